@@ -1,0 +1,117 @@
+//! Groups sentences by their pair of entities, and drops duplicates.
+
+use rayon::prelude::*;
+
+use crate::base::Pair;
+use crate::corpus::{Batch, Sentence};
+
+/// All bags, in an order that depends on their pairs alone.
+pub struct Bags {
+    batches: Vec<Batch>,
+    places: Vec<Place>,
+    pairs: Vec<Pair>,
+    bounds: Vec<usize>,
+    pub duplicates: u64,
+    pub distant_pairs: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    batch: u32,
+    index: u32,
+    reversed: bool,
+}
+
+/// A pair with its sentences. One bag serves both orders of the pair, so they share a fold.
+#[derive(Clone, Copy)]
+pub struct Bag<'a> {
+    pub pair: Pair,
+    places: &'a [Place],
+    batches: &'a [Batch],
+}
+
+impl Bags {
+    pub fn group(batches: Vec<Batch>) -> Self {
+        let mut entries: Vec<_> = batches
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|(batch, sentences)| {
+                sentences.keys().iter().zip(0..).map(move |(&key, index)| {
+                    (key, Place { batch: batch as u32, index, reversed: key.reversed })
+                })
+            })
+            .collect();
+        // Which copy is kept must not depend on the order of the input, so its text decides.
+        let rank = |place: &Place| {
+            let sentence = batches[place.batch as usize].sentence(place.index as usize);
+            let mentions = sentence.mentions.map(|mention| (mention.start, mention.kind));
+            (sentence.text, mentions, sentence.tags, sentence.source, sentence.offset)
+        };
+        entries
+            .par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
+        let with_copies = entries.len();
+        entries.dedup_by_key(|(key, _)| *key);
+
+        let (mut pairs, mut bounds) = (Vec::new(), vec![0]);
+        for bag in entries.chunk_by(|a, b| a.0.pair == b.0.pair) {
+            pairs.push(bag[0].0.pair);
+            bounds.push(bounds[bounds.len() - 1] + bag.len());
+        }
+        Self {
+            places: entries.iter().map(|(_, place)| *place).collect(),
+            duplicates: (with_copies - entries.len()) as u64,
+            distant_pairs: batches.iter().map(|batch| batch.distant_pairs).sum(),
+            batches,
+            pairs,
+            bounds,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pairs.is_empty()
+    }
+
+    pub fn sentence_count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn pairs(&self) -> &[Pair] {
+        &self.pairs
+    }
+
+    pub fn get(&self, index: usize) -> Bag<'_> {
+        let places = &self.places[self.bounds[index]..self.bounds[index + 1]];
+        Bag { pair: self.pairs[index], places, batches: &self.batches }
+    }
+
+    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = Bag<'_>> {
+        (0..self.len()).into_par_iter().map(|index| self.get(index))
+    }
+}
+
+impl<'a> Bag<'a> {
+    pub fn size(self) -> usize {
+        self.places.len()
+    }
+
+    /// Sentences are in the order of their hashes, so the first few are a fair sample.
+    pub fn sentence(self, index: usize) -> Sentence<&'a str> {
+        let place = self.places[index];
+        self.batches[place.batch as usize].sentence(place.index as usize)
+    }
+
+    /// Whether the sentence names the pair's second entity first.
+    pub fn is_reversed(self, index: usize) -> bool {
+        self.places[index].reversed
+    }
+
+    /// The ids of the pair's entities as the input gave them, in the pair's order.
+    pub fn names(self) -> [&'a str; 2] {
+        let [first, second] = self.sentence(0).mentions.map(|mention| mention.entity);
+        if self.is_reversed(0) { [second, first] } else { [first, second] }
+    }
+}

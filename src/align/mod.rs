@@ -1,0 +1,13 @@
+//! Groups sentences into bags, and labels the bags with the KB's facts.
+
+mod bags;
+mod diagnosis;
+mod negatives;
+mod summary;
+mod targets;
+
+pub use bags::{Bag, Bags};
+pub use diagnosis::Diagnosis;
+pub use negatives::Negatives;
+pub use summary::{Overlap, RelationSummary, Summary};
+pub use targets::{Label, Labeller, Skipped, Target, choose_targets};

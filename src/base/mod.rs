@@ -1,0 +1,11 @@
+//! Small types that every stage shares.
+
+pub mod files;
+pub mod hash;
+mod ids;
+mod progress;
+mod ragged;
+
+pub use ids::{Draw, EntityId, Pair, RelationId};
+pub use progress::{Progress, Silent};
+pub use ragged::Ragged;

@@ -1,0 +1,15 @@
+//! How long steps tell the command layer where they are.
+
+pub trait Progress: Sync {
+    /// Starts a step of `total` units of work, and ends the one before it.
+    fn step(&self, name: &str, total: u64);
+    fn advance(&self, units: u64);
+}
+
+/// Reports nothing.
+pub struct Silent;
+
+impl Progress for Silent {
+    fn step(&self, _name: &str, _total: u64) {}
+    fn advance(&self, _units: u64) {}
+}

@@ -1,0 +1,165 @@
+//! Turns fused scores into probabilities and decisions.
+
+mod coverage;
+mod curve;
+mod threshold;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use coverage::rough_coverage;
+pub use threshold::f_beta;
+
+use crate::fuse::{Bin, HeldOut, Histogram, VIEWS};
+use curve::{Curve, Pull};
+
+/// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
+pub const MIN_FACTS_TO_MEASURE: u64 = 30;
+/// A view with fewer facts takes the coverage of the view without hints, which has every pair.
+const MIN_FACTS_PER_VIEW: u64 = 200;
+/// Below this area under the ROC curve, the text does not tell a relation's facts from other pairs.
+const MIN_SEPARATION: f64 = 0.65;
+const RELATION_PULL: Pull = [4.0, 16.0, 16.0];
+
+/// What a probability answers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    /// Is the fact true, by its text and hints?
+    IsTrue,
+    /// Is it true, given also that the KB lacks it?
+    IsTrueThoughMissing,
+}
+
+/// The calibration of one relation in one view.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Scale {
+    curve: Curve,
+    pub coverage: f64,
+    /// For each question. A relation without signal has none.
+    thresholds: Option<[f64; 2]>,
+}
+
+impl Scale {
+    pub fn probability(&self, score: f64, question: Question) -> f64 {
+        let listed = self.curve.plateau * self.curve.height(score);
+        match question {
+            Question::IsTrue => listed / self.coverage,
+            Question::IsTrueThoughMissing => {
+                listed * (1.0 - self.coverage) / (self.coverage * (1.0 - listed))
+            }
+        }
+    }
+
+    pub fn threshold(&self, question: Question) -> Option<f64> {
+        self.thresholds.map(|thresholds| thresholds[question as usize])
+    }
+
+    pub fn accepts(&self, probability: f64, question: Question) -> bool {
+        self.threshold(question).is_some_and(|threshold| probability >= threshold)
+    }
+
+    fn with_thresholds(self, bins: &[Bin], beta: f64) -> Self {
+        let best = |question, count: fn(&Bin) -> f64| {
+            threshold::best(
+                bins.iter().map(|bin| (self.probability(bin.score, question), count(bin))),
+                beta,
+            )
+        };
+        let any_pair = best(Question::IsTrue, |bin| bin.facts + bin.others);
+        // A weak relation's best F-score comes with mostly wrong facts. To be published, a fact
+        // must also be worth its risk when a wrong one costs 1/beta times as much as a missed one.
+        let new_fact =
+            best(Question::IsTrueThoughMissing, |bin| bin.others).max(1.0 / (1.0 + beta));
+        Self { thresholds: Some([any_pair, new_fact]), ..self }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Calibration {
+    /// The coverage over all relations and pairs.
+    pub coverage: f64,
+    views: Vec<View>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct View {
+    plateau: f64,
+    scales: Vec<Scale>,
+}
+
+impl Calibration {
+    pub fn fit(held_out: &HeldOut, given_coverage: Option<f64>, beta: f64) -> Self {
+        let has_signal: Vec<bool> =
+            held_out.eligible[0].iter().map(|own| own.separation() >= MIN_SEPARATION).collect();
+        let coverage_at =
+            |plateau| given_coverage.unwrap_or_else(|| coverage::coverage_at(plateau));
+        let mut views: Vec<View> = Vec::with_capacity(VIEWS);
+        for histograms in &held_out.eligible {
+            let all = sum_where(histograms, &has_signal);
+            let borrowed =
+                views.first().filter(|_| all.facts() < MIN_FACTS_PER_VIEW).map(|view| view.plateau);
+            let plateau = given_coverage
+                .or(borrowed)
+                .unwrap_or_else(|| coverage::shared_plateau(&all.bins()));
+            let shared = Curve::plain(plateau).fit(&all.bins(), coverage::SHARED_PULL).0;
+            let scale = |(histogram, &has_signal): (&Histogram, &bool)| {
+                let plateau = match given_coverage {
+                    None if !has_signal => 1.0,
+                    None if histogram.facts() >= MIN_FACTS_TO_MEASURE => {
+                        coverage::own_plateau(&histogram.bins(), shared)
+                    }
+                    _ => plateau,
+                };
+                let curve = shared.with_plateau(plateau);
+                Scale {
+                    curve,
+                    coverage: coverage_at(plateau),
+                    thresholds: has_signal.then_some([1.0; 2]),
+                }
+            };
+            views.push(View {
+                plateau,
+                scales: histograms.par_iter().zip(&has_signal).map(scale).collect(),
+            });
+        }
+        Self { coverage: coverage_at(views[0].plateau), views }.refit(held_out, beta)
+    }
+
+    /// Fits each relation's curve and thresholds anew to `held_out`, keeping the coverages.
+    pub fn refit(&self, held_out: &HeldOut, beta: f64) -> Self {
+        let refit_view = |(view, histograms): (&View, &Vec<Histogram>)| {
+            let has_signal: Vec<bool> =
+                view.scales.iter().map(|scale| scale.thresholds.is_some()).collect();
+            let all = sum_where(histograms, &has_signal).bins();
+            let shared = Curve::plain(view.plateau).fit(&all, coverage::SHARED_PULL).0;
+            let refit_scale = |(scale, histogram): (&Scale, &Histogram)| {
+                let bins = histogram.bins();
+                let curve = shared.with_plateau(scale.curve.plateau).fit(&bins, RELATION_PULL).0;
+                let scale = Scale { curve, ..*scale };
+                if scale.thresholds.is_some() { scale.with_thresholds(&bins, beta) } else { scale }
+            };
+            View {
+                plateau: view.plateau,
+                scales: view.scales.par_iter().zip(histograms).map(refit_scale).collect(),
+            }
+        };
+        Self {
+            coverage: self.coverage,
+            views: self.views.iter().zip(&held_out.eligible).map(refit_view).collect(),
+        }
+    }
+
+    pub fn scale(&self, view: usize, target: usize) -> &Scale {
+        &self.views[view].scales[target]
+    }
+}
+
+fn sum_where(histograms: &[Histogram], wanted: &[bool]) -> Histogram {
+    Histogram::sum(
+        histograms
+            .iter()
+            .zip(wanted)
+            .filter(|(_, wanted)| **wanted)
+            .map(|(histogram, _)| histogram),
+    )
+}

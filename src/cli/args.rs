@@ -1,0 +1,132 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::kb::ColumnOrder;
+use crate::query::ExportFormat;
+
+/// Finds the facts that your text states and your knowledge base lacks, and publishes them as RDF.
+#[derive(Parser)]
+#[command(
+    name = "factmill",
+    version,
+    after_help = "To try it: factmill init demo && cd demo && factmill run"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The settings file [default: factmill.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
+    pub config: Option<PathBuf>,
+    /// Chooses the folds and samples [default: 0]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    pub seed: Option<u64>,
+    /// Never changes the result [default: all cores]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    pub threads: Option<usize>,
+    /// Print no progress, only warnings and errors
+    #[arg(long, short, global = true, help_heading = "General")]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a sample KB, a sample corpus and a settings file into a folder
+    Init {
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
+    /// Learn from the KB and the corpus, and publish the facts that the KB lacks
+    Run {
+        #[command(flatten)]
+        inputs: InputArgs,
+        #[command(flatten)]
+        output: OutputArgs,
+        /// The start of the IRIs of ids that are not IRIs [default: https://factmill.example/]
+        #[arg(long, value_name = "IRI")]
+        base: Option<String>,
+        #[command(flatten)]
+        training: TrainingArgs,
+    },
+    /// Learn from the KB and the corpus, and save the model
+    Train {
+        #[command(flatten)]
+        inputs: InputArgs,
+        /// The file to write
+        #[arg(long, value_name = "PATH")]
+        model: PathBuf,
+        #[command(flatten)]
+        training: TrainingArgs,
+    },
+    /// Apply a saved model to a corpus, and print the facts that the KB lacks as TSV
+    Extract {
+        /// A file from `factmill train`, or a run's `model`
+        #[arg(long, value_name = "PATH")]
+        model: PathBuf,
+        #[command(flatten)]
+        inputs: InputArgs,
+        /// Also print the candidates that were not accepted, from this probability up
+        #[arg(long, value_name = "P")]
+        min_probability: Option<f64>,
+    },
+    /// Print the published run
+    Export {
+        #[command(flatten)]
+        output: OutputArgs,
+        #[arg(long, default_value = "tsv", ignore_case = true)]
+        format: ExportFormat,
+    },
+    /// Answer a SPARQL query over the published run
+    Query {
+        #[command(flatten)]
+        output: OutputArgs,
+        #[arg(long, default_value = "table", ignore_case = true)]
+        format: QueryFormat,
+        /// The prefixes entity, relation, fact, run, fm, prov, rdf, rdfs and xsd are declared
+        query: String,
+    },
+}
+
+#[derive(Args)]
+pub struct InputArgs {
+    /// A table of relation, subject and object, or a folder of them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub kb: Vec<PathBuf>,
+    /// A pair TSV or linked JSON Lines file, or a folder of them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub corpus: Vec<PathBuf>,
+    /// The columns of a KB without a header, such as subject,relation,object [default: from the data]
+    #[arg(long, value_name = "NAMES")]
+    pub kb_columns: Option<ColumnOrder>,
+}
+
+#[derive(Args)]
+pub struct OutputArgs {
+    /// The folder of the published runs [default: output]
+    #[arg(long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Training")]
+pub struct TrainingArgs {
+    /// Choose thresholds for this F-score; below 1 favours precision [default: 0.5]
+    #[arg(long, value_name = "B")]
+    pub beta: Option<f64>,
+    /// The share of the true stated facts that the KB has; 1 takes its labels as the truth [default: estimated]
+    #[arg(long, value_name = "C")]
+    pub kb_coverage: Option<f64>,
+    /// The share of the unrelated pairs that each pass trains on [default: by the corpus's size]
+    #[arg(long, value_name = "R")]
+    pub negative_rate: Option<f64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum QueryFormat {
+    Table,
+    Csv,
+    Tsv,
+    Json,
+}

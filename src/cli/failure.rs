@@ -1,0 +1,47 @@
+//! Why a command failed, and the exit code for it.
+
+use std::io;
+use std::process::ExitCode;
+
+use super::terminal::tell;
+use crate::input::InputError;
+use crate::model::ModelError;
+use crate::pipeline;
+use crate::publish::PublishError;
+use crate::query::QueryError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Other(String),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Pipeline(#[from] pipeline::Error),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Publish(#[from] PublishError),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        match &self {
+            Self::Output(error) | Self::Query(QueryError::Output(error))
+                if error.kind() == io::ErrorKind::BrokenPipe =>
+            {
+                ExitCode::SUCCESS
+            }
+            _ => {
+                tell(&format!("error: {self}"));
+                ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The command line. Only this layer prints: data to stdout, messages to stderr.
+
+mod args;
+mod commands;
+mod failure;
+mod init;
+mod progress;
+mod settings;
+mod summary;
+mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::Cli;
+use failure::Failure;
+
+/// The SPARQL parser and optimiser recurse once for each operator in a chain.
+const STACK_BYTES: usize = 256 << 20;
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let work = || {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        commands::execute(cli, &mut out)?;
+        Ok(out.flush()?)
+    };
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    match worker.map_err(Failure::from).map(|worker| worker.join()) {
+        Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
+        Ok(Ok(Err(failure))) | Err(failure) => failure.report(),
+        Ok(Err(_panic)) => ExitCode::FAILURE,
+    }
+}

@@ -1,0 +1,85 @@
+//! Shows progress as a bar on a terminal, and as plain log lines elsewhere.
+
+use std::io::{self, IsTerminal};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::terminal::tell;
+use crate::base::Progress;
+
+/// How often a log says that a step is still going.
+const LOG_INTERVAL: Duration = Duration::from_secs(30);
+
+pub struct Reporter {
+    quiet: bool,
+    started: Instant,
+    step: Mutex<Option<Step>>,
+}
+
+struct Step {
+    /// Hidden when there is no terminal, where it only counts.
+    bar: ProgressBar,
+    logged: Instant,
+}
+
+impl Reporter {
+    pub fn new(quiet: bool) -> Self {
+        Self { quiet, started: Instant::now(), step: Mutex::new(None) }
+    }
+
+    /// Takes the bar off the screen, so that something else can be printed.
+    pub fn finish(&self) {
+        if let Some(step) = self.step.lock().expect("no panic").take() {
+            step.bar.finish_and_clear();
+        }
+    }
+
+    fn log(&self, message: &str) {
+        tell(&format!("[{:6.1}s] {message}", self.started.elapsed().as_secs_f64()));
+    }
+}
+
+impl Progress for Reporter {
+    fn step(&self, name: &str, total: u64) {
+        self.finish();
+        if self.quiet {
+            return;
+        }
+        let layout = if total > 0 {
+            "{spinner} {msg:30} {bar:30} {percent:>3}% {elapsed}"
+        } else {
+            "{spinner} {msg:30} {elapsed}"
+        };
+        let style = ProgressStyle::with_template(layout).expect("the layouts are valid");
+        let bar = ProgressBar::new(total).with_style(style).with_message(name.to_owned());
+        if io::stderr().is_terminal() && !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        } else {
+            self.log(name);
+        }
+        *self.step.lock().expect("no panic") = Some(Step { bar, logged: Instant::now() });
+    }
+
+    fn advance(&self, units: u64) {
+        let Some(Step { bar, logged }) = &mut *self.step.lock().expect("no panic") else { return };
+        bar.inc(units);
+        if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
+            *logged = Instant::now();
+            let percent = (bar.position() * 100).checked_div(bar.length().unwrap_or(0));
+            self.log(
+                &percent.map_or_else(
+                    || bar.message(),
+                    |percent| format!("{}: {percent}%", bar.message()),
+                ),
+            );
+        }
+    }
+}
+
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}

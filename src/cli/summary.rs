@@ -1,0 +1,145 @@
+//! Prints a report for a person.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::settings::DEFAULT_OUTPUT;
+use super::terminal::{printable, tell, write_table};
+use crate::calibrate::MIN_FACTS_TO_MEASURE;
+use crate::evaluate::Metrics;
+use crate::report::Report;
+
+const ROWS_LISTED: usize = 10;
+const OVERLAPS_LISTED: usize = 3;
+const EXAMPLES: usize = 5;
+const QUERY_TO_TRY: &str = "SELECT ?s ?r ?o ?p ?sentence { GRAPH fm:evidenceGraph {
+    [] rdf:subject ?s; rdf:predicate ?r; rdf:object ?o; fm:probability ?p; fm:bestSentence ?sentence
+  } } ORDER BY DESC(?p) LIMIT 10";
+
+pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for warning in &report.warnings {
+        tell(&format!("warning: {warning}"));
+    }
+    alignment(report, out)?;
+    scores(report, out)
+}
+
+fn alignment(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let aligned = &report.alignment;
+    let rejected: u64 =
+        report.inputs.kb.iter().chain(&report.inputs.corpus).map(|file| file.rejected).sum();
+    writeln!(
+        out,
+        "Corpus: {} pairs in {} sentences; {} duplicates dropped, {rejected} bad rows set aside.",
+        aligned.pairs, aligned.sentences, aligned.duplicates_dropped
+    )?;
+    if aligned.distant_pairs_dropped > 0 {
+        writeln!(
+            out,
+            "Left out {} mention pairs that are too far apart.",
+            aligned.distant_pairs_dropped
+        )?;
+    }
+    let unaligned = aligned.kb_facts - aligned.aligned_facts;
+    writeln!(
+        out,
+        "KB: {} facts; {} aligned, {unaligned} without any sentence.",
+        aligned.kb_facts, aligned.aligned_facts
+    )?;
+    let overlaps = aligned.overlaps.iter().take(OVERLAPS_LISTED);
+    let overlaps: Vec<String> =
+        overlaps.map(|both| format!("{} ({})", both.relations.join(" and "), both.pairs)).collect();
+    if !overlaps.is_empty() {
+        writeln!(out, "Relations that share pairs: {}.", printable(&overlaps.join(", ")))?;
+    }
+    for skipped in report.skipped.iter().take(ROWS_LISTED) {
+        writeln!(out, "Skipped {}.", printable(&skipped.to_string()))?;
+    }
+    if report.skipped.len() > ROWS_LISTED {
+        writeln!(
+            out,
+            "Skipped {} more relations, which a run's report lists.",
+            report.skipped.len() - ROWS_LISTED
+        )?;
+    }
+    Ok(())
+}
+
+fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let f_name = format!("F{}", report.settings.beta);
+    let mut header =
+        vec!["relation", "precision", "recall", &f_name, "support", "KB facts", "sentences"];
+    header.extend(report.new_facts.map(|_| "new"));
+    let row = |name: String, of: &Metrics| {
+        let figures = [of.precision, of.recall, of.f_beta].map(|figure| format!("{figure:.3}"));
+        [vec![name], figures.to_vec(), vec![of.support.to_string()]].concat()
+    };
+    let mut rows = Vec::new();
+    for relation in &report.relations {
+        let mark = if relation.measured { "" } else { " *" };
+        let mut cells = row(format!("{}{mark}", relation.relation), &relation.metrics);
+        let aligned =
+            report.alignment.relations.iter().find(|counts| counts.relation == relation.relation);
+        let counts = aligned.into_iter().flat_map(|counts| [counts.facts, counts.sentences]);
+        cells.extend(
+            counts.chain(relation.new_facts.map(|new| new.count)).map(|count| count.to_string()),
+        );
+        rows.push(cells);
+    }
+    rows.push(row("macro average".into(), &report.macro_average));
+    rows.push(row("micro average".into(), &report.micro_average));
+    writeln!(
+        out,
+        "\nAgainst the KB, on held-out pairs (a true fact that the KB lacks counts as an error):\n"
+    )?;
+    write_table(header.into_iter().map(String::from).collect(), rows, 1, out)?;
+    if report.relations.iter().any(|relation| !relation.measured) {
+        let left_out = if report.relations.iter().any(|relation| relation.measured) {
+            ", and not in the macro average"
+        } else {
+            ""
+        };
+        writeln!(out, "* Under {MIN_FACTS_TO_MEASURE} aligned facts: unmeasured{left_out}.")?;
+    }
+    let how = if report.kb_coverage.estimated { "estimated" } else { "as given" };
+    writeln!(
+        out,
+        "\nKB coverage, {how}: it has {:.0}% of the true facts that the text states.",
+        report.kb_coverage.share * 100.0
+    )
+}
+
+pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "Report: {}", output.join("current").join("report.html").display())?;
+    let Some((count, precision)) =
+        report.new_facts.and_then(|new| Some((new.count, new.expected_precision?)))
+    else {
+        let cause = if report.kb_coverage.share >= 1.0 {
+            "with full coverage, what the KB lacks is false"
+        } else {
+            "no candidate is sure enough"
+        };
+        return writeln!(out, "\nPublished 0 new facts: {cause}.");
+    };
+    let plural = if count == 1 { "" } else { "s" };
+    writeln!(
+        out,
+        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2}. For example:\n"
+    )?;
+    // The best of each relation come before the second best of any.
+    let mut examples: Vec<_> =
+        report.relations.iter().flat_map(|relation| relation.examples.iter().enumerate()).collect();
+    examples.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.probability.total_cmp(&a.1.probability)));
+    for (_, fact) in examples.into_iter().take(EXAMPLES) {
+        let [relation, subject, object] = fact.triple().map(printable);
+        writeln!(out, "  {:.2}  {relation}({subject}, {object})", fact.probability)?;
+        fact.evidence
+            .iter()
+            .try_for_each(|evidence| writeln!(out, "        {}", printable(&evidence.text)))?;
+    }
+    let flag = match output.to_string_lossy() {
+        folder if folder == DEFAULT_OUTPUT => String::new(),
+        folder => format!(" --output '{}'", folder.replace('\'', r"'\''")),
+    };
+    writeln!(out, "\nA query to try:\n\n  factmill query{flag} '{QUERY_TO_TRY}'")
+}

@@ -1,0 +1,63 @@
+//! Pair TSV: `entity_1 entity_2 left mention_1 middle mention_2 right`, and optionally the five
+//! texts again as `word/TAG`.
+
+use super::{Batch, Mention, Sentence};
+use crate::input::{Block, Line, Rows, checked_id};
+
+const PLAIN_COLUMNS: usize = 7;
+const TAGGED_COLUMNS: usize = 12;
+
+pub(super) fn parse(block: &Block, batch: &mut Batch, rows: &mut Rows) {
+    for line in block.lines().filter(|line| !is_header(line.bytes)) {
+        rows.record(line, parse_row(line, batch));
+    }
+}
+
+/// The format has no header, but a table that went through a data frame gains one.
+fn is_header(line: &[u8]) -> bool {
+    const START: &[u8] = b"entity_1\tentity_2\t";
+    line.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
+}
+
+fn parse_row(line: Line, batch: &mut Batch) -> Result<(), String> {
+    let row = line.text()?;
+    // Editors drop the tabs of empty columns at the end of a line, and spreadsheets add some.
+    let mut columns = [""; TAGGED_COLUMNS];
+    let (mut count, mut filled, mut start, mut tags_start) = (0, 0, 0, row.len());
+    for end in memchr::memchr_iter(b'\t', row.as_bytes()).chain([row.len()]) {
+        let column = row[start..end].trim();
+        if count == PLAIN_COLUMNS {
+            tags_start = start;
+        }
+        if let Some(slot) = columns.get_mut(count) {
+            *slot = column;
+        }
+        count += 1;
+        filled = if column.is_empty() { filled } else { count };
+        start = end + 1;
+    }
+    let tagged = filled > PLAIN_COLUMNS;
+    let tags_fit =
+        columns[PLAIN_COLUMNS..].iter().all(|tags| tags.is_empty() || tags.contains('/'));
+    if count < PLAIN_COLUMNS || tagged && (count < TAGGED_COLUMNS || filled > TAGGED_COLUMNS) {
+        return Err(format!("expected {PLAIN_COLUMNS} or {TAGGED_COLUMNS} columns, found {count}"));
+    } else if !tags_fit {
+        return Err("columns 8 to 12 are not word/TAG; does the text hold a tab?".into());
+    }
+    let [entity_1, entity_2, left, mention_1, middle, mention_2, right, ..] = columns;
+    let entities = [checked_id(entity_1, "first entity")?, checked_id(entity_2, "second entity")?];
+    if mention_1.is_empty() || mention_2.is_empty() {
+        return Err("a mention is empty".into());
+    }
+    let (text, parts) = batch.store_joined([left, mention_1, middle, mention_2, right], ' ');
+    let mentions =
+        [(entities[0], &parts[1]), (entities[1], &parts[3])].map(|(entity, bytes)| Mention {
+            start: bytes.start,
+            end: bytes.end,
+            entity: batch.store(entity),
+            kind: batch.store(""),
+        });
+    let tags = batch.store(if tagged { &row[tags_start..] } else { "" });
+    batch.push(Sentence { text, offset: 0, mentions, tags, source: batch.source(line.number) });
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! An extracted fact, and the sentences behind it.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::{Sentence, Source};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub relation: String,
+    pub subject: String,
+    pub object: String,
+    pub probability: f64,
+    pub accepted: bool,
+    /// Best first.
+    pub evidence: Vec<Evidence>,
+}
+
+impl Fact {
+    /// By relation, and then from the surest down.
+    pub fn sort(facts: &mut [Fact]) {
+        facts.par_sort_unstable_by(|a, b| {
+            let surer = || b.probability.total_cmp(&a.probability);
+            a.relation.cmp(&b.relation).then_with(surer).then_with(|| a.triple().cmp(&b.triple()))
+        });
+    }
+
+    pub fn triple(&self) -> [&str; 3] {
+        [&self.relation, &self.subject, &self.object]
+    }
+
+    /// The probability as it is printed and published.
+    pub fn probability_text(&self) -> String {
+        format!("{:.6}", self.probability)
+    }
+}
+
+/// Offsets count code points, and ends are exclusive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub text: String,
+    /// Where `text` starts in its document.
+    pub offset: u32,
+    /// The start and the end of each mention within `text`.
+    pub subject: [u32; 2],
+    pub object: [u32; 2],
+    pub source: Source<String>,
+}
+
+impl Evidence {
+    pub(super) fn of(sentence: &Sentence<&str>, subject_first: bool) -> Self {
+        let code_points = |byte: u32| sentence.text[..byte as usize].chars().count() as u32;
+        let [first, second] =
+            sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
+        let (subject, object) = if subject_first { (first, second) } else { (second, first) };
+        let Sentence { text, offset, source, .. } = sentence.map(String::from);
+        Self { text, offset, subject, object, source }
+    }
+
+    /// The part of the text between two offsets.
+    pub fn slice(&self, [start, end]: [u32; 2]) -> String {
+        self.text.chars().take(end as usize).skip(start as usize).collect()
+    }
+}

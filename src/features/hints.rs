@@ -1,0 +1,126 @@
+//! What the KB says of a pair's entities, leaving out the pair's own facts.
+
+use crate::base::Pair;
+use crate::base::hash::{self, mix};
+use crate::kb::{Kb, Node, Role};
+
+/// Shared neighbours are sought among this many facts, which bounds the cost of two hubs.
+const MAX_EDGES_SEARCHED: usize = 500;
+const MAX_PATHS: usize = 200;
+
+/// A set of a pair's two entities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sides(u8);
+
+impl Sides {
+    pub const NONE: Self = Self(0);
+    pub const FIRST: Self = Self(1);
+    pub const SECOND: Self = Self(2);
+    pub const BOTH: Self = Self(3);
+
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    pub fn count(self) -> usize {
+        self.0.count_ones() as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hint {
+    /// The feature when the pair's first entity is the subject, and when its second is.
+    pub features: [u32; 2],
+    pub value: f32,
+    /// The entities that it tells of.
+    pub about: Sides,
+}
+
+impl Hint {
+    /// The entities that these hints tell of. The KB knows nothing of the others.
+    pub fn sides(hints: &[Hint]) -> Sides {
+        Sides(hints.iter().fold(0, |sides, hint| sides | hint.about.0))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Degree = 1,
+    Role,
+    RoleShare,
+    Path,
+    Shared,
+}
+
+pub struct Hinter<'a> {
+    kb: &'a Kb,
+    /// Features go by a relation's name, since ids differ from one KB to the next.
+    name_hashes: Vec<u64>,
+}
+
+impl<'a> Hinter<'a> {
+    pub fn new(kb: &'a Kb) -> Self {
+        Self { kb, name_hashes: kb.relations().iter().map(|name| hash::text(name)).collect() }
+    }
+
+    /// Replaces `hints` with those of a pair.
+    pub fn hints(&self, pair: Pair, hints: &mut Vec<Hint>) {
+        hints.clear();
+        let entities = pair.entities();
+        let nodes = entities.map(|entity| self.kb.node(entity));
+        for (side, about) in [Sides::FIRST, Sides::SECOND].into_iter().enumerate() {
+            let mut add = |kind: Kind, what: u64, value: f32| {
+                let features =
+                    [side, 1 - side].map(|place| mix(mix(kind as u64, place as u64), what) as u32);
+                hints.push(Hint { features, value, about });
+            };
+            let own = nodes[side].edges_to(entities[1 - side]);
+            let degree = nodes[side].edges.len() - own.len();
+            if degree == 0 {
+                continue;
+            }
+            add(Kind::Degree, u64::from((degree + 1).next_power_of_two().ilog2().min(8)), 1.0);
+            for &(role, count) in nodes[side].roles {
+                let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
+                if others > 0 {
+                    add(Kind::Role, self.role_hash(role), strength(others as usize));
+                    add(Kind::RoleShare, self.role_hash(role), others as f32 / degree as f32);
+                }
+            }
+        }
+        if Hint::sides(hints) == Sides::BOTH {
+            self.paths(pair, nodes, hints);
+        }
+    }
+
+    /// The ways from one entity to the other through a third.
+    fn paths(&self, pair: Pair, nodes: [Node; 2], hints: &mut Vec<Hint>) {
+        let smaller = usize::from(nodes[1].edges.len() < nodes[0].edges.len());
+        let mut paths = Vec::new();
+        for near in nodes[smaller].edges.iter().take(MAX_EDGES_SEARCHED) {
+            if paths.len() < MAX_PATHS && !pair.entities().contains(&near.other) {
+                let far = nodes[1 - smaller].edges_to(near.other).iter();
+                paths.extend(far.map(|far| {
+                    if smaller == 0 { [near.role, far.role] } else { [far.role, near.role] }
+                }));
+            }
+        }
+        paths.sort_unstable();
+        for same in paths.chunk_by(|a, b| a == b) {
+            let [first, second] = same[0].map(|role| self.role_hash(role));
+            let features = [mix(first, second), mix(second, first)]
+                .map(|path| mix(Kind::Path as u64, path) as u32);
+            hints.push(Hint { features, value: strength(same.len()), about: Sides::BOTH });
+        }
+        let shared = mix(Kind::Shared as u64, paths.len().min(3) as u64) as u32;
+        hints.push(Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH });
+    }
+
+    fn role_hash(&self, role: Role) -> u64 {
+        mix(self.name_hashes[role.relation.index()], u64::from(role.is_object))
+    }
+}
+
+fn strength(count: usize) -> f32 {
+    0.7 + 0.15 * count.ilog2() as f32
+}

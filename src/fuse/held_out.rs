@@ -1,0 +1,114 @@
+//! Counts of held-out pairs by score. Calibration, thresholds and evaluation need no more than these.
+
+use crate::align::Label;
+
+/// A pair is scored with the KB's hints on none, one or both of its entities.
+pub const VIEWS: usize = 3;
+const LOWEST: f32 = -10.0;
+const BINS_PER_UNIT: f32 = 16.0;
+const BINS: usize = 384;
+
+/// Ordered pairs with about the same score for one relation.
+#[derive(Clone, Copy, Debug)]
+pub struct Bin {
+    pub score: f64,
+    /// Those that the KB has, and those that it lacks.
+    pub facts: f64,
+    pub others: f64,
+}
+
+#[derive(Clone)]
+pub struct Histogram(Vec<[u32; 2]>);
+
+impl Default for Histogram {
+    fn default() -> Self {
+        Self(vec![[0; 2]; BINS])
+    }
+}
+
+impl Histogram {
+    #[inline]
+    pub fn add(&mut self, score: f32, is_fact: bool) {
+        self.0[(((score - LOWEST) * BINS_PER_UNIT) as usize).min(BINS - 1)]
+            [usize::from(is_fact)] += 1;
+    }
+
+    pub fn sum<'a>(histograms: impl Iterator<Item = &'a Self>) -> Self {
+        let mut total = Self::default();
+        for histogram in histograms {
+            for (sum, counts) in total.0.iter_mut().zip(&histogram.0) {
+                *sum = [sum[0] + counts[0], sum[1] + counts[1]];
+            }
+        }
+        total
+    }
+
+    pub fn facts(&self) -> u64 {
+        self.0.iter().map(|[_, facts]| u64::from(*facts)).sum()
+    }
+
+    /// The chance that a fact outscores a pair that the KB lacks: the area under the ROC curve.
+    pub fn separation(&self) -> f64 {
+        let (mut facts, mut others, mut wins) = (0.0, 0.0, 0.0);
+        for bin in self.bins() {
+            wins += bin.others * (facts + bin.facts / 2.0);
+            facts += bin.facts;
+            others += bin.others;
+        }
+        if wins > 0.0 { wins / (facts * others) } else { 0.0 }
+    }
+
+    /// The bins that are not empty, from the highest score down.
+    pub fn bins(&self) -> Vec<Bin> {
+        let bin = |(index, &[others, facts]): (usize, &[u32; 2])| Bin {
+            score: f64::from(LOWEST + (index as f32 + 0.5) / BINS_PER_UNIT),
+            facts: facts.into(),
+            others: others.into(),
+        };
+        self.0.iter().enumerate().rev().filter(|(_, counts)| **counts != [0, 0]).map(bin).collect()
+    }
+}
+
+/// Histograms by view and relation.
+pub struct HeldOut {
+    /// Each pair in every view that it allows. So a KB that knows every training entity still
+    /// yields a calibration for new ones.
+    pub eligible: [Vec<Histogram>; VIEWS],
+    /// Each pair once, in the view that extraction takes of it.
+    pub actual: [Vec<Histogram>; VIEWS],
+}
+
+impl HeldOut {
+    pub fn new(targets: usize) -> Self {
+        let empty = || std::array::from_fn(|_| vec![Histogram::default(); targets]);
+        Self { eligible: empty(), actual: empty() }
+    }
+
+    pub fn record(
+        &mut self,
+        view: usize,
+        is_actual: bool,
+        scores: impl Iterator<Item = (Label, f32)>,
+        facts: &[Label],
+    ) {
+        for (label, score) in scores {
+            let (target, is_fact) = (usize::from(label.target), facts.contains(&label));
+            self.eligible[view][target].add(score, is_fact);
+            if is_actual {
+                self.actual[view][target].add(score, is_fact);
+            }
+        }
+    }
+
+    pub fn sum(parts: &[&Self]) -> Self {
+        let sum = |pick: fn(&Self) -> &[Vec<Histogram>; VIEWS]| {
+            std::array::from_fn(|view| {
+                let of = |target: usize| {
+                    Histogram::sum(parts.iter().map(|part| &pick(part)[view][target]))
+                };
+                (0..parts[0].actual[view].len()).map(of).collect()
+            })
+        };
+        Self { eligible: sum(|part| &part.eligible), actual: sum(|part| &part.actual) }
+    }
+}

@@ -1,0 +1,115 @@
+//! Trains each fold's fusion on the other folds' held-out text scores.
+
+use rayon::prelude::*;
+
+use super::inputs::{Case, Inputs};
+use super::network::Learner;
+use super::{Fused, Fusion, HeldOut};
+use crate::align::{Bags, Negatives, Target};
+use crate::base::{Draw, Progress, Ragged, Silent, hash};
+use crate::classifier::Score;
+use crate::features::{Hint, Hinter, Sides, Vocabulary};
+use crate::learn::{Examples, Loss, Schedule};
+
+const EPOCHS: usize = 6;
+/// An unrelated pair with a text score above this is a hard negative, and is in every pass.
+const HARD_SCORE: f32 = -4.0;
+const EASY_NEGATIVE_RATE: f64 = 0.2;
+const MAX_HINTS: usize = 20_000;
+const MIN_PAIRS_PER_HINT: usize = 3;
+/// Each visit shows the hints of some entities only, so that the model also works for new ones.
+const VIEW_SHARES: [(Sides, f64); 4] =
+    [(Sides::BOTH, 0.45), (Sides::NONE, 0.25), (Sides::FIRST, 0.15), (Sides::SECOND, 0.15)];
+
+/// Returns the fusion, and how each fold scored the pairs that it did not see.
+pub fn train(
+    bags: &Bags,
+    scores: &Ragged<Score>,
+    hinter: &Hinter,
+    targets: &[Target],
+    examples: Examples,
+    loss: Loss,
+    progress: &dyn Progress,
+) -> (Fusion, Vec<HeldOut>) {
+    progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
+    let is_hard = |bag: usize| scores[bag].iter().any(|score| score.best > HARD_SCORE);
+    let schedule =
+        Schedule::new(examples, Negatives::new(EASY_NEGATIVE_RATE, examples.seed), EPOCHS, is_hard);
+    let mut hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, hints| {
+        hinter.hints(examples.pairs[bag], hints);
+    });
+    let known: Vec<Sides> =
+        (0..bags.len()).into_par_iter().map(|bag| Hint::sides(&hints[bag])).collect();
+    let sightings = schedule.sample().flat_map_iter(|bag| {
+        hints[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
+    });
+    let vocabulary = Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS);
+    let mut fusion = Fusion::new(Inputs { targets: targets.len(), hints: vocabulary }, targets);
+    hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, encoded| {
+        encoded.extend(&hints[bag]);
+        fusion.inputs.encode_hints(encoded);
+    });
+    let case = |bag: usize| Case {
+        scores: &scores[bag],
+        sentences: bags.get(bag).size(),
+        hints: &hints[bag],
+    };
+
+    let train_fold = |fold: usize| {
+        let mut learner = Learner::new(&fusion.inputs, loss, hash::mix(examples.seed, fold as u64));
+        let (mut inputs, mut facts) = (Vec::new(), Vec::new());
+        for epoch in 0..EPOCHS {
+            let pace = 1.0 - epoch as f32 / (EPOCHS + 1) as f32;
+            for visit in schedule.visits(epoch, fold) {
+                let shown =
+                    draw_view(examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch }));
+                let shown = if known[visit.bag].contains(shown) { shown } else { Sides::NONE };
+                for reversed in [false, true] {
+                    fusion.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
+                    let labels = examples.labels[visit.bag]
+                        .iter()
+                        .filter(|label| label.reversed == reversed);
+                    facts.clear();
+                    facts.extend(labels.map(|label| usize::from(label.target)));
+                    learner.learn(&inputs, &facts, visit.weight, pace);
+                }
+            }
+            progress.advance(1);
+        }
+        let network = learner.finish();
+        let (mut held_out, mut fused) = (HeldOut::new(targets.len()), Fused::default());
+        for bag in (0..bags.len()).filter(|&bag| examples.fold_of(bag) == fold) {
+            for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
+                fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
+                held_out.record(
+                    shown.count(),
+                    shown == known[bag],
+                    fused.scores(),
+                    &examples.labels[bag],
+                );
+            }
+        }
+        progress.advance(1);
+        (network, held_out)
+    };
+    let (folds, held_out) =
+        (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
+    fusion.folds = folds;
+    (fusion, held_out)
+}
+
+fn draw_view(draw: u64) -> Sides {
+    let mut left = hash::unit(draw);
+    let drawn = VIEW_SHARES.into_iter().find(|(_, share)| {
+        left -= share;
+        left < 0.0
+    });
+    drawn.map_or(Sides::BOTH, |(sides, _)| sides)
+}
+
+/// No hints, those of one entity, and those of both, as far as the KB has them.
+fn views_to_calibrate(known: Sides, coin: u64) -> impl Iterator<Item = Sides> {
+    let one =
+        if known != Sides::BOTH { known } else { [Sides::FIRST, Sides::SECOND][coin as usize % 2] };
+    [Sides::NONE, one, Sides::BOTH].into_iter().take(known.count() + 1)
+}

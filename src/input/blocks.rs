@@ -1,0 +1,145 @@
+//! Streams a plain or compressed file as blocks of whole lines.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{InputError, InputFile};
+use crate::base::Progress;
+
+const BLOCK_BYTES: usize = 1 << 20;
+pub const MAX_LINE_BYTES: usize = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct Block {
+    first_line: u64,
+    bytes: Vec<u8>,
+}
+
+/// A line without its line end.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub number: u64,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Line<'a> {
+    pub fn text(self) -> Result<&'a str, String> {
+        str::from_utf8(self.bytes)
+            .map_err(|_| "the text is not UTF-8; save the file as UTF-8".into())
+    }
+}
+
+impl Block {
+    pub fn new(first_line: u64, bytes: Vec<u8>) -> Self {
+        Self { first_line, bytes }
+    }
+
+    pub fn first_line(&self) -> u64 {
+        self.first_line
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.lines().next().is_none()
+    }
+
+    /// The lines that hold more than white space.
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let mut start = 0;
+        memchr::memchr_iter(b'\n', &self.bytes)
+            .chain([self.bytes.len()])
+            .zip(self.first_line..)
+            .map(move |(end, number)| {
+                let mut bytes = &self.bytes[start..end];
+                start = end + 1;
+                while let [rest @ .., b'\r'] = bytes {
+                    bytes = rest;
+                }
+                // Files that were joined with `cat` have a mark at the start of each part.
+                Line { number, bytes: bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes) }
+            })
+            .filter(|line| !line.bytes.trim_ascii().is_empty())
+    }
+}
+
+pub struct Blocks<'a> {
+    file: &'a InputFile,
+    text: Box<dyn BufRead + Send + 'a>,
+    next_line: u64,
+    failed: bool,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn open(file: &'a InputFile, progress: &'a dyn Progress) -> Result<Self, InputError> {
+        let bytes = File::open(&file.path)
+            .and_then(|inner| decompress(Counted { inner, progress }))
+            .map_err(|source| InputError::Open { path: file.path.clone(), source })?;
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Ok(Self { file, text: Box::new(BufReader::new(text)), next_line: 1, failed: false })
+    }
+
+    fn read_block(&mut self) -> Result<Block, InputError> {
+        let mut bytes = Vec::with_capacity(BLOCK_BYTES + 4096);
+        let mut read = self.text.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes);
+        let last_line = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        if read.is_ok() {
+            read = self.text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes);
+        }
+        let first_line = self.next_line;
+        self.next_line += memchr::memchr_iter(b'\n', &bytes).count() as u64;
+        let path = || self.file.path.clone();
+        match read {
+            Err(source) => Err(InputError::Damaged { path: path(), line: self.next_line, source }),
+            Ok(_) if bytes.len() - last_line > MAX_LINE_BYTES => {
+                let line = self.next_line - u64::from(bytes.ends_with(b"\n"));
+                Err(InputError::LineTooLong { path: path(), line })
+            }
+            Ok(_) => Ok(Block::new(first_line, bytes)),
+        }
+    }
+}
+
+impl Iterator for Blocks<'_> {
+    type Item = Result<Block, InputError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.failed {
+            return None;
+        }
+        let block = self.read_block();
+        self.failed = block.is_err();
+        Some(block).filter(|block| !block.as_ref().is_ok_and(|block| block.bytes.is_empty()))
+    }
+}
+
+/// Each decoder reads every member of joined files. `niffler` would stop after xz's first one.
+fn decompress<'a>(mut file: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    let mut magic = Vec::new();
+    file.by_ref().take(5).read_to_end(&mut magic)?;
+    let whole = Cursor::new(magic.clone()).chain(file);
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
+        [0xfd, b'7', b'z', b'X', ..] => {
+            Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole))
+        }
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::new(whole)?),
+        _ => Box::new(whole),
+    })
+}
+
+struct Counted<'a> {
+    inner: File,
+    progress: &'a dyn Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).inspect(|&count| self.progress.advance(count as u64))
+    }
+}

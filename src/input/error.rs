@@ -1,0 +1,21 @@
+use std::io;
+use std::path::PathBuf;
+
+use super::FileSummary;
+use super::blocks::MAX_LINE_BYTES;
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("cannot open {path}: {source}")]
+    Open { path: PathBuf, source: io::Error },
+    #[error("{0} holds no files to read")]
+    EmptyFolder(PathBuf),
+    #[error("{path}: cannot read past line {line}; the file is cut short or damaged ({source})")]
+    Damaged { path: PathBuf, line: u64, source: io::Error },
+    #[error("{path}:{line}: the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
+    LineTooLong { path: PathBuf, line: u64 },
+    #[error("{path}: {cause}")]
+    Layout { path: PathBuf, cause: String },
+    #[error("{}", .0.describe_failure())]
+    TooManyRejects(Box<FileSummary>),
+}

@@ -1,0 +1,71 @@
+//! Turns the paths that a user gave into a list of files.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::InputError;
+
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    /// The path as the user wrote it, for messages.
+    pub path: PathBuf,
+    /// The path below the folder that all the files share. Published data holds only this.
+    pub name: Arc<str>,
+    pub bytes: u64,
+}
+
+/// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
+pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
+    let mut found = Vec::new();
+    for root in paths {
+        let before = found.len();
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
+            let entry = entry.map_err(|error| {
+                let path = error.path().unwrap_or(root).to_owned();
+                let source = error.into_io_error();
+                let source = source.unwrap_or_else(|| std::io::Error::other("links form a loop"));
+                InputError::Open { path, source }
+            })?;
+            // A pipe is read only when it is named, since opening one can block for ever.
+            if entry.file_type().is_file() || entry.depth() == 0 && !entry.file_type().is_dir() {
+                let path = entry.into_path();
+                found.push((std::path::absolute(&path).unwrap_or_else(|_| path.clone()), path));
+            }
+        }
+        if found.len() == before {
+            return Err(InputError::EmptyFolder(root.clone()));
+        }
+    }
+    found.sort();
+    let mut seen = HashSet::new();
+    found.retain(|(absolute, _)| seen.insert(absolute.canonicalize().unwrap_or(absolute.clone())));
+    let shared = shared_folder(found.iter().map(|(absolute, _)| absolute.as_path()));
+    let describe = |(absolute, path): (PathBuf, PathBuf)| InputFile {
+        name: absolute.strip_prefix(&shared).unwrap_or(&absolute).to_string_lossy().into(),
+        bytes: path.metadata().map_or(0, |metadata| metadata.len()),
+        path,
+    };
+    Ok(found.into_iter().map(describe).collect())
+}
+
+/// Hidden and unfinished files, office lock files, and the notes and settings that people keep
+/// beside their data.
+fn is_skipped(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy().to_lowercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    [".", "~$"].iter().any(|start| name.starts_with(start))
+        || [".tmp", ".part", ".md", ".toml"].iter().any(|end| name.ends_with(end))
+        || ["readme", "license", "licence"].contains(&stem)
+}
+
+fn shared_folder<'a>(mut files: impl Iterator<Item = &'a Path>) -> PathBuf {
+    let mut folder = files.next().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+    for file in files {
+        while !file.starts_with(&folder) && folder.pop() {}
+    }
+    folder
+}

@@ -1,0 +1,118 @@
+//! Counts a file's rows, keeps the bad ones, and decides whether there are too many.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{InputError, InputFile, Line};
+
+/// A file fails when its bad rows are more than this number and more than one in `ROWS_PER_REJECT`.
+const TOLERATED_REJECTS: usize = 10;
+const ROWS_PER_REJECT: u64 = 1000;
+/// Reading stops early at this many bad rows, if they outnumber the good ones.
+const HOPELESS_REJECTS: usize = 100_000;
+const KEPT_ROW_BYTES: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reject {
+    pub line: u64,
+    pub reason: String,
+    /// The start of the row.
+    pub row: String,
+}
+
+/// The rows of a block, or of a file so far.
+#[derive(Default)]
+pub struct Rows {
+    good: u64,
+    rejects: Vec<Reject>,
+}
+
+impl Rows {
+    pub fn record(&mut self, line: Line, outcome: Result<(), String>) {
+        match outcome {
+            Ok(()) => self.good += 1,
+            Err(reason) => {
+                let row =
+                    String::from_utf8_lossy(&line.bytes[..line.bytes.len().min(KEPT_ROW_BYTES)]);
+                self.rejects.push(Reject { line: line.number, reason, row: row.into_owned() });
+            }
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: Rows) {
+        self.good += other.good;
+        self.rejects.extend(other.rejects);
+    }
+
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.rejects.len() >= HOPELESS_REJECTS && self.rejects.len() as u64 > self.good
+    }
+
+    pub(super) fn conclude(mut self, file: &InputFile) -> Result<FileSummary, InputError> {
+        self.rejects.sort_unstable_by_key(|reject| reject.line);
+        let bad = self.rejects.len();
+        let too_many =
+            bad > TOLERATED_REJECTS && bad as u64 * ROWS_PER_REJECT > self.good + bad as u64;
+        let summary = FileSummary {
+            path: file.path.clone(),
+            name: file.name.to_string(),
+            rows: self.good,
+            rejects: self.rejects,
+        };
+        if too_many || bad > 0 && summary.rows == 0 {
+            return Err(InputError::TooManyRejects(Box::new(summary)));
+        }
+        Ok(summary)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct FileSummary {
+    pub path: PathBuf,
+    pub name: String,
+    /// The good rows.
+    pub rows: u64,
+    pub rejects: Vec<Reject>,
+}
+
+impl FileSummary {
+    /// The first few bad rows, each on a line of its own as `file:line: reason`.
+    pub fn first_rejects(&self) -> String {
+        let mut lines = String::new();
+        for Reject { line, reason, .. } in self.rejects.iter().take(3) {
+            let _ = write!(lines, "\n  {}:{line}: {reason}", self.path.display());
+        }
+        lines
+    }
+
+    pub(super) fn describe_failure(&self) -> String {
+        let (path, bad) = (self.path.display(), self.rejects.len() as u64);
+        let verdict = match self.rows {
+            0 => "no row is good".to_owned(),
+            good => format!(
+                "{bad} of {} rows are bad, which is past both {TOLERATED_REJECTS} rows and {}%",
+                good + bad,
+                100.0 / ROWS_PER_REJECT as f64
+            ),
+        };
+        format!("{path}: {verdict}{}", self.first_rejects())
+    }
+}
+
+/// Writes the files' bad rows as JSON Lines, which keep any text as it is.
+pub fn write_rejects(files: &[&FileSummary], out: &mut dyn Write) -> io::Result<()> {
+    for file in files {
+        for Reject { line, reason, row } in &file.rejects {
+            let file = file.path.to_string_lossy();
+            writeln!(
+                out,
+                "{}",
+                serde_json::json!({ "file": file, "line": line, "reason": reason, "row": row })
+            )?;
+        }
+    }
+    Ok(())
+}

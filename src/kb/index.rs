@@ -1,0 +1,140 @@
+//! The facts of a KB, indexed by entity.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::base::{EntityId, RelationId};
+
+/// One side of a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Role {
+    pub relation: RelationId,
+    pub is_object: bool,
+}
+
+/// A fact as one of its entities sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub other: EntityId,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub struct Kb {
+    relations: Vec<String>,
+    entities: FxHashMap<EntityId, Entry>,
+    edges: Vec<Edge>,
+    roles: Vec<(Role, u32)>,
+}
+
+struct Entry {
+    name: Box<str>,
+    edges: Range<usize>,
+    roles: Range<usize>,
+}
+
+/// What the KB knows of one entity.
+#[derive(Clone, Copy, Default)]
+pub struct Node<'a> {
+    /// Sorted by the other entity.
+    pub edges: &'a [Edge],
+    /// Each role that the entity plays, and in how many facts.
+    pub roles: &'a [(Role, u32)],
+}
+
+impl<'a> Node<'a> {
+    pub fn edges_to(self, other: EntityId) -> &'a [Edge] {
+        let rest = &self.edges[self.edges.partition_point(|edge| edge.other < other)..];
+        &rest[..rest.iter().take_while(|edge| edge.other == other).count()]
+    }
+}
+
+impl Kb {
+    /// Indexes facts given as relation, subject and object. Their order and repeats do not matter.
+    pub fn from_facts<'a>(facts: impl Iterator<Item = [&'a str; 3]> + Clone) -> Self {
+        let mut ids: FxHashMap<&str, _> =
+            facts.clone().map(|[name, ..]| (name, RelationId(0))).collect();
+        let mut relations: Vec<&str> = ids.keys().copied().collect();
+        relations.sort_unstable();
+        ids.extend(relations.iter().copied().zip((0..).map(RelationId)));
+
+        let mut kb =
+            Kb { relations: relations.into_iter().map(String::from).collect(), ..Kb::default() };
+        let mut owned_edges = Vec::new();
+        for [relation, subject, object] in facts {
+            let [subject, object] = [subject, object].map(|name| {
+                let id = EntityId::of(name);
+                let entry = || Entry { name: name.into(), edges: 0..0, roles: 0..0 };
+                kb.entities.entry(id).or_insert_with(entry);
+                id
+            });
+            let relation = ids[relation];
+            for (owner, other, is_object) in [(subject, object, false), (object, subject, true)] {
+                owned_edges.push((owner, Edge { other, role: Role { relation, is_object } }));
+            }
+        }
+        owned_edges.par_sort_unstable();
+        owned_edges.dedup();
+
+        let mut roles = Vec::new();
+        for group in owned_edges.chunk_by(|a, b| a.0 == b.0) {
+            let (first_edge, first_role) = (kb.edges.len(), kb.roles.len());
+            kb.edges.extend(group.iter().map(|(_, edge)| edge));
+            roles.clear();
+            roles.extend(group.iter().map(|(_, edge)| edge.role));
+            roles.sort_unstable();
+            kb.roles.extend(roles.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)));
+            let entry = kb.entities.get_mut(&group[0].0).expect("every owner was entered");
+            (entry.edges, entry.roles) = (first_edge..kb.edges.len(), first_role..kb.roles.len());
+        }
+        kb
+    }
+
+    pub fn fact_count(&self) -> usize {
+        self.edges.len() / 2
+    }
+
+    /// The names of the relations, in the order of their ids.
+    pub fn relations(&self) -> &[String] {
+        &self.relations
+    }
+
+    pub fn relation_id(&self, name: &str) -> Option<RelationId> {
+        let index = self.relations.binary_search_by(|known| known.as_str().cmp(name)).ok()?;
+        Some(RelationId(index as u32))
+    }
+
+    /// An entity that the KB lacks gives an empty node.
+    pub fn node(&self, entity: EntityId) -> Node<'_> {
+        self.entities.get(&entity).map_or_else(Node::default, |entry| self.node_of(entry))
+    }
+
+    pub fn has(&self, relation: RelationId, subject: EntityId, object: EntityId) -> bool {
+        let role = Role { relation, is_object: false };
+        self.node(subject).edges_to(object).iter().any(|edge| edge.role == role)
+    }
+
+    /// Each entity with its id as the input gave it, in no particular order.
+    pub fn entities(&self) -> impl Iterator<Item = (EntityId, &str, Node<'_>)> {
+        self.entities.iter().map(|(&id, entry)| (id, &*entry.name, self.node_of(entry)))
+    }
+
+    /// Every fact as relation, subject and object, sorted.
+    pub fn sorted_facts(&self) -> Vec<[&str; 3]> {
+        let mut facts = Vec::with_capacity(self.fact_count());
+        for (_, subject, node) in self.entities() {
+            for edge in node.edges.iter().filter(|edge| !edge.role.is_object) {
+                let relation = self.relations[edge.role.relation.index()].as_str();
+                facts.push([relation, subject, &self.entities[&edge.other].name]);
+            }
+        }
+        facts.par_sort_unstable();
+        facts
+    }
+
+    fn node_of(&self, entry: &Entry) -> Node<'_> {
+        Node { edges: &self.edges[entry.edges.clone()], roles: &self.roles[entry.roles.clone()] }
+    }
+}

@@ -1,0 +1,128 @@
+//! Reads a KB that is a table, as people save it.
+
+use super::ColumnOrder;
+use super::records::{InCorpus, Records, sniff_separator};
+use crate::input::{Block, InputFile, Reader, Rows, checked_id};
+
+/// The rows of titles and notes that may stand above a table.
+const MAX_TITLE_ROWS: usize = 10;
+const ROWS_TO_SNIFF: usize = 5000;
+
+pub(super) struct TableReader<'a> {
+    /// The user's word on tables that have no header.
+    pub order: Option<ColumnOrder>,
+    pub in_corpus: InCorpus<'a>,
+}
+
+pub(super) struct Layout {
+    separator: u8,
+    order: ColumnOrder,
+    header: Option<Vec<String>>,
+    /// The cells up to the last one that has text. A row with more has shifted.
+    width: usize,
+    first_line: u64,
+}
+
+/// A block's facts as lines of relation, subject and object, with tabs between them.
+#[derive(Default)]
+pub(super) struct Facts(String);
+
+impl Facts {
+    pub fn facts(&self) -> impl Iterator<Item = [&str; 3]> + Clone {
+        self.0.lines().map(|line| {
+            let mut ids = line.split('\t');
+            [(); 3].map(|()| ids.next().expect("three ids were written"))
+        })
+    }
+}
+
+impl Reader for TableReader<'_> {
+    type Layout = Layout;
+    type Output = Facts;
+
+    fn layout(&self, head: &Block) -> Result<Layout, String> {
+        let separator = sniff_separator(head, self.in_corpus);
+        let rows: Vec<(u64, Vec<String>)> = Records::new(head, separator, self.in_corpus)
+            .filter_map(|(line, cells)| Some((line.number, cells.ok()?)))
+            .take(ROWS_TO_SNIFF)
+            .collect();
+        let top = || rows.iter().take(MAX_TITLE_ROWS + 1);
+        for (line, cells) in top() {
+            if let Some(order) = ColumnOrder::from_header(cells) {
+                let header = Some(cells.clone());
+                return Ok(Layout {
+                    separator,
+                    order,
+                    header,
+                    width: cells.len(),
+                    first_line: line + 1,
+                });
+            }
+        }
+        let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+        let Some(first) = top().position(|(_, cells)| filled(cells) >= 3) else {
+            let line = head.lines().next().ok_or("it is empty")?;
+            let cause = line.text().err().unwrap_or_else(|| {
+                "expected a relation, a subject and an object, with tabs, commas or semicolons between them".into()
+            });
+            return Err(format!("line {}: {cause}", line.number));
+        };
+        let data: Vec<&[String]> = rows[first..].iter().map(|(_, cells)| &cells[..]).collect();
+        let order = self.order.map_or_else(|| ColumnOrder::from_data(&data, self.in_corpus), Ok);
+        let order = order.map_err(|cause| {
+            format!(
+                "line {} is not a header, and {cause}. Add a header that names relation, subject and \
+                 object, or give their order with --kb-columns or the setting kb_columns, such as \
+                 \"subject,relation,object\"",
+                rows[first].0
+            )
+        })?;
+        let mut widths: Vec<usize> = data.iter().map(|cells| cells.len()).collect();
+        widths.sort_unstable();
+        // A title has one cell. A row with two is a broken fact, which must be reported.
+        let titles =
+            rows[..first].iter().take_while(|(_, cells)| filled(cells) == 1 || separator != b'\t');
+        let first_line = rows[titles.count()].0;
+        Ok(Layout {
+            separator,
+            order,
+            header: None,
+            width: widths[(widths.len() - 1) / 2],
+            first_line,
+        })
+    }
+
+    fn parse(&self, _file: &InputFile, layout: &Layout, block: &Block, rows: &mut Rows) -> Facts {
+        let mut facts = Facts::default();
+        let mut records = Records::new(block, layout.separator, self.in_corpus);
+        while let Some((line, cells)) = records.next() {
+            let repeats_header =
+                cells.as_ref().is_ok_and(|cells| layout.header.as_ref() == Some(cells));
+            if line.number < layout.first_line || repeats_header {
+                continue;
+            }
+            let outcome = cells.and_then(|cells| layout.add_fact(&cells, &mut facts));
+            if outcome.is_err() {
+                records.reread_swallowed_lines();
+            }
+            rows.record(line, outcome);
+        }
+        facts
+    }
+}
+
+impl Layout {
+    fn add_fact(&self, cells: &[String], facts: &mut Facts) -> Result<(), String> {
+        let ColumnOrder(places) = self.order;
+        let overflows = cells.iter().skip(self.width).any(|cell| !cell.is_empty());
+        if overflows || places.iter().any(|&place| place >= cells.len()) {
+            let expected = places.iter().map(|place| place + 1).fold(self.width, usize::max);
+            return Err(format!("expected {expected} columns, found {}", cells.len()));
+        }
+        let relation = checked_id(&cells[places[0]], "relation")?;
+        let subject = checked_id(&cells[places[1]], "subject")?;
+        let object = checked_id(&cells[places[2]], "object")?;
+        facts.0.extend([relation, "\t", subject, "\t", object, "\n"]);
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Which pairs each fold trains on, in which order and with what weight.
+
+use rayon::prelude::*;
+
+use crate::align::{Label, Negatives};
+use crate::base::{Draw, Pair, Ragged};
+
+/// The labelled pairs, in the order of their bags.
+#[derive(Clone, Copy)]
+pub struct Examples<'a> {
+    pub pairs: &'a [Pair],
+    pub labels: &'a Ragged<Label>,
+    pub seed: u64,
+    pub folds: usize,
+}
+
+impl Examples<'_> {
+    pub fn fold_of(&self, bag: usize) -> usize {
+        self.pairs[bag].fold(self.seed, self.folds)
+    }
+}
+
+pub struct Schedule {
+    passes: Vec<Vec<Visit>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub bag: usize,
+    pub weight: f32,
+    fold: u32,
+}
+
+impl Schedule {
+    /// Every pass takes the related pairs, those that `is_hard` names, and a sample of the rest.
+    pub fn new(
+        examples: Examples,
+        negatives: Negatives,
+        epochs: usize,
+        is_hard: impl Fn(usize) -> bool + Sync,
+    ) -> Self {
+        let always = |bag| !examples.labels[bag].is_empty() || is_hard(bag);
+        let always: Vec<bool> = (0..examples.pairs.len()).into_par_iter().map(always).collect();
+        let pass = |epoch| {
+            let visit = |(bag, pair): (usize, &Pair)| {
+                let weight = negatives.weight(*pair, always[bag], epoch)?;
+                let fold = examples.fold_of(bag) as u32;
+                Some((pair.draw(examples.seed, Draw::Order { epoch }), Visit { bag, weight, fold }))
+            };
+            let mut visits: Vec<_> = examples.pairs.iter().enumerate().filter_map(visit).collect();
+            visits.sort_unstable_by_key(|&(order, visit)| (order, visit.bag));
+            visits.into_iter().map(|(_, visit)| visit).collect()
+        };
+        Self { passes: (0..epochs).into_par_iter().map(pass).collect() }
+    }
+
+    pub fn epochs(&self) -> usize {
+        self.passes.len()
+    }
+
+    /// One pass over the pairs outside a fold.
+    pub fn visits(&self, epoch: usize, held_out: usize) -> impl Iterator<Item = Visit> {
+        self.passes[epoch].iter().copied().filter(move |visit| visit.fold as usize != held_out)
+    }
+
+    /// The bags of the first pass.
+    pub fn sample(&self) -> impl ParallelIterator<Item = usize> {
+        self.passes[0].par_iter().map(|visit| visit.bag)
+    }
+}

@@ -1,0 +1,26 @@
+//! factmill finds the facts that a linked corpus states and a knowledge base lacks.
+//!
+//! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
+//! [`corpus`] read, [`align`] makes labelled bags, [`features`], [`classifier`], [`fuse`] and
+//! [`calibrate`] make a [`model`], [`extract`] applies it, [`publish`] stores the result, and
+//! [`query`] reads it back.
+
+pub mod align;
+pub mod base;
+pub mod calibrate;
+pub mod classifier;
+pub mod cli;
+pub mod corpus;
+pub mod evaluate;
+pub mod extract;
+pub mod features;
+pub mod fuse;
+pub mod input;
+pub mod kb;
+mod learn;
+pub mod model;
+pub mod pipeline;
+pub mod publish;
+pub mod query;
+pub mod report;
+mod text;

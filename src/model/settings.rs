@@ -1,0 +1,42 @@
+//! What a user can choose about training. `None` lets the data decide.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrainingSettings {
+    pub seed: u64,
+    pub beta: f64,
+    pub kb_coverage: Option<f64>,
+    pub negative_rate: Option<f64>,
+    pub folds: Option<usize>,
+    pub epochs: Option<usize>,
+    /// Relations that hold both ways although the KB lists their facts one way.
+    pub symmetric: Vec<String>,
+}
+
+impl Default for TrainingSettings {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            beta: 0.5,
+            kb_coverage: None,
+            negative_rate: None,
+            folds: None,
+            epochs: None,
+            symmetric: Vec::new(),
+        }
+    }
+}
+
+impl TrainingSettings {
+    /// A small corpus cannot spare a quarter of its labels, and can afford more folds.
+    pub(super) fn folds_for(&self, sentences: usize) -> usize {
+        self.folds.unwrap_or(if sentences <= 150_000 { 8 } else { 4 })
+    }
+
+    /// A small corpus needs more passes to take as many steps.
+    pub(super) fn epochs_for(&self, sentences: usize) -> usize {
+        self.epochs
+            .unwrap_or_else(|| ((1000.0 / (sentences as f64).sqrt()).round() as usize).clamp(3, 30))
+    }
+}

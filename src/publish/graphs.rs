@@ -1,0 +1,169 @@
+//! Describes a run as RDF quads.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use oxigraph::io::{RdfFormat, RdfSerializer, WriterQuadSerializer};
+use oxigraph::model::vocab::{rdf, rdfs, xsd};
+use oxigraph::model::{
+    GraphNameRef, Literal, LiteralRef, NamedNode, NamedNodeRef, QuadRef, TermRef,
+};
+
+use super::iris::as_iri;
+use super::vocabulary::{fm, prov};
+use super::{Manifest, Run};
+use crate::extract::{Evidence, Fact};
+
+/// The graphs of a run. Each is stored apart, so that a query loads only those it can touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Graph {
+    Facts,
+    Kb,
+    Evidence,
+    /// When the run ended. No other graph depends on the clock.
+    Runs,
+}
+
+impl Graph {
+    pub const ALL: [Self; 4] = [Self::Facts, Self::Kb, Self::Evidence, Self::Runs];
+
+    pub fn name(self) -> GraphNameRef<'static> {
+        match self {
+            Self::Facts => GraphNameRef::DefaultGraph,
+            Self::Kb => fm::KB_GRAPH.into(),
+            Self::Evidence => fm::EVIDENCE_GRAPH.into(),
+            Self::Runs => fm::RUNS_GRAPH.into(),
+        }
+    }
+
+    pub(super) fn file_name(self) -> &'static str {
+        match self {
+            Self::Facts => "facts.nq.gz",
+            Self::Kb => "kb.nq.gz",
+            Self::Evidence => "evidence.nq.gz",
+            Self::Runs => "runs.nq.gz",
+        }
+    }
+
+    pub(super) fn write(self, run: &Run, manifest: &Manifest, out: impl Write) -> io::Result<()> {
+        let serializer = RdfSerializer::from_format(RdfFormat::NQuads).for_writer(out);
+        let mut quads =
+            Quads { serializer, graph: self.name(), run, activity: run.iris.run(&manifest.id) };
+        match self {
+            Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
+            Self::Kb => run.kb.sorted_facts().into_iter().try_for_each(|fact| quads.triple(fact)),
+            Self::Evidence => quads.provenance(),
+            Self::Runs => {
+                let ended = Literal::new_typed_literal(&manifest.ended, xsd::DATE_TIME);
+                quads.add(&quads.activity.clone(), prov::ENDED_AT_TIME, &ended)
+            }
+        }?;
+        quads.serializer.finish()?.flush()
+    }
+}
+
+struct Quads<'a, W: Write> {
+    serializer: WriterQuadSerializer<W>,
+    graph: GraphNameRef<'static>,
+    run: &'a Run<'a>,
+    activity: NamedNode,
+}
+
+impl<W: Write> Quads<'_, W> {
+    fn add<'t>(
+        &mut self,
+        subject: &'t NamedNode,
+        predicate: NamedNodeRef<'t>,
+        object: impl Into<TermRef<'t>>,
+    ) -> io::Result<()> {
+        self.serializer.serialize_quad(QuadRef::new(subject, predicate, object, self.graph))
+    }
+
+    fn add_text(
+        &mut self,
+        subject: &NamedNode,
+        predicate: NamedNodeRef,
+        text: &str,
+    ) -> io::Result<()> {
+        if text.is_empty() {
+            Ok(())
+        } else {
+            self.add(subject, predicate, LiteralRef::new_simple_literal(text))
+        }
+    }
+
+    fn triple(&mut self, [relation, subject, object]: [&str; 3]) -> io::Result<()> {
+        let iris = self.run.iris;
+        self.add(&iris.entity(subject), iris.relation(relation).as_ref(), &iris.entity(object))
+    }
+
+    fn provenance(&mut self) -> io::Result<()> {
+        let (run, activity) = (self.run, self.activity.clone());
+        self.add(&activity, rdf::TYPE, prov::ACTIVITY)?;
+        self.add(&activity, fm::SEED, &Literal::from(run.report.settings.seed))?;
+        self.add_text(&activity, fm::VERSION, &run.report.factmill_version)?;
+        let mut labels = BTreeMap::new();
+        for fact in run.facts {
+            self.statement(fact, &activity)?;
+            for best in fact.evidence.iter().take(1) {
+                for (entity, span) in [(&fact.subject, best.subject), (&fact.object, best.object)] {
+                    labels.entry(entity).or_insert_with(|| best.slice(span));
+                }
+            }
+        }
+        labels.into_iter().try_for_each(|(entity, label)| {
+            self.add_text(&run.iris.entity(entity), rdfs::LABEL, &label)
+        })
+    }
+
+    fn statement(&mut self, fact: &Fact, activity: &NamedNode) -> io::Result<()> {
+        let iris = self.run.iris;
+        let node = iris.fact(fact.triple());
+        self.add(&node, rdf::TYPE, rdf::STATEMENT)?;
+        self.add(&node, rdf::SUBJECT, &iris.entity(&fact.subject))?;
+        self.add(&node, rdf::PREDICATE, &iris.relation(&fact.relation))?;
+        self.add(&node, rdf::OBJECT, &iris.entity(&fact.object))?;
+        self.add(
+            &node,
+            fm::PROBABILITY,
+            &Literal::new_typed_literal(fact.probability_text(), xsd::DECIMAL),
+        )?;
+        self.add(&node, prov::WAS_GENERATED_BY, activity)?;
+        for (evidence, rank) in fact.evidence.iter().zip(1..) {
+            if rank == 1 {
+                self.add_text(&node, fm::BEST_SENTENCE, &evidence.text)?;
+            }
+            let sentence = NamedNode::new_unchecked(format!("{}-{rank}", node.as_str()));
+            self.add(&node, prov::WAS_DERIVED_FROM, &sentence)?;
+            self.evidence(&sentence, evidence, rank)?;
+        }
+        Ok(())
+    }
+
+    fn evidence(&mut self, node: &NamedNode, evidence: &Evidence, rank: u32) -> io::Result<()> {
+        let Evidence { text, offset, subject, object, source } = evidence;
+        self.add(node, rdf::TYPE, fm::EVIDENCE)?;
+        for (predicate, number) in [
+            (fm::RANK, rank),
+            (fm::OFFSET, *offset),
+            (fm::SUBJECT_START, subject[0]),
+            (fm::SUBJECT_END, subject[1]),
+            (fm::OBJECT_START, object[0]),
+            (fm::OBJECT_END, object[1]),
+        ] {
+            self.add(node, predicate, &Literal::from(number))?;
+        }
+        self.add(node, fm::LINE, &Literal::from(source.line))?;
+        for (predicate, text) in [
+            (fm::TEXT, text),
+            (fm::FILE, &source.file),
+            (fm::DOCUMENT, &source.document),
+            (fm::URL, &source.url),
+            (fm::TITLE, &source.title),
+            (fm::DATE, &source.date),
+        ] {
+            self.add_text(node, predicate, text)?;
+        }
+        as_iri(&source.url).map_or(Ok(()), |page| self.add(node, prov::HAD_PRIMARY_SOURCE, &page))
+    }
+}

@@ -1,0 +1,54 @@
+//! The RDF terms that factmill publishes. `docs/graph.md` says what each means.
+
+use oxigraph::model::NamedNodeRef;
+
+macro_rules! namespace {
+    ($prefix:ident = $iri:literal { $($constant:ident = $name:literal,)* }) => {
+        pub mod $prefix {
+            use super::NamedNodeRef;
+
+            pub const NAMESPACE: &str = $iri;
+            $(pub const $constant: NamedNodeRef<'static> = NamedNodeRef::new_unchecked(concat!($iri, $name));)*
+        }
+    };
+}
+
+namespace!(fm = "https://factmill.example/ns#" {
+    KB_GRAPH = "kbGraph",
+    EVIDENCE_GRAPH = "evidenceGraph",
+    RUNS_GRAPH = "runsGraph",
+    PROBABILITY = "probability",
+    BEST_SENTENCE = "bestSentence",
+    EVIDENCE = "Evidence",
+    RANK = "rank",
+    TEXT = "text",
+    OFFSET = "offset",
+    SUBJECT_START = "subjectStart",
+    SUBJECT_END = "subjectEnd",
+    OBJECT_START = "objectStart",
+    OBJECT_END = "objectEnd",
+    FILE = "file",
+    LINE = "line",
+    DOCUMENT = "document",
+    URL = "url",
+    TITLE = "title",
+    DATE = "date",
+    SEED = "seed",
+    VERSION = "version",
+});
+
+namespace!(prov = "http://www.w3.org/ns/prov#" {
+    ACTIVITY = "Activity",
+    ENDED_AT_TIME = "endedAtTime",
+    HAD_PRIMARY_SOURCE = "hadPrimarySource",
+    WAS_DERIVED_FROM = "wasDerivedFrom",
+    WAS_GENERATED_BY = "wasGeneratedBy",
+});
+
+pub const STANDARD_PREFIXES: [(&str, &str); 5] = [
+    ("fm", fm::NAMESPACE),
+    ("prov", prov::NAMESPACE),
+    ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
+    ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
+    ("xsd", "http://www.w3.org/2001/XMLSchema#"),
+];

@@ -1,0 +1,59 @@
+//! Streams a published run in another format.
+
+use std::io::{self, Write};
+
+use oxigraph::io::{JsonLdProfileSet, RdfFormat, RdfSerializer};
+
+use super::QueryError;
+use crate::publish::{Graph, StoredRun};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ExportFormat {
+    /// The new facts with their probabilities
+    Tsv,
+    /// The new facts
+    Ntriples,
+    /// The new facts
+    Turtle,
+    /// The new facts, their evidence and the KB
+    Nquads,
+    /// The new facts, their evidence and the KB
+    Jsonld,
+}
+
+pub fn export(
+    run: &StoredRun,
+    format: ExportFormat,
+    out: &mut dyn Write,
+) -> Result<(), QueryError> {
+    let syntax = match format {
+        ExportFormat::Tsv => return Ok(io::copy(&mut run.facts_tsv()?, out).map(drop)?),
+        ExportFormat::Ntriples => RdfFormat::NTriples,
+        ExportFormat::Turtle => RdfFormat::Turtle,
+        ExportFormat::Nquads => RdfFormat::NQuads,
+        ExportFormat::Jsonld => RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() },
+    };
+    let graphs: &[Graph] = if syntax.supports_datasets() {
+        &[Graph::Facts, Graph::Evidence, Graph::Kb]
+    } else {
+        &[Graph::Facts]
+    };
+    let graphs = graphs.iter().map(|&graph| run.quads(graph)).collect::<Result<Vec<_>, _>>()?;
+    let mut serializer = RdfSerializer::from_format(syntax);
+    if format == ExportFormat::Turtle {
+        for (prefix, namespace) in
+            run.iris.prefixes().filter(|(prefix, _)| ["entity", "relation"].contains(prefix))
+        {
+            serializer = serializer.with_prefix(prefix, namespace).expect("the base was checked");
+        }
+    }
+    let mut writer = serializer.for_writer(out);
+    for quad in graphs.into_iter().flatten() {
+        writer.serialize_quad(&quad?)?;
+    }
+    let out = writer.finish()?;
+    if format == ExportFormat::Jsonld {
+        writeln!(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Finds sentences by Unicode's rules, and mends the breaks that those get wrong in prose.
+
+use std::ops::Range;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Words whose full stop seldom ends a sentence.
+const ABBREVIATIONS: &[&str] = &[
+    "Capt", "Col", "Dr", "Fr", "Ft", "Gen", "Gov", "Hon", "Lt", "Maj", "Mr", "Mrs", "Ms", "Mt",
+    "No", "Pres", "Prof", "Rep", "Rev", "Sen", "Sgt", "St", "approx", "cf", "vs",
+];
+
+/// The byte ranges of the sentences, without the white space around them. No sentence ends inside
+/// one of the `mentions`, which are sorted by their start.
+pub fn split_sentences(text: &str, mentions: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut sentences = Vec::new();
+    let mut mentions = mentions.iter().peekable();
+    let (mut start, mut covered_until) = (0, 0);
+    for (offset, piece) in text.split_sentence_bound_indices() {
+        let end = offset + piece.len();
+        while let Some(mention) = mentions.next_if(|mention| mention.start < end) {
+            covered_until = covered_until.max(mention.end);
+        }
+        if end < text.len() && (covered_until > end || runs_on(piece, &text[end..])) {
+            continue;
+        }
+        let sentence = text[start..end].trim_start();
+        if !sentence.is_empty() {
+            let first = end - sentence.len();
+            sentences.push(first..first + sentence.trim_end().len());
+        }
+        start = end;
+    }
+    sentences
+}
+
+fn runs_on(piece: &str, following: &str) -> bool {
+    let words = piece.trim_end();
+    match words.strip_suffix('.') {
+        Some(before) => {
+            let last = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let is_initial = last.chars().count() == 1 && last.starts_with(char::is_uppercase);
+            !piece.ends_with('\n') && (is_initial || ABBREVIATIONS.contains(&last))
+        }
+        // A line that was wrapped in mid-sentence.
+        None => {
+            let last = words.rsplit(char::is_whitespace).next().unwrap_or_default();
+            let unfinished = last.ends_with(',') || last.chars().all(char::is_lowercase);
+            let continued = following.starts_with(char::is_lowercase);
+            !words.is_empty() && !following.starts_with(['\n', '\r']) && (unfinished || continued)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split<'a>(text: &'a str, mentions: &[Range<usize>]) -> Vec<&'a str> {
+        split_sentences(text, mentions).into_iter().map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn titles_and_initials_do_not_end_a_sentence() {
+        assert_eq!(
+            split("Dr. Venn met J. R. Rusk. They left!  ", &[]),
+            ["Dr. Venn met J. R. Rusk.", "They left!"]
+        );
+    }
+
+    #[test]
+    fn a_mention_is_never_cut() {
+        assert_eq!(split("Ada saw Help! The Film twice. Bo did not.", &[0..3, 8..22]).len(), 2);
+    }
+
+    #[test]
+    fn wrapped_lines_join_and_headings_do_not() {
+        assert_eq!(
+            split("Early Life\nAda was born in\nTarn and\nlived there.\n\nnext part", &[]),
+            ["Early Life", "Ada was born in\nTarn and\nlived there.", "next part"]
+        );
+    }
+}
