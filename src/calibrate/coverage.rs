@@ -5,22 +5,33 @@
 
 use rayon::prelude::*;
 
+use super::MIN_FACTS_TO_MEASURE;
 use super::curve::{Curve, Pull};
-use crate::fuse::Bin;
+use crate::fuse::{Bin, Histogram};
 
-/// A free upper slope could explain any plateau away, so it is held close to 1.
-pub const SHARED_PULL: Pull = [1.0, 4.0, 70.0];
-const OWN_PULL: Pull = [1.0, 4.0, 20.0];
+/// A flat upper slope could explain any plateau away, so it is held up.
+pub const SHARED_PULL: Pull = Pull { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
+const OWN_PULL: Pull = Pull { flatter_top: 20.0, ..SHARED_PULL };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
 /// The prior chance that a relation's coverage lies above, or below, that of the others. Too low
 /// an estimate publishes wrong facts, so it needs more proof.
 const CHANCE_HIGHER: f64 = 0.1;
 const CHANCE_LOWER: f64 = 0.002;
+/// Levelness compares the top two stretches of a ranking that each hold this share of the facts.
+const STRETCH: f64 = 0.4;
+const MIN_LEVELNESS: f64 = 0.4;
+/// Facts that the text never states are level too, so levelness alone can only halve the coverage.
+const MIN_SHARE_OF_SHARED: f64 = 0.5;
 
-/// A first estimate from scores that are not calibrated: the share of facts among the top pairs,
-/// for the cut at which that share is surely highest.
-pub fn rough_coverage(bins: &[Bin]) -> f64 {
+/// A first estimate for each relation, from scores that are not calibrated.
+pub fn rough_coverage(relations: &[Histogram]) -> Vec<f64> {
+    let shared = surest_share(&Histogram::sum(relations.iter()).bins());
+    relations.iter().map(|own| shared.min(ceiling(&own.bins(), shared))).collect()
+}
+
+/// The share of facts among the top pairs, for the cut at which that share is surely highest.
+fn surest_share(bins: &[Bin]) -> f64 {
     let (mut facts, mut pairs) = (0.0, 0.0);
     let (mut surest, mut coverage) = (0.0, 1.0);
     for bin in bins {
@@ -51,7 +62,43 @@ pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
         let chance = if plateau > shared.plateau { CHANCE_HIGHER } else { CHANCE_LOWER };
         posterior.push((plateau, fit(plateau) + libm::log(chance) - step));
     }
-    posterior_mean(&posterior)
+    posterior_mean(&posterior).min(ceiling(bins, shared.plateau))
+}
+
+/// The most that one relation's coverage can be.
+///
+/// A low share of facts among its top pairs means a sparse KB or a weak model. A weak model's share
+/// keeps falling down the ranking, while a good one's stays level until the true pairs run out. So
+/// the more level it is, the more of the top pairs must be true.
+fn ceiling(bins: &[Bin], shared: f64) -> f64 {
+    let facts: f64 = bins.iter().map(|bin| bin.facts).sum();
+    if facts < MIN_FACTS_TO_MEASURE as f64 {
+        return 1.0;
+    }
+    let stretch = STRETCH * facts;
+    let first = pairs_to_reach(stretch, bins);
+    let second = pairs_to_reach(2.0 * stretch, bins) - first;
+    let share = stretch / first;
+    let noise = f64::sqrt((1.0 - share).max(0.0) / stretch);
+    let levelness = (first / second * (1.0 - noise)).min(1.0);
+    if levelness < MIN_LEVELNESS {
+        return 1.0;
+    }
+    let true_share = libm::pow(levelness, 0.6);
+    (share * (1.0 + noise) / true_share).clamp(MIN_SHARE_OF_SHARED * shared, 1.0)
+}
+
+/// How far down the ranking one must go to meet this many facts.
+fn pairs_to_reach(mut facts: f64, bins: &[Bin]) -> f64 {
+    let mut pairs = 0.0;
+    for bin in bins {
+        if bin.facts >= facts {
+            return pairs + (bin.facts + bin.others) * facts / bin.facts;
+        }
+        facts -= bin.facts;
+        pairs += bin.facts + bin.others;
+    }
+    pairs
 }
 
 /// The coverage that a plateau stands for. It is a little higher, since a few of the surest
@@ -86,7 +133,7 @@ mod tests {
         for plateau in [0.2, 0.5, 0.9] {
             let bins = bins_of([0.3, 1.2, 1.0], plateau, 500.0);
             assert!((shared_plateau(&bins) - plateau).abs() < 0.02);
-            assert!((rough_coverage(&bins) - plateau).abs() < 0.03);
+            assert!((surest_share(&bins) - plateau).abs() < 0.03);
         }
     }
 

@@ -20,7 +20,20 @@ pub struct Curve {
 }
 
 /// How strongly each weight is drawn to its prior: one over the prior's variance.
-pub type Pull = [f64; 3];
+#[derive(Clone, Copy)]
+pub struct Pull {
+    pub shift: f64,
+    pub slope: f64,
+    /// For the upper slope, while it is below its prior.
+    pub flatter_top: f64,
+}
+
+impl Pull {
+    fn on(self, curve: Curve, prior: Curve) -> [f64; 3] {
+        let is_flatter = curve.weights[2] < prior.weights[2];
+        [self.shift, self.slope, if is_flatter { self.flatter_top } else { self.slope }]
+    }
+}
 
 impl Curve {
     /// The curve that takes scores at their word.
@@ -67,6 +80,7 @@ impl Curve {
     }
 
     fn log_posterior(self, prior: Self, bins: &[Bin], pull: Pull) -> f64 {
+        let pull = pull.on(self, prior);
         let likelihood = bins.iter().map(|bin| {
             let listed = self.plateau * self.height(bin.score);
             bin.facts * libm::log(listed) + bin.others * libm::log1p(-listed)
@@ -77,6 +91,7 @@ impl Curve {
     }
 
     fn newton_step(self, prior: Self, bins: &[Bin], pull: Pull) -> [f64; 3] {
+        let pull = pull.on(self, prior);
         let mut gradient = [0, 1, 2].map(|i| pull[i] * (prior.weights[i] - self.weights[i]));
         // The two slopes never apply to one bin, so each is tied to the shift alone.
         let (mut own, mut with_shift) = (pull, [0.0; 3]);
@@ -121,7 +136,8 @@ pub(super) mod tests {
     #[test]
     fn fitting_recovers_the_weights() {
         let truth = [-0.7, 1.6, 0.6];
-        let (curve, _) = Curve::plain(0.8).fit(&bins_of(truth, 0.8, 10_000.0), [1.0; 3]);
+        let (curve, _) = Curve::plain(0.8)
+            .fit(&bins_of(truth, 0.8, 10_000.0), Pull { shift: 1.0, slope: 1.0, flatter_top: 1.0 });
         for (found, expected) in curve.weights.into_iter().zip(truth) {
             assert!((found - expected).abs() < 0.02, "{curve:?}");
         }

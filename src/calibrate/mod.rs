@@ -19,7 +19,7 @@ pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 const MIN_FACTS_PER_VIEW: u64 = 200;
 /// Below this area under the ROC curve, the text does not tell a relation's facts from other pairs.
 const MIN_SEPARATION: f64 = 0.65;
-const RELATION_PULL: Pull = [4.0, 16.0, 16.0];
+const RELATION_PULL: Pull = Pull { shift: 4.0, slope: 16.0, flatter_top: 16.0 };
 
 /// What a probability answers.
 #[derive(Clone, Copy, Debug, PartialEq)]

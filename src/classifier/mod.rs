@@ -71,6 +71,10 @@ fn place(label: Label) -> (usize, usize) {
     (target / HALF, target % HALF + HALF * usize::from(label.reversed))
 }
 
+fn target_at(column: usize, lane: usize) -> usize {
+    column * HALF + lane % HALF
+}
+
 #[multiversion(targets("x86_64+avx2"))]
 fn score_bag(
     folds: &[PackedTable],
@@ -99,7 +103,7 @@ fn score_bag(
         let best = pool.best(column);
         let support = pool.support(column, best);
         for (lane, (best, support)) in best.0.into_iter().zip(support.0).enumerate() {
-            let target = column * HALF + lane % HALF;
+            let target = target_at(column, lane);
             if best > SCORE_FLOOR && target < targets {
                 let label = Label { target: target as u16, reversed: lane >= HALF };
                 scores.push(Score { label, best, support });

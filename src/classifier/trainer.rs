@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::encoding::{BIAS_ROW, Encoded, encode_bag};
 use super::pooling::Pool;
-use super::{Classifier, Score, place, score_bag};
+use super::{Classifier, Score, place, score_bag, target_at};
 use crate::align::{Bags, Label};
 use crate::base::{Progress, Ragged, Silent, hash};
 use crate::features::{Vocabulary, Wording};
@@ -53,10 +53,11 @@ impl Trainer {
         &self,
         examples: Examples,
         schedule: &Schedule,
-        loss: Loss,
+        coverage: &[f64],
         progress: &dyn Progress,
     ) -> Fit {
         let width = self.targets.div_ceil(HALF);
+        let loss = &Loss::new(coverage, width, target_at);
         let train_fold = |fold| {
             let mut weights = Table::filled(self.vocabulary.rows() + 1, width, 0.0);
             weights[BIAS_ROW].copy_from_slice(&prior_odds(examples, schedule, loss, fold, width));
@@ -106,7 +107,7 @@ fn select_features(bags: &Bags, schedule: &Schedule, max_rows: usize) -> Vocabul
 fn prior_odds(
     examples: Examples,
     schedule: &Schedule,
-    loss: Loss,
+    loss: &Loss,
     fold: usize,
     width: usize,
 ) -> Vec<Block> {
@@ -119,11 +120,11 @@ fn prior_odds(
             facts[column].0[lane ^ HALF] += 0.5;
         }
     }
-    let odds = |facts: f32| {
-        let share = (facts / loss.coverage / pairs as f32).min(0.5);
+    let odds = |facts: f32, coverage: f32| {
+        let share = (facts / coverage / pairs as f32).min(0.5);
         libm::logf(share / (1.0 - share))
     };
-    facts.iter().map(|block| block.map(odds)).collect()
+    (0..width).map(|column| facts[column].zip(loss.coverage(column), odds)).collect()
 }
 
 /// One step on one bag. The bag's odds are the sum of its sentences' odds over the root of their
@@ -134,7 +135,7 @@ fn learn(
     codes: &[u32],
     labels: &[Label],
     weight: f32,
-    loss: Loss,
+    loss: &Loss,
     pool: &mut Pool,
 ) {
     let width = learner.weights.width();
@@ -153,7 +154,7 @@ fn learn(
         let support = pool.support(column, best);
         let chances = best.zip(support, |best, support| support / (support + root * exp(-best)));
         let facts = labels.iter().map(|&label| place(label)).filter(|&(own, _)| own == column);
-        let error = loss.gradient(chances, facts.map(|(_, lane)| lane));
+        let error = loss.gradient(column, chances, facts.map(|(_, lane)| lane));
         let error = error.zip(support, |error, support| error * weight / support);
         if !error.any(|error| error.abs() > NEGLIGIBLE) {
             continue;

@@ -48,7 +48,6 @@ impl Network {
 pub struct Learner {
     inputs: Adagrad,
     hidden: Adagrad,
-    targets: usize,
     loss: Loss,
     activations: Activations,
 }
@@ -56,7 +55,7 @@ pub struct Learner {
 impl Learner {
     /// Starts out passing each relation's text score through unchanged, so that little data does
     /// little harm.
-    pub fn new(layout: &Inputs, loss: Loss, seed: u64) -> Self {
+    pub fn new(layout: &Inputs, coverage: &[f64], seed: u64) -> Self {
         let width = layout.targets.div_ceil(LANES);
         let mut inputs = Table::filled(layout.rows(), HIDDEN_BLOCKS + width, 0.0);
         let noise = |row: usize, column: usize| {
@@ -79,8 +78,7 @@ impl Learner {
         Self {
             inputs: Adagrad::new(inputs, DAMPING),
             hidden: Adagrad::new(hidden, DAMPING),
-            targets: layout.targets,
-            loss,
+            loss: Loss::new(coverage, width, |column, lane| column * LANES + lane),
             activations: Activations::default(),
         }
     }
@@ -127,10 +125,8 @@ fn backward(learner: &mut Learner, inputs: &[Input], facts: &[usize], weight: f3
     for (column, scores) in outputs.iter().enumerate() {
         let lanes =
             facts.iter().filter(|&target| target / LANES == column).map(|target| target % LANES);
-        let error = learner.loss.gradient(scores.map(sigmoid), lanes);
-        let used =
-            Block(std::array::from_fn(|lane| f32::from(column * LANES + lane < learner.targets)));
-        let error = error.zip(used, |error, used| error * used * weight);
+        let error =
+            learner.loss.gradient(column, scores.map(sigmoid), lanes).map(|error| error * weight);
         if error.any(|error| error.abs() > NEGLIGIBLE) {
             wrong = true;
             for unit in active.iter() {

@@ -9,7 +9,7 @@ use crate::align::{Bags, Negatives, Target};
 use crate::base::{Draw, Progress, Ragged, Silent, hash};
 use crate::classifier::Score;
 use crate::features::{Hint, Hinter, Sides, Vocabulary};
-use crate::learn::{Examples, Loss, Schedule};
+use crate::learn::{Examples, Schedule};
 
 const EPOCHS: usize = 6;
 /// An unrelated pair with a text score above this is a hard negative, and is in every pass.
@@ -28,7 +28,7 @@ pub fn train(
     hinter: &Hinter,
     targets: &[Target],
     examples: Examples,
-    loss: Loss,
+    coverage: &[f64],
     progress: &dyn Progress,
 ) -> (Fusion, Vec<HeldOut>) {
     progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
@@ -56,7 +56,8 @@ pub fn train(
     };
 
     let train_fold = |fold: usize| {
-        let mut learner = Learner::new(&fusion.inputs, loss, hash::mix(examples.seed, fold as u64));
+        let mut learner =
+            Learner::new(&fusion.inputs, coverage, hash::mix(examples.seed, fold as u64));
         let (mut inputs, mut facts) = (Vec::new(), Vec::new());
         for epoch in 0..EPOCHS {
             let pace = 1.0 - epoch as f32 / (EPOCHS + 1) as f32;

@@ -6,12 +6,12 @@ use super::{Model, TrainingSettings};
 use crate::align::{Bags, Labeller, Negatives, Target};
 use crate::base::{Progress, Ragged, Silent};
 use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, rough_coverage};
-use crate::classifier::Trainer;
+use crate::classifier::{SCORE_FLOOR, Trainer};
 use crate::evaluate::Evaluation;
 use crate::features::Hinter;
 use crate::fuse::{self, HeldOut, Histogram};
 use crate::kb::Kb;
-use crate::learn::{Examples, Loss, Schedule};
+use crate::learn::{Examples, Schedule};
 
 const PILOT_FOLDS: usize = 2;
 
@@ -49,15 +49,15 @@ pub fn train(
     let schedule = Schedule::new(examples, negatives, epochs, |_| false);
 
     let trainer = Trainer::new(bags, targets.len(), &schedule, progress);
-    let coverage = settings
-        .kb_coverage
-        .unwrap_or_else(|| pilot_coverage(&trainer, examples, negatives, epochs, progress));
-    let loss = Loss { coverage: coverage as f32 };
+    let coverage = match settings.kb_coverage {
+        Some(given) => vec![given; targets.len()],
+        None => pilot_coverage(&trainer, targets.len(), examples, negatives, epochs, progress),
+    };
     progress.step("Training the classifiers", (folds * epochs) as u64);
-    let fit = trainer.fit(examples, &schedule, loss, progress);
+    let fit = trainer.fit(examples, &schedule, &coverage, progress);
     let (classifier, scores) = trainer.finish(fit);
     let (fusion, held_out) =
-        fuse::train(bags, &scores, &Hinter::new(kb), &targets, examples, loss, progress);
+        fuse::train(bags, &scores, &Hinter::new(kb), &targets, examples, &coverage, progress);
 
     progress.step("Calibrating", 0);
     let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
@@ -82,20 +82,28 @@ pub fn train(
 /// Training is not sensitive to an error here, and calibration estimates it again.
 fn pilot_coverage(
     trainer: &Trainer,
+    targets: usize,
     examples: Examples,
     negatives: Negatives,
     epochs: usize,
     progress: &dyn Progress,
-) -> f64 {
+) -> Vec<f64> {
     let (examples, epochs) = (Examples { folds: PILOT_FOLDS, ..examples }, epochs.div_ceil(3));
     progress.step("Estimating the KB's coverage", (PILOT_FOLDS * epochs) as u64);
     let schedule = Schedule::new(examples, negatives, epochs, |_| false);
-    let scores = trainer.fit(examples, &schedule, Loss { coverage: 1.0 }, progress).held_out;
-    let mut histogram = Histogram::default();
+    let scores = trainer.fit(examples, &schedule, &vec![1.0; targets], progress).held_out;
+    let mut histograms = vec![Histogram::default(); targets];
     for bag in 0..examples.pairs.len() {
+        let labels = &examples.labels[bag];
         for score in &scores[bag] {
-            histogram.add(score.best, examples.labels[bag].contains(&score.label));
+            histograms[usize::from(score.label.target)]
+                .add(score.best, labels.contains(&score.label));
+        }
+        for label in
+            labels.iter().filter(|&&label| scores[bag].iter().all(|score| score.label != label))
+        {
+            histograms[usize::from(label.target)].add(SCORE_FLOOR, true);
         }
     }
-    rough_coverage(&histogram.bins())
+    rough_coverage(&histograms)
 }
