@@ -1,3 +1,7 @@
+// Training jumps about in large tables, and this allocator puts them on huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     factmill::cli::main()
 }

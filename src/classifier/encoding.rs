@@ -49,6 +49,11 @@ impl<'a> Encoded<'a> {
         })
     }
 
+    #[inline(always)]
+    pub fn rows(self) -> impl Iterator<Item = usize> {
+        self.straight.iter().chain(self.crossed).map(|&row| row as usize)
+    }
+
     /// One block of the sentence's log-odds, in the order of its pair.
     #[inline(always)]
     pub fn score(self, weights: impl Fn(usize) -> Block) -> Block {

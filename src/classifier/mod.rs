@@ -86,6 +86,9 @@ fn score_bag(
     let width = folds[0].width();
     pool.clear(width);
     for sentence in Encoded::sentences(codes) {
+        for weights in folds {
+            sentence.rows().for_each(|row| weights.prefetch(row));
+        }
         for column in 0..width {
             let mut sum = Block::default();
             for weights in folds {

@@ -10,16 +10,17 @@ use crate::align::{Bags, Label};
 use crate::base::{Progress, Ragged, Silent, hash};
 use crate::features::{Vocabulary, Wording};
 use crate::learn::{
-    Adagrad, Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table, exp,
+    Adagrad, Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table, Visit, exp, prefetch,
 };
 
 /// Training reads this many sentences of a bag. Scoring reads them all.
-const MAX_SENTENCES: usize = 32;
+const MAX_SENTENCES: usize = 16;
+const CODES_FETCHED_AHEAD: usize = 256;
 const SENTENCES_FOR_VOCABULARY: usize = 4;
 /// The vocabulary takes this many weights a fold, but no fewer rows than `MIN_ROWS`.
 const WEIGHTS: usize = 6 << 20;
 const MIN_ROWS: usize = 60_000;
-const LEARNING_RATE: f32 = 0.08;
+const LEARNING_RATE: f32 = 0.1;
 const DAMPING: f32 = 0.1;
 /// A block with no larger gradient is left alone. Most are, which makes training fast.
 const NEGLIGIBLE: f32 = 0.02;
@@ -63,9 +64,10 @@ impl Trainer {
             weights[BIAS_ROW].copy_from_slice(&prior_odds(examples, schedule, loss, fold, width));
             let (mut learner, mut pool) = (Adagrad::new(weights, DAMPING), Pool::default());
             for epoch in 0..schedule.epochs() {
-                for visit in schedule.visits(epoch, fold) {
+                for (visit, next) in schedule.visits(epoch, fold) {
+                    prefetch(&self.codes[next][..self.codes[next].len().min(CODES_FETCHED_AHEAD)]);
                     let (codes, labels) = (&self.codes[visit.bag], &examples.labels[visit.bag]);
-                    learn(&mut learner, codes, labels, visit.weight, loss, &mut pool);
+                    learn(&mut learner, codes, labels, visit, loss, &mut pool);
                 }
                 progress.advance(1);
             }
@@ -112,7 +114,7 @@ fn prior_odds(
     width: usize,
 ) -> Vec<Block> {
     let (mut facts, mut pairs) = (vec![Block::splat(0.5); width], 1.0);
-    for visit in schedule.visits(0, fold) {
+    for (visit, _) in schedule.visits(0, fold) {
         pairs += f64::from(visit.weight);
         for &label in &examples.labels[visit.bag] {
             let (column, lane) = place(label);
@@ -134,13 +136,14 @@ fn learn(
     learner: &mut Adagrad,
     codes: &[u32],
     labels: &[Label],
-    weight: f32,
+    visit: Visit,
     loss: &Loss,
     pool: &mut Pool,
 ) {
     let width = learner.weights.width();
     pool.clear(width);
     for sentence in Encoded::sentences(codes).take(MAX_SENTENCES) {
+        sentence.rows().for_each(|row| prefetch(&learner.weights[row]));
         for column in 0..width {
             pool.push(sentence.score(
                 #[inline(always)]
@@ -148,6 +151,7 @@ fn learn(
             ));
         }
     }
+    let rate = LEARNING_RATE * visit.pace;
     let root = (pool.column(0).len() as f32).sqrt();
     for column in 0..width {
         let best = pool.best(column);
@@ -155,7 +159,7 @@ fn learn(
         let chances = best.zip(support, |best, support| support / (support + root * exp(-best)));
         let facts = labels.iter().map(|&label| place(label)).filter(|&(own, _)| own == column);
         let error = loss.gradient(column, chances, facts.map(|(_, lane)| lane));
-        let error = error.zip(support, |error, support| error * weight / support);
+        let error = error.zip(support, |error, support| error * visit.weight / support);
         if !error.any(|error| error.abs() > NEGLIGIBLE) {
             continue;
         }
@@ -164,12 +168,13 @@ fn learn(
             let gradient =
                 error.zip(share, |error, share| error * share).swapped_if(sentence.reversed);
             if gradient.any(|slope| slope.abs() > NEGLIGIBLE) {
-                learner.step(BIAS_ROW, column, gradient, LEARNING_RATE);
+                sentence.rows().for_each(|row| learner.prefetch(row, column));
+                learner.step(BIAS_ROW, column, gradient, rate);
                 let gradient = gradient.map(|slope| slope * sentence.value);
                 for (rows, crossed) in [(sentence.straight, false), (sentence.crossed, true)] {
                     let gradient = gradient.swapped_if(crossed);
                     for &row in rows {
-                        learner.step(row as usize, column, gradient, LEARNING_RATE);
+                        learner.step(row as usize, column, gradient, rate);
                     }
                 }
             }

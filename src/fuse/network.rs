@@ -14,8 +14,8 @@ const HIDDEN_BLOCKS: usize = 2;
 /// How far from zero the hidden units' weights start.
 const SPREAD: f32 = 0.2;
 const DAMPING: f32 = 1.0;
-const DIRECT_RATE: f32 = 0.05;
-const HIDDEN_RATE: f32 = 0.1;
+const DIRECT_RATE: f32 = 0.06;
+const HIDDEN_RATE: f32 = 0.12;
 /// A block with no larger error is left alone.
 const NEGLIGIBLE: f32 = 0.005;
 
@@ -105,8 +105,11 @@ fn forward(weights: &Table, hidden: &Table, inputs: &[Input], activations: &mut 
             sum = sum.add_scaled(*weights.block(input.row, column), input.value);
         }
         if column < HIDDEN_BLOCKS {
-            let units = sum.0.into_iter().zip(column * LANES..).filter(|&(value, _)| value > 0.0);
-            active.extend(units.map(|(value, row)| Input { row, value }));
+            for (row, &value) in (column * LANES..).zip(&sum.0) {
+                if value > 0.0 {
+                    active.push(Input { row, value });
+                }
+            }
         } else {
             for unit in active.iter() {
                 sum = sum.add_scaled(*hidden.block(unit.row, column - HIDDEN_BLOCKS), unit.value);

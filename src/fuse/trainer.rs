@@ -9,7 +9,7 @@ use crate::align::{Bags, Negatives, Target};
 use crate::base::{Draw, Progress, Ragged, Silent, hash};
 use crate::classifier::Score;
 use crate::features::{Hint, Hinter, Sides, Vocabulary};
-use crate::learn::{Examples, Schedule};
+use crate::learn::{Examples, Schedule, prefetch};
 
 const EPOCHS: usize = 6;
 /// An unrelated pair with a text score above this is a hard negative, and is in every pass.
@@ -60,8 +60,9 @@ pub fn train(
             Learner::new(&fusion.inputs, coverage, hash::mix(examples.seed, fold as u64));
         let (mut inputs, mut facts) = (Vec::new(), Vec::new());
         for epoch in 0..EPOCHS {
-            let pace = 1.0 - epoch as f32 / (EPOCHS + 1) as f32;
-            for visit in schedule.visits(epoch, fold) {
+            for (visit, next) in schedule.visits(epoch, fold) {
+                prefetch(&scores[next]);
+                prefetch(&hints[next]);
                 let shown =
                     draw_view(examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch }));
                 let shown = if known[visit.bag].contains(shown) { shown } else { Sides::NONE };
@@ -72,7 +73,7 @@ pub fn train(
                         .filter(|label| label.reversed == reversed);
                     facts.clear();
                     facts.extend(labels.map(|label| usize::from(label.target)));
-                    learner.learn(&inputs, &facts, visit.weight, pace);
+                    learner.learn(&inputs, &facts, visit.weight, visit.pace);
                 }
             }
             progress.advance(1);

@@ -1,6 +1,6 @@
 //! Gradient descent in which each weight's steps shrink with the gradients that it has had.
 
-use super::{Block, Table};
+use super::{Block, Table, prefetch};
 
 pub struct Adagrad {
     pub weights: Table,
@@ -11,6 +11,12 @@ impl Adagrad {
     /// `damping` starts each sum of squares, so that a rare weight cannot leap on a small gradient.
     pub fn new(weights: Table, damping: f32) -> Self {
         Self { squares: Table::filled(weights.rows().len(), weights.width(), damping), weights }
+    }
+
+    /// Gets ready for a step.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize, column: usize) {
+        prefetch(std::slice::from_ref(self.squares.block(row, column)));
     }
 
     #[inline(always)]

@@ -7,10 +7,12 @@ mod adagrad;
 mod block;
 mod loss;
 mod packed;
+mod prefetch;
 mod schedule;
 
 pub use adagrad::Adagrad;
 pub use block::{Block, HALF, LANES, Table, exp, sigmoid};
 pub use loss::Loss;
 pub use packed::PackedTable;
-pub use schedule::{Examples, Schedule};
+pub use prefetch::prefetch;
+pub use schedule::{Examples, Schedule, Visit};

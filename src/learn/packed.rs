@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, LANES, Table};
+use super::{Block, LANES, Table, prefetch};
 
 #[derive(Serialize, Deserialize)]
 pub struct PackedTable {
@@ -30,6 +30,12 @@ impl PackedTable {
 
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        prefetch(&self.blocks[row * self.width..][..self.width]);
+        prefetch(&self.units[row..=row]);
     }
 
     #[inline(always)]

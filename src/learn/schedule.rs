@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::align::{Label, Negatives};
-use crate::base::{Draw, Pair, Ragged};
+use crate::base::{Draw, Pair, Ragged, hash};
 
 /// The labelled pairs, in the order of their bags.
 #[derive(Clone, Copy)]
@@ -28,6 +28,8 @@ pub struct Schedule {
 pub struct Visit {
     pub bag: usize,
     pub weight: f32,
+    /// Scales the step. It falls as training goes on, so that the last pairs add little noise.
+    pub pace: f32,
     fold: u32,
 }
 
@@ -45,7 +47,9 @@ impl Schedule {
             let visit = |(bag, pair): (usize, &Pair)| {
                 let weight = negatives.weight(*pair, always[bag], epoch)?;
                 let fold = examples.fold_of(bag) as u32;
-                Some((pair.draw(examples.seed, Draw::Order { epoch }), Visit { bag, weight, fold }))
+                let order = pair.draw(examples.seed, Draw::Order { epoch });
+                let pace = (1.0 - (epoch as f64 + hash::unit(order)) / epochs as f64) as f32;
+                Some((order, Visit { bag, weight, pace, fold }))
             };
             let mut visits: Vec<_> = examples.pairs.iter().enumerate().filter_map(visit).collect();
             visits.sort_unstable_by_key(|&(order, visit)| (order, visit.bag));
@@ -58,9 +62,10 @@ impl Schedule {
         self.passes.len()
     }
 
-    /// One pass over the pairs outside a fold.
-    pub fn visits(&self, epoch: usize, held_out: usize) -> impl Iterator<Item = Visit> {
-        self.passes[epoch].iter().copied().filter(move |visit| visit.fold as usize != held_out)
+    /// One pass over the pairs outside a fold. Each visit comes with the bag of the next one.
+    pub fn visits(&self, epoch: usize, held_out: usize) -> impl Iterator<Item = (Visit, usize)> {
+        let visits = self.passes[epoch].iter().filter(move |visit| visit.fold as usize != held_out);
+        visits.clone().copied().zip(visits.skip(1).map(|next| next.bag).chain([0]))
     }
 
     /// The bags of the first pass.

@@ -29,9 +29,9 @@ impl Default for TrainingSettings {
 }
 
 impl TrainingSettings {
-    /// A small corpus cannot spare a quarter of its labels, and can afford more folds.
+    /// A small corpus has few labels to spare, and can afford more folds.
     pub(super) fn folds_for(&self, sentences: usize) -> usize {
-        self.folds.unwrap_or(if sentences <= 150_000 { 8 } else { 4 })
+        self.folds.unwrap_or(if sentences <= 150_000 { 8 } else { 6 })
     }
 
     /// A small corpus needs more passes to take as many steps.
