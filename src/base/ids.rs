@@ -1,6 +1,7 @@
 //! Ids of entities, relations and pairs.
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::hash;
 
@@ -9,8 +10,9 @@ use super::hash;
 pub struct EntityId(u64);
 
 impl EntityId {
+    /// An accent may be stored as part of its letter or after it. Both spellings are one id.
     pub fn of(id: &str) -> Self {
-        Self(hash::text(id))
+        Self(if id.is_ascii() { hash::text(id) } else { hash::text(&id.nfc().collect::<String>()) })
     }
 }
 

@@ -14,14 +14,17 @@ pub const SHARED_PULL: Pull = Pull { shift: 1.0, slope: 4.0, flatter_top: 70.0 }
 const OWN_PULL: Pull = Pull { flatter_top: 20.0, ..SHARED_PULL };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
-/// The prior chance that a relation's coverage lies above, or below, that of the others. Too low
-/// an estimate publishes wrong facts, so it needs more proof.
+/// The prior of one relation's plateau: the shared one, or one near it, or any higher one. Too low an
+/// estimate publishes wrong facts, so a much lower one is left to [`ceiling`].
+const CHANCE_SAME: f64 = 0.5;
+const CHANCE_NEAR: f64 = 0.4;
 const CHANCE_HIGHER: f64 = 0.1;
-const CHANCE_LOWER: f64 = 0.002;
+/// The standard deviation of "near", as a share of the shared plateau.
+const NEAR: f64 = 0.1;
 /// Levelness compares the top two stretches of a ranking that each hold this share of the facts.
 const STRETCH: f64 = 0.4;
 const MIN_LEVELNESS: f64 = 0.4;
-/// Facts that the text never states are level too, so levelness alone can only halve the coverage.
+/// Facts that the text never states are level too, so a far lower level is taken for that.
 const MIN_SHARE_OF_SHARED: f64 = 0.5;
 
 /// A first estimate for each relation, from scores that are not calibrated.
@@ -48,6 +51,9 @@ fn surest_share(bins: &[Bin]) -> f64 {
 /// The plateau of all relations together, as the mean of its posterior. Where the scores never
 /// level off, every higher plateau fits as well, and that mean leans to the cautious side.
 pub fn shared_plateau(bins: &[Bin]) -> f64 {
+    if bins.is_empty() {
+        return 1.0;
+    }
     let fit = |plateau| (plateau, Curve::plain(plateau).fit(bins, SHARED_PULL).1);
     posterior_mean(&grid(GRID).into_par_iter().map(fit).collect::<Vec<_>>())
 }
@@ -55,12 +61,17 @@ pub fn shared_plateau(bins: &[Bin]) -> f64 {
 /// One relation's plateau, which stays at the shared one unless its own pairs speak against that.
 pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
     let fit = |plateau| shared.with_plateau(plateau).fit(bins, OWN_PULL).1;
-    let plateaus = grid(GRID / 4);
-    let step = libm::log(plateaus.len() as f64);
-    let mut posterior = vec![(shared.plateau, fit(shared.plateau))];
-    for plateau in plateaus {
-        let chance = if plateau > shared.plateau { CHANCE_HIGHER } else { CHANCE_LOWER };
-        posterior.push((plateau, fit(plateau) + libm::log(chance) - step));
+    let plateaus = grid(GRID / 2);
+    let nearness =
+        |plateau: f64| libm::exp(-libm::pow((plateau / shared.plateau - 1.0) / NEAR, 2.0) / 2.0);
+    let all_near: f64 = plateaus.iter().copied().map(nearness).sum();
+    let mut posterior = vec![(shared.plateau, fit(shared.plateau) + libm::log(CHANCE_SAME))];
+    for &plateau in
+        plateaus.iter().filter(|&&plateau| plateau >= MIN_SHARE_OF_SHARED * shared.plateau)
+    {
+        let higher = f64::from(plateau > shared.plateau) / plateaus.len() as f64;
+        let chance = CHANCE_NEAR * nearness(plateau) / all_near + CHANCE_HIGHER * higher;
+        posterior.push((plateau, fit(plateau) + libm::log(chance)));
     }
     posterior_mean(&posterior).min(ceiling(bins, shared.plateau))
 }
@@ -85,7 +96,8 @@ fn ceiling(bins: &[Bin], shared: f64) -> f64 {
         return 1.0;
     }
     let true_share = libm::pow(levelness, 0.6);
-    (share * (1.0 + noise) / true_share).clamp(MIN_SHARE_OF_SHARED * shared, 1.0)
+    let ceiling = share * (1.0 + noise) / true_share;
+    if ceiling < MIN_SHARE_OF_SHARED * shared { 1.0 } else { ceiling.min(1.0) }
 }
 
 /// How far down the ranking one must go to meet this many facts.
@@ -141,8 +153,8 @@ mod tests {
     fn a_relation_leaves_the_shared_plateau_only_on_evidence() {
         let shared = Curve::plain(0.6);
         let own = |plateau, pairs| own_plateau(&bins_of([0.0, 1.0, 1.0], plateau, pairs), shared);
-        assert!((own(0.3, 0.2) - 0.6).abs() < 0.05);
-        assert!((own(0.3, 100.0) - 0.3).abs() < 0.05);
+        assert!((own(0.4, 0.2) - 0.6).abs() < 0.05);
+        assert!((own(0.4, 100.0) - 0.4).abs() < 0.05);
         assert!(own(0.98, 100.0) > 0.95);
     }
 }

@@ -18,7 +18,9 @@ pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 /// A view with fewer facts takes the coverage of the view without hints, which has every pair.
 const MIN_FACTS_PER_VIEW: u64 = 200;
 /// Below this area under the ROC curve, the text does not tell a relation's facts from other pairs.
-const MIN_SEPARATION: f64 = 0.65;
+const MIN_SEPARATION: f64 = 0.7;
+/// Thresholds are set as if a relation reached at least this F-score. Below it, they would let in noise.
+const MIN_F_SCORE: f64 = 0.25;
 const RELATION_PULL: Pull = Pull { shift: 4.0, slope: 16.0, flatter_top: 16.0 };
 
 /// What a probability answers.
@@ -41,7 +43,12 @@ pub struct Scale {
 
 impl Scale {
     pub fn probability(&self, score: f64, question: Question) -> f64 {
-        let listed = self.curve.plateau * self.curve.height(score);
+        self.discounted_probability(score, 1.0, question)
+    }
+
+    /// The probability when something besides the score makes the fact less likely by `factor`.
+    pub fn discounted_probability(&self, score: f64, factor: f64, question: Question) -> f64 {
+        let listed = factor * self.curve.plateau * self.curve.height(score);
         match question {
             Question::IsTrue => listed / self.coverage,
             Question::IsTrueThoughMissing => {
@@ -65,7 +72,8 @@ impl Scale {
                 beta,
             )
         };
-        let any_pair = best(Question::IsTrue, |bin| bin.facts + bin.others);
+        let any_pair = best(Question::IsTrue, |bin| bin.facts + bin.others)
+            .max(MIN_F_SCORE / (1.0 + beta * beta));
         // A weak relation's best F-score comes with mostly wrong facts. To be published, a fact
         // must also be worth its risk when a wrong one costs 1/beta times as much as a missed one.
         let new_fact =
@@ -143,10 +151,19 @@ impl Calibration {
                 scales: view.scales.par_iter().zip(histograms).map(refit_scale).collect(),
             }
         };
-        Self {
-            coverage: self.coverage,
-            views: self.views.iter().zip(&held_out.eligible).map(refit_view).collect(),
+        let mut views: Vec<View> =
+            self.views.iter().zip(&held_out.eligible).map(refit_view).collect();
+        // Hints can only raise the best F-score, so a lower threshold means that a view had too few pairs.
+        let (unhinted, hinted) = views.split_at_mut(1);
+        for (scale, floor) in
+            hinted.iter_mut().flat_map(|view| view.scales.iter_mut().zip(&unhinted[0].scales))
+        {
+            scale.thresholds = scale
+                .thresholds
+                .zip(floor.thresholds)
+                .map(|(own, floor)| [own[0].max(floor[0]), own[1]]);
         }
+        Self { coverage: self.coverage, views }
     }
 
     pub fn scale(&self, view: usize, target: usize) -> &Scale {

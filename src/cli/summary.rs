@@ -114,7 +114,7 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     let Some((count, precision)) =
         report.new_facts.and_then(|new| Some((new.count, new.expected_precision?)))
     else {
-        let cause = if report.kb_coverage.share >= 1.0 {
+        let cause = if report.settings.kb_coverage == Some(1.0) {
             "with full coverage, what the KB lacks is false"
         } else {
             "no candidate is sure enough"

@@ -58,7 +58,8 @@ pub fn extract(
             for (label, score) in fused.scores().filter(|(label, _)| !known.contains(label)) {
                 let target = usize::from(label.target);
                 let scale = model.calibration.scale(view, target);
-                let probability = scale.probability(score.into(), question);
+                let factor = model.fusion.clashes.factor(&known, label);
+                let probability = scale.discounted_probability(score.into(), factor, question);
                 let accepted = scale.accepts(probability, question);
                 if !accepted && min_probability.is_none_or(|least| probability < least) {
                     continue;

@@ -22,6 +22,10 @@ impl Sides {
         self.0 & other.0 == other.0
     }
 
+    pub fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub fn count(self) -> usize {
         self.0.count_ones() as usize
     }

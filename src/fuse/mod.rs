@@ -1,5 +1,6 @@
 //! Weighs a bag's text scores against each other and against the KB's hints.
 
+mod clashes;
 mod held_out;
 mod inputs;
 mod network;
@@ -14,6 +15,7 @@ use crate::align::{Bag, Label, Target};
 use crate::classifier::Score;
 use crate::features::{Hint, Hinter, Sides};
 use crate::learn::LANES;
+use clashes::Clashes;
 use inputs::{Case, Input, Inputs};
 use network::{Activations, Network};
 
@@ -22,6 +24,7 @@ pub struct Fusion {
     inputs: Inputs,
     folds: Vec<Network>,
     symmetric: Vec<bool>,
+    pub clashes: Clashes,
 }
 
 /// The fused log-odds of the pair that was scored last, and buffers for the next.
@@ -48,6 +51,7 @@ impl Fusion {
         Self {
             inputs,
             folds: Vec::new(),
+            clashes: Clashes::default(),
             symmetric: targets.iter().map(|target| target.symmetric).collect(),
         }
     }

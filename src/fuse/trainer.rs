@@ -2,14 +2,15 @@
 
 use rayon::prelude::*;
 
+use super::clashes::{Clashes, Cooccurrence};
 use super::inputs::{Case, Inputs};
 use super::network::Learner;
 use super::{Fused, Fusion, HeldOut};
-use crate::align::{Bags, Negatives, Target};
+use crate::align::{Bags, Label, Negatives, Target};
 use crate::base::{Draw, Progress, Ragged, Silent, hash};
 use crate::classifier::Score;
 use crate::features::{Hint, Hinter, Sides, Vocabulary};
-use crate::learn::{Examples, Schedule, prefetch};
+use crate::learn::{Examples, Schedule, prefetch, sigmoid};
 
 const EPOCHS: usize = 6;
 /// An unrelated pair with a text score above this is a hard negative, and is in every pass.
@@ -65,7 +66,7 @@ pub fn train(
                 prefetch(&hints[next]);
                 let shown =
                     draw_view(examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch }));
-                let shown = if known[visit.bag].contains(shown) { shown } else { Sides::NONE };
+                let shown = shown.within(known[visit.bag]);
                 for reversed in [false, true] {
                     fusion.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
                     let labels = examples.labels[visit.bag]
@@ -80,6 +81,10 @@ pub fn train(
         }
         let network = learner.finish();
         let (mut held_out, mut fused) = (HeldOut::new(targets.len()), Fused::default());
+        let mut together = Cooccurrence::new(targets.len());
+        let listed = |(label, score): (Label, f32)| {
+            (label, coverage[usize::from(label.target)] * f64::from(sigmoid(score)))
+        };
         for bag in (0..bags.len()).filter(|&bag| examples.fold_of(bag) == fold) {
             for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
                 fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
@@ -90,13 +95,18 @@ pub fn train(
                     &examples.labels[bag],
                 );
             }
+            // The last view was the one that extraction takes.
+            if !examples.labels[bag].is_empty() {
+                together.record(&examples.labels[bag], fused.scores().map(listed));
+            }
         }
         progress.advance(1);
-        (network, held_out)
+        (network, (held_out, together))
     };
-    let (folds, held_out) =
+    let (folds, (held_out, together)): (_, (_, Vec<_>)) =
         (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
     fusion.folds = folds;
+    fusion.clashes = Clashes::find(&together);
     (fusion, held_out)
 }
 

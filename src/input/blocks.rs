@@ -71,6 +71,7 @@ pub struct Blocks<'a> {
     file: &'a InputFile,
     text: Box<dyn BufRead + Send + 'a>,
     next_line: u64,
+    line_end: u8,
     failed: bool,
 }
 
@@ -80,18 +81,36 @@ impl<'a> Blocks<'a> {
             .and_then(|inner| decompress(Counted { inner, progress }))
             .map_err(|source| InputError::Open { path: file.path.clone(), source })?;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Self { file, text: Box::new(BufReader::new(text)), next_line: 1, failed: false })
+        Ok(Self {
+            file,
+            text: Box::new(BufReader::new(text)),
+            next_line: 1,
+            line_end: b'\n',
+            failed: false,
+        })
     }
 
     fn read_block(&mut self) -> Result<Block, InputError> {
         let mut bytes = Vec::with_capacity(BLOCK_BYTES + 4096);
         let mut read = self.text.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut bytes);
-        let last_line = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        let count = |byte, bytes: &[u8]| memchr::memchr_iter(byte, bytes).count();
+        // Spreadsheets on a Mac can still end their lines with a bare carriage return.
+        if self.next_line == 1 && count(b'\r', &bytes) > 2 * count(b'\n', &bytes) {
+            self.line_end = b'\r';
+        }
+        let last_line = memchr::memrchr(self.line_end, &bytes).map_or(0, |end| end + 1);
         if read.is_ok() {
-            read = self.text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut bytes);
+            read = self
+                .text
+                .by_ref()
+                .take(MAX_LINE_BYTES as u64)
+                .read_until(self.line_end, &mut bytes);
+        }
+        if self.line_end == b'\r' {
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
         let first_line = self.next_line;
-        self.next_line += memchr::memchr_iter(b'\n', &bytes).count() as u64;
+        self.next_line += count(b'\n', &bytes) as u64;
         let path = || self.file.path.clone();
         match read {
             Err(source) => Err(InputError::Damaged { path: path(), line: self.next_line, source }),

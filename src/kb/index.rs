@@ -67,7 +67,10 @@ impl Kb {
             let [subject, object] = [subject, object].map(|name| {
                 let id = EntityId::of(name);
                 let entry = || Entry { name: name.into(), edges: 0..0, roles: 0..0 };
-                kb.entities.entry(id).or_insert_with(entry);
+                let entry = kb.entities.entry(id).or_insert_with(entry);
+                if name < &*entry.name {
+                    entry.name = name.into();
+                }
                 id
             });
             let relation = ids[relation];

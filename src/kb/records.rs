@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, SeekFrom};
 
-use csv::{ByteRecord, Position, Reader, ReaderBuilder};
+use csv::{ByteRecord, Position, Reader, ReaderBuilder, Terminator};
 
 use crate::input::{Block, Line};
 
@@ -42,6 +42,7 @@ impl<'a> Records<'a> {
         let (bytes, tabs) = (block.bytes(), separator == b'\t');
         let reader = ReaderBuilder::new()
             .delimiter(separator)
+            .terminator(Terminator::Any(b'\n'))
             .quoting(!tabs)
             .has_headers(false)
             .flexible(true)
@@ -75,8 +76,9 @@ impl<'a> Records<'a> {
         if breaks >= MAX_LINES_PER_ROW || breaks > 0 && text.matches('"').count() % 2 == 1 {
             return Err("a quote is opened and never closed".into());
         }
-        let trim =
-            |cell| String::from_utf8_lossy(cell).trim_start_matches('\u{feff}').trim().to_owned();
+        // Line breaks stay, to show that a quote took in more than its line.
+        let is_padding = |c: char| c != '\n' && c.is_whitespace() || c == '\u{feff}';
+        let trim = |cell| String::from_utf8_lossy(cell).trim_matches(is_padding).to_owned();
         let mut cells: Vec<String> = self.record.iter().map(trim).collect();
         if self.tabs && text.contains('"') {
             self.unquote(&mut cells);

@@ -119,6 +119,9 @@ impl Layout {
             let expected = places.iter().map(|place| place + 1).fold(self.width, usize::max);
             return Err(format!("expected {expected} columns, found {}", cells.len()));
         }
+        if places.iter().any(|&place| cells[place].contains('\n')) {
+            return Err("a quote is not closed on its line".into());
+        }
         let relation = checked_id(&cells[places[0]], "relation")?;
         let subject = checked_id(&cells[places[1]], "subject")?;
         let object = checked_id(&cells[places[2]], "object")?;

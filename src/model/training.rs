@@ -95,9 +95,11 @@ fn pilot_coverage(
     let mut histograms = vec![Histogram::default(); targets];
     for bag in 0..examples.pairs.len() {
         let labels = &examples.labels[bag];
-        for score in &scores[bag] {
-            histograms[usize::from(score.label.target)]
-                .add(score.best, labels.contains(&score.label));
+        // Where the KB relates the pair another way, a high score shows confusion and not a gap.
+        for score in
+            scores[bag].iter().filter(|score| labels.is_empty() || labels.contains(&score.label))
+        {
+            histograms[usize::from(score.label.target)].add(score.best, !labels.is_empty());
         }
         for label in
             labels.iter().filter(|&&label| scores[bag].iter().all(|score| score.label != label))

@@ -1,0 +1,101 @@
+//! A KB loads the same however it was saved.
+
+use std::io::Write;
+
+use factmill::base::Silent;
+use factmill::input::list_files;
+
+use crate::support::{RUN, Scratch, Triple, gzip, triple};
+use crate::world::World;
+
+/// Reads a table as if the corpus mentioned every id that does not start in lower case.
+pub fn load(bytes: &[u8]) -> Result<(Vec<Triple>, Vec<u64>), String> {
+    let scratch = Scratch::new();
+    scratch.write("kb", bytes);
+    let in_corpus = |id: &str| id.starts_with(char::is_uppercase);
+    let files = list_files(&[scratch.path("kb")]).unwrap();
+    let (kb, files) =
+        factmill::kb::read(&files, None, &in_corpus, &Silent).map_err(|error| error.to_string())?;
+    let facts = kb.sorted_facts().into_iter().map(|fact| fact.map(String::from)).collect();
+    Ok((facts, files[0].rejects.iter().map(|reject| reject.line).collect()))
+}
+
+#[test]
+fn tables_as_people_save_them() {
+    let expected =
+        vec![triple("born_in", "Zoë", "Tarn,_North"), triple("founded", "Ada_\"Ace\"", "Quill")];
+    let clean = "born_in\tZoë\tTarn,_North\nfounded\tAda_\"Ace\"\tQuill\n";
+    let utf16: Vec<u8> =
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [
+        clean.as_bytes(),
+        &utf16,
+        clean.trim_end().as_bytes(),
+        format!("Title\nrelation\tsubject\tobject\n{clean}").replace('\n', "\r").as_bytes(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).as_bytes(),
+        format!("Our facts, 2024\n\n{}", clean.replace('\n', "\t\t\n\t\t\n \n")).as_bytes(),
+        format!("relation\tsubject\tobject\n{clean}\u{feff}relation\tsubject\tobject\n{clean}").as_bytes(),
+        "Zoë\tborn_in\tTarn,_North\nAda_\"Ace\"\tfounded\tQuill\n".as_bytes(),
+        " Zoë \t Tarn,_North\tborn_in\nAda_\"Ace\"\tQuill\tfounded \n".as_bytes(),
+        "born_in\tZoë\t\"Tarn,_North\"\nfounded\t\"Ada_\"\"Ace\"\"\"\tQuill\n".as_bytes(),
+        "\"born_in\"\t\"Zoë\"\t\"Tarn,_North\"\n\"founded\"\t\"Ada_\"\"Ace\"\"\"\t\"Quill\"\n".as_bytes(),
+        "born_in,Zoë,\"Tarn,_North\"\nfounded,\"Ada_\"\"Ace\"\"\",Quill\n".as_bytes(),
+        "sep=;\nTitle;;\nborn_in;Zoë;Tarn,_North\n;;\nfounded;\"Ada_\"\"Ace\"\"\";Quill\n".as_bytes(),
+        "Made by us, in May, at home\n,Object ID,Source,PREDICATE,Subject\n0,\"Tarn,_North\",\"a\nb\",born_in,Zoë\n1,Quill,,founded,\"Ada_\"\"Ace\"\"\"\n".as_bytes(),
+    ] {
+        assert_eq!(load(saved), Ok((expected.clone(), vec![])), "{}", String::from_utf8_lossy(saved));
+    }
+}
+
+#[test]
+fn between_tabs_a_quote_is_text() {
+    let (facts, _) =
+        load(b"made\tBo\t\"Heroes\"\r\nmade\tCy\t\"Lone\r\nmade\tDi\tEnd\r\n").unwrap();
+    assert_eq!(
+        facts.iter().map(|fact| &fact[2]).collect::<Vec<_>>(),
+        ["\"Heroes\"", "\"Lone", "End"]
+    );
+}
+
+#[test]
+fn a_bad_row_costs_that_row_alone() {
+    let table = "relation,subject,object\nr,A,B\n\nr,\"C,D\nr,E,F\nr,G\nr,H,Tarn, North\nr,,I\nr,\"J,K\nr,L,M\n";
+    let (facts, bad_lines) = load(table.as_bytes()).unwrap();
+    assert_eq!(facts, [triple("r", "A", "B"), triple("r", "E", "F"), triple("r", "L", "M")]);
+    assert_eq!(bad_lines, [4, 6, 7, 8, 9]);
+    assert_eq!(load(b"r\tA\nr\tB\tC\nr\tD\t\xff\nr\tE\tF\n").unwrap().1, [1, 3]);
+}
+
+#[test]
+fn joined_compressed_files_are_read_to_their_end() {
+    let compressors: [fn(&str) -> Vec<u8>; 4] = [
+        gzip,
+        |text| zstd::encode_all(text.as_bytes(), 1).unwrap(),
+        |text| liblzma::encode_all(text.as_bytes(), 1).unwrap(),
+        |text| {
+            let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+            encoder.write_all(text.as_bytes()).unwrap();
+            encoder.finish().unwrap()
+        },
+    ];
+    for compress in compressors {
+        let joined = [compress("r\tA\tB\n"), compress("r\tC\tD\n")].concat();
+        assert_eq!(load(&joined).unwrap().0.len(), 2);
+        assert!(load(&joined[..joined.len() - 5]).unwrap_err().contains("cut short"));
+    }
+}
+
+#[test]
+fn unclear_columns_name_the_setting() {
+    let world = World::new();
+    let scratch = world.scratch();
+    let numbered =
+        world.kb.iter().enumerate().map(|(n, [r, s, o])| format!("{n}\t{o}\t{r}\t{s}\n"));
+    scratch.run();
+    let expected = scratch.published();
+    scratch.write("kb/facts.tsv", numbered.collect::<String>());
+    scratch.fails(RUN, 1, &["kb/facts.tsv", "line 1 is not a header", "--kb-columns"]);
+    scratch.ok("run --kb kb --corpus corpus --output other --kb-columns _,object,relation,subject");
+    assert_eq!(crate::support::accepted(&scratch.ok("export --output other")), expected);
+    assert!(load(b"a\tb\tc\n").unwrap_err().contains("which column holds the relations"));
+}

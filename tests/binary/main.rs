@@ -1,0 +1,13 @@
+//! Tests of the real binary, each in a scratch folder.
+
+mod bad_input;
+mod command_line;
+mod graph;
+mod kb_tables;
+mod learning;
+mod models;
+mod properties;
+mod publishing;
+mod sample;
+mod support;
+mod world;
