@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+LARGE_SET = "wikipedia-freebase"
+
 
 @dataclass(frozen=True)
 class Usage:

@@ -12,10 +12,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import Bench, Table, Usage, corpus_of, run
+from at_scale import nightly, scale, wikilinks
+from harness import LARGE_SET, Bench, Table, Usage, corpus_of, run
 
-SETS = ("wikipedia-freebase", "redocred", "semeval", "stance")
-LARGE_SET = SETS[0]
+SETS = (LARGE_SET, "redocred", "semeval", "stance")
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
 REPEATS = 3
 
@@ -80,7 +80,7 @@ def speed(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (quality, peers, recovery, speed)
+    part.__name__: part for part in (quality, peers, recovery, speed, nightly, scale, wikilinks)
 }
 
 

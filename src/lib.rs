@@ -1,8 +1,8 @@
 //! factmill finds the facts that a linked corpus states and a knowledge base lacks.
 //!
 //! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
-//! [`corpus`] read, [`align`] makes labelled bags, [`features`], [`classifier`], [`fuse`] and
-//! [`calibrate`] make a [`model`], [`extract`] applies it, [`publish`] stores the result, and
+//! [`corpus`] read, [`shard`] keeps what was read, [`align`] makes labelled bags, [`features`], [`classifier`], [`fuse`] and
+//! [`calibrate`] make a [`model`], [`extract`] applies it, [`history`] compares runs, [`publish`] stores the result, and
 //! [`query`] reads it back.
 
 pub mod align;
@@ -10,11 +10,13 @@ pub mod base;
 pub mod calibrate;
 pub mod classifier;
 pub mod cli;
+pub mod cluster;
 pub mod corpus;
 pub mod evaluate;
 pub mod extract;
 pub mod features;
 pub mod fuse;
+pub mod history;
 pub mod input;
 pub mod kb;
 mod learn;
@@ -23,4 +25,7 @@ pub mod pipeline;
 pub mod publish;
 pub mod query;
 pub mod report;
+pub mod shard;
 mod text;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

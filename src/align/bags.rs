@@ -1,7 +1,5 @@
 //! Groups sentences by their pair of entities, and drops duplicates.
 
-use rayon::prelude::*;
-
 use crate::base::Pair;
 use crate::corpus::{Batch, Sentence};
 
@@ -12,7 +10,6 @@ pub struct Bags {
     pairs: Vec<Pair>,
     bounds: Vec<usize>,
     pub duplicates: u64,
-    pub distant_pairs: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -33,9 +30,9 @@ pub struct Bag<'a> {
 impl Bags {
     pub fn group(batches: Vec<Batch>) -> Self {
         let mut entries: Vec<_> = batches
-            .par_iter()
+            .iter()
             .enumerate()
-            .flat_map_iter(|(batch, sentences)| {
+            .flat_map(|(batch, sentences)| {
                 sentences.keys().iter().zip(0..).map(move |(&key, index)| {
                     (key, Place { batch: batch as u32, index, reversed: key.reversed })
                 })
@@ -47,8 +44,7 @@ impl Bags {
             let mentions = sentence.mentions.map(|mention| (mention.start, mention.kind));
             (sentence.text, mentions, sentence.tags, sentence.source, sentence.offset)
         };
-        entries
-            .par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
         let with_copies = entries.len();
         entries.dedup_by_key(|(key, _)| *key);
 
@@ -60,7 +56,7 @@ impl Bags {
         Self {
             places: entries.iter().map(|(_, place)| *place).collect(),
             duplicates: (with_copies - entries.len()) as u64,
-            distant_pairs: batches.iter().map(|batch| batch.distant_pairs).sum(),
+
             batches,
             pairs,
             bounds,
@@ -88,8 +84,8 @@ impl Bags {
         Bag { pair: self.pairs[index], places, batches: &self.batches }
     }
 
-    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = Bag<'_>> {
-        (0..self.len()).into_par_iter().map(|index| self.get(index))
+    pub fn iter(&self) -> impl Iterator<Item = Bag<'_>> {
+        (0..self.len()).map(|index| self.get(index))
     }
 }
 
@@ -102,6 +98,16 @@ impl<'a> Bag<'a> {
     pub fn sentence(self, index: usize) -> Sentence<&'a str> {
         let place = self.places[index];
         self.batches[place.batch as usize].sentence(place.index as usize)
+    }
+
+    /// Adds its first `count` sentences to a batch.
+    pub fn copy_to(self, batch: &mut Batch, count: usize) {
+        for (index, place) in self.places.iter().enumerate().take(count) {
+            batch.copy(
+                &self.sentence(index),
+                self.batches[place.batch as usize].keys()[place.index as usize],
+            );
+        }
     }
 
     /// Whether the sentence names the pair's second entity first.

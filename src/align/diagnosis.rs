@@ -31,6 +31,8 @@ pub struct Diagnosis {
     cause: String,
     /// Whether the ids themselves are at fault.
     pub ids_differ: bool,
+    /// Whether they are the same ids, spelled another way.
+    pub respelled: bool,
 }
 
 impl Diagnosis {
@@ -81,6 +83,7 @@ impl Diagnosis {
             corpus_ids: spread(&corpus),
             cause,
             ids_differ: respelled || foreign,
+            respelled,
         }
     }
 }

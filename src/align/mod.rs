@@ -9,5 +9,5 @@ mod targets;
 pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
-pub use summary::{Overlap, RelationSummary, Summary};
+pub use summary::{Overlap, RelationSummary, Summary, Tally};
 pub use targets::{Label, Labeller, Skipped, Target, choose_targets};

@@ -1,11 +1,11 @@
 //! Counts what aligned.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Bags};
-use crate::base::RelationId;
+use super::Bags;
+use crate::corpus::LeftOut;
 use crate::kb::Kb;
 
 const OVERLAPS_LISTED: usize = 20;
@@ -21,7 +21,7 @@ pub struct Summary {
     /// A sentence counts once for each pair in it.
     pub sentences: u64,
     pub duplicates_dropped: u64,
-    pub distant_pairs_dropped: u64,
+    pub left_out: LeftOut,
     /// In the order of the KB's relation ids.
     pub relations: Vec<RelationSummary>,
     pub overlaps: Vec<Overlap>,
@@ -47,60 +47,98 @@ pub struct Overlap {
     pub pairs: u64,
 }
 
-impl Summary {
-    pub fn of(bags: &Bags, kb: &Kb) -> Self {
-        let named =
-            |name: &String| RelationSummary { relation: name.clone(), ..Default::default() };
-        let mut relations: Vec<RelationSummary> = kb.relations().iter().map(named).collect();
-        for (id, _, node) in kb.entities() {
-            for between in node.edges.chunk_by(|a, b| a.other == b.other) {
-                for same in between.chunk_by(|a, b| a.role.relation == b.role.relation) {
-                    let counts = &mut relations[same[0].role.relation.index()];
-                    counts.facts += u64::from(!same[0].role.is_object);
-                    counts.mirrored_facts += u64::from(same.len() == 2 && same[0].other != id);
-                }
-            }
-        }
+/// The counts of some bags. Those of different partitions add up.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Tally {
+    pairs: u64,
+    related_pairs: u64,
+    sentences: u64,
+    duplicates: u64,
+    /// Facts, sentences and pairs, by the relation's index.
+    relations: BTreeMap<usize, [u64; 3]>,
+    shared: BTreeMap<[usize; 2], u64>,
+}
 
-        let facts_of = |bag: Bag| {
+impl Tally {
+    pub fn of(bags: &Bags, kb: &Kb) -> Self {
+        let (pairs, sentences) = (bags.len() as u64, bags.sentence_count() as u64);
+        let mut tally = Self { pairs, sentences, duplicates: bags.duplicates, ..Self::default() };
+        for bag in bags.iter() {
             let [first, second] = bag.pair.entities();
-            Some((kb.node(first).edges_to(second), bag.size() as u64))
-                .filter(|(edges, _)| !edges.is_empty())
-        };
-        let related: Vec<_> = bags.par_iter().filter_map(facts_of).collect();
-        let mut shared: FxHashMap<[RelationId; 2], u64> = FxHashMap::default();
-        for &(edges, sentences) in &related {
-            let mut held: Vec<RelationId> = Vec::new();
+            let edges = kb.node(first).edges_to(second);
+            tally.related_pairs += u64::from(!edges.is_empty());
+            let mut held = Vec::new();
             for same in edges.chunk_by(|a, b| a.role.relation == b.role.relation) {
-                let relation = same[0].role.relation;
-                let counts = &mut relations[relation.index()];
-                counts.aligned_facts += same.len() as u64;
-                counts.sentences += sentences;
-                counts.pairs += 1;
+                let relation = same[0].role.relation.index();
+                tally.add_to(relation, [same.len() as u64, bag.size() as u64, 1]);
                 for &earlier in &held {
-                    *shared.entry([earlier, relation]).or_default() += 1;
+                    *tally.shared.entry([earlier, relation]).or_default() += 1;
                 }
                 held.push(relation);
+            }
+        }
+        tally
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.pairs += other.pairs;
+        self.related_pairs += other.related_pairs;
+        self.sentences += other.sentences;
+        self.duplicates += other.duplicates;
+        for (relation, counts) in other.relations {
+            self.add_to(relation, counts);
+        }
+        for (both, pairs) in other.shared {
+            *self.shared.entry(both).or_default() += pairs;
+        }
+    }
+
+    fn add_to(&mut self, relation: usize, counts: [u64; 3]) {
+        for (sum, count) in self.relations.entry(relation).or_default().iter_mut().zip(counts) {
+            *sum += count;
+        }
+    }
+
+    pub fn summary(self, kb: &Kb, left_out: LeftOut) -> Summary {
+        let describe = |(index, name): (usize, &String)| {
+            let [aligned_facts, sentences, pairs] =
+                self.relations.get(&index).copied().unwrap_or_default();
+            RelationSummary {
+                relation: name.clone(),
+                aligned_facts,
+                sentences,
+                pairs,
+                ..Default::default()
+            }
+        };
+        let mut relations: Vec<RelationSummary> =
+            kb.relations().iter().enumerate().map(describe).collect();
+        for (id, _, node) in kb.entities() {
+            for same in
+                node.edges.chunk_by(|a, b| a.other == b.other && a.role.relation == b.role.relation)
+            {
+                let counts = &mut relations[same[0].role.relation.index()];
+                counts.facts += u64::from(!same[0].role.is_object);
+                counts.mirrored_facts += u64::from(same.len() == 2 && same[0].other != id);
             }
         }
         for counts in &mut relations {
             counts.facts_without_sentence = counts.facts - counts.aligned_facts;
         }
-
-        let mut shared: Vec<_> = shared.into_iter().collect();
-        shared.sort_unstable_by_key(|&(both, pairs)| (std::cmp::Reverse(pairs), both));
-        let overlap = |&(both, pairs): &([RelationId; 2], u64)| Overlap {
-            relations: both.map(|relation| kb.relations()[relation.index()].clone()),
+        let mut shared: Vec<_> = self.shared.into_iter().collect();
+        shared.sort_by_key(|&(_, pairs)| std::cmp::Reverse(pairs));
+        let overlap = |&(both, pairs): &([usize; 2], u64)| Overlap {
+            relations: both.map(|relation| kb.relations()[relation].clone()),
             pairs,
         };
-        Self {
+        Summary {
             kb_facts: kb.fact_count() as u64,
             aligned_facts: relations.iter().map(|counts| counts.aligned_facts).sum(),
-            pairs: bags.len() as u64,
-            related_pairs: related.len() as u64,
-            sentences: bags.sentence_count() as u64,
-            duplicates_dropped: bags.duplicates,
-            distant_pairs_dropped: bags.distant_pairs,
+            pairs: self.pairs,
+            related_pairs: self.related_pairs,
+            sentences: self.sentences,
+            duplicates_dropped: self.duplicates,
+            left_out,
             overlaps: shared.iter().take(OVERLAPS_LISTED).map(overlap).collect(),
             relations,
         }

@@ -1,8 +1,20 @@
 //! Writes files so that a crash leaves the old content or the new, never a part.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::Path;
+
+use xxhash_rust::xxh3::Xxh3;
+
+/// Comes before every change on disk. Tests make it fail, or kill the process here; in other builds
+/// it does nothing.
+pub fn write_step() -> io::Result<()> {
+    fail::fail_point!("write", |how| match how.as_deref() {
+        Some("kill") => std::process::abort(),
+        _ => Err(io::ErrorKind::StorageFull.into()),
+    });
+    Ok(())
+}
 
 /// Writes a file that must not exist yet, and waits until it is on disk.
 pub fn write_new(
@@ -22,8 +34,14 @@ pub fn write_atomically(
     let draft =
         tempfile::Builder::new().suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
     fill(draft.as_file(), write)?;
-    draft.persist(path)?;
-    sync_folder(folder)
+    rename(&draft.into_temp_path(), path)
+}
+
+/// Renames, and waits until the new name is on disk.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    write_step()?;
+    fs::rename(from, to)?;
+    sync_folder(to.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))
 }
 
 /// Waits until the names in a folder are on disk. Only Unix can open a folder for that.
@@ -31,10 +49,24 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
+/// Takes the result of removing something, for which its absence is no error.
+pub fn removed(result: io::Result<()>) -> io::Result<()> {
+    result
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// A hash of a file's content.
+pub fn checksum(path: &Path) -> io::Result<String> {
+    let mut hasher = Xxh3::new();
+    io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(path)?), &mut hasher)?;
+    Ok(format!("{:032x}", hasher.digest128()))
+}
+
 fn fill(
     file: &File,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> io::Result<()> {
+    write_step()?;
     let mut writer = BufWriter::with_capacity(1 << 16, file);
     write(&mut writer)?;
     writer.into_inner()?.sync_all()

@@ -14,6 +14,10 @@ impl EntityId {
     pub fn of(id: &str) -> Self {
         Self(if id.is_ascii() { hash::text(id) } else { hash::text(&id.nfc().collect::<String>()) })
     }
+
+    pub fn hash(self) -> u64 {
+        self.0
+    }
 }
 
 /// A relation's place among the KB's relations, which are sorted by name.

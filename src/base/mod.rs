@@ -3,6 +3,7 @@
 pub mod files;
 pub mod hash;
 mod ids;
+pub mod packing;
 mod progress;
 mod ragged;
 

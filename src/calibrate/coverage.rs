@@ -76,15 +76,26 @@ pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
     posterior_mean(&posterior).min(ceiling(bins, shared.plateau))
 }
 
+fn ceiling(bins: &[Bin], shared: f64) -> f64 {
+    level(bins)
+        .filter(|&level| level >= MIN_SHARE_OF_SHARED * shared)
+        .map_or(1.0, |level| level.min(1.0))
+}
+
+/// A level that is too far below the other relations' to be believed.
+pub fn doubted(bins: &[Bin], shared: f64) -> Option<f64> {
+    level(bins).filter(|&level| level < MIN_SHARE_OF_SHARED * shared)
+}
+
 /// The most that one relation's coverage can be.
 ///
 /// A low share of facts among its top pairs means a sparse KB or a weak model. A weak model's share
 /// keeps falling down the ranking, while a good one's stays level until the true pairs run out. So
 /// the more level it is, the more of the top pairs must be true.
-fn ceiling(bins: &[Bin], shared: f64) -> f64 {
+fn level(bins: &[Bin]) -> Option<f64> {
     let facts: f64 = bins.iter().map(|bin| bin.facts).sum();
     if facts < MIN_FACTS_TO_MEASURE as f64 {
-        return 1.0;
+        return None;
     }
     let stretch = STRETCH * facts;
     let first = pairs_to_reach(stretch, bins);
@@ -92,12 +103,8 @@ fn ceiling(bins: &[Bin], shared: f64) -> f64 {
     let share = stretch / first;
     let noise = f64::sqrt((1.0 - share).max(0.0) / stretch);
     let levelness = (first / second * (1.0 - noise)).min(1.0);
-    if levelness < MIN_LEVELNESS {
-        return 1.0;
-    }
     let true_share = libm::pow(levelness, 0.6);
-    let ceiling = share * (1.0 + noise) / true_share;
-    if ceiling < MIN_SHARE_OF_SHARED * shared { 1.0 } else { ceiling.min(1.0) }
+    (levelness >= MIN_LEVELNESS).then(|| share * (1.0 + noise) / true_share)
 }
 
 /// How far down the ranking one must go to meet this many facts.

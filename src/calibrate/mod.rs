@@ -17,8 +17,8 @@ use curve::{Curve, Pull};
 pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 /// A view with fewer facts takes the coverage of the view without hints, which has every pair.
 const MIN_FACTS_PER_VIEW: u64 = 200;
-/// Below this area under the ROC curve, the text does not tell a relation's facts from other pairs.
-const MIN_SEPARATION: f64 = 0.7;
+/// The area under the ROC curve that a relation must surely have. Chance gives 0.5.
+const MIN_SEPARATION: f64 = 0.55;
 /// Thresholds are set as if a relation reached at least this F-score. Below it, they would let in noise.
 const MIN_F_SCORE: f64 = 0.25;
 const RELATION_PULL: Pull = Pull { shift: 4.0, slope: 16.0, flatter_top: 16.0 };
@@ -37,6 +37,8 @@ pub enum Question {
 pub struct Scale {
     curve: Curve,
     pub coverage: f64,
+    /// A far lower coverage that would fit too, and that only the user can confirm.
+    pub doubted_coverage: Option<f64>,
     /// For each question. A relation without signal has none.
     thresholds: Option<[f64; 2]>,
 }
@@ -96,41 +98,44 @@ struct View {
 }
 
 impl Calibration {
-    pub fn fit(held_out: &HeldOut, given_coverage: Option<f64>, beta: f64) -> Self {
-        let has_signal: Vec<bool> =
-            held_out.eligible[0].iter().map(|own| own.separation() >= MIN_SEPARATION).collect();
-        let coverage_at =
-            |plateau| given_coverage.unwrap_or_else(|| coverage::coverage_at(plateau));
+    /// `given` has the user's coverage for all relations, and `own` for each one.
+    pub fn fit(held_out: &HeldOut, given: Option<f64>, own: &[Option<f64>], beta: f64) -> Self {
+        let has_signal: Vec<bool> = held_out.unordered.iter().map(has_signal).collect();
+        let estimated: Vec<bool> =
+            has_signal.iter().zip(own).map(|(&signal, own)| signal && own.is_none()).collect();
         let mut views: Vec<View> = Vec::with_capacity(VIEWS);
         for histograms in &held_out.eligible {
-            let all = sum_where(histograms, &has_signal);
+            let all = sum_where(histograms, &estimated);
             let borrowed =
                 views.first().filter(|_| all.facts() < MIN_FACTS_PER_VIEW).map(|view| view.plateau);
-            let plateau = given_coverage
-                .or(borrowed)
-                .unwrap_or_else(|| coverage::shared_plateau(&all.bins()));
+            let plateau =
+                given.or(borrowed).unwrap_or_else(|| coverage::shared_plateau(&all.bins()));
             let shared = Curve::plain(plateau).fit(&all.bins(), coverage::SHARED_PULL).0;
-            let scale = |(histogram, &has_signal): (&Histogram, &bool)| {
-                let plateau = match given_coverage {
-                    None if !has_signal => 1.0,
+            let scale = |(target, histogram): (usize, &Histogram)| {
+                let (given, bins) = (own[target].or(given), histogram.bins());
+                let plateau = match given {
+                    Some(given) => given,
+                    None if !has_signal[target] => 1.0,
                     None if histogram.facts() >= MIN_FACTS_TO_MEASURE => {
-                        coverage::own_plateau(&histogram.bins(), shared)
+                        coverage::own_plateau(&bins, shared)
                     }
-                    _ => plateau,
+                    None => plateau,
                 };
-                let curve = shared.with_plateau(plateau);
                 Scale {
-                    curve,
-                    coverage: coverage_at(plateau),
-                    thresholds: has_signal.then_some([1.0; 2]),
+                    curve: shared.with_plateau(plateau),
+                    coverage: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
+                    doubted_coverage: coverage::doubted(&bins, shared.plateau)
+                        .filter(|_| given.is_none() && has_signal[target]),
+                    thresholds: has_signal[target].then_some([1.0; 2]),
                 }
             };
             views.push(View {
                 plateau,
-                scales: histograms.par_iter().zip(&has_signal).map(scale).collect(),
+                scales: histograms.par_iter().enumerate().map(scale).collect(),
             });
         }
-        Self { coverage: coverage_at(views[0].plateau), views }.refit(held_out, beta)
+        Self { coverage: given.unwrap_or_else(|| coverage::coverage_at(views[0].plateau)), views }
+            .refit(held_out, beta)
     }
 
     /// Fits each relation's curve and thresholds anew to `held_out`, keeping the coverages.
@@ -169,6 +174,11 @@ impl Calibration {
     pub fn scale(&self, view: usize, target: usize) -> &Scale {
         &self.views[view].scales[target]
     }
+}
+
+/// Whether the scores tell a relation's pairs from others, by two standard errors.
+fn has_signal(pairs: &Histogram) -> bool {
+    pairs.separation() - 2.0 / f64::sqrt(12.0 * pairs.facts() as f64) >= MIN_SEPARATION
 }
 
 fn sum_where(histograms: &[Histogram], wanted: &[bool]) -> Histogram {

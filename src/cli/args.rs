@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::kb::ColumnOrder;
@@ -39,17 +40,7 @@ pub enum Command {
         folder: PathBuf,
     },
     /// Learn from the KB and the corpus, and publish the facts that the KB lacks
-    Run {
-        #[command(flatten)]
-        inputs: InputArgs,
-        #[command(flatten)]
-        output: OutputArgs,
-        /// The start of the IRIs of ids that are not IRIs [default: https://factmill.example/]
-        #[arg(long, value_name = "IRI")]
-        base: Option<String>,
-        #[command(flatten)]
-        training: TrainingArgs,
-    },
+    Run(RunArgs),
     /// Learn from the KB and the corpus, and save the model
     Train {
         #[command(flatten)]
@@ -87,6 +78,58 @@ pub enum Command {
         /// The prefixes entity, relation, fact, run, fm, prov, rdf, rdfs and xsd are declared
         query: String,
     },
+    /// List the facts that the last run added, retracted and rescored, and why
+    Diff {
+        #[command(flatten)]
+        output: OutputArgs,
+        #[arg(long, default_value = "table", ignore_case = true)]
+        format: DiffFormat,
+    },
+    /// Publish the previous run again, until a run is given --force
+    Rollback {
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    #[command(subcommand, hide = true)]
+    Worker(WorkerCommand),
+}
+
+/// What a cluster's tasks run.
+#[derive(Subcommand)]
+pub enum WorkerCommand {
+    Split,
+    Score { bundle: PathBuf },
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// Skip training, and rescore only the pairs that changed
+    #[arg(long)]
+    pub keep_model: bool,
+    /// Run and publish even if nothing changed, the result looks wrong, or a rollback holds
+    #[arg(long)]
+    pub force: bool,
+    /// How many runs to keep [default: 7]
+    #[arg(long, value_name = "N")]
+    pub keep_runs: Option<usize>,
+    /// The start of the IRIs of ids that are not IRIs [default: https://factmill.example/]
+    #[arg(long, value_name = "IRI")]
+    pub base: Option<String>,
+    /// Ask a cluster's driver, over stdin and stdout, to read and score the corpus
+    #[arg(long, hide = true)]
+    pub driven: bool,
+    #[command(flatten)]
+    pub training: TrainingArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Table,
+    Tsv,
 }
 
 #[derive(Args)]
@@ -100,6 +143,9 @@ pub struct InputArgs {
     /// The columns of a KB without a header, such as subject,relation,object [default: from the data]
     #[arg(long, value_name = "NAMES")]
     pub kb_columns: Option<ColumnOrder>,
+    /// The memory to use, such as 2GiB; never changes the result [default: half of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    pub memory: Option<ByteSize>,
 }
 
 #[derive(Args)]

@@ -1,68 +1,60 @@
 //! What each command does.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::io::{self, BufReader, BufWriter, Write};
+use std::path::Path;
 
-use super::args::{Cli, Command, QueryFormat};
+use super::args::{Cli, Command, QueryFormat, RunArgs, WorkerCommand};
 use super::progress::Reporter;
 use super::settings::{Settings, checked};
 use super::terminal::{self, tell};
-use super::{Failure, init, summary};
+use super::{Failure, changes, init, summary};
+use crate::base::Progress;
 use crate::base::files::write_atomically;
-use crate::extract::{Selection, extract, write_tsv};
-use crate::input::{FileSummary, InputError, write_rejects};
+use crate::cluster::{self, Cluster};
+use crate::extract::write_tsv;
+use crate::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
 use crate::model::Model;
-use crate::pipeline::{self, Inputs, Sources};
+use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
 use crate::query::{self, ResultsFormat};
-
-const REJECTS_FILE: &str = "factmill-rejects.jsonl";
+use crate::shard::Cache;
 
 pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
-    if let Command::Init { folder } = &cli.command {
-        return init::write_sample(folder);
-    }
-    let settings = Settings::load(&cli)?;
+    let needs_settings = !matches!(cli.command, Command::Init { .. } | Command::Worker(_));
+    let settings = &Settings::load(&cli, needs_settings)?;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads()?.unwrap_or(0));
     threads
         .build_global()
         .map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))?;
-    let progress = Reporter::new(cli.quiet);
+    let progress = &Reporter::new(cli.quiet);
     match cli.command {
-        Command::Init { .. } => unreachable!("it needs no settings, and has returned"),
-        Command::Run { inputs, output, base, training } => {
-            let (sources, training) =
-                (settings.sources(inputs, true)?, settings.training(training)?);
-            let (iris, output) = (settings.iris(base)?, settings.output(output));
-            let writer = Writer::lock(&output)?;
-            let inputs = read(&sources, &output, &progress)?;
-            let report = pipeline::run(&inputs, &training, &iris, &writer, &progress)?;
-            progress.finish();
-            summary::training(&report, out)?;
-            Ok(summary::new_facts(&report, &output, out)?)
-        }
+        Command::Init { folder } => init::write_sample(&folder),
+        // Under a driver, stdout carries the requests.
+        Command::Run(args) if args.driven => run(args, settings, progress, &mut io::stderr()),
+        Command::Run(args) => run(args, settings, progress, out),
         Command::Train { inputs, model: path, training } => {
-            let (sources, training) =
-                (settings.sources(inputs, true)?, settings.training(training)?);
+            let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
+            let files = settings.sources(inputs, true)?.list()?;
             Model::check_destination(&path)?;
-            let inputs = read(&sources, path.parent().unwrap_or(&path), &progress)?;
-            let (model, report) = pipeline::train(&inputs, &training, &progress)?;
+            let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
+            let inputs = &read(&files, engine, &cache, path.parent().unwrap_or(&path), progress)?;
+            let (model, report) = Job { inputs, engine, memory, progress }.train(&training)?;
             model.save(&path)?;
             progress.finish();
             summary::training(&report, out)?;
             Ok(writeln!(out, "\nSaved the model to {}", path.display())?)
         }
         Command::Extract { model, inputs, min_probability } => {
-            let sources = settings.sources(inputs, false)?;
-            let selection = Selection::Candidates {
-                min_probability: checked("min-probability", min_probability, 0.0..=1.0)?,
-            };
+            let (memory, sources) = (settings.memory(&inputs), settings.sources(inputs, false)?);
+            let min_probability = checked("min-probability", min_probability, 0.0..=1.0)?;
             let model = Model::load(&model)?;
-            let inputs = read(&sources, Path::new(""), &progress)?;
-            let facts = extract(&model, &inputs.bags, &inputs.kb, selection, &progress);
+            let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
+            let inputs = &read(&sources.list()?, engine, &cache, Path::new(""), progress)?;
+            let facts =
+                Job { inputs, engine, memory, progress }.extract(&model, min_probability)?;
             progress.finish();
-            if inputs.bags.is_empty() {
-                tell("warning: no sentence of the corpus has mentions of two entities");
+            if !inputs.has_pairs {
+                progress.warn("no sentence of the corpus has mentions of two entities");
             }
             Ok(write_tsv(&facts, out)?)
         }
@@ -79,32 +71,130 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
                 QueryFormat::Json => answer.write(ResultsFormat::Json, out),
             }?)
         }
+        Command::Diff { output, format } => {
+            let run = StoredRun::current(&settings.output(output))?;
+            let changes = if run.was_repeated() { Vec::new() } else { run.changes()? };
+            tell(&format!("Run {}: {}", run.manifest.number, changes::counts(&changes)));
+            if run.was_repeated() {
+                tell(&format!(
+                    "The last run found nothing changed. This run's own changes are in {}",
+                    run.update_path().display()
+                ));
+            }
+            Ok(changes::write(&changes, format, out)?)
+        }
+        Command::Rollback { output } => {
+            let output = settings.output(output);
+            StoredRun::current(&output)?;
+            let [undone, earlier] = Writer::lock(&output)?.roll_back()?;
+            tell(&format!(
+                "Rolled back from run {} to run {}, which stays published until a run is given --force.\nAn outside store can follow with {}",
+                undone.manifest.number,
+                earlier.manifest.number,
+                undone.undo_path().display()
+            ));
+            Ok(())
+        }
+        Command::Worker(command) => {
+            let (lines, out) = (io::stdin().lock(), BufWriter::new(io::stdout()));
+            let done = match command {
+                WorkerCommand::Split => cluster::split(lines, out),
+                WorkerCommand::Score { bundle } => cluster::score(&bundle, lines, out),
+            };
+            done.map_err(|error| Failure::Other(format!("the worker failed: {error}")))
+        }
     }
 }
 
+fn run(
+    args: RunArgs,
+    settings: &Settings,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let nightly = Nightly {
+        settings: settings.training(args.training)?,
+        iris: settings.iris(args.base)?,
+        keep_model: args.keep_model,
+        force: args.force,
+        keep_runs: settings.keep_runs(args.keep_runs)?,
+    };
+    let (memory, output) = (settings.memory(&args.inputs), settings.output(args.output));
+    let sources = settings.sources(args.inputs, true)?;
+    let writer = Writer::lock(&output)?;
+    let mut files = sources.list()?;
+    let Some(plan) = nightly.plan(&mut files, &writer, progress)? else {
+        return Ok(writeln!(
+            out,
+            "Nothing changed: the inputs and settings are those of the last run."
+        )?);
+    };
+    let engine: &mut dyn Engine = if args.driven {
+        &mut Cluster::new(BufReader::new(io::stdin()), io::stdout())
+    } else {
+        &mut Local::new(memory)
+    };
+    let cache = Cache::open(&writer.cache_folder())?;
+    let inputs = &read(&files, engine, &cache, &output, progress)?;
+    let published = plan.run(Job { inputs, engine, memory, progress })?;
+    if let Err(error) = cache.sweep() {
+        progress.warn(&error.to_string());
+    }
+    progress.finish();
+    summary::training(&published.report, out)?;
+    let all_files = files.kb.len() + files.corpus.len();
+    writeln!(
+        out,
+        "Read {} of {all_files} files; {} were unchanged.",
+        all_files - cache.reused(),
+        cache.reused()
+    )?;
+    if let Some(bags) = published.rescored {
+        writeln!(
+            out,
+            "Kept the model and its scores above; rescored {bags} of {} pairs.",
+            published.report.alignment.pairs
+        )?;
+    }
+    if let Some(changes) = &published.changes {
+        writeln!(
+            out,
+            "Since the last run: {}. `factmill diff` lists them.",
+            changes::counts(changes)
+        )?;
+    }
+    Ok(summary::new_facts(&published.report, &output, out)?)
+}
+
 /// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
-fn read(sources: &Sources, folder: &Path, progress: &Reporter) -> Result<Inputs, Failure> {
-    let inputs = Inputs::read(sources, progress);
+fn read(
+    files: &Files,
+    engine: &mut dyn Engine,
+    cache: &Cache,
+    folder: &Path,
+    progress: &Reporter,
+) -> Result<Inputs, Failure> {
+    let inputs = Inputs::read(files, engine, cache, progress);
     let files: Vec<&FileSummary> = match &inputs {
-        Ok(inputs) => inputs.files().filter(|file| !file.rejects.is_empty()).collect(),
-        Err(InputError::TooManyRejects(file)) => vec![file],
+        Ok(inputs) => inputs.files().into_iter().filter(|file| !file.rejects.is_empty()).collect(),
+        Err(pipeline::Error::Input(InputError::TooManyRejects(file))) => vec![file],
         Err(_) => Vec::new(),
     };
     if !files.is_empty() {
         progress.finish();
         for file in files.iter().filter(|_| inputs.is_ok()) {
             let (path, bad) = (file.path.display(), file.rejects.len());
-            tell(&format!(
-                "warning: {path}: set aside {bad} of {} rows{}",
+            progress.warn(&format!(
+                "{path}: set aside {bad} of {} rows{}",
                 file.rows + bad as u64,
                 file.first_rejects()
             ));
         }
-        let path: PathBuf = folder.join(REJECTS_FILE);
+        let path = folder.join(REJECTS_FILE);
         match write_atomically(&path, |out| write_rejects(&files, out)) {
             Ok(()) => tell(&format!("The bad rows are in {}", path.display())),
             Err(error) => {
-                tell(&format!("warning: cannot write the bad rows to {}: {error}", path.display()))
+                progress.warn(&format!("cannot write the bad rows to {}: {error}", path.display()))
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::model::ModelError;
 use crate::pipeline;
 use crate::publish::PublishError;
 use crate::query::QueryError;
+use crate::shard::CacheError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -22,6 +23,8 @@ pub enum Failure {
     Input(#[from] InputError),
     #[error(transparent)]
     Pipeline(#[from] pipeline::Error),
+    #[error(transparent)]
+    Cache(#[from] CacheError),
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

@@ -1,6 +1,7 @@
 //! The command line. Only this layer prints: data to stdout, messages to stderr.
 
 mod args;
+mod changes;
 mod commands;
 mod failure;
 mod init;
@@ -22,8 +23,9 @@ const STACK_BYTES: usize = 256 << 20;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    let _failures_for_tests = fail::has_failpoints().then(fail::FailScenario::setup);
     let work = || {
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
         commands::execute(cli, &mut out)?;
         Ok(out.flush()?)
     };

@@ -62,6 +62,14 @@ impl Progress for Reporter {
         *self.step.lock().expect("no panic") = Some(Step { bar, logged: Instant::now() });
     }
 
+    fn warn(&self, message: &str) {
+        let say = || tell(&format!("warning: {message}"));
+        match &*self.step.lock().expect("no panic") {
+            Some(step) => step.bar.suspend(say),
+            None => say(),
+        }
+    }
+
     fn advance(&self, units: u64) {
         let Some(Step { bar, logged }) = &mut *self.step.lock().expect("no panic") else { return };
         bar.inc(units);

@@ -1,21 +1,24 @@
 //! Merges the settings file and the flags, and checks the result.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use bytesize::ByteSize;
 use serde::Deserialize;
 
 use super::Failure;
 use super::args::{Cli, InputArgs, OutputArgs, TrainingArgs};
 use crate::kb::ColumnOrder;
 use crate::model::TrainingSettings;
-use crate::pipeline::Sources;
+use crate::pipeline::{Memory, Sources};
 use crate::publish::{DEFAULT_BASE, Iris};
 
 pub const DEFAULT_FILE: &str = "factmill.toml";
 pub const DEFAULT_OUTPUT: &str = "output";
+const DEFAULT_KEEP_RUNS: usize = 7;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,9 +32,13 @@ pub struct Settings {
     threads: Option<usize>,
     beta: Option<f64>,
     kb_coverage: Option<f64>,
+    relation_coverage: BTreeMap<String, f64>,
     negative_rate: Option<f64>,
     folds: Option<usize>,
     epochs: Option<usize>,
+    training_sentences: Option<usize>,
+    memory: Option<ByteSize>,
+    keep_runs: Option<usize>,
     symmetric: Vec<String>,
     /// Paths in the file count from here.
     #[serde(skip)]
@@ -52,10 +59,10 @@ impl Default for Paths {
 }
 
 impl Settings {
-    pub fn load(cli: &Cli) -> Result<Self, Failure> {
+    pub fn load(cli: &Cli, from_file: bool) -> Result<Self, Failure> {
         let path =
             cli.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
-        let file = path.map_or_else(|| Ok(Self::default()), Self::read)?;
+        let file = path.filter(|_| from_file).map_or_else(|| Ok(Self::default()), Self::read)?;
         Ok(Self { seed: cli.seed.or(file.seed), threads: cli.threads.or(file.threads), ..file })
     }
 
@@ -96,6 +103,16 @@ impl Settings {
         })
     }
 
+    pub fn memory(&self, args: &InputArgs) -> Memory {
+        args.memory
+            .or(self.memory)
+            .map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
+    }
+
+    pub fn keep_runs(&self, flag: Option<usize>) -> Result<usize, Failure> {
+        Ok(checked("keep-runs", flag.or(self.keep_runs), 1..=100_000)?.unwrap_or(DEFAULT_KEEP_RUNS))
+    }
+
     pub fn output(&self, args: OutputArgs) -> PathBuf {
         args.output.unwrap_or_else(|| {
             self.folder.join(self.output.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT)))
@@ -110,14 +127,24 @@ impl Settings {
     pub fn training(&self, args: TrainingArgs) -> Result<TrainingSettings, Failure> {
         let share = |name, value| checked(name, value, 0.001..=1.0);
         let beta = checked("beta", args.beta.or(self.beta), 0.01..=100.0)?;
+        for &given in self.relation_coverage.values() {
+            share("relation_coverage", Some(given))?;
+        }
         let defaults = TrainingSettings::default();
         Ok(TrainingSettings {
             seed: self.seed.unwrap_or(defaults.seed),
             beta: beta.unwrap_or(defaults.beta),
             kb_coverage: share("kb-coverage", args.kb_coverage.or(self.kb_coverage))?,
+            relation_coverage: self.relation_coverage.clone(),
             negative_rate: share("negative-rate", args.negative_rate.or(self.negative_rate))?,
             folds: checked("folds", self.folds, 2..=20)?,
             epochs: checked("epochs", self.epochs, 1..=100)?,
+            training_sentences: checked(
+                "training_sentences",
+                self.training_sentences,
+                100..=100_000_000,
+            )?
+            .unwrap_or(defaults.training_sentences),
             symmetric: self.symmetric.clone(),
         })
     }

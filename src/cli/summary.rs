@@ -33,11 +33,18 @@ fn alignment(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "Corpus: {} pairs in {} sentences; {} duplicates dropped, {rejected} bad rows set aside.",
         aligned.pairs, aligned.sentences, aligned.duplicates_dropped
     )?;
-    if aligned.distant_pairs_dropped > 0 {
+    if aligned.left_out.distant_pairs > 0 {
         writeln!(
             out,
             "Left out {} mention pairs that are too far apart.",
-            aligned.distant_pairs_dropped
+            aligned.left_out.distant_pairs
+        )?;
+    }
+    if aligned.left_out.stray_mentions > 0 {
+        writeln!(
+            out,
+            "Left out {} mentions that lie in no one sentence.",
+            aligned.left_out.stray_mentions
         )?;
     }
     let unaligned = aligned.kb_facts - aligned.aligned_facts;

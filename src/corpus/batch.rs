@@ -1,11 +1,12 @@
 //! Many sentences in flat arrays, sharing one string.
 
+use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Sentence, Source};
+use super::Sentence;
+use crate::base::packing::unpack;
 use crate::base::{EntityId, Pair};
 use crate::text::Token;
 
@@ -32,28 +33,64 @@ pub struct SentenceKey {
     pub reversed: bool,
 }
 
+/// What good rows held that could not be used.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LeftOut {
+    /// Mention pairs that are too far apart.
+    pub distant_pairs: u64,
+    /// Mentions that lie in no one sentence.
+    pub stray_mentions: u64,
+}
+
+impl LeftOut {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            distant_pairs: self.distant_pairs + other.distant_pairs,
+            stray_mentions: self.stray_mentions + other.stray_mentions,
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
     text: String,
-    file: Span,
     sentences: Vec<Sentence<Span>>,
     keys: Vec<SentenceKey>,
-    /// Mention pairs that were left out for being too far apart.
-    pub distant_pairs: u64,
+    #[serde(skip)]
+    pub left_out: LeftOut,
+    #[serde(skip)]
     scratch: Vec<Token>,
 }
 
 impl Batch {
-    pub(super) fn new(file: Arc<str>, text_bytes: usize) -> Self {
-        let mut batch = Self {
-            text: String::with_capacity(text_bytes + file.len()),
-            file: Span::default(),
-            sentences: Vec::new(),
-            keys: Vec::new(),
-            distant_pairs: 0,
-            scratch: Vec::new(),
-        };
-        batch.file = batch.store(&file);
-        batch
+    /// A packed batch does not know its file's name, so that a file can be renamed for free.
+    pub fn unpack(bytes: &[u8], file_name: &str) -> io::Result<Self> {
+        let mut batch: Self = unpack(bytes)?;
+        batch.text.reserve_exact(file_name.len());
+        let file = batch.store(file_name);
+        batch.sentences.iter_mut().for_each(|sentence| sentence.source.file = file);
+        Ok(batch)
+    }
+
+    /// About how many bytes it takes in memory.
+    pub fn size(&self) -> usize {
+        self.text.len() + size_of_val(&self.sentences[..]) + size_of_val(&self.keys[..])
+    }
+
+    /// Adds a sentence from another batch.
+    pub fn copy(&mut self, sentence: &Sentence<&str>, key: SentenceKey) {
+        let sentence = sentence.map(|text| self.store(text));
+        self.sentences.push(sentence);
+        self.keys.push(key);
+    }
+
+    /// Keeps the first `count` sentences, and gives back spare memory.
+    pub fn truncate(&mut self, count: usize) {
+        self.sentences.truncate(count);
+        self.keys.truncate(count);
+        self.text.shrink_to_fit();
+        self.sentences.shrink_to_fit();
+        self.keys.shrink_to_fit();
     }
 
     pub fn keys(&self) -> &[SentenceKey] {
@@ -65,7 +102,11 @@ impl Batch {
         self.sentences[index].map(|span| resolve(&self.text, span))
     }
 
+    #[inline]
     pub(super) fn store(&mut self, text: &str) -> Span {
+        if text.is_empty() {
+            return Span::default();
+        }
         let start = self.text.len() as u32;
         self.text.push_str(text);
         Span { start, end: self.text.len() as u32 }
@@ -83,14 +124,11 @@ impl Batch {
             if !part.is_empty() && self.text.len() as u32 > start {
                 self.text.push(separator);
             }
-            let span = self.store(part);
-            span.start - start..span.end - start
+            let first = self.text.len() as u32 - start;
+            self.text.push_str(part);
+            first..first + part.len() as u32
         });
         (Span { start, end: self.text.len() as u32 }, ranges)
-    }
-
-    pub(super) fn source(&self, line: u64) -> Source<Span> {
-        Source { file: self.file, line, ..Source::default() }
     }
 
     /// Adds a sentence, unless both its mentions are of one entity.

@@ -17,7 +17,7 @@ const MAX_MENTIONS_APART: usize = 40;
 /// The code points from the start of one mention to the end of the other.
 const MAX_PAIR_SPAN: usize = 4000;
 /// The code points of a sentence that are kept on each side of a pair.
-const MAX_CONTEXT: usize = 1000;
+const MAX_CONTEXT: usize = 500;
 
 #[derive(Deserialize)]
 struct Document<'a> {
@@ -71,8 +71,10 @@ fn parse_document(line: Line, batch: &mut Batch) -> Result<(), String> {
         url: batch.store(document.url.as_deref().unwrap_or_default()),
         title: batch.store(document.title.as_deref().unwrap_or_default()),
         date: batch.store(&plain(&document.date)),
-        ..batch.source(line.number)
+        line: line.number,
+        file: Span::default(),
     };
+    batch.left_out.stray_mentions += document.mentions.len() as u64;
     let mut links = document.mentions.iter().peekable();
     for sentence in sentences {
         let mut inside = Vec::new();
@@ -88,6 +90,7 @@ fn parse_document(line: Line, batch: &mut Batch) -> Result<(), String> {
                 });
             }
         }
+        batch.left_out.stray_mentions -= inside.len() as u64;
         pair_up(&inside, sentence, text, &offsets, source, batch);
     }
     Ok(())
@@ -104,11 +107,11 @@ fn pair_up(
 ) {
     for (index, first) in mentions.iter().enumerate() {
         let following = &mentions[index + 1..];
-        batch.distant_pairs += following.len().saturating_sub(MAX_MENTIONS_APART) as u64;
+        batch.left_out.distant_pairs += following.len().saturating_sub(MAX_MENTIONS_APART) as u64;
         for second in following.iter().take(MAX_MENTIONS_APART).filter(|m| m.start >= first.end) {
             let (start, end) = (first.start as usize, second.end as usize);
             if end - start > MAX_PAIR_SPAN {
-                batch.distant_pairs += 1;
+                batch.left_out.distant_pairs += 1;
                 continue;
             }
             let kept = sentence.start.max(start.saturating_sub(MAX_CONTEXT))

@@ -5,39 +5,22 @@ mod linked_jsonl;
 mod pair_tsv;
 mod sentence;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-
-pub use batch::Batch;
+pub use batch::{Batch, LeftOut};
 pub use sentence::{Mention, Sentence, Source};
 
-use crate::base::{EntityId, Progress};
+use crate::base::Progress;
 use crate::input::{self, Block, FileSummary, InputError, InputFile, Reader, Rows};
 
 /// The lines at the top of a file that vote on its format.
 const LINES_TO_SNIFF: usize = 20;
 
-pub struct Corpus {
-    pub batches: Vec<Batch>,
-    pub files: Vec<FileSummary>,
-}
-
-impl Corpus {
-    pub fn read(files: &[InputFile], progress: &dyn Progress) -> Result<Self, InputError> {
-        progress.step("Reading the corpus", files.iter().map(|file| file.bytes).sum());
-        let (batches, files) = input::read_all(&CorpusReader, files, progress)?;
-        Ok(Self { batches, files })
-    }
-
-    /// The entities that share a sentence with another.
-    pub fn entities(&self) -> FxHashSet<EntityId> {
-        let add = |mut entities: FxHashSet<_>, batch: &Batch| {
-            entities.extend(batch.keys().iter().flat_map(|key| key.pair.entities()));
-            entities
-        };
-        let sets: Vec<_> = self.batches.par_iter().fold(FxHashSet::default, add).collect();
-        sets.into_iter().flatten().collect()
-    }
+/// Hands a file's sentences to `sink` a batch at a time, from several threads.
+pub fn read(
+    file: &InputFile,
+    progress: &dyn Progress,
+    sink: impl Fn(Batch) + Sync,
+) -> Result<FileSummary, InputError> {
+    input::read(&CorpusReader, file, progress, sink)
 }
 
 struct CorpusReader;
@@ -71,8 +54,8 @@ impl Reader for CorpusReader {
         }
     }
 
-    fn parse(&self, file: &InputFile, format: &Format, block: &Block, rows: &mut Rows) -> Batch {
-        let mut batch = Batch::new(file.name.clone(), block.bytes().len());
+    fn parse(&self, format: &Format, block: &Block, rows: &mut Rows) -> Batch {
+        let mut batch = Batch::default();
         match format {
             Format::PairTsv => pair_tsv::parse(block, &mut batch, rows),
             Format::LinkedJsonLines => linked_jsonl::parse(block, &mut batch, rows),

@@ -1,7 +1,7 @@
 //! Pair TSV: `entity_1 entity_2 left mention_1 middle mention_2 right`, and optionally the five
 //! texts again as `word/TAG`.
 
-use super::{Batch, Mention, Sentence};
+use super::{Batch, Mention, Sentence, Source};
 use crate::input::{Block, Line, Rows, checked_id};
 
 const PLAIN_COLUMNS: usize = 7;
@@ -58,6 +58,12 @@ fn parse_row(line: Line, batch: &mut Batch) -> Result<(), String> {
             kind: batch.store(""),
         });
     let tags = batch.store(if tagged { &row[tags_start..] } else { "" });
-    batch.push(Sentence { text, offset: 0, mentions, tags, source: batch.source(line.number) });
+    batch.push(Sentence {
+        text,
+        offset: 0,
+        mentions,
+        tags,
+        source: Source { line: line.number, ..Source::default() },
+    });
     Ok(())
 }

@@ -3,13 +3,12 @@
 mod fact;
 mod tsv;
 
-use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use fact::{Evidence, Fact};
 pub use tsv::write_tsv;
 
-use crate::align::{Bag, Bags, Label, Labeller};
-use crate::base::Progress;
+use crate::align::{Bag, Label, Labeller};
 use crate::calibrate::Question;
 use crate::classifier::Reading;
 use crate::features::Hinter;
@@ -17,14 +16,13 @@ use crate::fuse::Fused;
 use crate::kb::Kb;
 use crate::model::Model;
 
-const BAGS_PER_TASK: usize = 512;
 const EVIDENCE_PER_FACT: usize = 3;
 /// A further sentence is evidence if its log-odds are at least this, or close to the best one's.
 const CLEAR_SENTENCE: f32 = 0.0;
 const CLOSE_TO_BEST: f32 = 1.0;
 
 /// Which candidates to return.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Selection {
     /// The accepted facts by text and hints, and any others from a probability up. No evidence.
     Candidates { min_probability: Option<f64> },
@@ -32,57 +30,64 @@ pub enum Selection {
     NewFacts,
 }
 
-/// Returns facts in the order of [`Fact::sort`].
-pub fn extract(
-    model: &Model,
-    bags: &Bags,
-    kb: &Kb,
+/// Applies one model, with one KB's hints, to any bags.
+pub struct Extractor<'a> {
+    model: &'a Model,
+    hinter: Hinter<'a>,
+    labeller: Labeller<'a>,
     selection: Selection,
-    progress: &dyn Progress,
-) -> Vec<Fact> {
-    progress.step("Scoring pairs", bags.len() as u64);
-    let (hinter, labeller) = (Hinter::new(kb), Labeller::new(kb, &model.targets));
-    let (question, min_probability) = match selection {
-        Selection::Candidates { min_probability } => (Question::IsTrue, min_probability),
-        Selection::NewFacts => (Question::IsTrueThoughMissing, None),
-    };
-    let task = |first: usize| {
-        let (mut reading, mut fused) = (Reading::default(), Fused::default());
-        let (mut known, mut facts) = (Vec::new(), Vec::new());
-        let indices = first..bags.len().min(first + BAGS_PER_TASK);
-        for bag in indices.clone().map(|index| bags.get(index)) {
-            let fold = model.fold_for(bag.pair);
-            model.classifier.read(bag, fold, &mut reading);
-            let view = model.fusion.fuse(bag, &reading.scores, &hinter, fold, &mut fused);
-            labeller.label(bag.pair, &mut known);
-            for (label, score) in fused.scores().filter(|(label, _)| !known.contains(label)) {
-                let target = usize::from(label.target);
-                let scale = model.calibration.scale(view, target);
-                let factor = model.fusion.clashes.factor(&known, label);
-                let probability = scale.discounted_probability(score.into(), factor, question);
-                let accepted = scale.accepts(probability, question);
-                if !accepted && min_probability.is_none_or(|least| probability < least) {
-                    continue;
-                }
-                let evidence = match selection {
-                    Selection::NewFacts => {
-                        evidence(bag, &reading, label, model.targets[target].symmetric)
-                    }
-                    Selection::Candidates { .. } => Vec::new(),
-                };
-                let [subject, object] = [label.reversed, !label.reversed]
-                    .map(|second| bag.names()[usize::from(second)].into());
-                let relation = model.targets[target].relation.clone();
-                facts.push(Fact { relation, subject, object, probability, accepted, evidence });
-            }
+}
+
+/// Buffers that one thread keeps from bag to bag.
+#[derive(Default)]
+pub struct Buffers {
+    reading: Reading,
+    fused: Fused,
+    known: Vec<Label>,
+}
+
+impl<'a> Extractor<'a> {
+    pub fn new(model: &'a Model, kb: &'a Kb, selection: Selection) -> Self {
+        Self {
+            model,
+            hinter: Hinter::new(kb),
+            labeller: Labeller::new(kb, &model.targets),
+            selection,
         }
-        progress.advance(indices.len() as u64);
-        facts
-    };
-    let mut facts: Vec<Fact> =
-        (0..bags.len()).into_par_iter().step_by(BAGS_PER_TASK).flat_map_iter(task).collect();
-    Fact::sort(&mut facts);
-    facts
+    }
+
+    /// Adds a bag's facts to `facts`.
+    pub fn extract(&self, bag: Bag, buffers: &mut Buffers, facts: &mut Vec<Fact>) {
+        let (model, Buffers { reading, fused, known }) = (self.model, buffers);
+        let (question, min_probability) = match self.selection {
+            Selection::Candidates { min_probability } => (Question::IsTrue, min_probability),
+            Selection::NewFacts => (Question::IsTrueThoughMissing, None),
+        };
+        let fold = model.fold_for(bag.pair);
+        model.classifier.read(bag, fold, reading);
+        let view = model.fusion.fuse(bag, &reading.scores, &self.hinter, fold, fused);
+        self.labeller.label(bag.pair, known);
+        for (label, score) in fused.scores().filter(|(label, _)| !known.contains(label)) {
+            let target = usize::from(label.target);
+            let scale = model.calibration.scale(view, target);
+            let factor = model.fusion.clashes.factor(known, label);
+            let probability = scale.discounted_probability(score.into(), factor, question);
+            let accepted = scale.accepts(probability, question);
+            if !accepted && min_probability.is_none_or(|least| probability < least) {
+                continue;
+            }
+            let evidence = match self.selection {
+                Selection::NewFacts => {
+                    evidence(bag, reading, label, model.targets[target].symmetric)
+                }
+                Selection::Candidates { .. } => Vec::new(),
+            };
+            let [subject, object] = [label.reversed, !label.reversed]
+                .map(|second| bag.names()[usize::from(second)].into());
+            let relation = model.targets[target].relation.clone();
+            facts.push(Fact { relation, subject, object, probability, accepted, evidence });
+        }
+    }
 }
 
 /// The sentences that state a fact most clearly, best first.

@@ -1,5 +1,6 @@
 //! Counts of held-out pairs by score. Calibration, thresholds and evaluation need no more than these.
 
+use super::Fused;
 use crate::align::Label;
 
 /// A pair is scored with the KB's hints on none, one or both of its entities.
@@ -76,26 +77,29 @@ pub struct HeldOut {
     pub eligible: [Vec<Histogram>; VIEWS],
     /// Each pair once, in the view that extraction takes of it.
     pub actual: [Vec<Histogram>; VIEWS],
+    /// Each pair once, by its better order, so that knowing the direction alone earns nothing.
+    pub unordered: Vec<Histogram>,
 }
 
 impl HeldOut {
     pub fn new(targets: usize) -> Self {
         let empty = || std::array::from_fn(|_| vec![Histogram::default(); targets]);
-        Self { eligible: empty(), actual: empty() }
+        Self { eligible: empty(), actual: empty(), unordered: vec![Histogram::default(); targets] }
     }
 
-    pub fn record(
-        &mut self,
-        view: usize,
-        is_actual: bool,
-        scores: impl Iterator<Item = (Label, f32)>,
-        facts: &[Label],
-    ) {
-        for (label, score) in scores {
+    pub fn record(&mut self, view: usize, is_actual: bool, fused: &Fused, facts: &[Label]) {
+        for (label, score) in fused.scores() {
             let (target, is_fact) = (usize::from(label.target), facts.contains(&label));
             self.eligible[view][target].add(score, is_fact);
             if is_actual {
                 self.actual[view][target].add(score, is_fact);
+            }
+        }
+        if is_actual {
+            let [forward, backward] = &fused.scores;
+            for (target, histogram) in self.unordered.iter_mut().enumerate() {
+                let is_fact = facts.iter().any(|fact| usize::from(fact.target) == target);
+                histogram.add(forward[target].max(backward[target]), is_fact);
             }
         }
     }
@@ -109,6 +113,12 @@ impl HeldOut {
                 (0..parts[0].actual[view].len()).map(of).collect()
             })
         };
-        Self { eligible: sum(|part| &part.eligible), actual: sum(|part| &part.actual) }
+        let unordered =
+            |target: usize| Histogram::sum(parts.iter().map(|part| &part.unordered[target]));
+        Self {
+            unordered: (0..parts[0].unordered.len()).map(unordered).collect(),
+            eligible: sum(|part| &part.eligible),
+            actual: sum(|part| &part.actual),
+        }
     }
 }

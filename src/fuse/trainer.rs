@@ -88,12 +88,7 @@ pub fn train(
         for bag in (0..bags.len()).filter(|&bag| examples.fold_of(bag) == fold) {
             for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
                 fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
-                held_out.record(
-                    shown.count(),
-                    shown == known[bag],
-                    fused.scores(),
-                    &examples.labels[bag],
-                );
+                held_out.record(shown.count(), shown == known[bag], &fused, &examples.labels[bag]);
             }
             // The last view was the one that extraction takes.
             if !examples.labels[bag].is_empty() {

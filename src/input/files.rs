@@ -2,19 +2,33 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::InputError;
+use crate::base::files::checksum;
 
-#[derive(Clone, Debug)]
+pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputFile {
     /// The path as the user wrote it, for messages.
     pub path: PathBuf,
     /// The path below the folder that all the files share. Published data holds only this.
-    pub name: Arc<str>,
+    pub name: String,
     pub bytes: u64,
+    /// A hash of its content, once that is taken. A pipe has none.
+    pub digest: Option<String>,
+}
+
+impl InputFile {
+    pub fn take_digest(&mut self) -> Result<(), InputError> {
+        let digest = self.path.is_file().then(|| checksum(&self.path)).transpose();
+        self.digest =
+            digest.map_err(|source| InputError::Open { path: self.path.clone(), source })?;
+        Ok(())
+    }
 }
 
 /// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
@@ -47,19 +61,22 @@ pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
     let describe = |(absolute, path): (PathBuf, PathBuf)| InputFile {
         name: absolute.strip_prefix(&shared).unwrap_or(&absolute).to_string_lossy().into(),
         bytes: path.metadata().map_or(0, |metadata| metadata.len()),
+        digest: None,
         path,
     };
     Ok(found.into_iter().map(describe).collect())
 }
 
 /// Hidden and unfinished files, office lock files, and the notes and settings that people keep
-/// beside their data.
+/// beside their data; also what factmill itself wrote there.
 fn is_skipped(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy().to_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
     [".", "~$"].iter().any(|start| name.starts_with(start))
         || [".tmp", ".part", ".md", ".toml"].iter().any(|end| name.ends_with(end))
         || ["readme", "license", "licence"].contains(&stem)
+        || name == REJECTS_FILE
+        || entry.file_type().is_dir() && entry.path().join(".factmill").is_dir()
 }
 
 fn shared_folder<'a>(mut files: impl Iterator<Item = &'a Path>) -> PathBuf {

@@ -12,10 +12,10 @@ use rayon::prelude::*;
 
 pub use blocks::{Block, Line};
 pub use error::InputError;
-pub use files::{InputFile, list_files};
+pub use files::{InputFile, REJECTS_FILE, list_files};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
 
-use crate::base::Progress;
+use crate::base::{Progress, Silent};
 use blocks::Blocks;
 
 /// The longest entity id or relation name, in bytes.
@@ -30,54 +30,38 @@ pub trait Reader: Sync {
     /// Looks at the first block that has text. An error says why the file cannot be read.
     fn layout(&self, head: &Block) -> Result<Self::Layout, String>;
 
-    fn parse(
-        &self,
-        file: &InputFile,
-        layout: &Self::Layout,
-        block: &Block,
-        rows: &mut Rows,
-    ) -> Self::Output;
+    fn parse(&self, layout: &Self::Layout, block: &Block, rows: &mut Rows) -> Self::Output;
 }
 
-/// Reads all files in parallel. The outputs come in the order of the files and their lines.
-pub fn read_all<R: Reader>(
-    reader: &R,
-    files: &[InputFile],
-    progress: &dyn Progress,
-) -> Result<(Vec<R::Output>, Vec<FileSummary>), InputError> {
-    let read_one = |file| {
-        let outputs = Mutex::new(Vec::new());
-        let keep = |line, output| outputs.lock().expect("no panic").push((line, output));
-        let summary = read_file(reader, file, progress, keep)?;
-        let mut outputs = outputs.into_inner().expect("no panic");
-        outputs.sort_unstable_by_key(|(line, _)| *line);
-        Ok((outputs, summary))
-    };
-    let results: Vec<Result<_, InputError>> = files.par_iter().map(read_one).collect();
-    let (mut all, mut summaries) = (Vec::new(), Vec::new());
-    for result in results {
-        let (outputs, summary) = result?;
-        all.extend(outputs.into_iter().map(|(_, output)| output));
-        summaries.push(summary);
-    }
-    Ok((all, summaries))
+/// The layout of a file that has text, without reading the rest of it.
+pub fn peek<R: Reader>(reader: &R, file: &InputFile) -> Result<Option<R::Layout>, InputError> {
+    Ok(head(reader, file, &mut Blocks::open(file, &Silent)?)?.map(|(_, layout)| layout))
 }
 
-/// Hands each block's output to `sink`, with the number of the block's first line.
-fn read_file<R: Reader>(
+fn head<R: Reader>(
     reader: &R,
     file: &InputFile,
-    progress: &dyn Progress,
-    sink: impl Fn(u64, R::Output) + Sync,
-) -> Result<FileSummary, InputError> {
-    let mut blocks = Blocks::open(file, progress)?;
+    blocks: &mut Blocks,
+) -> Result<Option<(Block, R::Layout)>, InputError> {
     let has_text = |block: &Result<Block, _>| !block.as_ref().is_ok_and(Block::is_blank);
-    let Some(head) = blocks.find(has_text).transpose()? else {
-        return Rows::default().conclude(file);
-    };
+    let Some(head) = blocks.find(has_text).transpose()? else { return Ok(None) };
     let layout = reader
         .layout(&head)
         .map_err(|cause| InputError::Layout { path: file.path.clone(), cause })?;
+    Ok(Some((head, layout)))
+}
+
+/// Parses a file in parallel, and hands each block's output to `sink`, in any order.
+pub fn read<R: Reader>(
+    reader: &R,
+    file: &InputFile,
+    progress: &dyn Progress,
+    sink: impl Fn(R::Output) + Sync,
+) -> Result<FileSummary, InputError> {
+    let mut blocks = Blocks::open(file, progress)?;
+    let Some((head, layout)) = head(reader, file, &mut blocks)? else {
+        return Rows::default().conclude(file);
+    };
     let total = Mutex::new(Rows::default());
     std::iter::once(Ok(head))
         .chain(blocks)
@@ -85,7 +69,7 @@ fn read_file<R: Reader>(
         .par_bridge()
         .try_for_each(|block| {
             let (block, mut rows) = (block?, Rows::default());
-            sink(block.first_line(), reader.parse(file, &layout, &block, &mut rows));
+            sink(reader.parse(&layout, &block, &mut rows));
             total.lock().expect("no panic").merge(rows);
             Ok::<_, InputError>(())
         })?;

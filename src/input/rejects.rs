@@ -27,6 +27,8 @@ pub struct Reject {
 #[derive(Default)]
 pub struct Rows {
     good: u64,
+    /// The first line from which the file cannot be understood.
+    fault: Option<(u64, &'static str)>,
     rejects: Vec<Reject>,
 }
 
@@ -42,8 +44,13 @@ impl Rows {
         }
     }
 
+    pub fn fail(&mut self, line: Line, cause: &'static str) {
+        self.fault = Some((line.number, cause));
+    }
+
     pub(super) fn merge(&mut self, other: Rows) {
         self.good += other.good;
+        self.fault = self.fault.into_iter().chain(other.fault).min();
         self.rejects.extend(other.rejects);
     }
 
@@ -52,6 +59,12 @@ impl Rows {
     }
 
     pub(super) fn conclude(mut self, file: &InputFile) -> Result<FileSummary, InputError> {
+        if let Some((line, cause)) = self.fault {
+            return Err(InputError::Layout {
+                path: file.path.clone(),
+                cause: format!("line {line}: {cause}"),
+            });
+        }
         self.rejects.sort_unstable_by_key(|reject| reject.line);
         let bad = self.rejects.len();
         let too_many =
@@ -69,8 +82,9 @@ impl Rows {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileSummary {
+    #[serde(skip)]
     pub path: PathBuf,
     pub name: String,
     /// The good rows.
@@ -79,6 +93,11 @@ pub struct FileSummary {
 }
 
 impl FileSummary {
+    /// Gives a stored summary the name that its content now has.
+    pub fn belongs_to(&mut self, file: &InputFile) {
+        (self.path, self.name) = (file.path.clone(), file.name.clone());
+    }
+
     /// The first few bad rows, each on a line of its own as `file:line: reason`.
     pub fn first_rejects(&self) -> String {
         let mut lines = String::new();

@@ -21,13 +21,25 @@ impl ColumnOrder {
     /// `subject` and `source`, the plainer name wins.
     pub(super) fn from_header(cells: &[impl AsRef<str>]) -> Option<Self> {
         let names: Vec<String> = cells.iter().map(|cell| simplified(cell.as_ref())).collect();
-        let [relation, subject, object] = HEADER_NAMES.map(|known| {
+        let mut places = HEADER_NAMES.map(|known| {
             let find = |wanted: String| names.iter().position(|name| *name == wanted);
             let spellings =
                 |word| ["id", "", "entity", "name", "type"].map(|end| format!("{word}{end}"));
             known.iter().flat_map(spellings).find_map(find)
         });
-        Some(Self([relation?, subject?, object?]))
+        // Of three columns, two names settle the third. One letter could be data.
+        let is_word = |place: &&usize| names[**place].len() > 1;
+        if names.len() == 3
+            && places.iter().flatten().filter(is_word).count() == 2
+            && places.contains(&None)
+        {
+            let rest = (0..3).find(|&place| !places.contains(&Some(place)));
+            places = places.map(|place| place.or(rest));
+        }
+        let [relation, subject, object] = [places[0]?, places[1]?, places[2]?];
+        // After the fact's own columns, `source` says where the fact came from.
+        let is_provenance = names.len() > 3 && names[subject] == "source" && subject > object;
+        (!is_provenance).then_some(Self([relation, subject, object]))
     }
 
     /// The order that the rows show: the relation column is the one that holds no entities, and

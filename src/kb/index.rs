@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::base::{EntityId, RelationId};
+use crate::base::{EntityId, RelationId, hash};
 
 /// One side of a relation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,7 @@ struct Entry {
     name: Box<str>,
     edges: Range<usize>,
     roles: Range<usize>,
+    digest: u64,
 }
 
 /// What the KB knows of one entity.
@@ -42,6 +43,8 @@ pub struct Node<'a> {
     pub edges: &'a [Edge],
     /// Each role that the entity plays, and in how many facts.
     pub roles: &'a [(Role, u32)],
+    /// A hash of its facts.
+    pub digest: u64,
 }
 
 impl<'a> Node<'a> {
@@ -66,7 +69,7 @@ impl Kb {
         for [relation, subject, object] in facts {
             let [subject, object] = [subject, object].map(|name| {
                 let id = EntityId::of(name);
-                let entry = || Entry { name: name.into(), edges: 0..0, roles: 0..0 };
+                let entry = || Entry { name: name.into(), edges: 0..0, roles: 0..0, digest: 0 };
                 let entry = kb.entities.entry(id).or_insert_with(entry);
                 if name < &*entry.name {
                     entry.name = name.into();
@@ -81,6 +84,7 @@ impl Kb {
         owned_edges.par_sort_unstable();
         owned_edges.dedup();
 
+        let name_hashes: Vec<u64> = kb.relations.iter().map(|name| hash::text(name)).collect();
         let mut roles = Vec::new();
         for group in owned_edges.chunk_by(|a, b| a.0 == b.0) {
             let (first_edge, first_role) = (kb.edges.len(), kb.roles.len());
@@ -90,9 +94,21 @@ impl Kb {
             roles.sort_unstable();
             kb.roles.extend(roles.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)));
             let entry = kb.entities.get_mut(&group[0].0).expect("every owner was entered");
+            entry.digest = group.iter().fold(0, |sum, (_, Edge { other, role })| {
+                let role = hash::mix(name_hashes[role.relation.index()], role.is_object.into());
+                hash::mix(hash::mix(sum, role), other.hash())
+            });
             (entry.edges, entry.roles) = (first_edge..kb.edges.len(), first_role..kb.roles.len());
         }
         kb
+    }
+
+    /// About how many bytes it takes in memory.
+    pub fn size(&self) -> usize {
+        const BYTES_PER_ENTITY: usize = 128;
+        size_of_val(&self.edges[..])
+            + size_of_val(&self.roles[..])
+            + self.entities.len() * BYTES_PER_ENTITY
     }
 
     pub fn fact_count(&self) -> usize {
@@ -138,6 +154,10 @@ impl Kb {
     }
 
     fn node_of(&self, entry: &Entry) -> Node<'_> {
-        Node { edges: &self.edges[entry.edges.clone()], roles: &self.roles[entry.roles.clone()] }
+        Node {
+            edges: &self.edges[entry.edges.clone()],
+            roles: &self.roles[entry.roles.clone()],
+            digest: entry.digest,
+        }
     }
 }

@@ -25,7 +25,7 @@ pub fn sniff_separator(head: &Block, in_corpus: InCorpus) -> u8 {
     SEPARATORS[wide_rows.iter().position(|&rows| rows * 10 >= most * 8).unwrap_or_default()]
 }
 
-/// The rows that have some text, each with its trimmed cells.
+/// The rows that have some text and are not comments, each with its trimmed cells.
 pub struct Records<'a> {
     reader: Reader<Cursor<&'a [u8]>>,
     record: ByteRecord,
@@ -127,7 +127,9 @@ impl<'a> Iterator for Records<'a> {
             self.start = start;
             let line = Line { number: self.line, bytes: raw.trim_ascii() };
             let cells = self.cells(line);
-            if !cells.as_ref().is_ok_and(|cells| cells.iter().all(String::is_empty)) {
+            let is_comment = line.bytes.starts_with(b"# ");
+            if !is_comment && !cells.as_ref().is_ok_and(|cells| cells.iter().all(String::is_empty))
+            {
                 return Some((line, cells));
             }
         }

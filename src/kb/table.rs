@@ -1,20 +1,24 @@
 //! Reads a KB that is a table, as people save it.
 
+use serde::{Deserialize, Serialize};
+
 use super::ColumnOrder;
 use super::records::{InCorpus, Records, sniff_separator};
-use crate::input::{Block, InputFile, Reader, Rows, checked_id};
+use crate::input::{Block, Line, Reader, Rows, checked_id};
 
 /// The rows of titles and notes that may stand above a table.
 const MAX_TITLE_ROWS: usize = 10;
 const ROWS_TO_SNIFF: usize = 5000;
 
-pub(super) struct TableReader<'a> {
+pub struct TableReader<'a> {
     /// The user's word on tables that have no header.
     pub order: Option<ColumnOrder>,
+    /// Shows what the columns of such a table hold.
     pub in_corpus: InCorpus<'a>,
 }
 
-pub(super) struct Layout {
+#[derive(Debug)]
+pub struct Layout {
     separator: u8,
     order: ColumnOrder,
     header: Option<Vec<String>>,
@@ -24,10 +28,14 @@ pub(super) struct Layout {
 }
 
 /// A block's facts as lines of relation, subject and object, with tabs between them.
-#[derive(Default)]
-pub(super) struct Facts(String);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Facts(String);
 
 impl Facts {
+    pub fn push(&mut self, [relation, subject, object]: [&str; 3]) {
+        self.0.extend([relation, "\t", subject, "\t", object, "\n"]);
+    }
+
     pub fn facts(&self) -> impl Iterator<Item = [&str; 3]> + Clone {
         self.0.lines().map(|line| {
             let mut ids = line.split('\t');
@@ -42,8 +50,8 @@ impl Reader for TableReader<'_> {
 
     fn layout(&self, head: &Block) -> Result<Layout, String> {
         let separator = sniff_separator(head, self.in_corpus);
-        let rows: Vec<(u64, Vec<String>)> = Records::new(head, separator, self.in_corpus)
-            .filter_map(|(line, cells)| Some((line.number, cells.ok()?)))
+        let rows: Vec<(Line, Vec<String>)> = Records::new(head, separator, self.in_corpus)
+            .filter_map(|(line, cells)| Some((line, cells.ok()?)))
             .take(ROWS_TO_SNIFF)
             .collect();
         let top = || rows.iter().take(MAX_TITLE_ROWS + 1);
@@ -55,12 +63,22 @@ impl Reader for TableReader<'_> {
                     order,
                     header,
                     width: cells.len(),
-                    first_line: line + 1,
+                    first_line: line.number + 1,
                 });
             }
         }
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
-        let Some(first) = top().position(|(_, cells)| filled(cells) >= 3) else {
+        // Prose has a space after its commas, and names no entity.
+        let has_spaces = |line: &Line| line.bytes.windows(2).any(|two| two == [separator, b' ']);
+        let is_prose = |line: &Line, cells: &[String]| {
+            has_spaces(line)
+                && !rows.last().is_some_and(|(last, _)| has_spaces(last))
+                && !cells.iter().any(|cell| (self.in_corpus)(cell))
+        };
+        let is_fact = |(line, cells): &(Line, Vec<String>)| {
+            filled(cells) >= 3 && !is_numbering(cells) && !is_prose(line, cells)
+        };
+        let Some(first) = top().position(is_fact) else {
             let line = head.lines().next().ok_or("it is empty")?;
             let cause = line.text().err().unwrap_or_else(|| {
                 "expected a relation, a subject and an object, with tabs, commas or semicolons between them".into()
@@ -74,15 +92,15 @@ impl Reader for TableReader<'_> {
                 "line {} is not a header, and {cause}. Add a header that names relation, subject and \
                  object, or give their order with --kb-columns or the setting kb_columns, such as \
                  \"subject,relation,object\"",
-                rows[first].0
+                rows[first].0.number
             )
         })?;
         let mut widths: Vec<usize> = data.iter().map(|cells| cells.len()).collect();
         widths.sort_unstable();
         // A title has one cell. A row with two is a broken fact, which must be reported.
         let titles =
-            rows[..first].iter().take_while(|(_, cells)| filled(cells) == 1 || separator != b'\t');
-        let first_line = rows[titles.count()].0;
+            rows[..first].iter().take_while(|(_, cells)| filled(cells) != 2 || separator != b'\t');
+        let first_line = rows[titles.count()].0.number;
         Ok(Layout {
             separator,
             order,
@@ -92,14 +110,19 @@ impl Reader for TableReader<'_> {
         })
     }
 
-    fn parse(&self, _file: &InputFile, layout: &Layout, block: &Block, rows: &mut Rows) -> Facts {
+    fn parse(&self, layout: &Layout, block: &Block, rows: &mut Rows) -> Facts {
         let mut facts = Facts::default();
         let mut records = Records::new(block, layout.separator, self.in_corpus);
         while let Some((line, cells)) = records.next() {
-            let repeats_header =
-                cells.as_ref().is_ok_and(|cells| layout.header.as_ref() == Some(cells));
+            let repeats_header = cells.as_ref().is_ok_and(|cells| {
+                layout.header.as_ref() == Some(cells) || layout.is_header(cells, true)
+            });
             if line.number < layout.first_line || repeats_header {
                 continue;
+            }
+            if cells.as_ref().is_ok_and(|cells| layout.is_header(cells, false)) {
+                rows.fail(line, "this header has its columns in another order than the rows above; keep the two tables in two files");
+                break;
             }
             let outcome = cells.and_then(|cells| layout.add_fact(&cells, &mut facts));
             if outcome.is_err() {
@@ -111,7 +134,26 @@ impl Reader for TableReader<'_> {
     }
 }
 
+/// The names that pandas and R give to columns that have none: `0,1,2` and `V1,V2,V3`.
+fn is_numbering(cells: &[String]) -> bool {
+    let numbers = cells
+        .iter()
+        .filter(|cell| !cell.is_empty())
+        .map(|cell| cell.trim_start_matches(['V', 'X']).parse().ok());
+    [0, 1].into_iter().any(|first: usize| {
+        numbers.clone().zip(first..).all(|(number, place)| number == Some(place))
+    })
+}
+
 impl Layout {
+    fn is_header(&self, cells: &[String], same_order: bool) -> bool {
+        let is_name =
+            |cell: &String| ["subject", "head"].iter().any(|name| cell.eq_ignore_ascii_case(name));
+        cells.iter().any(is_name)
+            && ColumnOrder::from_header(cells)
+                .is_some_and(|order| (order == self.order) == same_order)
+    }
+
     fn add_fact(&self, cells: &[String], facts: &mut Facts) -> Result<(), String> {
         let ColumnOrder(places) = self.order;
         let overflows = cells.iter().skip(self.width).any(|cell| !cell.is_empty());
@@ -125,7 +167,7 @@ impl Layout {
         let relation = checked_id(&cells[places[0]], "relation")?;
         let subject = checked_id(&cells[places[1]], "subject")?;
         let object = checked_id(&cells[places[2]], "object")?;
-        facts.0.extend([relation, "\t", subject, "\t", object, "\n"]);
+        facts.push([relation, subject, object]);
         Ok(())
     }
 }

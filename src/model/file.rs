@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Model;
 use crate::base::files::write_atomically;
+use crate::base::packing::{pack, unpack};
 
 const MAGIC: &str = "factmill model ";
 /// Goes up with any change to the stored types, the features or their hashes.
@@ -36,8 +37,7 @@ pub enum ModelError {
 
 impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("a model has no type that postcard refuses");
-        let body = zstd::bulk::compress(&body, 1).expect("compressing in memory cannot fail");
+        let body = pack(self);
         [format!("{MAGIC}{FORMAT_VERSION}\n").as_bytes(), &xxh3_64(&body).to_le_bytes(), &body]
             .concat()
     }
@@ -81,7 +81,7 @@ impl Model {
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(damaged());
         }
-        postcard::from_bytes(&zstd::decode_all(body).map_err(|_| damaged())?).map_err(|_| damaged())
+        unpack(body).map_err(|_| damaged())
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a user can choose about training. `None` lets the data decide.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -7,9 +9,13 @@ pub struct TrainingSettings {
     pub seed: u64,
     pub beta: f64,
     pub kb_coverage: Option<f64>,
+    /// The coverage of single relations, by name.
+    pub relation_coverage: BTreeMap<String, f64>,
     pub negative_rate: Option<f64>,
     pub folds: Option<usize>,
     pub epochs: Option<usize>,
+    /// A larger corpus is sampled by pair, down to this many sentences.
+    pub training_sentences: usize,
     /// Relations that hold both ways although the KB lists their facts one way.
     pub symmetric: Vec<String>,
 }
@@ -20,9 +26,11 @@ impl Default for TrainingSettings {
             seed: 0,
             beta: 0.5,
             kb_coverage: None,
+            relation_coverage: BTreeMap::new(),
             negative_rate: None,
             folds: None,
             epochs: None,
+            training_sentences: 1_000_000,
             symmetric: Vec::new(),
         }
     }

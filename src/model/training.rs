@@ -18,6 +18,7 @@ const PILOT_FOLDS: usize = 2;
 /// How a model was trained, and how well it did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Training {
+    pub sentences: usize,
     pub folds: usize,
     pub epochs: usize,
     pub negative_rate: f64,
@@ -53,6 +54,12 @@ pub fn train(
         Some(given) => vec![given; targets.len()],
         None => pilot_coverage(&trainer, targets.len(), examples, negatives, epochs, progress),
     };
+    let own: Vec<_> = targets
+        .iter()
+        .map(|target| settings.relation_coverage.get(&target.relation).copied())
+        .collect();
+    let coverage: Vec<f64> =
+        own.iter().zip(coverage).map(|(own, rough)| own.unwrap_or(rough)).collect();
     progress.step("Training the classifiers", (folds * epochs) as u64);
     let fit = trainer.fit(examples, &schedule, &coverage, progress);
     let (classifier, scores) = trainer.finish(fit);
@@ -61,7 +68,7 @@ pub fn train(
 
     progress.step("Calibrating", 0);
     let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
-    let calibration = Calibration::fit(&all, settings.kb_coverage, settings.beta);
+    let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
     let measured: Vec<bool> =
         all.eligible[0].iter().map(|own| own.facts() >= MIN_FACTS_TO_MEASURE).collect();
     let evaluation = Evaluation::cross_fitted(&held_out, &calibration, &measured, settings.beta);
@@ -75,7 +82,17 @@ pub fn train(
         folds,
         trained_pairs,
     };
-    (model, Training { folds, epochs, negative_rate, measured, evaluation })
+    (
+        model,
+        Training {
+            sentences: bags.sentence_count(),
+            folds,
+            epochs,
+            negative_rate,
+            measured,
+            evaluation,
+        },
+    )
 }
 
 /// The loss needs the KB's coverage before any model exists, so a quick model finds it roughly.

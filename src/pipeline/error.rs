@@ -1,8 +1,12 @@
 use std::fmt::Write;
+use std::io;
+use std::path::PathBuf;
 
 use crate::align::{Diagnosis, Skipped};
 use crate::input::InputError;
+use crate::model::ModelError;
 use crate::publish::PublishError;
+use crate::shard::{CacheError, SplitError};
 
 const RELATIONS_NAMED: usize = 10;
 
@@ -14,6 +18,34 @@ pub enum Error {
     NothingToLearn { skipped: Vec<Skipped>, diagnosis: Box<Diagnosis> },
     #[error(transparent)]
     Publish(#[from] PublishError),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Cache(#[from] CacheError),
+    #[error("cannot keep the parsed corpus on disk: {0}")]
+    Shard(io::Error),
+    #[error("the cluster's job failed: {0}")]
+    Cluster(io::Error),
+    #[error("a rollback holds run {0:06} published; give --force to publish a new run")]
+    RolledBack(u64),
+    #[error(
+        "the training settings differ from those of the published model; run without --keep-model"
+    )]
+    KeptModelDiffers,
+    #[error(
+        "the run was not published, because {reason}. Is an input missing? The run is kept in {folder}; give --force to publish"
+    )]
+    Held { reason: String, folder: PathBuf },
+}
+
+impl From<SplitError> for Error {
+    fn from(error: SplitError) -> Self {
+        match error {
+            SplitError::Input(error) => Self::Input(error),
+            SplitError::Sink(error) => Self::Shard(error),
+            SplitError::Cache(error) => Self::Cache(error),
+        }
+    }
 }
 
 fn list(skipped: &[Skipped]) -> String {

@@ -1,13 +1,19 @@
-//! Reads the corpus and the KB that a job works on.
+//! Finds and reads the corpus and the KB that a job works on.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex};
 
-use crate::align::Bags;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Engine, Error};
 use crate::base::{EntityId, Progress};
-use crate::corpus::Corpus;
-use crate::input::{FileSummary, InputError, list_files};
-use crate::kb::{self, ColumnOrder, Kb};
+use crate::corpus::LeftOut;
+use crate::input::{self, FileSummary, InputError, InputFile, list_files};
+use crate::kb::{ColumnOrder, Facts, Kb, TableReader};
 use crate::report::{FileReport, FileReports};
+use crate::shard::Cache;
 
 /// Where the inputs are. Each path is a file or a folder.
 #[derive(Clone, Debug, Default)]
@@ -17,27 +23,72 @@ pub struct Sources {
     pub kb_columns: Option<ColumnOrder>,
 }
 
+pub struct Files {
+    pub kb: Vec<InputFile>,
+    pub corpus: Vec<InputFile>,
+    pub kb_columns: Option<ColumnOrder>,
+}
+
+impl Sources {
+    pub fn list(&self) -> Result<Files, InputError> {
+        Ok(Files {
+            kb: list_files(&self.kb)?,
+            corpus: list_files(&self.corpus)?,
+            kb_columns: self.kb_columns,
+        })
+    }
+}
+
+impl Files {
+    pub(super) fn take_digests(&mut self) -> Result<(), InputError> {
+        in_order(self.kb.par_iter_mut().chain(&mut self.corpus).map(InputFile::take_digest))
+            .map(drop)
+    }
+}
+
+/// The KB, and what is known of a corpus whose sentences an engine holds.
 pub struct Inputs {
-    pub bags: Bags,
     pub kb: Kb,
+    pub left_out: LeftOut,
+    pub has_pairs: bool,
     kb_files: Vec<FileSummary>,
     corpus_files: Vec<FileSummary>,
 }
 
 impl Inputs {
     /// The corpus comes first, because its entities show what the KB's columns hold.
-    pub fn read(sources: &Sources, progress: &dyn Progress) -> Result<Self, InputError> {
-        let (kb_files, corpus_files) = (list_files(&sources.kb)?, list_files(&sources.corpus)?);
-        let corpus = Corpus::read(&corpus_files, progress)?;
-        let entities = corpus.entities();
+    pub fn read(
+        files: &Files,
+        engine: &mut dyn Engine,
+        cache: &Cache,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let bytes = |files: &[InputFile]| files.iter().map(|file| file.bytes).sum();
+        progress.step("Reading the corpus", bytes(&files.corpus));
+        let corpus = engine.read(&files.corpus, cache, progress)?;
+        let entities = LazyLock::new(|| {
+            corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
+        });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        let (kb, kb_files) = kb::read(&kb_files, sources.kb_columns, &in_corpus, progress)?;
-        progress.step("Aligning", 0);
-        Ok(Self { bags: Bags::group(corpus.batches), kb, kb_files, corpus_files: corpus.files })
+        progress.step("Reading the KB", bytes(&files.kb));
+        let read = |file| read_table(file, files.kb_columns, &in_corpus, cache, progress);
+        let (facts, kb_files): (Vec<_>, _) =
+            in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
+        drop(entities);
+        Ok(Self {
+            kb: Kb::from_facts(facts.iter().flatten().flat_map(Facts::facts)),
+            left_out: corpus
+                .iter()
+                .map(|file| file.left_out)
+                .fold(LeftOut::default(), LeftOut::plus),
+            has_pairs: corpus.iter().any(|file| !file.entities.is_empty()),
+            kb_files,
+            corpus_files: corpus.into_iter().map(|file| file.summary).collect(),
+        })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &FileSummary> {
-        self.kb_files.iter().chain(&self.corpus_files)
+    pub fn files(&self) -> Vec<&FileSummary> {
+        self.kb_files.iter().chain(&self.corpus_files).collect()
     }
 
     pub(super) fn file_reports(&self) -> FileReports {
@@ -51,4 +102,43 @@ impl Inputs {
         };
         FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) }
     }
+}
+
+/// A table's layout can depend on the corpus, so it is found anew and is part of the cache's key.
+fn read_table(
+    file: &InputFile,
+    order: Option<ColumnOrder>,
+    in_corpus: &(dyn Fn(&str) -> bool + Sync),
+    cache: &Cache,
+    progress: &dyn Progress,
+) -> Result<(Vec<Facts>, FileSummary), Error> {
+    let questions = AtomicUsize::new(0);
+    let in_corpus = |id: &str| {
+        questions.fetch_add(1, Ordering::Relaxed);
+        in_corpus(id)
+    };
+    let reader = TableReader { order, in_corpus: &in_corpus };
+    let layout = file.digest.as_ref().map(|_| input::peek(&reader, file)).transpose()?;
+    let for_layout = questions.swap(0, Ordering::Relaxed);
+    let (_, (facts, mut summary)) =
+        cache.get_or_make(file, &format!("{layout:?}"), progress, |_| {
+            let facts = Mutex::new(Vec::new());
+            let summary = input::read(&reader, file, progress, |block| {
+                facts.lock().expect("no panic").push(block)
+            })?;
+            let rows_needed_the_corpus = questions.load(Ordering::Relaxed) > for_layout;
+            Ok::<_, Error>((
+                (facts.into_inner().expect("no panic"), summary),
+                !rows_needed_the_corpus,
+            ))
+        })?;
+    summary.belongs_to(file);
+    Ok((facts, summary))
+}
+
+/// Collects parallel results so that the error is the first one's, whichever thread met it.
+pub(super) fn in_order<T: Send, E: Send>(
+    results: impl ParallelIterator<Item = Result<T, E>>,
+) -> Result<Vec<T>, E> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }

@@ -1,61 +1,115 @@
-//! The whole jobs: read, learn, and publish.
+//! The whole jobs: train, extract, and the nightly run.
 
+mod engine;
 mod error;
+mod guards;
 mod inputs;
+mod memory;
+mod nightly;
+mod sample;
+mod scoring;
 mod warnings;
 
+pub use engine::{Engine, Local};
 pub use error::Error;
-pub use inputs::{Inputs, Sources};
+pub use inputs::{Files, Inputs, Sources};
+pub use memory::Memory;
+pub use nightly::{Nightly, Plan, Published};
+pub use scoring::{Scored, Scoring};
 
-use crate::align::{Diagnosis, Summary, choose_targets};
-use crate::base::Progress;
-use crate::extract::{Selection, extract};
+use crate::align::{Bags, Diagnosis, Tally, choose_targets};
+use crate::base::{Progress, Silent};
+use crate::corpus::LeftOut;
+use crate::extract::{Fact, Selection};
+use crate::history::BagStates;
 use crate::model::{self, Model, TrainingSettings};
-use crate::publish::{Iris, Run, Writer};
 use crate::report::Report;
+use crate::shard::PARTITIONS;
+use sample::Sample;
 
-/// Aligns the inputs, and trains a model for every relation that has enough facts.
-pub fn train(
-    inputs: &Inputs,
-    settings: &TrainingSettings,
-    progress: &dyn Progress,
-) -> Result<(Model, Report), Error> {
-    let Inputs { bags, kb, .. } = inputs;
-    let alignment = Summary::of(bags, kb);
-    let (targets, skipped) = choose_targets(&alignment, &settings.symmetric);
-    if targets.is_empty() {
-        return Err(Error::NothingToLearn {
-            skipped,
-            diagnosis: Box::new(Diagnosis::of(bags, kb)),
-        });
-    }
-    let (model, training) = model::train(bags, kb, targets, settings, progress);
-    let mut report =
-        Report::of_training(&model, settings, training, alignment, skipped, inputs.file_reports());
-    report.warnings = warnings::about_training(&report, inputs);
-    Ok((model, report))
+const SENTENCES_TO_DIAGNOSE: usize = 20_000;
+
+/// The inputs, once read, and the means to work on them.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub inputs: &'a Inputs,
+    pub engine: &'a dyn Engine,
+    pub memory: Memory,
+    pub progress: &'a dyn Progress,
 }
 
-/// Trains a model, finds the new facts, and publishes them.
-pub fn run(
-    inputs: &Inputs,
-    settings: &TrainingSettings,
-    iris: &Iris,
-    output: &Writer,
-    progress: &dyn Progress,
-) -> Result<Report, Error> {
-    let (model, mut report) = train(inputs, settings, progress)?;
-    let facts = extract(&model, &inputs.bags, &inputs.kb, Selection::NewFacts, progress);
-    report.add_new_facts(&facts);
-    progress.step("Publishing", 0);
-    let files: Vec<_> = inputs.files().collect();
-    output.publish(&Run {
-        facts: &facts,
-        kb: &inputs.kb,
-        model: &model,
-        report: &report,
-        files: &files,
-        iris,
-    })?;
-    Ok(report)
+impl Job<'_> {
+    /// Trains a model for every relation that has enough facts in the sample.
+    pub fn train(self, settings: &TrainingSettings) -> Result<(Model, Report), Error> {
+        let Inputs { kb, left_out, .. } = self.inputs;
+        let Sample { bags, mut tally, partitions } =
+            sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
+        let (model, mut report) = self.learn(&bags, settings)?;
+        drop(bags);
+        for partition in partitions..PARTITIONS {
+            tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
+        }
+        report.alignment = tally.summary(kb, *left_out);
+        Ok((model, report))
+    }
+
+    /// The facts that a model finds and the KB lacks, in the order of [`Fact::sort`].
+    pub fn extract(self, model: &Model, min_probability: Option<f64>) -> Result<Vec<Fact>, Error> {
+        let (kb, selection) = (&self.inputs.kb, Selection::Candidates { min_probability });
+        let scored = self.score(model, selection, &BagStates::default())?;
+        // New text may well be about new entities, so only ids that nearly match get a warning.
+        if Diagnosis::is_needed(&scored.tally.summary(kb, LeftOut::default())) {
+            let diagnosis = Diagnosis::of(
+                &sample::draw(self.engine, kb, SENTENCES_TO_DIAGNOSE, &Silent)?.bags,
+                kb,
+            );
+            if diagnosis.respelled {
+                self.progress.warn(&format!(
+                    "the KB's facts are not recognised in this corpus\n{diagnosis}"
+                ));
+            }
+        }
+        Ok(scored.facts)
+    }
+
+    /// The report's alignment is that of the sample.
+    fn learn(self, sample: &Bags, settings: &TrainingSettings) -> Result<(Model, Report), Error> {
+        let kb = &self.inputs.kb;
+        let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
+        let (targets, skipped) = choose_targets(&alignment, &settings.symmetric);
+        if targets.is_empty() {
+            return Err(Error::NothingToLearn {
+                skipped,
+                diagnosis: Box::new(Diagnosis::of(sample, kb)),
+            });
+        }
+        if let Some(warning) = warnings::about_memory(self.memory, sample, kb) {
+            self.progress.warn(&warning);
+        }
+        let (model, training) = model::train(sample, kb, targets, settings, self.progress);
+        let mut report = Report::of_training(
+            &model,
+            settings,
+            training,
+            alignment,
+            skipped,
+            self.inputs.file_reports(),
+        );
+        report.warnings = warnings::about_training(&report, sample, kb);
+        Ok((model, report))
+    }
+
+    fn score(
+        self,
+        model: &Model,
+        selection: Selection,
+        earlier: &BagStates,
+    ) -> Result<Scored, Error> {
+        self.progress.step("Scoring pairs", PARTITIONS as u64);
+        let mut scored = self
+            .engine
+            .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
+        Fact::sort(&mut scored.facts);
+        Ok(scored)
+    }
 }

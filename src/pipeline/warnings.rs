@@ -1,20 +1,29 @@
 //! What a user should know before trusting a result.
 
-use super::Inputs;
-use crate::align::Diagnosis;
+use bytesize::ByteSize;
+
+use super::Memory;
+use crate::align::{Bags, Diagnosis};
+use crate::kb::Kb;
 use crate::report::Report;
 
 /// Below this, a sparse KB and a text that says little look alike.
 const DOUBTFUL_COVERAGE: f64 = 0.3;
 
-pub(super) fn about_training(report: &Report, inputs: &Inputs) -> Vec<String> {
+/// A smaller sample would change the result, so that is left to the user.
+pub(super) fn about_memory(memory: Memory, sample: &Bags, kb: &Kb) -> Option<String> {
+    let needed = Memory::needed_for_training(sample.sentence_count(), kb.size());
+    (needed > memory.bytes).then(|| format!("the KB and the training sample need about {}, which is over the budget of {}; raise --memory, or lower training_sentences", ByteSize(needed), ByteSize(memory.bytes)))
+}
+
+pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<String> {
     let mut warnings = Vec::new();
     for file in report.inputs.kb.iter().chain(&report.inputs.corpus).filter(|file| file.rows == 0) {
         warnings.push(format!("{} is empty", file.file));
     }
     let alignment = &report.alignment;
     if Diagnosis::is_needed(alignment) {
-        let diagnosis = Diagnosis::of(&inputs.bags, &inputs.kb);
+        let diagnosis = Diagnosis::of(sample, kb);
         if diagnosis.ids_differ {
             let (aligned, facts) = (alignment.aligned_facts, alignment.kb_facts);
             warnings.push(format!(
@@ -22,11 +31,14 @@ pub(super) fn about_training(report: &Report, inputs: &Inputs) -> Vec<String> {
             ));
         }
     }
-    for name in
-        report.settings.symmetric.iter().filter(|name| inputs.kb.relation_id(name).is_none())
+    let named = report.settings.symmetric.iter().chain(report.settings.relation_coverage.keys());
+    for name in named.filter(|name| kb.relation_id(name).is_none()) {
+        warnings.push(format!("the settings name {name}, which is not a relation of the KB"));
+    }
+    for (name, share) in
+        report.relations.iter().filter_map(|own| Some((&own.relation, own.doubted_coverage?)))
     {
-        warnings
-            .push(format!("the setting symmetric names {name}, which is not a relation of the KB"));
+        warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
     let silent = report.relations.iter().filter(|relation| relation.thresholds.is_none());
     let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();

@@ -21,7 +21,9 @@ pub enum PublishError {
         "{path} has format version {found}, and this factmill reads version {known}; use a newer factmill"
     )]
     Version { path: PathBuf, found: u32, known: u32 },
-    #[error("{0} is damaged; publish a new run with `factmill run`")]
+    #[error("there is no run before run {0:06} to return to")]
+    NoEarlierRun(u64),
+    #[error("{0} is damaged; `factmill run` publishes a new run")]
     Damaged(PathBuf),
 }
 

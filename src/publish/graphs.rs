@@ -9,9 +9,9 @@ use oxigraph::model::{
     GraphNameRef, Literal, LiteralRef, NamedNode, NamedNodeRef, QuadRef, TermRef,
 };
 
+use super::Run;
 use super::iris::as_iri;
 use super::vocabulary::{fm, prov};
-use super::{Manifest, Run};
 use crate::extract::{Evidence, Fact};
 
 /// The graphs of a run. Each is stored apart, so that a query loads only those it can touch.
@@ -20,7 +20,7 @@ pub enum Graph {
     Facts,
     Kb,
     Evidence,
-    /// When the run ended. No other graph depends on the clock.
+    /// Which run first found each fact, and when. No other graph depends on the clock or on earlier runs.
     Runs,
 }
 
@@ -45,18 +45,14 @@ impl Graph {
         }
     }
 
-    pub(super) fn write(self, run: &Run, manifest: &Manifest, out: impl Write) -> io::Result<()> {
+    pub(super) fn write(self, run: &Run, id: &str, out: impl Write) -> io::Result<()> {
         let serializer = RdfSerializer::from_format(RdfFormat::NQuads).for_writer(out);
-        let mut quads =
-            Quads { serializer, graph: self.name(), run, activity: run.iris.run(&manifest.id) };
+        let mut quads = Quads { serializer, graph: self.name(), run, activity: run.iris.run(id) };
         match self {
             Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
             Self::Kb => run.kb.sorted_facts().into_iter().try_for_each(|fact| quads.triple(fact)),
             Self::Evidence => quads.provenance(),
-            Self::Runs => {
-                let ended = Literal::new_typed_literal(&manifest.ended, xsd::DATE_TIME);
-                quads.add(&quads.activity.clone(), prov::ENDED_AT_TIME, &ended)
-            }
+            Self::Runs => quads.history(),
         }?;
         quads.serializer.finish()?.flush()
     }
@@ -95,6 +91,20 @@ impl<W: Write> Quads<'_, W> {
     fn triple(&mut self, [relation, subject, object]: [&str; 3]) -> io::Result<()> {
         let iris = self.run.iris;
         self.add(&iris.entity(subject), iris.relation(relation).as_ref(), &iris.entity(object))
+    }
+
+    fn history(&mut self) -> io::Result<()> {
+        let Run { iris, ledger, .. } = self.run;
+        for (run, ended) in &ledger.runs {
+            self.add(
+                &iris.run(run),
+                prov::ENDED_AT_TIME,
+                &Literal::new_typed_literal(ended, xsd::DATE_TIME),
+            )?;
+        }
+        ledger.facts.iter().try_for_each(|entry| {
+            self.add(&iris.fact(entry.triple()), fm::FIRST_FOUND_BY, &iris.run(&entry.first_run))
+        })
     }
 
     fn provenance(&mut self) -> io::Result<()> {

@@ -1,29 +1,91 @@
-//! `run.json`: what a run is, and the checksums of its files.
+//! `run.json`: what a run was made from, and the checksums of its files.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::PublishError;
+use crate::extract::{Fact, write_tsv};
+use crate::input::InputFile;
+use crate::kb::ColumnOrder;
+use crate::model::TrainingSettings;
 
 pub(super) const MANIFEST_FILE: &str = "run.json";
-pub(super) const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     pub format_version: u32,
     /// A hash of what the run learned and found, so that equal runs have equal ids.
     pub id: String,
+    /// The name of its folder.
+    pub number: u64,
+    /// The run that was published when this one was made.
+    pub previous: Option<u64>,
     pub ended: String,
-    pub base: String,
+    pub kept_model: bool,
+    pub recipe: Recipe,
     pub checksums: BTreeMap<String, String>,
 }
 
+/// Everything that a run's result depends on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub factmill_version: String,
+    pub settings: TrainingSettings,
+    pub base: String,
+    pub kb_columns: Option<ColumnOrder>,
+    pub kb: Vec<InputRecord>,
+    pub corpus: Vec<InputRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InputRecord {
+    pub file: String,
+    pub bytes: u64,
+    pub xxh3_128: Option<String>,
+}
+
+impl From<&InputFile> for InputRecord {
+    fn from(file: &InputFile) -> Self {
+        Self { file: file.name.clone(), bytes: file.bytes, xxh3_128: file.digest.clone() }
+    }
+}
+
+impl Recipe {
+    /// What comes through a pipe has no hash, and may always be new.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self == earlier && self.kb.iter().chain(&self.corpus).all(|file| file.xxh3_128.is_some())
+    }
+}
+
 impl Manifest {
+    pub fn new(
+        number: u64,
+        previous: Option<u64>,
+        recipe: Recipe,
+        kept_model: bool,
+        model: &[u8],
+        facts: &[Fact],
+    ) -> Self {
+        let mut id = Xxh3::new();
+        id.update(model);
+        write_tsv(facts, &mut id).expect("hashing cannot fail");
+        Self {
+            format_version: FORMAT_VERSION,
+            id: format!("{:016x}", id.digest()),
+            number,
+            previous,
+            ended: format!("{:.0}", jiff::Timestamp::now()),
+            kept_model,
+            recipe,
+            checksums: BTreeMap::new(),
+        }
+    }
+
     pub(super) fn read(folder: &Path) -> Result<Self, PublishError> {
         #[derive(Deserialize)]
         struct Version {
@@ -37,10 +99,4 @@ impl Manifest {
             found => Err(PublishError::Version { path, found, known: FORMAT_VERSION }),
         }
     }
-}
-
-pub(super) fn checksum(mut file: &File) -> io::Result<String> {
-    let mut hasher = Xxh3::new();
-    io::copy(&mut file, &mut hasher)?;
-    Ok(format!("{:032x}", hasher.digest128()))
 }

@@ -3,27 +3,26 @@
 //! ```text
 //! OUTPUT/current -> runs/000007     the one thing that ever changes, swapped atomically
 //! OUTPUT/runs/000007/               never changed once it has this name
-//! OUTPUT/.factmill/                 the lock, and the run that is being written
+//! OUTPUT/.factmill/                 the lock, the cache, and the run that is being written
 //! ```
 
+#[cfg(feature = "rocksdb")]
+mod disk_store;
 mod error;
 mod graphs;
 mod iris;
 mod manifest;
+mod names;
 mod run;
 mod stored;
+mod update;
 pub mod vocabulary;
 mod writer;
 
 pub use error::PublishError;
 pub use graphs::Graph;
 pub use iris::{DEFAULT_BASE, Iris};
-pub use manifest::Manifest;
+pub use manifest::{InputRecord, Manifest, Recipe};
 pub use run::Run;
 pub use stored::StoredRun;
 pub use writer::Writer;
-
-const CURRENT: &str = "current";
-const RUNS: &str = "runs";
-const FACTS_FILE: &str = "facts.tsv";
-pub const REJECTS_FILE: &str = "rejects.jsonl";

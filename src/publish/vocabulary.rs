@@ -33,6 +33,7 @@ namespace!(fm = "https://factmill.example/ns#" {
     URL = "url",
     TITLE = "title",
     DATE = "date",
+    FIRST_FOUND_BY = "firstFoundBy",
     SEED = "seed",
     VERSION = "version",
 });

@@ -37,13 +37,21 @@ pub enum QueryError {
 /// Runs a query, with the run's prefixes declared.
 pub fn query(run: &StoredRun, text: &str) -> Result<Answer, QueryError> {
     let query = parse(run, text)?;
+    Ok(Answer::from(query.on_store(&open(run, text)?).execute()?))
+}
+
+fn open(run: &StoredRun, text: &str) -> Result<Store, QueryError> {
+    #[cfg(feature = "rocksdb")]
+    if let Some(path) = run.store_path() {
+        return Ok(Store::open_read_only(path)?);
+    }
     let store = Store::new()?;
     let mut loader = store.bulk_loader();
     for graph in Graph::ALL.into_iter().filter(|&graph| may_touch(text, graph)) {
         loader.load_ok_quads::<_, QueryError>(run.quads(graph)?)?;
     }
     loader.commit()?;
-    Ok(Answer::from(query.on_store(&store).execute()?))
+    Ok(store)
 }
 
 fn parse(run: &StoredRun, text: &str) -> Result<PreparedSparqlQuery, QueryError> {

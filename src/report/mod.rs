@@ -55,6 +55,8 @@ pub struct RelationReport {
     #[serde(flatten)]
     pub metrics: Metrics,
     pub kb_coverage: f64,
+    /// A far lower coverage that would fit too.
+    pub doubted_coverage: Option<f64>,
     /// None if the relation has no signal.
     pub thresholds: Option<Thresholds>,
     pub new_facts: Option<NewFacts>,
@@ -103,6 +105,7 @@ impl Report {
                 measured: training.measured[index],
                 metrics: training.evaluation.relations[index],
                 kb_coverage: model.calibration.scale(0, index).coverage,
+                doubted_coverage: model.calibration.scale(0, index).doubted_coverage,
                 thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
                 new_facts: None,
                 examples: Vec::new(),
@@ -110,11 +113,12 @@ impl Report {
         };
         Self {
             format_version: FORMAT_VERSION,
-            factmill_version: env!("CARGO_PKG_VERSION").into(),
+            factmill_version: crate::VERSION.into(),
             settings: TrainingSettings {
                 negative_rate: Some(training.negative_rate),
                 folds: Some(training.folds),
                 epochs: Some(training.epochs),
+                training_sentences: training.sentences,
                 ..settings.clone()
             },
             warnings: Vec::new(),

@@ -194,3 +194,24 @@ fn unfinished_files_and_notes_are_skipped_and_no_file_is_read_twice() {
     scratch.ok("run --kb kb --corpus corpus ./corpus/text.jsonl");
     assert_eq!(scratch.report()["inputs"]["corpus"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn mentions_outside_every_sentence_are_counted() {
+    let scratch = World::new().scratch();
+    let mut line = document("So. [Ada] met [Bo].");
+    line["sentences"] = json!([[0, 5]]);
+    scratch.write("corpus/more.jsonl", line.to_string());
+    assert_mentions(&scratch.run(), &["Left out 2 mentions that lie in no one sentence"]);
+}
+
+#[test]
+fn extract_warns_of_a_kb_whose_ids_nearly_match() {
+    let world = World::new();
+    let scratch = world.scratch();
+    scratch.ok("train --kb kb --corpus corpus --model model");
+    scratch.write("lower.tsv", world.kb_tsv().to_lowercase());
+    assert_mentions(
+        &scratch.try_run("extract --model model --corpus corpus --kb lower.tsv").expect(0).stderr,
+        &["not recognised", "letter case"],
+    );
+}

@@ -1,9 +1,11 @@
 //! A KB loads the same however it was saved.
 
 use std::io::Write;
+use std::sync::Mutex;
 
 use factmill::base::Silent;
-use factmill::input::list_files;
+use factmill::input::{self, list_files};
+use factmill::kb::{Facts, Kb, TableReader};
 
 use crate::support::{RUN, Scratch, Triple, gzip, triple};
 use crate::world::World;
@@ -13,11 +15,14 @@ pub fn load(bytes: &[u8]) -> Result<(Vec<Triple>, Vec<u64>), String> {
     let scratch = Scratch::new();
     scratch.write("kb", bytes);
     let in_corpus = |id: &str| id.starts_with(char::is_uppercase);
-    let files = list_files(&[scratch.path("kb")]).unwrap();
-    let (kb, files) =
-        factmill::kb::read(&files, None, &in_corpus, &Silent).map_err(|error| error.to_string())?;
+    let file = &list_files(&[scratch.path("kb")]).unwrap()[0];
+    let (reader, blocks) =
+        (TableReader { order: None, in_corpus: &in_corpus }, Mutex::new(Vec::new()));
+    let summary = input::read(&reader, file, &Silent, |block| blocks.lock().unwrap().push(block))
+        .map_err(|error| error.to_string())?;
+    let kb = Kb::from_facts(blocks.into_inner().unwrap().iter().flat_map(Facts::facts));
     let facts = kb.sorted_facts().into_iter().map(|fact| fact.map(String::from)).collect();
-    Ok((facts, files[0].rejects.iter().map(|reject| reject.line).collect()))
+    Ok((facts, summary.rejects.iter().map(|reject| reject.line).collect()))
 }
 
 #[test]
@@ -30,6 +35,10 @@ fn tables_as_people_save_them() {
     for saved in [
         clean.as_bytes(),
         &utf16,
+        format!("0\t1\t2\n# founded\tBo\tInk\n{clean}").as_bytes(),
+        "V1;V2;V3\nborn_in;Zoë;Tarn,_North\nfounded;Ada_\"Ace\";Quill\n".as_bytes(),
+        "facts, saved in 2024, by us\nborn_in,Zoë,\"Tarn,_North\"\nfounded,Ada_\"Ace\",Quill\n".as_bytes(),
+        "object;verb;subject\nTarn,_North;born_in;Zoë\nQuill;founded;Ada_\"Ace\"\n".as_bytes(),
         clean.trim_end().as_bytes(),
         format!("Title\nrelation\tsubject\tobject\n{clean}").replace('\n', "\r").as_bytes(),
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).as_bytes(),
@@ -98,4 +107,13 @@ fn unclear_columns_name_the_setting() {
     scratch.ok("run --kb kb --corpus corpus --output other --kb-columns _,object,relation,subject");
     assert_eq!(crate::support::accepted(&scratch.ok("export --output other")), expected);
     assert!(load(b"a\tb\tc\n").unwrap_err().contains("which column holds the relations"));
+}
+
+#[test]
+fn a_header_that_could_scramble_the_facts_is_an_error() {
+    let joined = load(b"relation,subject,object\nr,A,B\nsubject,relation,object\nC,r,D\n");
+    assert!(joined.unwrap_err().contains("line 3: this header has its columns in another order"));
+    assert!(
+        load(b"entity,property,target,source\nA,r,B,web\n").unwrap_err().contains("--kb-columns")
+    );
 }

@@ -106,7 +106,8 @@ fn a_pair_is_scored_by_a_model_that_never_saw_it() {
 fn shuffled_labels_score_at_chance_and_publish_nothing() {
     let mut world = World::default();
     for n in 0..600 {
-        let wording = ["S met O.", "O met S.", "S wrote to O.", "O wrote to S."][n / 3 % 4];
+        // The subject always comes first, which says nothing about which pairs hold the fact.
+        let wording = ["S met O.", "S and O left.", "S wrote to O.", "S saw O."][n / 3 % 4];
         let [subject, object] = world.state(["Person", "Person"], wording);
         if n % 3 == 0 {
             world.kb.push(triple("likes", &subject, &object));
@@ -306,8 +307,23 @@ fn a_wording_that_means_one_of_two_relations_does_not_give_both() {
     for n in 0..400 {
         let [person, work] = world.state(["Person", "Work"], "S made O.");
         world.kb.push(triple(["wrote", "filmed"][n % 2], &person, &work));
+        world.state(["Person", "Work"], "S saw O.");
     }
     let scratch = world.scratch();
     scratch.run();
     assert!(scratch.published().is_empty());
+}
+
+#[test]
+fn a_far_sparser_relation_gets_a_warning_and_a_setting() {
+    let world = World::with(200, |relation, index| relation == "born_in" && index % 4 != 0);
+    let scratch = world.scratch();
+    assert_mentions(
+        &scratch.try_run(RUN).expect(0).stderr,
+        &["relation_coverage = { \"born_in\" = 0."],
+    );
+    assert!(scratch.published().is_empty());
+    scratch.write("factmill.toml", "relation_coverage = { born_in = 0.25 }");
+    scratch.run();
+    assert!(recall(&world, &scratch) > 0.5);
 }

@@ -1,9 +1,12 @@
 //! Seeded properties of the readers.
 
+use std::sync::Mutex;
+
 use factmill::align::Bags;
 use factmill::base::Silent;
-use factmill::corpus::Corpus;
+use factmill::corpus::Batch;
 use factmill::input::list_files;
+use factmill::shard::{Segment, split};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -17,10 +20,15 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
     for (index, content) in files.iter().enumerate() {
         scratch.write(&format!("corpus/{index}"), content);
     }
-    let bags = Bags::group(
-        Corpus::read(&list_files(&[scratch.path("corpus")]).unwrap(), &Silent).ok()?.batches,
-    );
-    let bags = (0..bags.len()).map(|index| bags.get(index));
+    let batches = Mutex::new(Vec::new());
+    for file in list_files(&[scratch.path("corpus")]).unwrap() {
+        let keep = |segment: Segment| {
+            Batch::unpack(&segment.bytes, "").map(|batch| batches.lock().unwrap().push(batch))
+        };
+        split(&file, 1 << 16, &Silent, keep).ok()?;
+    }
+    let bags = Bags::group(batches.into_inner().unwrap());
+    let bags = bags.iter();
     let sentences = bags.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
     let describe = |sentence: factmill::corpus::Sentence<&str>| {
         let entities = sentence.mentions.map(|mention| mention.entity);

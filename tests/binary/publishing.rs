@@ -2,21 +2,8 @@
 
 use std::fs::File;
 
-use crate::support::{RUN, triple};
+use crate::support::RUN;
 use crate::world::World;
-
-#[test]
-fn a_new_run_replaces_the_published_one() {
-    let world = World::new();
-    let scratch = world.clone().add("[Bavedilo] founded [Kurimota].").scratch();
-    let fact = triple("founded", "Bavedilo", "Kurimota");
-    scratch.run();
-    assert!(scratch.published().contains_key(&fact));
-    scratch.write("corpus/text.jsonl", world.jsonl());
-    scratch.write("output/.factmill/staging/run/model", "left by a run that was killed");
-    scratch.run();
-    assert!(!scratch.published().contains_key(&fact));
-}
 
 #[test]
 fn files_that_are_not_ours_stay() {
@@ -51,4 +38,16 @@ fn a_missing_damaged_or_newer_run_is_refused_by_name() {
     scratch.fails("export", 1, &["facts.tsv is damaged"]);
     scratch.write("output/current/run.json", "{\"format_version\": 99}");
     scratch.fails("export", 1, &["run.json has format version 99"]);
+}
+
+#[cfg(feature = "rocksdb")]
+#[test]
+fn queries_open_the_on_disk_store_and_pruning_removes_it() {
+    let scratch = World::new().scratch();
+    for seed in 0..3 {
+        scratch.ok(&format!("{RUN} --keep-runs 1 --seed {seed}"));
+    }
+    assert!(!scratch.path("output/runs/000001").exists());
+    std::fs::remove_file(scratch.path("output/current/facts.nq.gz")).unwrap();
+    assert_eq!(scratch.select("SELECT * { ?s ?p ?o }").len(), scratch.published().len());
 }

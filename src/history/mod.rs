@@ -1,0 +1,55 @@
+//! What changed from one run to the next, and why.
+
+mod bag_states;
+mod changes;
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+pub use bag_states::{BagState, BagStates};
+pub use changes::{Change, ChangeKind, Reason, compare};
+
+use crate::extract::Fact;
+
+/// What a run remembers of its facts, for the next one.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub facts: Vec<Entry>,
+    /// When each run that is named here ended, by its id.
+    pub runs: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    /// Relation, subject and object.
+    pub triple: [String; 3],
+    pub probability: String,
+    /// The id of the run that first found it.
+    pub first_run: String,
+}
+
+impl Ledger {
+    /// The ledger of the run that follows this one.
+    pub fn next(&self, facts: &[Fact], run: &str, ended: &str) -> Self {
+        let earlier: HashMap<_, _> =
+            self.facts.iter().map(|entry| (entry.triple(), entry.first_run.as_str())).collect();
+        let entry = |fact: &Fact| Entry {
+            triple: fact.triple().map(String::from),
+            probability: fact.probability_text(),
+            first_run: earlier.get(&fact.triple()).copied().unwrap_or(run).into(),
+        };
+        let facts: Vec<Entry> = facts.iter().map(entry).collect();
+        let named = facts.iter().map(|entry| entry.first_run.as_str()).chain([run]);
+        let runs = named
+            .map(|id| (id.into(), self.runs.get(id).map_or(ended, String::as_str).into()))
+            .collect();
+        Self { facts, runs }
+    }
+}
+
+impl Entry {
+    pub fn triple(&self) -> [&str; 3] {
+        self.triple.each_ref().map(String::as_str)
+    }
+}

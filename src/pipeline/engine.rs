@@ -1,0 +1,83 @@
+//! Where a corpus's sentences are held and scored: on this machine, or on a cluster.
+
+use rayon::prelude::*;
+
+use super::inputs::in_order;
+use super::{Error, Memory, Scored, Scoring};
+use crate::base::Progress;
+use crate::corpus::Batch;
+use crate::input::InputFile;
+use crate::shard::{Cache, PARTITIONS, Parsed, Shard};
+
+pub trait Engine: Sync {
+    /// Reads the files and splits their sentences into partitions.
+    fn read(
+        &mut self,
+        files: &[InputFile],
+        cache: &Cache,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Parsed>, Error>;
+
+    /// Brings one partition's sentences to this process.
+    fn load(&self, partition: usize) -> Result<Vec<Batch>, Error>;
+
+    /// How many partitions may be loaded at a time, while `reserved` bytes are in other use.
+    fn partitions_at_once(&self, reserved: u64) -> usize;
+
+    /// Scores every partition, and advances `progress` once for each.
+    fn score(&self, scoring: &Scoring, progress: &dyn Progress) -> Result<Scored, Error>;
+}
+
+/// Keeps the sentences in shards on this machine's disk.
+pub struct Local {
+    memory: Memory,
+    shards: Vec<Shard>,
+}
+
+impl Local {
+    pub fn new(memory: Memory) -> Self {
+        Self { memory, shards: Vec::new() }
+    }
+}
+
+impl Engine for Local {
+    fn read(
+        &mut self,
+        files: &[InputFile],
+        cache: &Cache,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Parsed>, Error> {
+        let buffer_bytes = self.memory.buffer_bytes();
+        self.shards =
+            in_order(files.par_iter().map(|file| Shard::of(file, cache, buffer_bytes, progress)))?;
+        Ok(self.shards.iter_mut().map(Shard::take_parsed).collect())
+    }
+
+    fn load(&self, partition: usize) -> Result<Vec<Batch>, Error> {
+        let mut batches = Vec::new();
+        self.shards
+            .iter()
+            .try_for_each(|shard| shard.load(partition, &mut batches))
+            .map_err(Error::Shard)?;
+        Ok(batches)
+    }
+
+    fn partitions_at_once(&self, reserved: u64) -> usize {
+        let size = |partition| self.shards.iter().map(|shard| shard.size_of(partition)).sum();
+        self.memory.partitions_at_once((0..PARTITIONS).map(size).max().unwrap_or(0), reserved)
+    }
+
+    fn score(&self, scoring: &Scoring, progress: &dyn Progress) -> Result<Scored, Error> {
+        let mut all = Scored::default();
+        let partitions: Vec<usize> = (0..PARTITIONS).collect();
+        for wave in partitions.chunks(self.partitions_at_once(scoring.kb.size() as u64)) {
+            let score =
+                |&partition: &usize| self.load(partition).map(|batches| scoring.score(batches));
+            in_order(wave.par_iter().with_max_len(1).map(score))?
+                .into_iter()
+                .for_each(|scored| all.add(scored));
+            progress.advance(wave.len() as u64);
+        }
+        Ok(all)
+    }
+}

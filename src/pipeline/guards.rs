@@ -1,0 +1,29 @@
+//! Signs that a run lost some of its input, such as a folder that was not mounted.
+
+use crate::history::{Change, ChangeKind, Reason};
+use crate::report::{RelationReport, Report};
+
+/// The held-out score has collapsed when it keeps less than this share.
+const COLLAPSE: f64 = 2.0 / 3.0;
+
+/// Why a run should not replace the one before it, if it should not.
+pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> Option<String> {
+    let published = before.new_facts.map_or(0, |new| new.count);
+    let is_loss =
+        |change: &&Change| change.kind == ChangeKind::Retracted && change.reason != Reason::NowInKb;
+    let lost = changes.iter().filter(is_loss).count() as u64;
+    if lost * 2 > published {
+        return Some(format!("it would retract {lost} of the {published} published facts"));
+    }
+    // Both scores are over the earlier run's relations, so that one that vanished counts as 0.
+    let any_measured = before.relations.iter().any(|relation| relation.measured);
+    let judged: Vec<&RelationReport> =
+        before.relations.iter().filter(|old| old.measured || !any_measured).collect();
+    let still_there =
+        |old: &&RelationReport| after.relations.iter().find(|new| new.relation == old.relation);
+    let now = judged.iter().filter_map(still_there).map(|new| new.metrics.f_beta).sum::<f64>()
+        / judged.len() as f64;
+    let (then, beta) = (before.macro_average.f_beta, before.settings.beta);
+    (beta == after.settings.beta && now < COLLAPSE * then)
+        .then(|| format!("its held-out F{beta} fell from {then:.3} to {now:.3}"))
+}

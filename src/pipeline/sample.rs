@@ -1,0 +1,59 @@
+//! Draws the bags that a model is trained on.
+
+use rayon::prelude::*;
+
+use super::inputs::in_order;
+use super::{Engine, Error, Memory};
+use crate::align::{Bags, Tally};
+use crate::base::Progress;
+use crate::corpus::Batch;
+use crate::kb::Kb;
+use crate::shard::PARTITIONS;
+
+/// So that one pair cannot fill the sample.
+const MAX_SENTENCES_PER_BAG: usize = 1000;
+
+pub(super) struct Sample {
+    pub bags: Bags,
+    /// The counts of the partitions that were looked at, which are the first `partitions`.
+    pub tally: Tally,
+    pub partitions: usize,
+}
+
+/// Takes whole bags in the order of their pairs' hashes until it has `sentences`. That order is
+/// random, and a pair keeps its place in it from night to night.
+pub(super) fn draw(
+    engine: &dyn Engine,
+    kb: &Kb,
+    sentences: usize,
+    progress: &dyn Progress,
+) -> Result<Sample, Error> {
+    progress.step("Aligning", PARTITIONS as u64);
+    let at_once = engine.partitions_at_once(Memory::needed_for_training(sentences, kb.size()));
+    let (mut batches, mut tally, mut next, mut wanted) =
+        (Vec::new(), Tally::default(), 0, sentences);
+    while wanted > 0 && next < PARTITIONS {
+        let wave = next..PARTITIONS.min(next + at_once);
+        next = wave.end;
+        let condense = |partition| {
+            let (bags, mut batch) = (Bags::group(engine.load(partition)?), Batch::default());
+            bags.iter().for_each(|bag| bag.copy_to(&mut batch, MAX_SENTENCES_PER_BAG));
+            batch.truncate(usize::MAX);
+            progress.advance(1);
+            Ok::<_, Error>((batch, Tally::of(&bags, kb)))
+        };
+        for (mut batch, counts) in in_order(wave.into_par_iter().with_max_len(1).map(condense))? {
+            tally.add(counts);
+            let mut taken = 0;
+            for bag in batch.keys().chunk_by(|a, b| a.pair == b.pair) {
+                taken += if taken < wanted { bag.len() } else { 0 };
+            }
+            if taken > 0 {
+                batch.truncate(taken);
+                batches.push(batch);
+                wanted = wanted.saturating_sub(taken);
+            }
+        }
+    }
+    Ok(Sample { bags: Bags::group(batches), tally, partitions: next })
+}

@@ -1,0 +1,58 @@
+//! Scores one partition. This is all that runs on a cluster's workers, besides reading.
+
+use serde::{Deserialize, Serialize};
+
+use crate::align::{Bags, Tally};
+use crate::corpus::Batch;
+use crate::extract::{Buffers, Extractor, Fact, Selection};
+use crate::history::{BagState, BagStates};
+use crate::kb::Kb;
+use crate::model::Model;
+
+pub struct Scoring<'a> {
+    pub model: &'a Model,
+    pub kb: &'a Kb,
+    pub selection: Selection,
+    /// The bags that this same model has scored before.
+    pub earlier: &'a BagStates,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Scored {
+    pub facts: Vec<Fact>,
+    pub tally: Tally,
+    pub states: BagStates,
+    /// The bags that were scored, and not passed over.
+    pub bags_scored: u64,
+}
+
+impl Scoring<'_> {
+    /// Passes over the bags that gave nothing before and have not changed. Those that gave a fact
+    /// are scored again, since their evidence may have moved to another line.
+    pub fn score(&self, batches: Vec<Batch>) -> Scored {
+        let bags = Bags::group(batches);
+        let (extractor, mut buffers) =
+            (Extractor::new(self.model, self.kb, self.selection), Buffers::default());
+        let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
+        for bag in bags.iter() {
+            let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
+            if !self.earlier.gave_nothing(state) {
+                extractor.extract(bag, &mut buffers, &mut scored.facts);
+                scored.bags_scored += 1;
+                state.fruitful = scored.facts.len() > before;
+            }
+            scored.states.0.push(state);
+        }
+        scored
+    }
+}
+
+impl Scored {
+    /// Adds the partition that comes next.
+    pub fn add(&mut self, next: Self) {
+        self.facts.extend(next.facts);
+        self.tally.add(next.tally);
+        self.states.0.extend(next.states.0);
+        self.bags_scored += next.bags_scored;
+    }
+}

@@ -1,0 +1,38 @@
+//! Where things are in an output folder.
+
+use std::path::{Path, PathBuf};
+
+pub const CURRENT: &str = "current";
+pub const RUNS: &str = "runs";
+pub const PRIVATE: &str = ".factmill";
+
+pub const MODEL: &str = "model";
+pub const FACTS: &str = "facts.tsv";
+pub const REPORT: &str = "report.json";
+pub const BAGS: &str = "bags.bin";
+pub const LEDGER: &str = "ledger.json.gz";
+pub const CHANGES: &str = "changes.json.gz";
+pub const UPDATE: &str = "update.ru";
+pub const UNDO: &str = "undo.ru";
+pub const STORE: &str = "store";
+
+pub fn run_folder(output: &Path, number: u64) -> PathBuf {
+    output.join(RUNS).join(format!("{number:06}"))
+}
+
+/// Exists once a rollback has returned to the run, and names the run that was undone.
+pub fn pin(output: &Path, number: u64) -> PathBuf {
+    output.join(PRIVATE).join(format!("pin-{number:06}"))
+}
+
+/// Names the published run once a later night has found nothing changed.
+pub fn repeat_note(output: &Path) -> PathBuf {
+    output.join(PRIVATE).join("repeated")
+}
+
+/// Whether `current` is a link as factmill makes them.
+pub fn is_own_link(output: &Path) -> bool {
+    let Ok(target) = output.join(CURRENT).read_link() else { return false };
+    let number = target.file_name().and_then(|name| name.to_str()?.parse().ok());
+    number.is_some_and(|number| target == run_folder(Path::new(""), number))
+}
