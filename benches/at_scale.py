@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import LARGE_SET, Bench, Table, Usage, corpus_of
+from harness import LARGE_SET, Bench, Table, corpus_of
 
 RUN = ("run", "--kb", "kb", "--corpus", "corpus")
 EVIDENCE_QUERY = """SELECT ?s ?p ?o ?text { ?s ?p ?o GRAPH fm:evidenceGraph {
@@ -64,7 +64,7 @@ def draw(fact: bytes) -> float:
     return hashlib.sha256(b"\t".join(sorted(fact.split()[1:]))).digest()[0] / 256
 
 
-def run_copies(bench: Bench, copies: int, table: Table) -> Usage:
+def run_copies(bench: Bench, copies: int, table: Table) -> None:
     """Run on copies of the large set, each with its own entities."""
     clear(bench)
     split = bench.data / LARGE_SET / "train"
@@ -75,14 +75,13 @@ def run_copies(bench: Bench, copies: int, table: Table) -> Usage:
         write(bench.scratch / f"kb/{n}.gz", renamed)
         renamed = (b"%s~%d\t%s~%d\t%s" % (a, n, b, n, rest) for a, b, rest in rows)
         write(bench.scratch / f"corpus/{n}.gz", renamed)
-    return timed_run(bench, f"{copies} × {LARGE_SET}", copies * len(rows), table)
+    timed_run(bench, f"{copies} × {LARGE_SET}", copies * len(rows), table)
 
 
-def timed_run(bench: Bench, name: str, rows: int, table: Table) -> Usage:
+def timed_run(bench: Bench, name: str, rows: int, table: Table) -> None:
     usage = bench.factmill(*RUN, "--memory", "2GiB")
     query = bench.factmill("query", EVIDENCE_QUERY)
     table.row(name, f"{rows:,}", f"{usage.seconds:.1f}", usage.megabytes, f"{query.seconds:.1f}")
-    return usage
 
 
 def size_table() -> Table:

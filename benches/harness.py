@@ -1,6 +1,5 @@
 """Runs and times programs, and prints tables."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -22,18 +21,16 @@ class Usage:
 
 def run(command: Sequence[str | Path], folder: Path) -> Usage:
     """Run a command that must succeed, and measure its wall time and peak memory."""
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with tempfile.NamedTemporaryFile("r") as usage:
+        # GNU time stands between, since a child's peak would start from this process's own.
+        timed: list[str | Path] = ["time", "--format=%M", f"--output={usage.name}", *command]
         started = time.monotonic()
-        process = subprocess.Popen(command, cwd=folder, stdout=out, stderr=err)
-        _, status, resources = os.wait4(process.pid, 0)
+        done = subprocess.run(timed, cwd=folder, capture_output=True, check=False)
         seconds = time.monotonic() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        stdout, stderr = out.read().decode(), err.read().decode()
-    if process.returncode:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{stderr}")
-    return Usage(stdout, stderr, seconds, resources.ru_maxrss * 1024 // 1_000_000)
+        if done.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr.decode()}")
+        megabytes = int(usage.read()) * 1024 // 1_000_000
+    return Usage(done.stdout.decode(), done.stderr.decode(), seconds, megabytes)
 
 
 def corpus_of(split: Path) -> Path:

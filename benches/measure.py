@@ -2,7 +2,8 @@
 """Repeat the measurements of docs/benchmarks.md, and print them as Markdown tables.
 
 DATA holds a folder for each benchmark set, with train/ and dev/ in it. TOOLS holds the scorer, the
-peers and hide_and_recover.py. The peers need scikit-learn and Debian's fasttext.
+peers and hide_and_recover.py. The peers need scikit-learn and Debian's fasttext, and
+the timing needs GNU time.
 """
 
 import argparse

@@ -33,19 +33,19 @@ pub fn rough_coverage(relations: &[Histogram]) -> Vec<f64> {
     relations.iter().map(|own| shared.min(ceiling(&own.bins(), shared))).collect()
 }
 
-/// The share of facts among the top pairs, for the cut at which that share is surely highest.
+/// The share of facts among the top pairs, around the cut at which that share is surely highest.
+/// Averaging over the nearly best cuts keeps it from jumping when a little text is added.
 fn surest_share(bins: &[Bin]) -> f64 {
+    const NEARLY: f64 = 0.02;
     let (mut facts, mut pairs) = (0.0, 0.0);
-    let (mut surest, mut coverage) = (0.0, 1.0);
-    for bin in bins {
+    let cut = |bin: &Bin| {
         facts += bin.facts;
         pairs += bin.facts + bin.others;
         let at_least = facts / pairs - 1.5 / f64::sqrt(pairs);
-        if at_least > surest {
-            (surest, coverage) = (at_least, facts / pairs);
-        }
-    }
-    f64::max(coverage, LOWEST_PLATEAU)
+        (facts / pairs, at_least / NEARLY)
+    };
+    let cuts: Vec<_> = bins.iter().map(cut).collect();
+    if cuts.is_empty() { 1.0 } else { posterior_mean(&cuts).max(LOWEST_PLATEAU) }
 }
 
 /// The plateau of all relations together, as the mean of its posterior. Where the scores never

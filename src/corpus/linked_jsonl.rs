@@ -11,6 +11,7 @@ use super::{Batch, Mention, Sentence, Source};
 use crate::input::{Block, Line, Rows, checked_id};
 use crate::text::split_sentences;
 
+const MAX_MENTIONS: usize = 100_000;
 // These limits keep the cost of a sentence in proportion to its length.
 /// A mention is paired with this many of the mentions that follow it.
 const MAX_MENTIONS_APART: usize = 40;
@@ -54,6 +55,11 @@ fn parse_document(line: Line, batch: &mut Batch) -> Result<(), String> {
     let mut document: Document = serde_json::from_str(line.text()?).map_err(|error| {
         format!("not a linked document: {error}").replace(" at line 1 column ", " at column ")
     })?;
+    if document.mentions.len() > MAX_MENTIONS {
+        return Err(format!(
+            "the document has more than the limit of {MAX_MENTIONS} mentions; split it"
+        ));
+    }
     let offsets = Offsets::of(&document.text);
     for link in &document.mentions {
         offsets.check("mention", link.start, link.end)?;

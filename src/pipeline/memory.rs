@@ -16,7 +16,7 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Half of what the machine, or the process's control group, has.
+    /// Half of what the machine, or the container's control group, has.
     pub fn half_of_machine() -> Self {
         let system = System::new_with_specifics(
             RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),

@@ -26,15 +26,19 @@ fn a_few_bad_rows_are_set_aside_with_their_causes() {
             "overlap",
         ),
         (format!("{{\"id\": {}", "[".repeat(100_000)), "recursion limit"),
+        (
+            with(vec![json!({ "start": 0, "end": 3, "entity": "Z" }); 100_001].into()),
+            "limit of 100000 mentions",
+        ),
     ];
     let lines: String = bad.iter().map(|(line, _)| format!("{line}\n")).collect();
     scratch.write("corpus/text.jsonl", lines + &world.jsonl());
     let outcome = scratch.try_run(RUN).expect(0);
     assert_mentions(
         &outcome.stderr,
-        &["set aside 9 of", "corpus/text.jsonl:2: not a linked document"],
+        &["set aside 10 of", "corpus/text.jsonl:2: not a linked document"],
     );
-    assert_eq!(scratch.report()["inputs"]["corpus"][0]["rejected"], 9);
+    assert_eq!(scratch.report()["inputs"]["corpus"][0]["rejected"], 10);
     let rejects = scratch.read("output/current/rejects.jsonl");
     assert_eq!(rejects.lines().count(), bad.len());
     for ((reject, (row, cause)), line) in rejects.lines().zip(bad).zip(1..) {
