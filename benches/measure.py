@@ -18,7 +18,7 @@ from harness import LARGE_SET, Bench, Table, Usage, corpus_of, run
 
 SETS = (LARGE_SET, "redocred", "semeval", "stance")
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
-REPEATS = 3
+REPEATS = 5
 
 
 def train(bench: Bench, name: str, *flags: str) -> Usage:
@@ -72,8 +72,13 @@ def speed(bench: Bench) -> None:
     peer = float(bench.tool("baseline_fasttext.py", *splits, "2").stderr.split()[-1])
     table = Table("Command", "Threads", "Seconds", "Share of fastText's", "Peak MB")
     table.row("fastText, training alone", 2, f"{peer:.1f}", "", "")
-    for threads, flags in ((2, []), (1, []), (2, ["--kb-coverage", "1"])):
-        runs = [train(bench, LARGE_SET, "--threads", str(threads), *flags) for _ in range(REPEATS)]
+    variants = ((2, ()), (1, ()), (2, ("--kb-coverage", "1")))
+    # Taking turns spreads a noisy machine's slow spells over all variants.
+    rounds = [
+        [train(bench, LARGE_SET, "--threads", str(threads), *flags) for threads, flags in variants]
+        for _ in range(REPEATS)
+    ]
+    for (threads, flags), runs in zip(variants, zip(*rounds, strict=True), strict=True):
         seconds = statistics.median(usage.seconds for usage in runs)
         command = " ".join(["train", *flags])
         peak = max(usage.megabytes for usage in runs)
