@@ -29,7 +29,7 @@ pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     // Made like any other file, since a temporary one could be read by its owner alone.
     let draft =
         tempfile::Builder::new().suffix(".tmp").make_in(folder, |path| File::create_new(path))?;
@@ -41,7 +41,7 @@ pub fn write_atomically(
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     write_step()?;
     fs::rename(from, to)?;
-    sync_folder(to.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new(".")))
+    sync_folder(folder_of(to))
 }
 
 /// Waits until the names in a folder are on disk. Only Unix can open a folder for that.
@@ -60,6 +60,10 @@ pub fn checksum(path: &Path) -> io::Result<String> {
     let mut hasher = Xxh3::new();
     io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(path)?), &mut hasher)?;
     Ok(format!("{:032x}", hasher.digest128()))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 fn fill(

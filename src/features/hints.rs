@@ -1,8 +1,8 @@
 //! What the KB says of a pair's entities, leaving out the pair's own facts.
 
 use crate::base::Pair;
-use crate::base::hash::{self, mix};
-use crate::kb::{Kb, Node, Role};
+use crate::base::hash::mix;
+use crate::kb::{Kb, Node};
 
 /// Shared neighbours are sought among this many facts, which bounds the cost of two hubs.
 const MAX_EDGES_SEARCHED: usize = 500;
@@ -58,13 +58,11 @@ enum Kind {
 
 pub struct Hinter<'a> {
     kb: &'a Kb,
-    /// Features go by a relation's name, since ids differ from one KB to the next.
-    name_hashes: Vec<u64>,
 }
 
 impl<'a> Hinter<'a> {
     pub fn new(kb: &'a Kb) -> Self {
-        Self { kb, name_hashes: kb.relations().iter().map(|name| hash::text(name)).collect() }
+        Self { kb }
     }
 
     /// Replaces `hints` with those of a pair.
@@ -87,8 +85,8 @@ impl<'a> Hinter<'a> {
             for &(role, count) in nodes[side].roles {
                 let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
                 if others > 0 {
-                    add(Kind::Role, self.role_hash(role), strength(others as usize));
-                    add(Kind::RoleShare, self.role_hash(role), others as f32 / degree as f32);
+                    add(Kind::Role, self.kb.role_hash(role), strength(others as usize));
+                    add(Kind::RoleShare, self.kb.role_hash(role), others as f32 / degree as f32);
                 }
             }
         }
@@ -111,17 +109,13 @@ impl<'a> Hinter<'a> {
         }
         paths.sort_unstable();
         for same in paths.chunk_by(|a, b| a == b) {
-            let [first, second] = same[0].map(|role| self.role_hash(role));
+            let [first, second] = same[0].map(|role| self.kb.role_hash(role));
             let features = [mix(first, second), mix(second, first)]
                 .map(|path| mix(Kind::Path as u64, path) as u32);
             hints.push(Hint { features, value: strength(same.len()), about: Sides::BOTH });
         }
         let shared = mix(Kind::Shared as u64, paths.len().min(3) as u64) as u32;
         hints.push(Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH });
-    }
-
-    fn role_hash(&self, role: Role) -> u64 {
-        mix(self.name_hashes[role.relation.index()], u64::from(role.is_object))
     }
 }
 

@@ -24,6 +24,7 @@ pub struct Edge {
 #[derive(Default)]
 pub struct Kb {
     relations: Vec<String>,
+    name_hashes: Vec<u64>,
     entities: FxHashMap<EntityId, Entry>,
     edges: Vec<Edge>,
     roles: Vec<(Role, u32)>,
@@ -84,7 +85,7 @@ impl Kb {
         owned_edges.par_sort_unstable();
         owned_edges.dedup();
 
-        let name_hashes: Vec<u64> = kb.relations.iter().map(|name| hash::text(name)).collect();
+        kb.name_hashes = kb.relations.iter().map(|name| hash::text(name)).collect();
         let mut roles = Vec::new();
         for group in owned_edges.chunk_by(|a, b| a.0 == b.0) {
             let (first_edge, first_role) = (kb.edges.len(), kb.roles.len());
@@ -93,11 +94,11 @@ impl Kb {
             roles.extend(group.iter().map(|(_, edge)| edge.role));
             roles.sort_unstable();
             kb.roles.extend(roles.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)));
-            let entry = kb.entities.get_mut(&group[0].0).expect("every owner was entered");
-            entry.digest = group.iter().fold(0, |sum, (_, Edge { other, role })| {
-                let role = hash::mix(name_hashes[role.relation.index()], role.is_object.into());
-                hash::mix(hash::mix(sum, role), other.hash())
+            let digest = group.iter().fold(0, |sum, (_, edge)| {
+                hash::mix(hash::mix(sum, kb.role_hash(edge.role)), edge.other.hash())
             });
+            let entry = kb.entities.get_mut(&group[0].0).expect("every owner was entered");
+            entry.digest = digest;
             (entry.edges, entry.roles) = (first_edge..kb.edges.len(), first_role..kb.roles.len());
         }
         kb
@@ -118,6 +119,11 @@ impl Kb {
     /// The names of the relations, in the order of their ids.
     pub fn relations(&self) -> &[String] {
         &self.relations
+    }
+
+    /// A hash of a role that goes by its relation's name, since ids differ from one KB to the next.
+    pub fn role_hash(&self, role: Role) -> u64 {
+        hash::mix(self.name_hashes[role.relation.index()], role.is_object.into())
     }
 
     pub fn relation_id(&self, name: &str) -> Option<RelationId> {

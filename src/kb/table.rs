@@ -114,13 +114,11 @@ impl Reader for TableReader<'_> {
         let mut facts = Facts::default();
         let mut records = Records::new(block, layout.separator, self.in_corpus);
         while let Some((line, cells)) = records.next() {
-            let repeats_header = cells.as_ref().is_ok_and(|cells| {
-                layout.header.as_ref() == Some(cells) || layout.is_header(cells, true)
-            });
-            if line.number < layout.first_line || repeats_header {
+            let header_order = cells.as_ref().ok().and_then(|cells| layout.order_if_header(cells));
+            if line.number < layout.first_line || header_order == Some(layout.order) {
                 continue;
             }
-            if cells.as_ref().is_ok_and(|cells| layout.is_header(cells, false)) {
+            if header_order.is_some() {
                 rows.fail(line, "this header has its columns in another order than the rows above; keep the two tables in two files");
                 break;
             }
@@ -146,12 +144,14 @@ fn is_numbering(cells: &[String]) -> bool {
 }
 
 impl Layout {
-    fn is_header(&self, cells: &[String], same_order: bool) -> bool {
+    /// The order that a row names, if it is a header that came in by joining files.
+    fn order_if_header(&self, cells: &[String]) -> Option<ColumnOrder> {
+        if self.header.as_deref() == Some(cells) {
+            return Some(self.order);
+        }
         let is_name =
             |cell: &String| ["subject", "head"].iter().any(|name| cell.eq_ignore_ascii_case(name));
-        cells.iter().any(is_name)
-            && ColumnOrder::from_header(cells)
-                .is_some_and(|order| (order == self.order) == same_order)
+        cells.iter().any(is_name).then(|| ColumnOrder::from_header(cells)).flatten()
     }
 
     fn add_fact(&self, cells: &[String], facts: &mut Facts) -> Result<(), String> {
