@@ -1,7 +1,7 @@
 //! Groups sentences by their pair of entities, and drops duplicates.
 
 use crate::base::Pair;
-use crate::corpus::{Batch, Sentence};
+use crate::corpus::{Batch, Sentence, SentenceKey};
 
 /// All bags, in an order that depends on their pairs alone.
 pub struct Bags {
@@ -45,7 +45,8 @@ impl Bags {
             (sentence.text, mentions, sentence.tags, sentence.source, sentence.offset)
         };
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
-        let with_copies = entries.len();
+        let linked = |entries: &[(SentenceKey, Place)]| entries.iter().filter(|(key, _)| key.linked).count();
+        let with_copies = linked(&entries);
         entries.dedup_by_key(|(key, _)| *key);
 
         let (mut pairs, mut bounds) = (Vec::new(), vec![0]);
@@ -55,8 +56,7 @@ impl Bags {
         }
         Self {
             places: entries.iter().map(|(_, place)| *place).collect(),
-            duplicates: (with_copies - entries.len()) as u64,
-
+            duplicates: (with_copies - linked(&entries)) as u64,
             batches,
             pairs,
             bounds,
@@ -100,13 +100,20 @@ impl<'a> Bag<'a> {
         self.batches[place.batch as usize].sentence(place.index as usize)
     }
 
+    /// Whether both its entities are linked ones. Only rules read the others.
+    pub fn is_linked(self) -> bool {
+        self.key(0).linked
+    }
+
+    fn key(self, index: usize) -> SentenceKey {
+        let place = self.places[index];
+        self.batches[place.batch as usize].keys()[place.index as usize]
+    }
+
     /// Adds its first `count` sentences to a batch.
     pub fn copy_to(self, batch: &mut Batch, count: usize) {
-        for (index, place) in self.places.iter().enumerate().take(count) {
-            batch.copy(
-                &self.sentence(index),
-                self.batches[place.batch as usize].keys()[place.index as usize],
-            );
+        for index in 0..self.size().min(count) {
+            batch.copy(&self.sentence(index), self.key(index));
         }
     }
 

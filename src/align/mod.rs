@@ -3,11 +3,13 @@
 mod bags;
 mod diagnosis;
 mod negatives;
+mod schema;
 mod summary;
 mod targets;
 
 pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
+pub use schema::{Declared, Implication, Schema};
 pub use summary::{Overlap, RelationSummary, Summary, Tally};
-pub use targets::{Label, Labeller, Skipped, Target, choose_targets};
+pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Target, Targets, choose_targets};

@@ -61,9 +61,10 @@ pub struct Tally {
 
 impl Tally {
     pub fn of(bags: &Bags, kb: &Kb) -> Self {
-        let (pairs, sentences) = (bags.len() as u64, bags.sentence_count() as u64);
-        let mut tally = Self { pairs, sentences, duplicates: bags.duplicates, ..Self::default() };
-        for bag in bags.iter() {
+        let mut tally = Self { duplicates: bags.duplicates, ..Self::default() };
+        for bag in bags.iter().filter(|bag| bag.is_linked()) {
+            tally.pairs += 1;
+            tally.sentences += bag.size() as u64;
             let [first, second] = bag.pair.entities();
             let edges = kb.node(first).edges_to(second);
             tally.related_pairs += u64::from(!edges.is_empty());

@@ -1,25 +1,56 @@
 //! Chooses the relations that can be learned, and labels pairs with them.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{RelationSummary, Summary};
+use super::schema::describe;
+use super::{Implication, RelationSummary, Schema, Summary};
 use crate::base::Pair;
-use crate::kb::Kb;
+use crate::kb::{Kb, Type};
 
 /// The relations with the most aligned facts are learned, up to this many.
 const MAX_TARGETS: usize = 512;
 /// A relation needs this many pairs that hold it, and as many that do not.
 pub const MIN_PAIRS: u64 = 5;
-/// A relation is symmetric when the KB has this share of its facts both ways.
-const SYMMETRIC_SHARE: f64 = 0.75;
 
-/// A relation that a model learns.
+/// A relation that a model can find.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
     pub relation: String,
     pub symmetric: bool,
+    pub one_object: bool,
+    pub one_object_declared: bool,
+    /// The target that is declared to be this one in reverse.
+    pub inverse: Option<u16>,
+    pub implied_by: Vec<Implication>,
+    /// Those that are declared for the subject and the object.
+    pub types: [Vec<Type>; 2],
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Targets {
+    /// First those that are learned, and then those that only a rule or an inverse gives.
+    pub all: Vec<Target>,
+    pub learned: usize,
+}
+
+impl Targets {
+    pub fn place(&self, relation: &str) -> Option<u16> {
+        self.all.iter().position(|target| target.relation == relation).map(|place| place as u16)
+    }
+
+    pub fn of(&self, label: Label) -> &Target {
+        &self.all[usize::from(label.target)]
+    }
+
+    /// The labels that are the same fact: itself, its mirror if it is symmetric, and its inverse.
+    pub fn equivalents(&self, label: Label) -> impl Iterator<Item = Label> + use<> {
+        let Target { symmetric, inverse, .. } = *self.of(label);
+        let mirrored = |target| Label { target, ..label }.flipped(true);
+        [Some(label), symmetric.then(|| mirrored(label.target)), inverse.map(mirrored)].into_iter().flatten()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,11 +72,8 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Sorts the KB's relations into those to learn and those to skip, both in the order of their names.
-pub fn choose_targets(
-    summary: &Summary,
-    declared_symmetric: &[String],
-) -> (Vec<Target>, Vec<Skipped>) {
+/// Sorts the KB's relations into those to learn and those to skip, and adds those that rules assert.
+pub fn choose_targets(summary: &Summary, kb: &Kb, schema: &Schema, asserted: &[&str]) -> (Targets, Vec<Skipped>) {
     let mut by_size: Vec<&RelationSummary> = summary.relations.iter().collect();
     by_size.sort_by_key(|counts| std::cmp::Reverse(counts.pairs));
     let (mut targets, mut skipped) = (Vec::new(), Vec::new());
@@ -63,22 +91,28 @@ pub fn choose_targets(
                 "only the {MAX_TARGETS} largest relations are learned; run it with a KB of fewer"
             )
         } else {
-            let mirrored = counts.mirrored_facts as f64 >= SYMMETRIC_SHARE * counts.facts as f64;
-            targets.push(Target {
-                symmetric: mirrored || declared_symmetric.contains(&relation),
-                relation,
-            });
+            targets.push(relation);
             continue;
         };
         skipped.push(Skipped { relation, aligned_facts: counts.aligned_facts, reason });
     }
-    targets.sort_by(|a, b| a.relation.cmp(&b.relation));
+    targets.sort();
+    let mut others: BTreeSet<String> = asserted.iter().map(|&name| name.into()).collect();
+    for (name, inverse) in schema.iter().filter_map(|(name, own)| Some((name, own.inverse.as_ref()?))) {
+        if [name, inverse].iter().any(|&name| targets.contains(name) || others.contains(name)) {
+            others.extend([name, inverse].map(String::clone));
+        }
+    }
+    others.retain(|name| !targets.contains(name));
+    skipped.retain(|skipped| !others.contains(&skipped.relation));
     skipped.sort_by(|a, b| a.relation.cmp(&b.relation));
-    (targets, skipped)
+    let learned = targets.len();
+    targets.extend(others);
+    (Targets { all: describe(&targets, kb, schema), learned }, skipped)
 }
 
 /// A fact about a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Label {
     /// The relation's place among the targets.
     pub target: u16,
@@ -86,17 +120,29 @@ pub struct Label {
     pub reversed: bool,
 }
 
+impl Label {
+    /// The same relation with subject and object exchanged, if `flip` is set.
+    pub fn flipped(self, flip: bool) -> Self {
+        Self { reversed: self.reversed != flip, ..self }
+    }
+
+    /// The subject and the object, of two things in the pair's order.
+    pub fn arrange<T>(self, [first, second]: [T; 2]) -> [T; 2] {
+        if self.reversed { [second, first] } else { [first, second] }
+    }
+}
+
 /// Looks pairs up in a KB.
 pub struct Labeller<'a> {
     kb: &'a Kb,
-    targets: &'a [Target],
+    targets: &'a Targets,
     target_of_relation: Vec<Option<u16>>,
 }
 
 impl<'a> Labeller<'a> {
-    pub fn new(kb: &'a Kb, targets: &'a [Target]) -> Self {
+    pub fn new(kb: &'a Kb, targets: &'a Targets) -> Self {
         let mut target_of_relation = vec![None; kb.relations().len()];
-        for (target, index) in targets.iter().zip(0..) {
+        for (target, index) in targets.all.iter().zip(0..) {
             if let Some(relation) = kb.relation_id(&target.relation) {
                 target_of_relation[relation.index()] = Some(index);
             }
@@ -104,7 +150,7 @@ impl<'a> Labeller<'a> {
         Self { kb, targets, target_of_relation }
     }
 
-    /// Replaces `labels` with the pair's facts. A symmetric fact holds in both orders.
+    /// Replaces `labels` with the pair's facts. A fact brings its equivalents.
     pub fn label(&self, pair: Pair, labels: &mut Vec<Label>) {
         labels.clear();
         let [first, second] = pair.entities();
@@ -112,10 +158,7 @@ impl<'a> Labeller<'a> {
             let Some(target) = self.target_of_relation[edge.role.relation.index()] else {
                 continue;
             };
-            labels.push(Label { target, reversed: edge.role.is_object });
-            if self.targets[usize::from(target)].symmetric {
-                labels.push(Label { target, reversed: !edge.role.is_object });
-            }
+            labels.extend(self.targets.equivalents(Label { target, reversed: edge.role.is_object }));
         }
         labels.sort_unstable();
         labels.dedup();

@@ -3,7 +3,11 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 pub fn text(text: &str) -> u64 {
-    xxh3_64(text.as_bytes())
+    bytes(text.as_bytes())
+}
+
+pub fn bytes(bytes: &[u8]) -> u64 {
+    xxh3_64(bytes)
 }
 
 /// Combines two hashes. Their order matters.

@@ -32,6 +32,11 @@ pub enum Question {
     IsTrueThoughMissing,
 }
 
+/// From here up, a fact is worth its risk when a wrong one costs 1/beta times as much as a missed one.
+pub fn least_to_publish(beta: f64) -> f64 {
+    1.0 / (1.0 + beta)
+}
+
 /// The calibration of one relation in one view.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Scale {
@@ -76,10 +81,9 @@ impl Scale {
         };
         let any_pair = best(Question::IsTrue, |bin| bin.facts + bin.others)
             .max(MIN_F_SCORE / (1.0 + beta * beta));
-        // A weak relation's best F-score comes with mostly wrong facts. To be published, a fact
-        // must also be worth its risk when a wrong one costs 1/beta times as much as a missed one.
+        // A weak relation's best F-score comes with mostly wrong facts.
         let new_fact =
-            best(Question::IsTrueThoughMissing, |bin| bin.others).max(1.0 / (1.0 + beta));
+            best(Question::IsTrueThoughMissing, |bin| bin.others).max(least_to_publish(beta));
         Self { thresholds: Some([any_pair, new_fact]), ..self }
     }
 }

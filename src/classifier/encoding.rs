@@ -1,7 +1,6 @@
 //! A bag's sentences as rows of weights, in one flat list of numbers.
 
-use crate::align::Bag;
-use crate::features::{Vocabulary, Wording};
+use crate::features::{Feature, Vocabulary};
 use crate::learn::Block;
 
 pub const BIAS_ROW: usize = 0;
@@ -9,22 +8,26 @@ pub const BIAS_ROW: usize = 0;
 const USUAL_FEATURES: f32 = 50.0;
 const HEADER: usize = 4;
 
-/// Appends each sentence as a header and then its rows. The header holds the counts of straight
+/// Appends a sentence as a header and then its rows. The header holds the counts of straight
 /// and crossed rows, whether the sentence is reversed, and the bits of its features' value.
-pub fn encode_bag(bag: Bag, vocabulary: &Vocabulary, wording: &mut Wording, codes: &mut Vec<u32>) {
-    for index in 0..bag.size() {
-        let features = wording.features(&bag.sentence(index));
-        let value = (USUAL_FEATURES / features.len() as f32).sqrt();
-        let header = codes.len();
-        codes.extend::<[u32; HEADER]>([0, 0, u32::from(bag.is_reversed(index)), value.to_bits()]);
-        for crossed in [false, true] {
-            let start = codes.len();
-            let own = features.iter().filter(|feature| feature.is_crossed() == crossed);
-            codes
-                .extend(own.filter_map(|feature| vocabulary.row(feature.key())).map(|row| row + 1));
-            codes[header + usize::from(crossed)] = (codes.len() - start) as u32;
-        }
+pub fn encode(features: &[Feature], reversed: bool, vocabulary: &Vocabulary, codes: &mut Vec<u32>) {
+    let header = codes.len();
+    codes.extend::<[u32; HEADER]>([0, 0, u32::from(reversed), value_among(features.len()).to_bits()]);
+    for crossed in [false, true] {
+        let start = codes.len();
+        let own = features.iter().filter(|feature| feature.is_crossed() == crossed);
+        codes.extend(own.filter_map(|&feature| row_of(feature, vocabulary)));
+        codes[header + usize::from(crossed)] = (codes.len() - start) as u32;
     }
+}
+
+#[inline]
+pub fn row_of(feature: Feature, vocabulary: &Vocabulary) -> Option<u32> {
+    vocabulary.row(feature.key()).map(|row| row + 1)
+}
+
+pub fn value_among(features: usize) -> f32 {
+    (USUAL_FEATURES / features as f32).sqrt()
 }
 
 #[derive(Clone, Copy)]

@@ -12,14 +12,11 @@ use serde::{Deserialize, Serialize};
 
 pub use trainer::Trainer;
 
-use crate::align::{Bag, Label};
-use crate::features::{Vocabulary, Wording};
+use crate::align::Label;
+use crate::extractor::{Context, Extractor, ExtractorKind, Hit, Reason, SCORE_FLOOR};
+use crate::features::{Passage, Vocabulary, described_features, features};
 use crate::learn::{Block, HALF, PackedTable};
-use encoding::{Encoded, encode_bag};
-use pooling::Pool;
-
-/// Log-odds below this all mean "no", and are left out of a reading.
-pub const SCORE_FLOOR: f32 = -7.0;
+use encoding::{Encoded, encode, row_of, value_among};
 
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {
@@ -28,40 +25,33 @@ pub struct Classifier {
     folds: Vec<PackedTable>,
 }
 
-/// What a bag's text says of one possible fact.
-#[derive(Clone, Copy, Debug)]
-pub struct Score {
-    pub label: Label,
-    /// The log-odds that its clearest sentence gives.
-    pub best: f32,
-    /// How many sentences of that strength the whole bag is worth.
-    pub support: f32,
-}
-
-/// The scores of the bag that was read last, and buffers for the next.
-#[derive(Default)]
-pub struct Reading {
-    pub scores: Vec<Score>,
-    wording: Wording,
-    codes: Vec<u32>,
-    pool: Pool,
-}
-
 impl Classifier {
-    /// Scores a bag with one fold's model, or with the mean of them all.
-    pub fn read(&self, bag: Bag, fold: Option<usize>, reading: &mut Reading) {
-        reading.codes.clear();
-        encode_bag(bag, &self.vocabulary, &mut reading.wording, &mut reading.codes);
-        let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);
-        score_bag(folds, self.targets, &reading.codes, &mut reading.pool, &mut reading.scores);
+    /// One fold's weights, or all, of which the mean is taken.
+    fn weights(&self, fold: Option<usize>) -> &[PackedTable] {
+        fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold])
     }
 }
 
-impl Reading {
-    /// The log-odds that each sentence gives a fact.
-    pub fn sentence_scores(&self, label: Label) -> impl Iterator<Item = f32> {
-        let (column, lane) = place(label);
-        self.pool.column(column).map(move |block| block.0[lane])
+impl Extractor for Classifier {
+    fn kind(&self) -> ExtractorKind {
+        ExtractorKind::Classifier
+    }
+
+    fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
+        let mut codes = Vec::with_capacity(128);
+        encode(&features(passage), false, &self.vocabulary, &mut codes);
+        score(self.weights(context.fold), self.targets, &codes, hits);
+    }
+
+    fn reasons(&self, passage: &Passage, context: Context, hit: Hit) -> Vec<Reason> {
+        let (folds, all): (_, Vec<_>) = (self.weights(context.fold), described_features(passage).collect());
+        let scale = value_among(all.len()) / folds.len() as f32;
+        Reason::merged(all.into_iter().filter_map(|(feature, text)| {
+            let row = row_of(feature, &self.vocabulary)? as usize;
+            let (column, lane) = place(hit.label.flipped(feature.is_crossed()));
+            let sum: f32 = folds.iter().map(|weights| weights.block(row, column).0[lane]).sum();
+            Some(Reason { text, weight: sum * scale })
+        }))
     }
 }
 
@@ -75,21 +65,14 @@ fn target_at(column: usize, lane: usize) -> usize {
     column * HALF + lane % HALF
 }
 
+/// Adds the hits of each of some sentences.
 #[multiversion(targets("x86_64+avx2"))]
-fn score_bag(
-    folds: &[PackedTable],
-    targets: usize,
-    codes: &[u32],
-    pool: &mut Pool,
-    scores: &mut Vec<Score>,
-) {
-    let width = folds[0].width();
-    pool.clear(width);
+fn score(folds: &[PackedTable], targets: usize, codes: &[u32], hits: &mut Vec<Hit>) {
     for sentence in Encoded::sentences(codes) {
         for weights in folds {
             sentence.rows().for_each(|row| weights.prefetch(row));
         }
-        for column in 0..width {
+        for column in 0..folds[0].width() {
             let mut sum = Block::default();
             for weights in folds {
                 let score = sentence.score(
@@ -98,18 +81,12 @@ fn score_bag(
                 );
                 sum = sum.add_scaled(score, 1.0 / folds.len() as f32);
             }
-            pool.push(sum);
-        }
-    }
-    scores.clear();
-    for column in 0..width {
-        let best = pool.best(column);
-        let support = pool.support(column, best);
-        for (lane, (best, support)) in best.0.into_iter().zip(support.0).enumerate() {
-            let target = target_at(column, lane);
-            if best > SCORE_FLOOR && target < targets {
-                let label = Label { target: target as u16, reversed: lane >= HALF };
-                scores.push(Score { label, best, support });
+            for (lane, score) in sum.0.into_iter().enumerate() {
+                let target = target_at(column, lane);
+                if score > SCORE_FLOOR && target < targets {
+                    let label = Label { target: target as u16, reversed: lane >= HALF };
+                    hits.push(Hit::supporting(label, score, 0));
+                }
             }
         }
     }

@@ -3,12 +3,13 @@
 use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::encoding::{BIAS_ROW, Encoded, encode_bag};
+use super::encoding::{BIAS_ROW, Encoded, encode};
 use super::pooling::Pool;
-use super::{Classifier, Score, place, score_bag, target_at};
+use super::{Classifier, place, score, target_at};
 use crate::align::{Bags, Label};
-use crate::base::{Progress, Ragged, Silent, hash};
-use crate::features::{Vocabulary, Wording};
+use crate::base::{Progress, Ragged, hash};
+use crate::extractor::Hit;
+use crate::features::{Passage, Vocabulary, features};
 use crate::learn::{
     Adagrad, Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table, Visit, exp, prefetch,
 };
@@ -32,19 +33,20 @@ pub struct Trainer {
     codes: Ragged<u32>,
 }
 
-/// The weights of each fold, and each bag's scores from the fold that did not see it.
-pub struct Fit {
-    folds: Vec<PackedTable>,
-    pub held_out: Ragged<Score>,
-}
+/// The weights of each fold.
+pub struct Fit(Vec<PackedTable>);
 
 impl Trainer {
     pub fn new(bags: &Bags, targets: usize, schedule: &Schedule, progress: &dyn Progress) -> Self {
         progress.step("Finding features", bags.len() as u64);
         let max_rows = MIN_ROWS.max(WEIGHTS / (targets.div_ceil(HALF) * LANES));
         let vocabulary = select_features(bags, schedule, max_rows);
-        let encode = |wording: &mut _, bag, codes: &mut _| {
-            encode_bag(bags.get(bag), &vocabulary, wording, codes)
+        let encode = |(): &mut (), bag, codes: &mut _| {
+            let bag = bags.get(bag);
+            for index in 0..bag.size().min(MAX_SENTENCES) {
+                let features = features(&Passage::of(bag.sentence(index)));
+                encode(&features, bag.is_reversed(index), &vocabulary, codes);
+            }
         };
         Self { codes: Ragged::build(bags.len(), progress, encode), targets, vocabulary }
     }
@@ -73,32 +75,28 @@ impl Trainer {
             }
             PackedTable::pack(&learner.weights)
         };
-        let folds: Vec<_> =
-            (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).collect();
-        let held_out = Ragged::build(examples.pairs.len(), &Silent, |pool, bag, scores| {
-            let fold = examples.fold_of(bag);
-            score_bag(&folds[fold..=fold], self.targets, &self.codes[bag], pool, scores);
-        });
-        Fit { folds, held_out }
+        Fit((0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).collect())
     }
 
-    pub fn finish(self, fit: Fit) -> (Classifier, Ragged<Score>) {
-        (
-            Classifier { targets: self.targets, vocabulary: self.vocabulary, folds: fit.folds },
-            fit.held_out,
-        )
+    /// Adds the hits of a bag's sentences, in the order of its pair, without reading them again.
+    pub fn hits(&self, fit: &Fit, bag: usize, fold: usize, hits: &mut Vec<Hit>) {
+        score(&fit.0[fold..=fold], self.targets, &self.codes[bag], hits);
+    }
+
+    pub fn finish(self, fit: Fit) -> Classifier {
+        Classifier { targets: self.targets, vocabulary: self.vocabulary, folds: fit.0 }
     }
 }
 
 /// A feature counts once for each document, since the pairs of one document share its rare words.
 fn select_features(bags: &Bags, schedule: &Schedule, max_rows: usize) -> Vocabulary {
-    let sightings = schedule.sample().map_init(Wording::default, |wording, bag| {
+    let sightings = schedule.sample().map(|bag| {
         let (bag, mut seen) = (bags.get(bag), Vec::new());
         for index in 0..bag.size().min(SENTENCES_FOR_VOCABULARY) {
             let sentence = bag.sentence(index);
             let document = Some(sentence.source.document).filter(|id| !id.is_empty());
             let source = hash::text(document.unwrap_or(sentence.text)) as u32;
-            seen.extend(wording.features(&sentence).iter().map(|feature| (feature.key(), source)));
+            seen.extend(features(&Passage::of(sentence)).iter().map(|feature| (feature.key(), source)));
         }
         seen
     });
@@ -142,7 +140,7 @@ fn learn(
 ) {
     let width = learner.weights.width();
     pool.clear(width);
-    for sentence in Encoded::sentences(codes).take(MAX_SENTENCES) {
+    for sentence in Encoded::sentences(codes) {
         sentence.rows().for_each(|row| prefetch(&learner.weights[row]));
         for column in 0..width {
             pool.push(sentence.score(

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::extractor::ExtractorKind;
 use crate::kb::ColumnOrder;
 use crate::query::ExportFormat;
 
@@ -45,6 +46,8 @@ pub enum Command {
     Train {
         #[command(flatten)]
         inputs: InputArgs,
+        #[command(flatten)]
+        rules: RuleArgs,
         /// The file to write
         #[arg(long, value_name = "PATH")]
         model: PathBuf,
@@ -62,6 +65,10 @@ pub enum Command {
         #[arg(long, value_name = "P")]
         min_probability: Option<f64>,
     },
+    /// Show why a fact is or is not published: its sentences, each extractor's part, the threshold
+    Explain(ExplainArgs),
+    /// Find all faults in the settings, the rules and the data, without training
+    Check(CheckArgs),
     /// Print the published run
     Export {
         #[command(flatten)]
@@ -75,7 +82,7 @@ pub enum Command {
         output: OutputArgs,
         #[arg(long, default_value = "table", ignore_case = true)]
         format: QueryFormat,
-        /// The prefixes entity, relation, fact, run, fm, prov, rdf, rdfs and xsd are declared
+        /// The prefixes entity, phrase, relation, fact, run, fm, prov, rdf, rdfs and xsd are declared
         query: String,
     },
     /// List the facts that the last run added, retracted and rescored, and why
@@ -106,6 +113,8 @@ pub struct RunArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
     pub output: OutputArgs,
     /// Skip training, and rescore only the pairs that changed
     #[arg(long)]
@@ -124,6 +133,39 @@ pub struct RunArgs {
     pub driven: bool,
     #[command(flatten)]
     pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    pub relation: String,
+    /// An entity's id, as the inputs give it
+    pub subject: String,
+    pub object: String,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// Explain what `extract` makes of --corpus with this model, and not the published run
+    #[arg(long, value_name = "PATH", conflicts_with = "output")]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Try the rules on this in place of the data, such as "[Ada Venn|PER] founded [Quillworks]."
+    #[arg(long, value_name = "TEXT")]
+    pub sentence: Option<String>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+}
+
+#[derive(Args)]
+pub struct RuleArgs {
+    /// A TOML file of hand rules, or a folder of them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub rules: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -155,9 +197,12 @@ pub struct OutputArgs {
     pub output: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Training")]
 pub struct TrainingArgs {
+    /// The extractors to use, with commas between them [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    pub extractors: Vec<ExtractorKind>,
     /// Choose thresholds for this F-score; below 1 favours precision [default: 0.5]
     #[arg(long, value_name = "B")]
     pub beta: Option<f64>,

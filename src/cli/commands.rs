@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::args::{Cli, Command, QueryFormat, RunArgs, WorkerCommand};
 use super::progress::Reporter;
-use super::settings::{Settings, checked};
+use super::settings::{Settings, flag};
 use super::terminal::{self, tell};
-use super::{Failure, changes, init, summary};
+use super::{Failure, changes, check, explain, init, summary};
 use crate::base::Progress;
 use crate::base::files::write_atomically;
 use crate::cluster::{self, Cluster};
@@ -17,12 +17,17 @@ use crate::model::Model;
 use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
 use crate::query::{self, ResultsFormat};
+use crate::rules::Rules;
 use crate::shard::Cache;
 
 pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
     let needs_settings = !matches!(cli.command, Command::Init { .. } | Command::Worker(_));
-    let settings = &Settings::load(&cli, needs_settings)?;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads()?.unwrap_or(0));
+    let (settings, faults) = Settings::load(&cli, needs_settings)?;
+    if !faults.0.is_empty() && !matches!(cli.command, Command::Check(_)) {
+        return Err(Failure::Usage(format!("the settings have faults:\n{faults}")));
+    }
+    let settings = &settings;
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.unwrap_or(0));
     threads
         .build_global()
         .map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))?;
@@ -32,13 +37,14 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
         // Under a driver, stdout carries the requests.
         Command::Run(args) if args.driven => run(args, settings, progress, &mut io::stderr()),
         Command::Run(args) => run(args, settings, progress, out),
-        Command::Train { inputs, model: path, training } => {
+        Command::Train { inputs, rules, model: path, training } => {
             let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
             let files = settings.sources(inputs, true)?.list()?;
+            let rules = settings.rules(rules, &training)?;
             Model::check_destination(&path)?;
             let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs = &read(&files, engine, &cache, path.parent().unwrap_or(&path), progress)?;
-            let (model, report) = Job { inputs, engine, memory, progress }.train(&training)?;
+            let inputs = &read(&files, &rules, engine, &cache, path.parent().unwrap_or(&path), progress)?;
+            let (model, report) = Job { inputs, engine, memory, progress }.train(&training, &rules)?;
             model.save(&path)?;
             progress.finish();
             summary::training(&report, out)?;
@@ -46,10 +52,10 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
         }
         Command::Extract { model, inputs, min_probability } => {
             let (memory, sources) = (settings.memory(&inputs), settings.sources(inputs, false)?);
-            let min_probability = checked("min-probability", min_probability, 0.0..=1.0)?;
+            let min_probability = flag("min-probability", min_probability, 0.0..=1.0)?;
             let model = Model::load(&model)?;
             let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs = &read(&sources.list()?, engine, &cache, Path::new(""), progress)?;
+            let inputs = &read(&sources.list()?, &model.rules(), engine, &cache, Path::new(""), progress)?;
             let facts =
                 Job { inputs, engine, memory, progress }.extract(&model, min_probability)?;
             progress.finish();
@@ -58,6 +64,8 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
             }
             Ok(write_tsv(&facts, out)?)
         }
+        Command::Explain(args) => explain::explain(args, settings, progress, out),
+        Command::Check(args) => check::check(args, settings, faults, progress, out),
         Command::Export { output, format } => {
             Ok(query::export(&StoredRun::current(&settings.output(output))?, format, out)?)
         }
@@ -112,8 +120,10 @@ fn run(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
+    let training = settings.training(args.training)?;
     let nightly = Nightly {
-        settings: settings.training(args.training)?,
+        rules: settings.rules(args.rules, &training)?,
+        settings: training,
         iris: settings.iris(args.base)?,
         keep_model: args.keep_model,
         force: args.force,
@@ -135,8 +145,11 @@ fn run(
         &mut Local::new(memory)
     };
     let cache = Cache::open(&writer.cache_folder())?;
-    let inputs = &read(&files, engine, &cache, &output, progress)?;
+    let inputs = &read(&files, &nightly.rules, engine, &cache, &output, progress)?;
     let published = plan.run(Job { inputs, engine, memory, progress })?;
+    if let Err(error) = writer.note_sources(&sources.absolute()) {
+        progress.warn(&error.to_string());
+    }
     if let Err(error) = cache.sweep() {
         progress.warn(&error.to_string());
     }
@@ -169,12 +182,13 @@ fn run(
 /// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
 fn read(
     files: &Files,
+    rules: &Rules,
     engine: &mut dyn Engine,
     cache: &Cache,
     folder: &Path,
     progress: &Reporter,
 ) -> Result<Inputs, Failure> {
-    let inputs = Inputs::read(files, engine, cache, progress);
+    let inputs = Inputs::read(files, rules, engine, cache, progress);
     let files: Vec<&FileSummary> = match &inputs {
         Ok(inputs) => inputs.files().into_iter().filter(|file| !file.rejects.is_empty()).collect(),
         Err(pipeline::Error::Input(InputError::TooManyRejects(file))) => vec![file],

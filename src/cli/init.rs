@@ -9,9 +9,10 @@ use super::settings::DEFAULT_FILE;
 use super::terminal::tell;
 use crate::base::files::write_new;
 
-const SAMPLE: [(&str, &str); 4] = [
+const SAMPLE: [(&str, &str); 5] = [
     (DEFAULT_FILE, include_str!("../../factmill.toml")),
     ("kb/sample.tsv", include_str!("../../kb/sample.tsv")),
+    ("kb/rules.toml", include_str!("../../kb/rules.toml")),
     ("corpora/sample.jsonl", include_str!("../../corpora/sample.jsonl")),
     ("corpora/README.md", include_str!("../../corpora/README.md")),
 ];

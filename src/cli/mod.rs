@@ -2,11 +2,14 @@
 
 mod args;
 mod changes;
+mod check;
 mod commands;
+mod explain;
 mod failure;
 mod init;
 mod progress;
 mod settings;
+mod settings_file;
 mod summary;
 mod terminal;
 

@@ -2,165 +2,148 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use serde::Deserialize;
 
-use super::Failure;
-use super::args::{Cli, InputArgs, OutputArgs, TrainingArgs};
+use super::args::{Cli, InputArgs, OutputArgs, RuleArgs, TrainingArgs};
+use super::{Failure, settings_file};
+use crate::align::Schema;
+use crate::extractor::ExtractorKind;
+use crate::input::Faults;
 use crate::kb::ColumnOrder;
 use crate::model::TrainingSettings;
 use crate::pipeline::{Memory, Sources};
 use crate::publish::{DEFAULT_BASE, Iris};
+use crate::rules::{self, Rules};
 
 pub const DEFAULT_FILE: &str = "factmill.toml";
 pub const DEFAULT_OUTPUT: &str = "output";
 const DEFAULT_KEEP_RUNS: usize = 7;
+pub const THREADS: RangeInclusive<usize> = 1..=1024;
+pub const KEEP_RUNS: RangeInclusive<usize> = 1..=100_000;
+pub const BETA: RangeInclusive<f64> = 0.01..=100.0;
+pub const SHARE: RangeInclusive<f64> = 0.001..=1.0;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Default)]
 pub struct Settings {
-    kb: Paths,
-    corpus: Paths,
-    output: Option<PathBuf>,
-    kb_columns: Option<ColumnOrder>,
-    base: Option<String>,
-    seed: Option<u64>,
-    threads: Option<usize>,
-    beta: Option<f64>,
-    kb_coverage: Option<f64>,
-    relation_coverage: BTreeMap<String, f64>,
-    negative_rate: Option<f64>,
-    folds: Option<usize>,
-    epochs: Option<usize>,
-    training_sentences: Option<usize>,
-    memory: Option<ByteSize>,
-    keep_runs: Option<usize>,
-    symmetric: Vec<String>,
-    /// Paths in the file count from here.
-    #[serde(skip)]
-    folder: PathBuf,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a path or a list of paths")]
-enum Paths {
-    One(PathBuf),
-    Many(Vec<PathBuf>),
-}
-
-impl Default for Paths {
-    fn default() -> Self {
-        Self::Many(Vec::new())
-    }
+    pub kb: Vec<PathBuf>,
+    pub corpus: Vec<PathBuf>,
+    pub rules: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub kb_columns: Option<ColumnOrder>,
+    pub base: Option<String>,
+    pub seed: Option<u64>,
+    pub threads: Option<usize>,
+    pub beta: Option<f64>,
+    pub kb_coverage: Option<f64>,
+    pub relation_coverage: BTreeMap<String, f64>,
+    pub negative_rate: Option<f64>,
+    pub folds: Option<usize>,
+    pub epochs: Option<usize>,
+    pub training_sentences: Option<usize>,
+    pub memory: Option<ByteSize>,
+    pub keep_runs: Option<usize>,
+    pub extractors: Option<Vec<ExtractorKind>>,
+    pub schema: Schema,
+    pub relation_iris: BTreeMap<String, String>,
+    /// That of the settings file.
+    pub folder: PathBuf,
 }
 
 impl Settings {
-    pub fn load(cli: &Cli, from_file: bool) -> Result<Self, Failure> {
-        let path =
-            cli.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
-        let file = path.filter(|_| from_file).map_or_else(|| Ok(Self::default()), Self::read)?;
-        Ok(Self { seed: cli.seed.or(file.seed), threads: cli.threads.or(file.threads), ..file })
+    /// Also returns the file's faults.
+    pub fn load(cli: &Cli, from_file: bool) -> Result<(Self, Faults), Failure> {
+        let path = cli.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
+        let mut faults = Faults::default();
+        let file = path.filter(|_| from_file).map(|path| settings_file::read(path, &mut faults)).unwrap_or_default();
+        let threads = flag("threads", cli.threads, THREADS)?.or(file.threads);
+        Ok((Self { seed: cli.seed.or(file.seed), threads, ..file }, faults))
     }
 
-    fn read(path: &Path) -> Result<Self, Failure> {
-        let failed = |cause: &dyn Display| {
-            Failure::Usage(format!("cannot read the settings in {}: {cause}", path.display()))
-        };
-        let bytes = fs::read(path).map_err(|error| failed(&error))?;
-        let text = std::io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(&bytes[..]))
-            .map_err(|error| failed(&error))?;
-        let settings: Self =
-            toml::from_str(&text).map_err(|error| failed(&error.to_string().trim_end()))?;
-        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..settings })
-    }
-
-    pub fn threads(&self) -> Result<Option<usize>, Failure> {
-        checked("threads", self.threads, 1..=1024)
+    /// The flags' paths, or else the file's. Either list may be empty.
+    pub fn any_sources(&self, args: InputArgs) -> Sources {
+        Sources { kb: or(args.kb, &self.kb), corpus: or(args.corpus, &self.corpus), kb_columns: args.kb_columns.or(self.kb_columns) }
     }
 
     pub fn sources(&self, args: InputArgs, needs_kb: bool) -> Result<Sources, Failure> {
-        let paths = |name: &str, flags: Vec<PathBuf>, file: &Paths, needed: bool| {
-            let paths = match file {
-                _ if !flags.is_empty() => flags,
-                Paths::One(path) => vec![self.folder.join(path)],
-                Paths::Many(paths) => paths.iter().map(|path| self.folder.join(path)).collect(),
-            };
-            if needed && paths.is_empty() {
-                return Err(Failure::Usage(format!(
-                    "give --{name} PATH, or set {name} in {DEFAULT_FILE}; `factmill init` writes a sample to start from"
-                )));
-            }
-            Ok(paths)
-        };
-        Ok(Sources {
-            kb: paths("kb", args.kb, &self.kb, needs_kb)?,
-            corpus: paths("corpus", args.corpus, &self.corpus, true)?,
-            kb_columns: args.kb_columns.or(self.kb_columns),
-        })
+        let sources = self.any_sources(args);
+        let missing = [("kb", needs_kb && sources.kb.is_empty()), ("corpus", sources.corpus.is_empty())];
+        match missing.into_iter().find(|(_, is_missing)| *is_missing) {
+            Some((name, _)) => Err(Failure::Usage(format!(
+                "give --{name} PATH, or set {name} in {DEFAULT_FILE}; `factmill init` writes a sample to start from"
+            ))),
+            None => Ok(sources),
+        }
+    }
+
+    pub fn load_rules(&self, args: RuleArgs) -> (Rules, Faults) {
+        rules::load(&or(args.rules, &self.rules))
+    }
+
+    /// The rules that a training with these settings uses.
+    pub fn rules(&self, args: RuleArgs, training: &TrainingSettings) -> Result<Rules, Failure> {
+        if !training.extractors.contains(&ExtractorKind::Rules) {
+            return Ok(Rules::default());
+        }
+        let (rules, faults) = self.load_rules(args);
+        let rules = faults.or(rules).map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
+        if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
+            return Err(Failure::Usage("rules are the only extractor, and none asserts a fact; give --rules PATH".into()));
+        }
+        Ok(rules)
     }
 
     pub fn memory(&self, args: &InputArgs) -> Memory {
-        args.memory
-            .or(self.memory)
-            .map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
+        args.memory.or(self.memory).map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
     }
 
-    pub fn keep_runs(&self, flag: Option<usize>) -> Result<usize, Failure> {
-        Ok(checked("keep-runs", flag.or(self.keep_runs), 1..=100_000)?.unwrap_or(DEFAULT_KEEP_RUNS))
+    pub fn keep_runs(&self, given: Option<usize>) -> Result<usize, Failure> {
+        Ok(flag("keep-runs", given, KEEP_RUNS)?.or(self.keep_runs).unwrap_or(DEFAULT_KEEP_RUNS))
     }
 
     pub fn output(&self, args: OutputArgs) -> PathBuf {
-        args.output.unwrap_or_else(|| {
-            self.folder.join(self.output.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT)))
-        })
+        args.output.unwrap_or_else(|| self.folder.join(self.output.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT))))
     }
 
     pub fn iris(&self, base: Option<String>) -> Result<Iris, Failure> {
-        Iris::new(base.as_deref().or(self.base.as_deref()).unwrap_or(DEFAULT_BASE))
-            .map_err(Failure::Usage)
+        let base = base.as_deref().or(self.base.as_deref()).unwrap_or(DEFAULT_BASE);
+        Iris::new(base, self.relation_iris.clone()).map_err(Failure::Usage)
     }
 
     pub fn training(&self, args: TrainingArgs) -> Result<TrainingSettings, Failure> {
-        let share = |name, value| checked(name, value, 0.001..=1.0);
-        let beta = checked("beta", args.beta.or(self.beta), 0.01..=100.0)?;
-        for &given in self.relation_coverage.values() {
-            share("relation_coverage", Some(given))?;
-        }
         let defaults = TrainingSettings::default();
+        let mut extractors = or(args.extractors, self.extractors.as_ref().unwrap_or(&defaults.extractors));
+        extractors.sort_unstable();
+        extractors.dedup();
         Ok(TrainingSettings {
             seed: self.seed.unwrap_or(defaults.seed),
-            beta: beta.unwrap_or(defaults.beta),
-            kb_coverage: share("kb-coverage", args.kb_coverage.or(self.kb_coverage))?,
+            beta: flag("beta", args.beta, BETA)?.or(self.beta).unwrap_or(defaults.beta),
+            kb_coverage: flag("kb-coverage", args.kb_coverage, SHARE)?.or(self.kb_coverage),
             relation_coverage: self.relation_coverage.clone(),
-            negative_rate: share("negative-rate", args.negative_rate.or(self.negative_rate))?,
-            folds: checked("folds", self.folds, 2..=20)?,
-            epochs: checked("epochs", self.epochs, 1..=100)?,
-            training_sentences: checked(
-                "training_sentences",
-                self.training_sentences,
-                100..=100_000_000,
-            )?
-            .unwrap_or(defaults.training_sentences),
-            symmetric: self.symmetric.clone(),
+            negative_rate: flag("negative-rate", args.negative_rate, SHARE)?.or(self.negative_rate),
+            folds: self.folds,
+            epochs: self.epochs,
+            training_sentences: self.training_sentences.unwrap_or(defaults.training_sentences),
+            extractors,
+            schema: self.schema.clone(),
         })
     }
 }
 
-pub fn checked<T: PartialOrd + Display>(
-    name: &str,
-    value: Option<T>,
-    range: RangeInclusive<T>,
-) -> Result<Option<T>, Failure> {
-    match value {
-        Some(value) if !range.contains(&value) => Err(Failure::Usage(format!(
-            "{name} must be from {} to {}, not {value}",
-            range.start(),
-            range.end()
-        ))),
-        _ => Ok(value),
+fn or<T: Clone>(flags: Vec<T>, file: &[T]) -> Vec<T> {
+    if flags.is_empty() { file.to_vec() } else { flags }
+}
+
+pub fn checked<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T, String> {
+    if range.contains(&value) {
+        Ok(value)
+    } else {
+        Err(format!("{name} must be from {} to {}, not {value}", range.start(), range.end()))
     }
+}
+
+pub fn flag<T: PartialOrd + Display>(name: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<Option<T>, Failure> {
+    value.map(|value| checked(name, value, range)).transpose().map_err(Failure::Usage)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::settings::DEFAULT_OUTPUT;
 use super::terminal::{printable, tell, write_table};
+use crate::align::{Skipped, Summary};
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::evaluate::Metrics;
 use crate::report::Report;
@@ -20,17 +21,33 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for warning in &report.warnings {
         tell(&format!("warning: {warning}"));
     }
-    alignment(report, out)?;
-    scores(report, out)
+    alignment(&report.alignment, &report.skipped, out)?;
+    match report.inputs.kb.iter().chain(&report.inputs.corpus).map(|file| file.rejected).sum() {
+        0u64 => {}
+        rejected => writeln!(out, "Bad rows set aside: {rejected}.")?,
+    }
+    if report.relations.iter().any(|relation| relation.learned) {
+        scores(report, out)?;
+    }
+    rules(report, out)
 }
 
-fn alignment(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let aligned = &report.alignment;
-    let rejected: u64 =
-        report.inputs.kb.iter().chain(&report.inputs.corpus).map(|file| file.rejected).sum();
+fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for relation in report.relations.iter().filter(|own| !own.learned && own.inverse.is_none()) {
+        let count = relation.new_facts.map(|new| format!(": {} new facts", new.count)).unwrap_or_default();
+        writeln!(out, "{} comes from rules alone, at their stated confidence (unmeasured){count}.", printable(&relation.relation))?;
+    }
+    let fired = report.rules.iter().filter(|rule| rule.record.pairs > 0).count();
+    match report.rules.len() {
+        0 => Ok(()),
+        all => writeln!(out, "Rules that matched: {fired} of {all}."),
+    }
+}
+
+pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
-        "Corpus: {} pairs in {} sentences; {} duplicates dropped, {rejected} bad rows set aside.",
+        "Corpus: {} pairs in {} sentences; {} duplicates dropped.",
         aligned.pairs, aligned.sentences, aligned.duplicates_dropped
     )?;
     if aligned.left_out.distant_pairs > 0 {
@@ -59,14 +76,14 @@ fn alignment(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     if !overlaps.is_empty() {
         writeln!(out, "Relations that share pairs: {}.", printable(&overlaps.join(", ")))?;
     }
-    for skipped in report.skipped.iter().take(ROWS_LISTED) {
+    for skipped in skipped.iter().take(ROWS_LISTED) {
         writeln!(out, "Skipped {}.", printable(&skipped.to_string()))?;
     }
-    if report.skipped.len() > ROWS_LISTED {
+    if skipped.len() > ROWS_LISTED {
         writeln!(
             out,
             "Skipped {} more relations, which a run's report lists.",
-            report.skipped.len() - ROWS_LISTED
+            skipped.len() - ROWS_LISTED
         )?;
     }
     Ok(())
@@ -82,7 +99,7 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         [vec![name], figures.to_vec(), vec![of.support.to_string()]].concat()
     };
     let mut rows = Vec::new();
-    for relation in &report.relations {
+    for relation in report.relations.iter().filter(|relation| relation.learned) {
         let mark = if relation.measured { "" } else { " *" };
         let mut cells = row(format!("{}{mark}", relation.relation), &relation.metrics);
         let aligned =
@@ -100,7 +117,7 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "\nAgainst the KB, on held-out pairs (a true fact that the KB lacks counts as an error):\n"
     )?;
     write_table(header.into_iter().map(String::from).collect(), rows, 1, out)?;
-    if report.relations.iter().any(|relation| !relation.measured) {
+    if report.relations.iter().any(|relation| relation.learned && !relation.measured) {
         let left_out = if report.relations.iter().any(|relation| relation.measured) {
             ", and not in the macro average"
         } else {
@@ -118,6 +135,10 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "Report: {}", output.join("current").join("report.html").display())?;
+    if report.conflicts.count > 0 {
+        let path = output.join("current").join("conflicts.tsv");
+        writeln!(out, "Held back by the KB, the schema or a veto: {}, listed in {}", report.conflicts.count, path.display())?;
+    }
     let Some((count, precision)) =
         report.new_facts.and_then(|new| Some((new.count, new.expected_precision?)))
     else {

@@ -15,6 +15,7 @@ use crate::corpus::Batch;
 use crate::input::{InputError, InputFile};
 use crate::kb::Facts;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
+use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed};
 
 pub struct Cluster<R, W> {
@@ -46,9 +47,11 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
     fn read(
         &mut self,
         files: &[InputFile],
+        rules: &Rules,
         _cache: &Cache,
         _progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
+        let rules = rules.taking_phrases();
         let task = |(index, file): (usize, &InputFile)| {
             let path = std::path::absolute(&file.path)
                 .ok()
@@ -56,7 +59,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             let path = path.ok_or_else(|| {
                 incomplete(&format!("workers cannot open {}", file.path.display()))
             })?;
-            Ok(encode(index, &(index, InputFile { path, ..file.clone() })))
+            Ok(encode(index, &(index, InputFile { path, ..file.clone() }, &rules)))
         };
         let tasks = files.iter().enumerate().map(task).collect::<Result<Vec<_>, Error>>()?;
         let size: u64 = files.iter().map(|file| file.bytes).sum();

@@ -13,6 +13,7 @@ use crate::input::{InputError, InputFile};
 use crate::kb::Kb;
 use crate::model::Model;
 use crate::pipeline::Scoring;
+use crate::rules::Rules;
 use crate::shard::{self, PARTITIONS, SplitError};
 
 const BUFFER_BYTES: usize = 32 << 20;
@@ -21,9 +22,9 @@ const BUFFER_BYTES: usize = 32 << 20;
 pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
     let out = Mutex::new(out);
     for line in lines.lines() {
-        let (_, (index, file)): (_, (usize, InputFile)) = decode(&line?)?;
+        let (_, (index, file, rules)): (_, (usize, InputFile, Rules)) = decode(&line?)?;
         let segments = Mutex::new(vec![0; PARTITIONS]);
-        let parsed = shard::split(&file, BUFFER_BYTES, &Silent, |segment| {
+        let parsed = shard::split(&file, rules.phrase_finder().as_deref(), BUFFER_BYTES, &Silent, |segment| {
             segments.lock().expect("no panic")[segment.partition] += 1;
             let line = encode(
                 segment.partition,

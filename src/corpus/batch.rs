@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Sentence;
+use super::{Argument, Mention, PHRASE_KIND, PhraseFinder, Sentence};
 use crate::base::packing::unpack;
 use crate::base::{EntityId, Pair};
 use crate::text::Token;
@@ -31,6 +31,7 @@ pub struct SentenceKey {
     pub wording: u64,
     /// Whether the text names the pair's second entity first.
     pub reversed: bool,
+    pub linked: bool,
 }
 
 /// What good rows held that could not be used.
@@ -97,6 +98,11 @@ impl Batch {
         &self.keys
     }
 
+    /// The entities of the linked pairs, with repeats.
+    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.keys.iter().filter(|key| key.linked).flat_map(|key| key.pair.entities())
+    }
+
     #[inline]
     pub fn sentence(&self, index: usize) -> Sentence<&str> {
         self.sentences[index].map(|span| resolve(&self.text, span))
@@ -131,13 +137,39 @@ impl Batch {
         (Span { start, end: self.text.len() as u32 }, ranges)
     }
 
+    /// Adds a sentence once for each pair that `finder` makes of its phrases and its `links`.
+    /// `place` cuts the sentence for two mentions, whose bytes count from the start of `text`.
+    pub(super) fn push_phrases(
+        &mut self,
+        finder: &dyn PhraseFinder,
+        text: Span,
+        links: &[Mention<Span>],
+        all_links_given: bool,
+        place: impl Fn([Mention<Span>; 2]) -> Sentence<Span>,
+    ) {
+        let view = |span| resolve(&self.text, span);
+        let shown: Vec<_> = links.iter().map(|link| link.map(view)).collect();
+        for pair in finder.pairs(view(text), &shown, all_links_given) {
+            let mentions = pair.map(|argument| match argument {
+                Argument::Link(index) => links[index],
+                Argument::Phrase { bytes, id } => Mention {
+                    start: bytes.start,
+                    end: bytes.end,
+                    entity: self.store(&id),
+                    kind: self.store(PHRASE_KIND),
+                },
+            });
+            self.push(place(mentions));
+        }
+    }
+
     /// Adds a sentence, unless both its mentions are of one entity.
     pub(super) fn push(&mut self, sentence: Sentence<Span>) {
         let view = sentence.map(|span| resolve(&self.text, span));
         let [first, second] = view.mentions.map(|mention| EntityId::of(mention.entity));
         if first != second {
             let (pair, wording) = (Pair::new(first, second), view.wording(&mut self.scratch));
-            self.keys.push(SentenceKey { pair, wording, reversed: first > second });
+            self.keys.push(SentenceKey { pair, wording, reversed: first > second, linked: view.is_linked() });
             self.sentences.push(sentence);
         }
     }

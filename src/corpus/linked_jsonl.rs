@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::batch::Span;
-use super::{Batch, Mention, Sentence, Source};
+use super::{Batch, Mention, PhraseFinder, Sentence, Source};
 use crate::input::{Block, Line, Rows, checked_id};
 use crate::text::split_sentences;
 
@@ -45,13 +45,13 @@ struct Link<'a> {
     kind: Option<String>,
 }
 
-pub(super) fn parse(block: &Block, batch: &mut Batch, rows: &mut Rows) {
+pub(super) fn parse(block: &Block, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch, rows: &mut Rows) {
     for line in block.lines() {
-        rows.record(line, parse_document(line, batch));
+        rows.record(line, parse_document(line, phrases, batch));
     }
 }
 
-fn parse_document(line: Line, batch: &mut Batch) -> Result<(), String> {
+fn parse_document(line: Line, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch) -> Result<(), String> {
     let mut document: Document = serde_json::from_str(line.text()?).map_err(|error| {
         format!("not a linked document: {error}").replace(" at line 1 column ", " at column ")
     })?;
@@ -97,41 +97,67 @@ fn parse_document(line: Line, batch: &mut Batch) -> Result<(), String> {
             }
         }
         batch.left_out.stray_mentions -= inside.len() as u64;
-        pair_up(&inside, sentence, text, &offsets, source, batch);
+        let cutter = Cutter { sentence, document: text, offsets: &offsets, source };
+        pair_up(&inside, &cutter, batch);
+        if let Some(finder) = phrases {
+            pair_with_phrases(finder, &inside, &cutter, batch);
+        }
     }
     Ok(())
 }
 
 /// Adds a sentence once for each two of its mentions, whose offsets are still the document's.
-fn pair_up(
-    mentions: &[Mention<Span>],
-    sentence: Range<usize>,
-    document: Span,
-    offsets: &Offsets,
-    source: Source<Span>,
-    batch: &mut Batch,
-) {
+fn pair_up(mentions: &[Mention<Span>], cutter: &Cutter, batch: &mut Batch) {
     for (index, first) in mentions.iter().enumerate() {
         let following = &mentions[index + 1..];
         batch.left_out.distant_pairs += following.len().saturating_sub(MAX_MENTIONS_APART) as u64;
         for second in following.iter().take(MAX_MENTIONS_APART).filter(|m| m.start >= first.end) {
-            let (start, end) = (first.start as usize, second.end as usize);
-            if end - start > MAX_PAIR_SPAN {
+            if (second.end - first.start) as usize > MAX_PAIR_SPAN {
                 batch.left_out.distant_pairs += 1;
-                continue;
+            } else {
+                batch.push(cutter.cut([*first, *second]));
             }
-            let kept = sentence.start.max(start.saturating_sub(MAX_CONTEXT))
-                ..sentence.end.min(end + MAX_CONTEXT);
-            let bytes = offsets.bytes(kept.clone());
-            let mentions = [first, second].map(|mention| {
-                let own = offsets.bytes(mention.start as usize..mention.end as usize);
-                let (start, end) =
-                    ((own.start - bytes.start) as u32, (own.end - bytes.start) as u32);
-                Mention { start, end, ..*mention }
-            });
-            let (text, offset) = (document.part(bytes), kept.start as u32);
-            batch.push(Sentence { text, offset, mentions, tags: Span::default(), source });
         }
+    }
+}
+
+fn pair_with_phrases(finder: &dyn PhraseFinder, mentions: &[Mention<Span>], cutter: &Cutter, batch: &mut Batch) {
+    let bytes = cutter.offsets.bytes(cutter.sentence.clone());
+    let links: Vec<_> = mentions.iter().map(|&link| cutter.in_bytes_from(bytes.start, link)).collect();
+    let in_document = |mention: Mention<Span>| {
+        let own = bytes.start + mention.start as usize..bytes.start + mention.end as usize;
+        let own = cutter.offsets.code_points(own);
+        Mention { start: own.start as u32, end: own.end as u32, ..mention }
+    };
+    let text = cutter.document.part(bytes.clone());
+    batch.push_phrases(finder, text, &links, true, |pair| cutter.cut(pair.map(in_document)));
+}
+
+/// Cuts a sentence, given in code points, down to what lies around a pair.
+struct Cutter<'a> {
+    sentence: Range<usize>,
+    document: Span,
+    offsets: &'a Offsets,
+    source: Source<Span>,
+}
+
+impl Cutter<'_> {
+    fn cut(&self, pair: [Mention<Span>; 2]) -> Sentence<Span> {
+        let kept = self.sentence.start.max((pair[0].start as usize).saturating_sub(MAX_CONTEXT))
+            ..self.sentence.end.min(pair[1].end as usize + MAX_CONTEXT);
+        let bytes = self.offsets.bytes(kept.clone());
+        Sentence {
+            mentions: pair.map(|mention| self.in_bytes_from(bytes.start, mention)),
+            text: self.document.part(bytes),
+            offset: kept.start as u32,
+            tags: Span::default(),
+            source: self.source,
+        }
+    }
+
+    fn in_bytes_from(&self, origin: usize, mention: Mention<Span>) -> Mention<Span> {
+        let own = self.offsets.bytes(mention.start as usize..mention.end as usize);
+        Mention { start: (own.start - origin) as u32, end: (own.end - origin) as u32, ..mention }
     }
 }
 

@@ -3,9 +3,11 @@
 mod batch;
 mod linked_jsonl;
 mod pair_tsv;
+mod phrases;
 mod sentence;
 
-pub use batch::{Batch, LeftOut};
+pub use batch::{Batch, LeftOut, SentenceKey};
+pub use phrases::{Argument, PHRASE_KIND, PHRASE_PREFIX, PhraseFinder};
 pub use sentence::{Mention, Sentence, Source};
 
 use crate::base::Progress;
@@ -17,20 +19,23 @@ const LINES_TO_SNIFF: usize = 20;
 /// Hands a file's sentences to `sink` a batch at a time, from several threads.
 pub fn read(
     file: &InputFile,
+    phrases: Option<&dyn PhraseFinder>,
     progress: &dyn Progress,
     sink: impl Fn(Batch) + Sync,
 ) -> Result<FileSummary, InputError> {
-    input::read(&CorpusReader, file, progress, sink)
+    input::read(&CorpusReader { phrases }, file, progress, sink)
 }
 
-struct CorpusReader;
+struct CorpusReader<'a> {
+    phrases: Option<&'a dyn PhraseFinder>,
+}
 
 enum Format {
     PairTsv,
     LinkedJsonLines,
 }
 
-impl Reader for CorpusReader {
+impl Reader for CorpusReader<'_> {
     type Layout = Format;
     type Output = Batch;
 
@@ -57,8 +62,8 @@ impl Reader for CorpusReader {
     fn parse(&self, format: &Format, block: &Block, rows: &mut Rows) -> Batch {
         let mut batch = Batch::default();
         match format {
-            Format::PairTsv => pair_tsv::parse(block, &mut batch, rows),
-            Format::LinkedJsonLines => linked_jsonl::parse(block, &mut batch, rows),
+            Format::PairTsv => pair_tsv::parse(block, self.phrases, &mut batch, rows),
+            Format::LinkedJsonLines => linked_jsonl::parse(block, self.phrases, &mut batch, rows),
         }
         batch
     }

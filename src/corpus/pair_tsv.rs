@@ -1,15 +1,16 @@
 //! Pair TSV: `entity_1 entity_2 left mention_1 middle mention_2 right`, and optionally the five
 //! texts again as `word/TAG`.
 
-use super::{Batch, Mention, Sentence, Source};
+use super::batch::Span;
+use super::{Batch, Mention, PhraseFinder, Sentence, Source};
 use crate::input::{Block, Line, Rows, checked_id};
 
 const PLAIN_COLUMNS: usize = 7;
 const TAGGED_COLUMNS: usize = 12;
 
-pub(super) fn parse(block: &Block, batch: &mut Batch, rows: &mut Rows) {
+pub(super) fn parse(block: &Block, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch, rows: &mut Rows) {
     for line in block.lines().filter(|line| !is_header(line.bytes)) {
-        rows.record(line, parse_row(line, batch));
+        rows.record(line, parse_row(line, phrases, batch));
     }
 }
 
@@ -19,7 +20,7 @@ fn is_header(line: &[u8]) -> bool {
     line.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
 }
 
-fn parse_row(line: Line, batch: &mut Batch) -> Result<(), String> {
+fn parse_row(line: Line, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch) -> Result<(), String> {
     let row = line.text()?;
     // Editors drop the tabs of empty columns at the end of a line, and spreadsheets add some.
     let mut columns = [""; TAGGED_COLUMNS];
@@ -58,12 +59,11 @@ fn parse_row(line: Line, batch: &mut Batch) -> Result<(), String> {
             kind: batch.store(""),
         });
     let tags = batch.store(if tagged { &row[tags_start..] } else { "" });
-    batch.push(Sentence {
-        text,
-        offset: 0,
-        mentions,
-        tags,
-        source: Source { line: line.number, ..Source::default() },
-    });
+    let source = Source { line: line.number, ..Source::default() };
+    batch.push(Sentence { text, offset: 0, mentions, tags, source });
+    if let Some(finder) = phrases {
+        let untagged = |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
+        batch.push_phrases(finder, text, &mentions, false, untagged);
+    }
     Ok(())
 }

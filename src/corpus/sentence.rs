@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::PHRASE_KIND;
 use crate::base::hash;
+use crate::kb::Typed;
 use crate::text::{Token, tokens, tokens_before};
 
 /// The tokens on each side of the mentions that must match for two sentences to be duplicates.
@@ -41,6 +43,14 @@ pub struct Source<T> {
     pub date: T,
 }
 
+impl<T> Mention<T> {
+    #[inline]
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Mention<U> {
+        let Self { start, end, entity, kind } = self;
+        Mention { start, end, entity: convert(entity), kind: convert(kind) }
+    }
+}
+
 impl<T: Copy> Sentence<T> {
     /// The same sentence with its text held another way.
     #[inline]
@@ -49,12 +59,7 @@ impl<T: Copy> Sentence<T> {
         Sentence {
             text: convert(self.text),
             offset: self.offset,
-            mentions: self.mentions.map(|Mention { start, end, entity, kind }| Mention {
-                start,
-                end,
-                entity: convert(entity),
-                kind: convert(kind),
-            }),
+            mentions: self.mentions.map(|mention| mention.map(&mut convert)),
             tags: convert(self.tags),
             source: Source {
                 file: convert(file),
@@ -68,7 +73,21 @@ impl<T: Copy> Sentence<T> {
     }
 }
 
+impl<'a> Sentence<&'a str> {
+    pub fn typed(&self, side: usize) -> Typed<'a> {
+        let Mention { start, end, entity, kind } = self.mentions[side];
+        let text = &self.text[start as usize..end as usize];
+        let kind = if kind == PHRASE_KIND { "" } else { kind };
+        Typed { text, kind, entity, partner: self.mentions[1 - side].entity }
+    }
+}
+
 impl<T: AsRef<str>> Sentence<T> {
+    /// Whether both mentions are links, and neither is a phrase that a rule found.
+    pub fn is_linked(&self) -> bool {
+        self.mentions.iter().all(|mention| mention.kind.as_ref() != PHRASE_KIND)
+    }
+
     /// The text before the first mention, that mention, the middle, the second mention, the rest.
     pub fn parts(&self) -> [&str; 5] {
         let text = self.text.as_ref();

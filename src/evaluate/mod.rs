@@ -15,7 +15,7 @@ pub struct Metrics {
     pub support: u64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evaluation {
     /// In the order of the model's targets.
     pub relations: Vec<Metrics>,

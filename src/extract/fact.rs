@@ -3,9 +3,12 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Objection;
 use crate::corpus::{Sentence, Source};
+use crate::factuality::Doubt;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Fact {
     pub relation: String,
     pub subject: String,
@@ -14,6 +17,27 @@ pub struct Fact {
     pub accepted: bool,
     /// Best first.
     pub evidence: Vec<Evidence>,
+    /// Those of the sentences that state it.
+    pub dates: Vec<String>,
+    pub doubts: Vec<Doubting>,
+    pub conflict: Option<Conflict>,
+}
+
+/// A sentence that words a fact without asserting it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Doubting {
+    pub sentence: Evidence,
+    pub doubt: Doubt,
+    pub cue: String,
+    pub speaker: Option<String>,
+}
+
+/// Why a fact that the text states is not accepted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conflict {
+    pub objection: Objection,
+    /// The probability that the text gives it.
+    pub by_text: f64,
 }
 
 impl Fact {
@@ -45,6 +69,9 @@ pub struct Evidence {
     pub subject: [u32; 2],
     pub object: [u32; 2],
     pub source: Source<String>,
+    /// The classifier, a pattern or a rule.
+    #[serde(default)]
+    pub found_by: Vec<String>,
 }
 
 impl Evidence {
@@ -54,7 +81,14 @@ impl Evidence {
             sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
         let (subject, object) = if subject_first { (first, second) } else { (second, first) };
         let Sentence { text, offset, source, .. } = sentence.map(String::from);
-        Self { text, offset, subject, object, source }
+        Self { text, offset, subject, object, source, found_by: Vec::new() }
+    }
+
+    /// The text cut at its mentions. Every second piece is a mention.
+    pub fn pieces(&self) -> Vec<String> {
+        let [first, second] = [self.subject.min(self.object), self.subject.max(self.object)];
+        let cuts = [0, first[0], first[1], second[0], second[1], u32::MAX];
+        cuts.windows(2).map(|cut| self.slice([cut[0], cut[1]])).collect()
     }
 
     /// The part of the text between two offsets.

@@ -1,27 +1,24 @@
 //! Applies a model to bags, and keeps the facts that the KB lacks.
 
+mod evidence;
+mod explanation;
 mod fact;
+mod judge;
+mod objections;
 mod tsv;
 
 use serde::{Deserialize, Serialize};
 
-pub use fact::{Evidence, Fact};
-pub use tsv::write_tsv;
+pub use explanation::{Explanation, ExtractorPart, SentencePart};
+pub use fact::{Conflict, Doubting, Evidence, Fact};
+pub use judge::{Basis, Hearing, Judge, Verdict};
+pub use objections::{Objection, withhold_rivals};
+pub use tsv::{write_conflicts, write_tsv};
 
-use crate::align::{Bag, Label, Labeller};
+use crate::align::Bag;
 use crate::calibrate::Question;
-use crate::classifier::Reading;
-use crate::features::Hinter;
-use crate::fuse::Fused;
-use crate::kb::Kb;
-use crate::model::Model;
 
-const EVIDENCE_PER_FACT: usize = 3;
-/// A further sentence is evidence if its log-odds are at least this, or close to the best one's.
-const CLEAR_SENTENCE: f32 = 0.0;
-const CLOSE_TO_BEST: f32 = 1.0;
-
-/// Which candidates to return.
+/// Which candidates to return. Those that only an objection holds back are always among them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Selection {
     /// The accepted facts by text and hints, and any others from a probability up. No evidence.
@@ -30,85 +27,39 @@ pub enum Selection {
     NewFacts,
 }
 
-/// Applies one model, with one KB's hints, to any bags.
-pub struct Extractor<'a> {
-    model: &'a Model,
-    hinter: Hinter<'a>,
-    labeller: Labeller<'a>,
-    selection: Selection,
-}
-
-/// Buffers that one thread keeps from bag to bag.
-#[derive(Default)]
-pub struct Buffers {
-    reading: Reading,
-    fused: Fused,
-    known: Vec<Label>,
-}
-
-impl<'a> Extractor<'a> {
-    pub fn new(model: &'a Model, kb: &'a Kb, selection: Selection) -> Self {
-        Self {
-            model,
-            hinter: Hinter::new(kb),
-            labeller: Labeller::new(kb, &model.targets),
-            selection,
+impl Selection {
+    pub fn question(self) -> Question {
+        match self {
+            Self::Candidates { .. } => Question::IsTrue,
+            Self::NewFacts => Question::IsTrueThoughMissing,
         }
     }
 
+    /// Whether a candidate that was not accepted is wanted.
+    pub fn takes(self, probability: f64) -> bool {
+        matches!(self, Self::Candidates { min_probability: Some(least) } if probability >= least)
+    }
+}
+
+impl Judge<'_> {
     /// Adds a bag's facts to `facts`.
-    pub fn extract(&self, bag: Bag, buffers: &mut Buffers, facts: &mut Vec<Fact>) {
-        let (model, Buffers { reading, fused, known }) = (self.model, buffers);
-        let (question, min_probability) = match self.selection {
-            Selection::Candidates { min_probability } => (Question::IsTrue, min_probability),
-            Selection::NewFacts => (Question::IsTrueThoughMissing, None),
-        };
-        let fold = model.fold_for(bag.pair);
-        model.classifier.read(bag, fold, reading);
-        let view = model.fusion.fuse(bag, &reading.scores, &self.hinter, fold, fused);
-        self.labeller.label(bag.pair, known);
-        for (label, score) in fused.scores().filter(|(label, _)| !known.contains(label)) {
-            let target = usize::from(label.target);
-            let scale = model.calibration.scale(view, target);
-            let factor = model.fusion.clashes.factor(known, label);
-            let probability = scale.discounted_probability(score.into(), factor, question);
-            let accepted = scale.accepts(probability, question);
-            if !accepted && min_probability.is_none_or(|least| probability < least) {
+    pub fn extract(&self, bag: Bag, selection: Selection, hearing: &mut Hearing, facts: &mut Vec<Fact>) {
+        self.hear(bag, hearing);
+        for label in self.candidates(hearing, selection.takes(0.0)) {
+            let verdict = self.verdict(bag, hearing, label, selection.question());
+            let accepted = verdict.is_accepted();
+            if !accepted && verdict.objection.is_none() && !selection.takes(verdict.probability) {
                 continue;
             }
-            let evidence = match self.selection {
-                Selection::NewFacts => {
-                    evidence(bag, reading, label, model.targets[target].symmetric)
-                }
-                Selection::Candidates { .. } => Vec::new(),
-            };
-            let [subject, object] = [label.reversed, !label.reversed]
-                .map(|second| bag.names()[usize::from(second)].into());
-            let relation = model.targets[target].relation.clone();
-            facts.push(Fact { relation, subject, object, probability, accepted, evidence });
+            let [subject, object] = label.arrange(bag.names()).map(String::from);
+            let relation = self.model.targets.of(label).relation.clone();
+            let mut fact = Fact { relation, subject, object, probability: verdict.probability, accepted, ..Fact::default() };
+            if matches!(selection, Selection::NewFacts) {
+                (fact.evidence, fact.dates) = self.evidence(bag, hearing, label, verdict.basis);
+                fact.doubts = self.doubts(bag, hearing, label);
+            }
+            fact.conflict = verdict.objection.map(|objection| Conflict { objection, by_text: verdict.by_text });
+            facts.push(fact);
         }
     }
-}
-
-/// The sentences that state a fact most clearly, best first.
-fn evidence(bag: Bag, reading: &Reading, label: Label, symmetric: bool) -> Vec<Evidence> {
-    let mirrored =
-        reading.sentence_scores(Label { reversed: label.reversed != symmetric, ..label });
-    let scores =
-        reading.sentence_scores(label).zip(mirrored).map(|(one, other)| (one + other) / 2.0);
-    let mut ranked: Vec<(usize, f32)> = scores.enumerate().collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let enough = CLEAR_SENTENCE.min(ranked[0].1 - CLOSE_TO_BEST);
-    let mut chosen: Vec<Evidence> = Vec::new();
-    for (index, _) in ranked.into_iter().take_while(|&(_, score)| score >= enough) {
-        // A sentence that names an entity twice is in the bag twice.
-        let sentence = bag.sentence(index);
-        if chosen.iter().all(|earlier| earlier.text != sentence.text) {
-            chosen.push(Evidence::of(&sentence, bag.is_reversed(index) == label.reversed));
-        }
-        if chosen.len() == EVIDENCE_PER_FACT {
-            break;
-        }
-    }
-    chosen
 }

@@ -2,7 +2,7 @@
 
 use crate::base::Pair;
 use crate::base::hash::mix;
-use crate::kb::{Kb, Node};
+use crate::kb::{Kb, Node, Role};
 
 /// Shared neighbours are sought among this many facts, which bounds the cost of two hubs.
 const MAX_EDGES_SEARCHED: usize = 500;
@@ -47,6 +47,15 @@ impl Hint {
     }
 }
 
+/// What a hint tells.
+#[derive(Clone, Copy)]
+enum Topic {
+    Degree { side: usize, facts: usize },
+    Role { side: usize, role: Role },
+    Path([Role; 2]),
+    Shared(usize),
+}
+
 #[derive(Clone, Copy)]
 enum Kind {
     Degree = 1,
@@ -68,35 +77,61 @@ impl<'a> Hinter<'a> {
     /// Replaces `hints` with those of a pair.
     pub fn hints(&self, pair: Pair, hints: &mut Vec<Hint>) {
         hints.clear();
+        self.visit(pair, |hint, _| hints.push(hint));
+    }
+
+    /// A pair's hints, each with its meaning in words. `names` are in the pair's order.
+    pub fn described(&self, pair: Pair, names: [&str; 2]) -> Vec<(Hint, String)> {
+        let part = |role: Role| {
+            let place = if role.is_object { "object" } else { "subject" };
+            format!("the {place} of {}", self.kb.relations()[role.relation.index()])
+        };
+        let mut hints = Vec::new();
+        self.visit(pair, |hint, topic| {
+            let text = match topic {
+                Topic::Degree { side, facts } => format!("{} is in {facts} other facts", names[side]),
+                Topic::Role { side, role } => format!("{} is {} elsewhere", names[side], part(role)),
+                Topic::Path([first, second]) => format!("with one third entity, {} is {} and {} is {}", names[0], part(first), names[1], part(second)),
+                Topic::Shared(paths) => format!("{paths} paths of two facts join them"),
+            };
+            hints.push((hint, text));
+        });
+        hints
+    }
+
+    fn visit(&self, pair: Pair, mut sink: impl FnMut(Hint, Topic)) {
+        let mut known = Sides::NONE;
         let entities = pair.entities();
         let nodes = entities.map(|entity| self.kb.node(entity));
         for (side, about) in [Sides::FIRST, Sides::SECOND].into_iter().enumerate() {
-            let mut add = |kind: Kind, what: u64, value: f32| {
+            let mut add = |kind: Kind, what: u64, value: f32, topic: Topic| {
                 let features =
                     [side, 1 - side].map(|place| mix(mix(kind as u64, place as u64), what) as u32);
-                hints.push(Hint { features, value, about });
+                sink(Hint { features, value, about }, topic);
             };
             let own = nodes[side].edges_to(entities[1 - side]);
             let degree = nodes[side].edges.len() - own.len();
             if degree == 0 {
                 continue;
             }
-            add(Kind::Degree, u64::from((degree + 1).next_power_of_two().ilog2().min(8)), 1.0);
+            known.0 |= about.0;
+            let size = u64::from((degree + 1).next_power_of_two().ilog2().min(8));
+            add(Kind::Degree, size, 1.0, Topic::Degree { side, facts: degree });
             for &(role, count) in nodes[side].roles {
                 let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
                 if others > 0 {
-                    add(Kind::Role, self.kb.role_hash(role), strength(others as usize));
-                    add(Kind::RoleShare, self.kb.role_hash(role), others as f32 / degree as f32);
+                    add(Kind::Role, self.kb.role_hash(role), strength(others as usize), Topic::Role { side, role });
+                    add(Kind::RoleShare, self.kb.role_hash(role), others as f32 / degree as f32, Topic::Role { side, role });
                 }
             }
         }
-        if Hint::sides(hints) == Sides::BOTH {
-            self.paths(pair, nodes, hints);
+        if known == Sides::BOTH {
+            self.paths(pair, nodes, sink);
         }
     }
 
     /// The ways from one entity to the other through a third.
-    fn paths(&self, pair: Pair, nodes: [Node; 2], hints: &mut Vec<Hint>) {
+    fn paths(&self, pair: Pair, nodes: [Node; 2], mut sink: impl FnMut(Hint, Topic)) {
         let smaller = usize::from(nodes[1].edges.len() < nodes[0].edges.len());
         let mut paths = Vec::new();
         for near in nodes[smaller].edges.iter().take(MAX_EDGES_SEARCHED) {
@@ -112,10 +147,10 @@ impl<'a> Hinter<'a> {
             let [first, second] = same[0].map(|role| self.kb.role_hash(role));
             let features = [mix(first, second), mix(second, first)]
                 .map(|path| mix(Kind::Path as u64, path) as u32);
-            hints.push(Hint { features, value: strength(same.len()), about: Sides::BOTH });
+            sink(Hint { features, value: strength(same.len()), about: Sides::BOTH }, Topic::Path(same[0]));
         }
         let shared = mix(Kind::Shared as u64, paths.len().min(3) as u64) as u32;
-        hints.push(Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH });
+        sink(Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH }, Topic::Shared(paths.len()));
     }
 }
 

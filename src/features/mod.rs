@@ -1,9 +1,13 @@
 //! Turns sentences, and what the KB knows of their entities, into hashed features.
 
+mod feature;
 mod hints;
+mod passage;
 mod vocabulary;
 mod wording;
 
+pub use feature::Feature;
 pub use hints::{Hint, Hinter, Sides};
+pub use passage::{Item, Passage};
 pub use vocabulary::Vocabulary;
-pub use wording::{Feature, Wording};
+pub use wording::{described_features, features};

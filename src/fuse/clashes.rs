@@ -65,12 +65,12 @@ impl Clashes {
 
     /// How much less likely a candidate is, given the facts that the KB has about its pair.
     pub fn factor(&self, known: &[Label], candidate: Label) -> f64 {
-        let factor = |&known| {
+        let factor = |&known: &Label| {
             let wanted = place(self.targets, known, candidate);
             self.factors
                 .binary_search_by_key(&wanted, |&(place, _)| place)
                 .map_or(1.0, |found| self.factors[found].1)
         };
-        known.iter().map(factor).fold(1.0, f64::min)
+        known.iter().filter(|own| usize::from(own.target) < self.targets).map(|own| factor(own)).fold(1.0, f64::min)
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::classifier::{SCORE_FLOOR, Score};
+use super::Score;
+use crate::extractor::{ExtractorKind, SCORE_FLOOR};
 use crate::features::{Hint, Sides, Vocabulary};
 use crate::learn::sigmoid;
 
@@ -24,7 +25,7 @@ pub struct Input {
     pub value: f32,
 }
 
-/// What is known of a bag. Its hints have been through [`Inputs::encode_hints`].
+/// What is known of a bag. Its scores are all evidence, and its hints have been through [`Inputs::encode_hints`].
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub scores: &'a [Score],
@@ -35,22 +36,27 @@ pub struct Case<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct Inputs {
     pub targets: usize,
+    pub extractors: Vec<ExtractorKind>,
     pub hints: Vocabulary,
 }
 
 impl Inputs {
     pub fn rows(&self) -> usize {
-        self.score_row(self.targets) + self.hints.rows()
+        self.first_hint_row() + self.hints.rows()
     }
 
-    /// The row of a relation's own score.
-    pub fn score_row(&self, target: usize) -> usize {
-        FIRST_SCORE_ROW + target * ROWS_PER_TARGET
+    /// The row of a relation's own score from the extractor with this place.
+    pub fn score_row(&self, extractor: usize, target: usize) -> usize {
+        FIRST_SCORE_ROW + (extractor * self.targets + target) * ROWS_PER_TARGET
+    }
+
+    pub fn first_hint_row(&self) -> usize {
+        self.score_row(self.extractors.len(), 0)
     }
 
     /// Turns the hints' features into rows, and drops those that training did not meet.
     pub fn encode_hints(&self, hints: &mut Vec<Hint>) {
-        let first_row = self.score_row(self.targets) as u32;
+        let first_row = self.first_hint_row() as u32;
         hints.retain_mut(|hint| match hint.features.map(|feature| self.hints.row(feature)) {
             [Some(forward), Some(backward)] => {
                 hint.features = [first_row + forward, first_row + backward];
@@ -67,7 +73,8 @@ impl Inputs {
             inputs.push(Input { row: SIZE_ROW, value: damped(case.sentences as f32) });
         }
         for score in case.scores {
-            let row = self.score_row(usize::from(score.label.target))
+            let extractor = self.extractors.partition_point(|&kind| kind < score.extractor);
+            let row = self.score_row(extractor, usize::from(score.label.target))
                 + usize::from(score.label.reversed != reversed);
             inputs.push(Input { row, value: (score.best - SCORE_FLOOR) / SCORE_UNIT });
             if score.best > PLAUSIBLE {

@@ -2,22 +2,30 @@
 
 mod clashes;
 mod held_out;
+mod idioms;
 mod inputs;
 mod network;
+mod panel;
+mod records;
 mod trainer;
 
 use serde::{Deserialize, Serialize};
 
 pub use held_out::{Bin, HeldOut, Histogram, VIEWS};
-pub use trainer::train;
+pub use idioms::Wordings;
+pub use panel::{Finding, Panel, Reading, Score};
+pub use records::Records;
+pub use trainer::{Texts, train};
 
-use crate::align::{Bag, Label, Target};
-use crate::classifier::Score;
-use crate::features::{Hint, Hinter, Sides};
+use crate::align::{Label, Target};
+use crate::features::{Hint, Sides};
 use crate::learn::LANES;
 use clashes::Clashes;
 use inputs::{Case, Input, Inputs};
 use network::{Activations, Network};
+
+/// The log-odds of a fact that no sentence is evidence for, whatever the hints say.
+pub const UNSTATED: f32 = -30.0;
 
 #[derive(Serialize, Deserialize)]
 pub struct Fusion {
@@ -32,11 +40,18 @@ pub struct Fusion {
 pub struct Fused {
     scores: [Vec<f32>; 2],
     hints: Vec<Hint>,
+    evidence: Vec<Score>,
+    stated: Vec<f32>,
     inputs: Vec<Input>,
     activations: Activations,
 }
 
 impl Fused {
+    /// The log-odds of a fact of a learned relation.
+    pub fn score(&self, label: Label) -> Option<f32> {
+        self.scores[usize::from(label.reversed)].get(usize::from(label.target)).copied()
+    }
+
     /// Every possible fact of the pair with its log-odds.
     pub fn scores(&self) -> impl Iterator<Item = (Label, f32)> {
         [false, true].into_iter().flat_map(|reversed| {
@@ -58,21 +73,16 @@ impl Fusion {
 
     /// Scores a pair with one fold's model, or with the mean of them all.
     /// Returns the view that was taken: on how many of its entities there were hints.
-    pub fn fuse(
-        &self,
-        bag: Bag,
-        scores: &[Score],
-        hinter: &Hinter,
-        fold: Option<usize>,
-        fused: &mut Fused,
-    ) -> usize {
-        let mut hints = std::mem::take(&mut fused.hints);
-        hinter.hints(bag.pair, &mut hints);
-        let known = Hint::sides(&hints);
-        self.inputs.encode_hints(&mut hints);
-        let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);
-        self.score(folds, Case { scores, sentences: bag.size(), hints: &hints }, known, fused);
-        fused.hints = hints;
+    pub fn fuse(&self, scores: &[Score], sentences: usize, hints: &[Hint], fold: Option<usize>, fused: &mut Fused) -> usize {
+        let (mut encoded, mut evidence) = (std::mem::take(&mut fused.hints), std::mem::take(&mut fused.evidence));
+        encoded.clear();
+        encoded.extend(hints);
+        self.inputs.encode_hints(&mut encoded);
+        evidence.clear();
+        evidence.extend(scores.iter().filter(|own| own.is_evidence(self.inputs.targets)));
+        let (known, folds) = (Hint::sides(hints), fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]));
+        self.score(folds, Case { scores: &evidence, sentences, hints: &encoded }, known, fused);
+        (fused.hints, fused.evidence) = (encoded, evidence);
         known.count()
     }
 
@@ -97,6 +107,15 @@ impl Fusion {
         {
             *one = (*one + *other) / 2.0;
             *other = *one;
+        }
+        let Fused { scores, stated, .. } = fused;
+        let place = |label: Label| (usize::from(label.reversed), usize::from(label.target));
+        stated.clear();
+        stated.extend(case.scores.iter().map(|own| place(own.label)).map(|(order, target)| scores[order][target]));
+        scores.iter_mut().for_each(|all| all.fill(UNSTATED));
+        for ((order, target), &score) in case.scores.iter().map(|own| place(own.label)).zip(&*stated) {
+            scores[order][target] = score;
+            scores[order ^ usize::from(self.symmetric[target])][target] = score;
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::{BIAS_ROW, Input, Inputs, SCORE_UNIT};
 use crate::base::hash;
-use crate::classifier::SCORE_FLOOR;
+use crate::extractor::SCORE_FLOOR;
 use crate::learn::{Adagrad, Block, LANES, Loss, Table, sigmoid};
 
 const HIDDEN_BLOCKS: usize = 2;
@@ -53,7 +53,7 @@ pub struct Learner {
 }
 
 impl Learner {
-    /// Starts out passing each relation's text score through unchanged, so that little data does
+    /// Starts out passing the first extractor's scores through unchanged, so that little data does
     /// little harm.
     pub fn new(layout: &Inputs, coverage: &[f64], seed: u64) -> Self {
         let width = layout.targets.div_ceil(LANES);
@@ -64,14 +64,14 @@ impl Learner {
             };
             Block(std::array::from_fn(|lane| (draw(lane) as f32 * 2.0 - 1.0) * SPREAD))
         };
-        for row in 0..layout.score_row(layout.targets) {
+        for row in 0..layout.score_row(1, 0) {
             for column in 0..HIDDEN_BLOCKS {
                 inputs[row][column] = noise(row, column);
             }
         }
         inputs[BIAS_ROW][HIDDEN_BLOCKS..].fill(Block::splat(SCORE_FLOOR));
         for target in 0..layout.targets {
-            inputs[layout.score_row(target)][HIDDEN_BLOCKS + target / LANES].0[target % LANES] =
+            inputs[layout.score_row(0, target)][HIDDEN_BLOCKS + target / LANES].0[target % LANES] =
                 SCORE_UNIT;
         }
         let hidden = Table::filled(HIDDEN_BLOCKS * LANES, width, 0.0);

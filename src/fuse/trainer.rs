@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use super::clashes::{Clashes, Cooccurrence};
 use super::inputs::{Case, Inputs};
 use super::network::Learner;
-use super::{Fused, Fusion, HeldOut};
-use crate::align::{Bags, Label, Negatives, Target};
+use super::{Fused, Fusion, HeldOut, Score};
+use crate::align::{Label, Negatives, Target};
 use crate::base::{Draw, Progress, Ragged, Silent, hash};
-use crate::classifier::Score;
+use crate::extractor::ExtractorKind;
 use crate::features::{Hint, Hinter, Sides, Vocabulary};
 use crate::learn::{Examples, Schedule, prefetch, sigmoid};
 
@@ -22,16 +22,25 @@ const MIN_PAIRS_PER_HINT: usize = 3;
 const VIEW_SHARES: [(Sides, f64); 4] =
     [(Sides::BOTH, 0.45), (Sides::NONE, 0.25), (Sides::FIRST, 0.15), (Sides::SECOND, 0.15)];
 
+/// What the extractors made of each bag, without having seen it.
+pub struct Texts {
+    pub extractors: Vec<ExtractorKind>,
+    /// Only those that are evidence.
+    pub scores: Ragged<Score>,
+    /// How many of its sentences are asserted.
+    pub sentences: Vec<usize>,
+}
+
 /// Returns the fusion, and how each fold scored the pairs that it did not see.
 pub fn train(
-    bags: &Bags,
-    scores: &Ragged<Score>,
+    texts: &Texts,
     hinter: &Hinter,
     targets: &[Target],
     examples: Examples,
     coverage: &[f64],
     progress: &dyn Progress,
 ) -> (Fusion, Vec<HeldOut>) {
+    let (scores, bags) = (&texts.scores, examples.pairs);
     progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
     let is_hard = |bag: usize| scores[bag].iter().any(|score| score.best > HARD_SCORE);
     let schedule =
@@ -45,14 +54,14 @@ pub fn train(
         hints[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
     });
     let vocabulary = Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS);
-    let mut fusion = Fusion::new(Inputs { targets: targets.len(), hints: vocabulary }, targets);
+    let mut fusion = Fusion::new(Inputs { targets: targets.len(), extractors: texts.extractors.clone(), hints: vocabulary }, targets);
     hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, encoded| {
         encoded.extend(&hints[bag]);
         fusion.inputs.encode_hints(encoded);
     });
     let case = |bag: usize| Case {
         scores: &scores[bag],
-        sentences: bags.get(bag).size(),
+        sentences: texts.sentences[bag],
         hints: &hints[bag],
     };
 

@@ -33,11 +33,20 @@ impl InputFile {
 
 /// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
 pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
+    list(paths, false)
+}
+
+/// The same for files that people write in TOML. A folder's other files are data.
+pub fn list_toml_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
+    list(paths, true)
+}
+
+fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
     let mut found = Vec::new();
     for root in paths {
         let before = found.len();
         let walk = WalkDir::new(root).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry, toml)) {
             let entry = entry.map_err(|error| {
                 let path = error.path().unwrap_or(root).to_owned();
                 let source = error.into_io_error();
@@ -69,11 +78,13 @@ pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
 
 /// Hidden and unfinished files, office lock files, and the notes and settings that people keep
 /// beside their data; also what factmill itself wrote there.
-fn is_skipped(entry: &DirEntry) -> bool {
+fn is_skipped(entry: &DirEntry, toml: bool) -> bool {
     let name = entry.file_name().to_string_lossy().to_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
     [".", "~$"].iter().any(|start| name.starts_with(start))
-        || [".tmp", ".part", ".md", ".toml"].iter().any(|end| name.ends_with(end))
+        || [".tmp", ".part", ".md"].iter().any(|end| name.ends_with(end))
+        || !entry.file_type().is_dir() && name.ends_with(".toml") != toml
+        || name == "factmill.toml"
         || ["readme", "license", "licence"].contains(&stem)
         || name == REJECTS_FILE
         || entry.file_type().is_dir() && entry.path().join(".factmill").is_dir()

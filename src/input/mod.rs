@@ -2,6 +2,7 @@
 //! aside.
 
 mod blocks;
+mod document;
 mod error;
 mod files;
 mod rejects;
@@ -11,8 +12,9 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 pub use blocks::{Block, Line};
+pub use document::{Document, Fault, Faults, Keys, nearest};
 pub use error::InputError;
-pub use files::{InputFile, REJECTS_FILE, list_files};
+pub use files::{InputFile, REJECTS_FILE, list_files, list_toml_files};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
 
 use crate::base::{Progress, Silent};

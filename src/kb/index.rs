@@ -141,6 +141,11 @@ impl Kb {
         self.node(subject).edges_to(object).iter().any(|edge| edge.role == role)
     }
 
+    /// An entity's id as the input gave it.
+    pub fn name(&self, entity: EntityId) -> Option<&str> {
+        self.entities.get(&entity).map(|entry| &*entry.name)
+    }
+
     /// Each entity with its id as the input gave it, in no particular order.
     pub fn entities(&self) -> impl Iterator<Item = (EntityId, &str, Node<'_>)> {
         self.entities.iter().map(|(&id, entry)| (id, &*entry.name, self.node_of(entry)))

@@ -4,7 +4,9 @@ mod columns;
 mod index;
 mod records;
 mod table;
+mod types;
 
 pub use columns::ColumnOrder;
 pub use index::{Edge, Kb, Node, Role};
 pub use table::{Facts, TableReader};
+pub use types::{Type, Typed};

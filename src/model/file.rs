@@ -12,7 +12,7 @@ use crate::base::packing::{pack, unpack};
 
 const MAGIC: &str = "factmill model ";
 /// Goes up with any change to the stored types, the features or their hashes.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {
@@ -63,11 +63,15 @@ impl Model {
 
     pub fn load(path: &Path) -> Result<Self, ModelError> {
         let unreadable = |source| ModelError::Read { path: path.to_owned(), source };
-        let damaged = || ModelError::Damaged(path.to_owned());
         if head(path).map_err(unreadable)? != MAGIC.as_bytes() {
             return Err(ModelError::NotAModel(path.to_owned()));
         }
-        let bytes = fs::read(path).map_err(unreadable)?;
+        Self::from_bytes(&fs::read(path).map_err(unreadable)?, path)
+    }
+
+    /// `path` is for messages.
+    pub fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self, ModelError> {
+        let damaged = || ModelError::Damaged(path.to_owned());
         let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or_else(damaged)?;
         let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest).ok_or_else(damaged)?);
         let found = str::from_utf8(version)

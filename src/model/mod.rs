@@ -1,31 +1,41 @@
 //! Everything that was learned: how it is trained, and how it is stored.
 
 mod file;
+mod pilot;
 mod settings;
+mod texts;
 mod training;
 
 use serde::{Deserialize, Serialize};
 
 pub use file::ModelError;
 pub use settings::TrainingSettings;
-pub use training::{Training, train};
+pub use training::{Material, Training, train};
 
-use crate::align::Target;
+use crate::align::Targets;
 use crate::base::Pair;
 use crate::calibrate::Calibration;
-use crate::classifier::Classifier;
-use crate::fuse::Fusion;
+use crate::fuse::{Fusion, Panel};
+use crate::rules::Rules;
 
 #[derive(Serialize, Deserialize)]
 pub struct Model {
-    pub targets: Vec<Target>,
-    pub classifier: Classifier,
-    pub fusion: Fusion,
-    pub calibration: Calibration,
+    pub targets: Targets,
+    pub panel: Panel,
+    /// None if rules give all the relations.
+    pub weighing: Option<Weighing>,
+    pub beta: f64,
     seed: u64,
     folds: usize,
     /// The keys of the pairs that were trained on, sorted.
     trained_pairs: Vec<u64>,
+}
+
+/// Turns the extractors' scores for the learned relations into probabilities.
+#[derive(Serialize, Deserialize)]
+pub struct Weighing {
+    pub fusion: Fusion,
+    pub calibration: Calibration,
 }
 
 impl Model {
@@ -36,5 +46,9 @@ impl Model {
             .binary_search(&pair.key())
             .is_ok()
             .then(|| pair.fold(self.seed, self.folds))
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.panel.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default()
     }
 }

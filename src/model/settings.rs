@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::align::Schema;
+use crate::extractor::ExtractorKind;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct TrainingSettings {
     pub seed: u64,
     pub beta: f64,
@@ -16,8 +20,9 @@ pub struct TrainingSettings {
     pub epochs: Option<usize>,
     /// A larger corpus is sampled by pair, down to this many sentences.
     pub training_sentences: usize,
-    /// Relations that hold both ways although the KB lists their facts one way.
-    pub symmetric: Vec<String>,
+    /// Sorted.
+    pub extractors: Vec<ExtractorKind>,
+    pub schema: Schema,
 }
 
 impl Default for TrainingSettings {
@@ -31,7 +36,8 @@ impl Default for TrainingSettings {
             folds: None,
             epochs: None,
             training_sentences: 1_000_000,
-            symmetric: Vec::new(),
+            extractors: ExtractorKind::ALL.into(),
+            schema: Schema::new(),
         }
     }
 }

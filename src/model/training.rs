@@ -1,128 +1,173 @@
-//! Takes labelled bags through the classifier, the fusion and the calibration.
+//! Takes labelled bags through the extractors, the fusion and the calibration.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Model, TrainingSettings};
-use crate::align::{Bags, Labeller, Negatives, Target};
+use super::texts::read_held_out;
+use super::{Model, TrainingSettings, Weighing, pilot};
+use crate::align::{Bags, Label, Labeller, Negatives, Targets};
 use crate::base::{Progress, Ragged, Silent};
-use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, rough_coverage};
-use crate::classifier::{SCORE_FLOOR, Trainer};
+use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE};
+use crate::classifier;
 use crate::evaluate::Evaluation;
+use crate::extractor::{Context, ExtractorKind, Record};
 use crate::features::Hinter;
-use crate::fuse::{self, HeldOut, Histogram};
+use crate::fuse::{self, HeldOut, Panel, Reading, Texts};
 use crate::kb::Kb;
 use crate::learn::{Examples, Schedule};
+use crate::patterns::{self, Learned};
+use crate::rules::{RuleExtractor, Rules};
 
-const PILOT_FOLDS: usize = 2;
+/// What a model is made from.
+#[derive(Clone, Copy)]
+pub struct Material<'a> {
+    pub bags: &'a Bags,
+    /// The bags with an unlinked phrase, which nothing is learned from.
+    pub phrase_bags: &'a Bags,
+    pub kb: &'a Kb,
+    pub rules: &'a Rules,
+}
 
 /// How a model was trained, and how well it did.
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Training {
     pub sentences: usize,
     pub folds: usize,
     pub epochs: usize,
     pub negative_rate: f64,
-    /// For each target, whether it has enough facts for its figures to mean something.
+    /// For each learned relation, whether it has enough facts for its figures to mean something.
     pub measured: Vec<bool>,
     pub evaluation: Evaluation,
+    /// For each learned relation, if patterns were bootstrapped.
+    pub patterns: Vec<Learned>,
+    /// For each rule.
+    pub rules: Vec<Record>,
 }
 
-/// Trains a model for `targets`, of which there must be at least one.
-pub fn train(
-    bags: &Bags,
-    kb: &Kb,
-    targets: Vec<Target>,
-    settings: &TrainingSettings,
-    progress: &dyn Progress,
-) -> (Model, Training) {
-    let labeller = Labeller::new(kb, &targets);
+struct Trainer<'a> {
+    material: Material<'a>,
+    targets: &'a Targets,
+    settings: &'a TrainingSettings,
+    examples: Examples<'a>,
+    negatives: Negatives,
+    epochs: usize,
+    measured: &'a [bool],
+    progress: &'a dyn Progress,
+}
+
+pub fn train(material: Material, targets: Targets, settings: &TrainingSettings, progress: &dyn Progress) -> (Model, Training) {
+    let (bags, labeller) = (material.bags, Labeller::new(material.kb, &targets));
     let labels = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels| {
-        labeller.label(bags.pairs()[bag], labels)
+        labeller.label(bags.pairs()[bag], labels);
+        labels.retain(|label| usize::from(label.target) < targets.learned);
     });
     let related = (0..bags.len()).filter(|&bag| !labels[bag].is_empty()).count();
-    let negative_rate = settings
-        .negative_rate
-        .unwrap_or_else(|| Negatives::default_rate(related, bags.len() - related));
-    let negatives = Negatives::new(negative_rate, settings.seed);
-    let (folds, epochs) =
-        (settings.folds_for(bags.sentence_count()), settings.epochs_for(bags.sentence_count()));
+    let mut facts = vec![0; targets.learned];
+    (0..bags.len()).flat_map(|bag| &labels[bag]).for_each(|own| facts[usize::from(own.target)] += 1);
+    let measured: Vec<bool> = facts.iter().map(|&facts| facts >= MIN_FACTS_TO_MEASURE).collect();
+    let negative_rate = settings.negative_rate.unwrap_or_else(|| Negatives::default_rate(related, bags.len() - related));
+    let sentences = bags.sentence_count();
+    let (folds, epochs) = (settings.folds_for(sentences), settings.epochs_for(sentences));
     let examples = Examples { pairs: bags.pairs(), labels: &labels, seed: settings.seed, folds };
-    let schedule = Schedule::new(examples, negatives, epochs, |_| false);
+    let negatives = Negatives::new(negative_rate, settings.seed);
+    let trainer = Trainer { material, targets: &targets, settings, examples, negatives, epochs, measured: &measured, progress };
 
-    let trainer = Trainer::new(bags, targets.len(), &schedule, progress);
-    let coverage = match settings.kb_coverage {
-        Some(given) => vec![given; targets.len()],
-        None => pilot_coverage(&trainer, targets.len(), examples, negatives, epochs, progress),
-    };
-    let own: Vec<_> = targets
-        .iter()
-        .map(|target| settings.relation_coverage.get(&target.relation).copied())
-        .collect();
-    let coverage: Vec<f64> =
-        own.iter().zip(coverage).map(|(own, rough)| own.unwrap_or(rough)).collect();
-    progress.step("Training the classifiers", (folds * epochs) as u64);
-    let fit = trainer.fit(examples, &schedule, &coverage, progress);
-    let (classifier, scores) = trainer.finish(fit);
-    let (fusion, held_out) =
-        fuse::train(bags, &scores, &Hinter::new(kb), &targets, examples, &coverage, progress);
-
-    progress.step("Calibrating", 0);
-    let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
-    let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
-    let measured: Vec<bool> =
-        all.eligible[0].iter().map(|own| own.facts() >= MIN_FACTS_TO_MEASURE).collect();
-    let evaluation = Evaluation::cross_fitted(&held_out, &calibration, &measured, settings.beta);
+    let (mut panel, coverage, mut patterns) = trainer.extractors();
+    let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress);
+    let (weighing, evaluation) = (targets.learned > 0).then(|| trainer.weighing(&texts, &coverage)).unzip();
+    let of_patterns = records.of(ExtractorKind::Patterns);
+    for listed in patterns.iter_mut().flat_map(|own| &mut own.patterns) {
+        listed.held_out = of_patterns[listed.source];
+    }
+    let rules = records.of(ExtractorKind::Rules);
+    if let Some(extractor) = &mut panel.rules {
+        extractor.settle(&rules, |target| trainer.known_coverage(target.into(), weighing.as_ref()));
+    }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
-    let model = Model {
-        targets,
-        classifier,
-        fusion,
-        calibration,
-        seed: settings.seed,
-        folds,
-        trained_pairs,
-    };
+    let evaluation = evaluation.unwrap_or_default();
     (
-        model,
-        Training {
-            sentences: bags.sentence_count(),
-            folds,
-            epochs,
-            negative_rate,
-            measured,
-            evaluation,
-        },
+        Model { targets, panel, weighing, beta: settings.beta, seed: settings.seed, folds, trained_pairs },
+        Training { sentences, folds, epochs, negative_rate, measured, evaluation, patterns, rules },
     )
 }
 
-/// The loss needs the KB's coverage before any model exists, so a quick model finds it roughly.
-/// Training is not sensitive to an error here, and calibration estimates it again.
-fn pilot_coverage(
-    trainer: &Trainer,
-    targets: usize,
-    examples: Examples,
-    negatives: Negatives,
-    epochs: usize,
-    progress: &dyn Progress,
-) -> Vec<f64> {
-    let (examples, epochs) = (Examples { folds: PILOT_FOLDS, ..examples }, epochs.div_ceil(3));
-    progress.step("Estimating the KB's coverage", (PILOT_FOLDS * epochs) as u64);
-    let schedule = Schedule::new(examples, negatives, epochs, |_| false);
-    let scores = trainer.fit(examples, &schedule, &vec![1.0; targets], progress).held_out;
-    let mut histograms = vec![Histogram::default(); targets];
-    for bag in 0..examples.pairs.len() {
-        let labels = &examples.labels[bag];
-        // Where the KB relates the pair another way, a high score shows confusion and not a gap.
-        for score in
-            scores[bag].iter().filter(|score| labels.is_empty() || labels.contains(&score.label))
-        {
-            histograms[usize::from(score.label.target)].add(score.best, !labels.is_empty());
-        }
-        for label in
-            labels.iter().filter(|&&label| scores[bag].iter().all(|score| score.label != label))
-        {
-            histograms[usize::from(label.target)].add(SCORE_FLOOR, true);
+impl Trainer<'_> {
+    fn own_coverage(&self, target: usize) -> Option<f64> {
+        self.settings.relation_coverage.get(&self.targets.all[target].relation).copied()
+    }
+
+    fn given_coverage(&self, target: usize) -> Option<f64> {
+        self.own_coverage(target).or(self.settings.kb_coverage)
+    }
+
+    /// A relation's coverage if it is given or measured, and whether the relation is measured.
+    fn known_coverage(&self, target: usize, weighing: Option<&Weighing>) -> (Option<f64>, bool) {
+        match (self.measured.get(target), weighing) {
+            (Some(true), Some(own)) => (Some(own.calibration.scale(0, target).coverage), true),
+            (Some(_), _) => (self.given_coverage(target), false),
+            (None, _) => (None, false),
         }
     }
-    rough_coverage(&histograms)
+
+    /// Also returns each learned relation's rough coverage.
+    fn extractors(&self) -> (Panel, Vec<f64>, Vec<Learned>) {
+        let Self { material: Material { bags, rules, .. }, targets, examples, progress, .. } = *self;
+        let is_wanted = |kind| targets.learned > 0 && self.settings.extractors.contains(&kind);
+        let schedule = Schedule::new(examples, self.negatives, self.epochs, |_| false);
+        let classifier = is_wanted(ExtractorKind::Classifier).then(|| classifier::Trainer::new(bags, targets.learned, &schedule, progress));
+        let patterns = is_wanted(ExtractorKind::Patterns).then(|| patterns::Trainer::new(bags, targets, progress));
+        let rules = || (!rules.all().is_empty()).then(|| RuleExtractor::new(rules.clone(), targets));
+        let rough = match (&classifier, self.settings.kb_coverage) {
+            (_, Some(given)) => vec![given; targets.learned],
+            _ if targets.learned == 0 => Vec::new(),
+            (Some(classifier), None) => self.pilot_by_classifier(classifier),
+            (None, None) => self.pilot_by_matching(patterns.as_ref(), rules()),
+        };
+        let coverage: Vec<f64> = rough.iter().enumerate().map(|(target, &rough)| self.own_coverage(target).unwrap_or(rough)).collect();
+        let bootstrap = |trainer: patterns::Trainer| {
+            progress.step("Bootstrapping patterns", 0);
+            let known = |target: usize| self.measured[target].then(|| coverage[target]).or(self.given_coverage(target));
+            trainer.fit(examples, &(0..targets.learned).map(known).collect::<Vec<_>>(), self.measured)
+        };
+        let (patterns, learned) = patterns.map(bootstrap).unzip();
+        let classifier = classifier.map(|trainer| {
+            progress.step("Training the classifiers", (examples.folds * self.epochs) as u64);
+            let fit = trainer.fit(examples, &schedule, &coverage, progress);
+            trainer.finish(fit)
+        });
+        (Panel { classifier, patterns, rules: rules(), ..Panel::default() }, coverage, learned.unwrap_or_default())
+    }
+
+    fn pilot_by_classifier(&self, trainer: &classifier::Trainer) -> Vec<f64> {
+        let (examples, epochs) = (Examples { folds: pilot::FOLDS, ..self.examples }, self.epochs.div_ceil(3));
+        self.progress.step("Estimating the KB's coverage", (pilot::FOLDS * epochs) as u64);
+        let schedule = Schedule::new(examples, self.negatives, epochs, |_| false);
+        let fit = trainer.fit(examples, &schedule, &vec![1.0; self.targets.learned], self.progress);
+        pilot::coverage(examples, self.targets.learned, |bag, scores| {
+            let mut hits = Vec::new();
+            trainer.hits(&fit, bag, examples.fold_of(bag), &mut hits);
+            scores.extend(hits.iter().map(|hit| (hit.label, hit.score())));
+        })
+    }
+
+    fn pilot_by_matching(&self, patterns: Option<&patterns::Trainer>, rules: Option<RuleExtractor>) -> Vec<f64> {
+        let (examples, learned) = (Examples { folds: pilot::FOLDS, ..self.examples }, self.targets.learned);
+        self.progress.step("Estimating the KB's coverage", 0);
+        let patterns = patterns.map(|own| own.fit(examples, &vec![Some(1.0); learned], self.measured).0);
+        let panel = Panel { patterns, rules, ..Panel::default() };
+        pilot::coverage(examples, learned, |bag, scores: &mut Vec<(Label, f32)>| {
+            let (context, mut reading) = (Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) }, Reading::default());
+            panel.read(self.material.bags.get(bag), context, &mut reading);
+            let evidence = reading.scores.iter().filter(|own| own.is_evidence(learned));
+            scores.extend(evidence.map(|own| (own.label, own.best)));
+        })
+    }
+
+    fn weighing(&self, texts: &Texts, coverage: &[f64]) -> (Weighing, Evaluation) {
+        let Self { targets, settings, progress, .. } = *self;
+        let (hinter, learned) = (Hinter::new(self.material.kb), &targets.all[..targets.learned]);
+        let (fusion, held_out) = fuse::train(texts, &hinter, learned, self.examples, coverage, progress);
+        progress.step("Calibrating", 0);
+        let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
+        let own: Vec<_> = (0..targets.learned).map(|target| self.own_coverage(target)).collect();
+        let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
+        let evaluation = Evaluation::cross_fitted(&held_out, &calibration, self.measured, settings.beta);
+        (Weighing { fusion, calibration }, evaluation)
+    }
 }

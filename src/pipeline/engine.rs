@@ -7,13 +7,15 @@ use super::{Error, Memory, Scored, Scoring};
 use crate::base::Progress;
 use crate::corpus::Batch;
 use crate::input::InputFile;
+use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed, Shard};
 
 pub trait Engine: Sync {
-    /// Reads the files and splits their sentences into partitions.
+    /// Reads the files and splits their sentences into partitions. Rules may add pairs with phrases.
     fn read(
         &mut self,
         files: &[InputFile],
+        rules: &Rules,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error>;
@@ -44,13 +46,17 @@ impl Engine for Local {
     fn read(
         &mut self,
         files: &[InputFile],
+        rules: &Rules,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
         let buffer_bytes = self.memory.buffer_bytes();
-        self.shards =
-            in_order(files.par_iter().map(|file| Shard::of(file, cache, buffer_bytes, progress)))?;
-        Ok(self.shards.iter_mut().map(Shard::take_parsed).collect())
+        let finder = rules.phrase_finder();
+        let shard = |file| Shard::of(file, finder.as_deref(), cache, buffer_bytes, progress);
+        let mut shards = in_order(files.par_iter().map(shard))?;
+        let parsed = shards.iter_mut().map(Shard::take_parsed).collect();
+        self.shards.append(&mut shards);
+        Ok(parsed)
     }
 
     fn load(&self, partition: usize) -> Result<Vec<Batch>, Error> {

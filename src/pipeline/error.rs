@@ -26,10 +26,12 @@ pub enum Error {
     Shard(io::Error),
     #[error("the cluster's job failed: {0}")]
     Cluster(io::Error),
+    #[error("{0}")]
+    Unexplained(String),
     #[error("a rollback holds run {0:06} published; give --force to publish a new run")]
     RolledBack(u64),
     #[error(
-        "the training settings differ from those of the published model; run without --keep-model"
+        "the training settings or the rules differ from those of the published model; run without --keep-model"
     )]
     KeptModelDiffers,
     #[error(

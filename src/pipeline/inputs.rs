@@ -6,6 +6,7 @@ use std::sync::{LazyLock, Mutex};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error};
 use crate::base::{EntityId, Progress};
@@ -13,10 +14,11 @@ use crate::corpus::LeftOut;
 use crate::input::{self, FileSummary, InputError, InputFile, list_files};
 use crate::kb::{ColumnOrder, Facts, Kb, TableReader};
 use crate::report::{FileReport, FileReports};
+use crate::rules::Rules;
 use crate::shard::Cache;
 
 /// Where the inputs are. Each path is a file or a folder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     pub kb: Vec<PathBuf>,
     pub corpus: Vec<PathBuf>,
@@ -30,6 +32,12 @@ pub struct Files {
 }
 
 impl Sources {
+    /// The same from any working folder.
+    pub fn absolute(&self) -> Self {
+        let all = |paths: &[PathBuf]| paths.iter().map(|own| std::path::absolute(own).unwrap_or(own.clone())).collect();
+        Self { kb: all(&self.kb), corpus: all(&self.corpus), kb_columns: self.kb_columns }
+    }
+
     pub fn list(&self) -> Result<Files, InputError> {
         Ok(Files {
             kb: list_files(&self.kb)?,
@@ -40,7 +48,7 @@ impl Sources {
 }
 
 impl Files {
-    pub(super) fn take_digests(&mut self) -> Result<(), InputError> {
+    pub fn take_digests(&mut self) -> Result<(), InputError> {
         in_order(self.kb.par_iter_mut().chain(&mut self.corpus).map(InputFile::take_digest))
             .map(drop)
     }
@@ -59,24 +67,21 @@ impl Inputs {
     /// The corpus comes first, because its entities show what the KB's columns hold.
     pub fn read(
         files: &Files,
+        rules: &Rules,
         engine: &mut dyn Engine,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let bytes = |files: &[InputFile]| files.iter().map(|file| file.bytes).sum();
-        progress.step("Reading the corpus", bytes(&files.corpus));
-        let corpus = engine.read(&files.corpus, cache, progress)?;
+        progress.step("Reading the corpus", total_bytes(&files.corpus));
+        let corpus = engine.read(&files.corpus, rules, cache, progress)?;
         let entities = LazyLock::new(|| {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        progress.step("Reading the KB", bytes(&files.kb));
-        let read = |file| read_table(file, files.kb_columns, &in_corpus, cache, progress);
-        let (facts, kb_files): (Vec<_>, _) =
-            in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
+        let (kb, kb_files) = read_kb(files, &in_corpus, cache, progress)?;
         drop(entities);
         Ok(Self {
-            kb: Kb::from_facts(facts.iter().flatten().flat_map(Facts::facts)),
+            kb,
             left_out: corpus
                 .iter()
                 .map(|file| file.left_out)
@@ -104,8 +109,25 @@ impl Inputs {
     }
 }
 
+pub(super) fn total_bytes(files: &[InputFile]) -> u64 {
+    files.iter().map(|file| file.bytes).sum()
+}
+
+/// With no corpus to show what the columns hold.
+pub fn read_kb_alone(sources: &Sources, progress: &dyn Progress) -> Result<Kb, Error> {
+    let files = Sources { corpus: Vec::new(), ..sources.clone() }.list()?;
+    Ok(read_kb(&files, &|_| false, &Cache::temporary()?, progress)?.0)
+}
+
+pub(super) fn read_kb(files: &Files, in_corpus: &(dyn Fn(&str) -> bool + Sync), cache: &Cache, progress: &dyn Progress) -> Result<(Kb, Vec<FileSummary>), Error> {
+    progress.step("Reading the KB", total_bytes(&files.kb));
+    let read = |file| read_table(file, files.kb_columns, in_corpus, cache, progress);
+    let (facts, summaries): (Vec<_>, _) = in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
+    Ok((Kb::from_facts(facts.iter().flatten().flat_map(Facts::facts)), summaries))
+}
+
 /// A table's layout can depend on the corpus, so it is found anew and is part of the cache's key.
-fn read_table(
+pub(super) fn read_table(
     file: &InputFile,
     order: Option<ColumnOrder>,
     in_corpus: &(dyn Fn(&str) -> bool + Sync),

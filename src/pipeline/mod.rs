@@ -1,7 +1,9 @@
 //! The whole jobs: train, extract, and the nightly run.
 
+mod check;
 mod engine;
 mod error;
+mod explain;
 mod guards;
 mod inputs;
 mod memory;
@@ -10,9 +12,11 @@ mod sample;
 mod scoring;
 mod warnings;
 
+pub use check::{Checked, check_data};
 pub use engine::{Engine, Local};
 pub use error::Error;
-pub use inputs::{Files, Inputs, Sources};
+pub use explain::{Explained, explain};
+pub use inputs::{Files, Inputs, Sources, read_kb_alone};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};
@@ -20,10 +24,11 @@ pub use scoring::{Scored, Scoring};
 use crate::align::{Bags, Diagnosis, Tally, choose_targets};
 use crate::base::{Progress, Silent};
 use crate::corpus::LeftOut;
-use crate::extract::{Fact, Selection};
+use crate::extract::{Fact, Selection, withhold_rivals};
 use crate::history::BagStates;
-use crate::model::{self, Model, TrainingSettings};
+use crate::model::{self, Material, Model, TrainingSettings};
 use crate::report::Report;
+use crate::rules::Rules;
 use crate::shard::PARTITIONS;
 use sample::Sample;
 
@@ -40,12 +45,11 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Trains a model for every relation that has enough facts in the sample.
-    pub fn train(self, settings: &TrainingSettings) -> Result<(Model, Report), Error> {
+    pub fn train(self, settings: &TrainingSettings, rules: &Rules) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
-        let Sample { bags, mut tally, partitions } =
-            sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
-        let (model, mut report) = self.learn(&bags, settings)?;
-        drop(bags);
+        let sample = sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
+        let (model, mut report) = self.learn(&sample, settings, rules)?;
+        let Sample { mut tally, partitions, .. } = { sample };
         for partition in partitions..PARTITIONS {
             tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
         }
@@ -56,7 +60,7 @@ impl Job<'_> {
     /// The facts that a model finds and the KB lacks, in the order of [`Fact::sort`].
     pub fn extract(self, model: &Model, min_probability: Option<f64>) -> Result<Vec<Fact>, Error> {
         let (kb, selection) = (&self.inputs.kb, Selection::Candidates { min_probability });
-        let scored = self.score(model, selection, &BagStates::default())?;
+        let mut scored = self.score(model, selection, &BagStates::default())?;
         // New text may well be about new entities, so only ids that nearly match get a warning.
         if Diagnosis::is_needed(&scored.tally.summary(kb, LeftOut::default())) {
             let diagnosis = Diagnosis::of(
@@ -69,15 +73,21 @@ impl Job<'_> {
                 ));
             }
         }
+        if let Some(warning) = warnings::about_conflicts(&scored.facts) {
+            self.progress.warn(&warning);
+        }
+        scored.facts.retain(|fact| fact.accepted || selection.takes(fact.probability));
         Ok(scored.facts)
     }
 
     /// The report's alignment is that of the sample.
-    fn learn(self, sample: &Bags, settings: &TrainingSettings) -> Result<(Model, Report), Error> {
+    fn learn(self, sample: &Sample, settings: &TrainingSettings, rules: &Rules) -> Result<(Model, Report), Error> {
         let kb = &self.inputs.kb;
+        let material = Material { bags: &sample.bags, phrase_bags: &sample.phrase_bags, kb, rules };
+        let sample = material.bags;
         let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
-        let (targets, skipped) = choose_targets(&alignment, &settings.symmetric);
-        if targets.is_empty() {
+        let (targets, skipped) = choose_targets(&alignment, kb, &settings.schema, &rules.asserted_relations());
+        if targets.all.is_empty() {
             return Err(Error::NothingToLearn {
                 skipped,
                 diagnosis: Box::new(Diagnosis::of(sample, kb)),
@@ -86,7 +96,7 @@ impl Job<'_> {
         if let Some(warning) = warnings::about_memory(self.memory, sample, kb) {
             self.progress.warn(&warning);
         }
-        let (model, training) = model::train(sample, kb, targets, settings, self.progress);
+        let (model, training) = model::train(material, targets, settings, self.progress);
         let mut report = Report::of_training(
             &model,
             settings,
@@ -110,6 +120,7 @@ impl Job<'_> {
             .engine
             .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
         Fact::sort(&mut scored.facts);
+        withhold_rivals(&mut scored.facts, &model.targets, &self.inputs.kb);
         Ok(scored)
     }
 }

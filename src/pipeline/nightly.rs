@@ -1,15 +1,19 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::{Error, Files, Job, guards, sample};
+use super::{Error, Files, Job, Scored, guards, sample};
+use crate::align::Label;
 use crate::base::{EntityId, Progress};
-use crate::extract::Selection;
+use crate::extract::{Fact, Selection};
 use crate::history::{self, BagStates, Change, Ledger};
+use crate::kb::Kb;
 use crate::model::{Model, TrainingSettings};
 use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
 use crate::report::Report;
+use crate::rules::Rules;
 
 pub struct Nightly {
     pub settings: TrainingSettings,
+    pub rules: Rules,
     pub iris: Iris,
     pub keep_model: bool,
     /// Publishes whatever a rollback or the checks say.
@@ -45,7 +49,9 @@ impl Nightly {
         let recipe = Recipe {
             factmill_version: crate::VERSION.into(),
             settings: self.settings.clone(),
+            rules: self.rules.digest(),
             base: self.iris.base().into(),
+            relation_iris: self.iris.declared().clone(),
             kb_columns: files.kb_columns,
             kb: files.kb.iter().map(InputRecord::from).collect(),
             corpus: files.corpus.iter().map(InputRecord::from).collect(),
@@ -68,7 +74,7 @@ impl Nightly {
             }
         }
         match &previous {
-            Some(run) if self.keep_model && run.manifest.recipe.settings != self.settings => {
+            Some(run) if self.keep_model && !recipe.trains_like(&run.manifest.recipe) => {
                 return Err(Error::KeptModelDiffers);
             }
             None if self.keep_model => {
@@ -80,98 +86,89 @@ impl Nightly {
     }
 }
 
+/// A model with its bytes and the report of its training.
+struct Trained {
+    model: Model,
+    bytes: Vec<u8>,
+    report: Report,
+}
+
 impl Plan<'_> {
     pub fn run(self, job: Job) -> Result<Published, Error> {
-        let (Self { nightly, writer, recipe, previous }, kb) = (self, &job.inputs.kb);
-        let kept = previous.as_ref().filter(|_| nightly.keep_model);
-        let (model, model_bytes, mut report) = match kept {
-            Some(run) => (Model::load(&run.model_path())?, run.model_bytes()?, run.report()?),
-            None => {
-                let sample = sample::draw(
-                    job.engine,
-                    kb,
-                    nightly.settings.training_sentences,
-                    job.progress,
-                )?
-                .bags;
-                let (model, report) = job.learn(&sample, &nightly.settings)?;
-                let bytes = model.to_bytes();
-                (model, bytes, report)
-            }
-        };
-        let old_states =
-            previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
-        let same_scorer =
-            kept.is_some_and(|run| run.manifest.recipe.factmill_version == recipe.factmill_version);
-        let unscored = BagStates::default();
-        let scored = job.score(
-            &model,
-            Selection::NewFacts,
-            if same_scorer { &old_states } else { &unscored },
-        )?;
-        report.alignment = scored.tally.summary(kb, job.inputs.left_out);
+        let (Self { nightly, writer, previous, .. }, kb) = (&self, &job.inputs.kb);
+        let Trained { model, bytes, mut report } = self.model(job)?;
+        let old_states = previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
+        let Scored { facts, tally, states, bags_scored } = self.score(job, &model, &old_states)?;
+        let (facts, conflicts): (Vec<Fact>, Vec<Fact>) = facts.into_iter().partition(|fact| fact.accepted);
+        report.alignment = tally.summary(kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
-        report.add_new_facts(&scored.facts);
+        report.add_new_facts(&facts, &conflicts);
 
         job.progress.step("Publishing", 0);
+        let (number, kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
-        let manifest = Manifest::new(
-            writer.next_number()?,
-            previous_number,
-            recipe,
-            kept.is_some(),
-            &model_bytes,
-            &scored.facts,
-        );
-        let old_ledger =
-            previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
-        let ledger = old_ledger.next(&scored.facts, &manifest.id, &manifest.ended);
-        let in_kb = |[name, subject, object]: [&str; 3]| {
-            let [subject, object] = [subject, object].map(EntityId::of);
-            let symmetric =
-                model.targets.iter().any(|target| target.symmetric && target.relation == name);
-            kb.relation_id(name).is_some_and(|id| {
-                kb.has(id, subject, object) || symmetric && kb.has(id, object, subject)
-            })
-        };
-        let changes = history::compare(
-            [&old_ledger, &ledger],
-            [&old_states, &scored.states],
-            kept.is_none(),
-            in_kb,
-        );
-        let old_report =
-            previous.as_ref().filter(|_| !nightly.force).map(StoredRun::report).transpose()?;
+        let manifest = Manifest::new(number, previous_number, self.recipe.clone(), kept, &bytes, &facts);
+        let old_ledger = previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
+        let ledger = old_ledger.next(&facts, &manifest.id, &manifest.ended);
+        let changes = history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| is_in_kb(triple, &model, kb));
+        let old_report = previous.as_ref().filter(|_| !nightly.force).map(StoredRun::report).transpose()?;
         let objection = old_report.and_then(|before| guards::objection(&before, &report, &changes));
-
         let run = Run {
-            facts: &scored.facts,
+            facts: &facts,
+            conflicts: &conflicts,
             kb,
-            model: &model_bytes,
+            model: &bytes,
             report: &report,
             files: &job.inputs.files(),
             iris: &nightly.iris,
-            states: &scored.states,
+            states: &states,
             changes: &changes,
             ledger: &ledger,
             before: (&old_ledger, previous.as_ref().map_or(&nightly.iris, |run| &run.iris)),
         };
+        self.publish(&run, manifest, objection, job.progress)?;
+        Ok(Published { report, changes: previous.is_some().then_some(changes), rescored: kept.then_some(bags_scored) })
+    }
+
+    fn kept(&self) -> Option<&StoredRun> {
+        self.previous.as_ref().filter(|_| self.nightly.keep_model)
+    }
+
+    fn model(&self, job: Job) -> Result<Trained, Error> {
+        if let Some(run) = self.kept() {
+            let bytes = run.model_bytes()?;
+            return Ok(Trained { model: Model::from_bytes(&bytes, &run.model_path())?, bytes, report: run.report()? });
+        }
+        let Nightly { settings, rules, .. } = self.nightly;
+        let sample = sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
+        let (model, report) = job.learn(&sample, settings, rules)?;
+        Ok(Trained { bytes: model.to_bytes(), model, report })
+    }
+
+    fn score(&self, job: Job, model: &Model, old_states: &BagStates) -> Result<Scored, Error> {
+        let same_scorer = self.kept().is_some_and(|run| run.manifest.recipe.factmill_version == self.recipe.factmill_version);
+        let unscored = BagStates::default();
+        job.score(model, Selection::NewFacts, if same_scorer { old_states } else { &unscored })
+    }
+
+    /// Stores a run, and makes it the current one unless there is an objection.
+    fn publish(&self, run: &Run, manifest: Manifest, objection: Option<String>, progress: &dyn Progress) -> Result<(), Error> {
         let number = manifest.number;
-        let folder = writer.store(&run, manifest)?;
+        let folder = self.writer.store(run, manifest)?;
         if objection.is_none() {
-            writer.make_current(number)?;
+            self.writer.make_current(number)?;
         }
         // The run has succeeded or failed by now, and the next one prunes again.
-        if let Err(error) = writer.prune(nightly.keep_runs) {
-            job.progress.warn(&format!("old runs were not removed: {error}"));
+        if let Err(error) = self.writer.prune(self.nightly.keep_runs) {
+            progress.warn(&format!("old runs were not removed: {error}"));
         }
-        match objection {
-            Some(reason) => Err(Error::Held { reason, folder }),
-            None => Ok(Published {
-                report,
-                changes: previous.is_some().then_some(changes),
-                rescored: kept.map(|_| scored.bags_scored),
-            }),
-        }
+        objection.map_or(Ok(()), |reason| Err(Error::Held { reason, folder }))
     }
+}
+
+fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
+    let (entities, targets) = ([subject, object].map(EntityId::of), &model.targets);
+    let has = |relation: &str, [subject, object]: [EntityId; 2]| kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object));
+    let labels = targets.place(relation).into_iter().flat_map(|target| targets.equivalents(Label { target, reversed: false }));
+    has(relation, entities) || labels.into_iter().any(|own| has(&targets.of(own).relation, own.arrange(entities)))
 }

@@ -15,6 +15,8 @@ const MAX_SENTENCES_PER_BAG: usize = 1000;
 
 pub(super) struct Sample {
     pub bags: Bags,
+    /// Those with an unlinked phrase, from the same partitions.
+    pub phrase_bags: Bags,
     /// The counts of the partitions that were looked at, which are the first `partitions`.
     pub tally: Tally,
     pub partitions: usize,
@@ -30,20 +32,29 @@ pub(super) fn draw(
 ) -> Result<Sample, Error> {
     progress.step("Aligning", PARTITIONS as u64);
     let at_once = engine.partitions_at_once(Memory::needed_for_training(sentences, kb.size()));
-    let (mut batches, mut tally, mut next, mut wanted) =
-        (Vec::new(), Tally::default(), 0, sentences);
+    let (mut batches, mut with_phrases, mut phrase_sentences) = (Vec::new(), Vec::new(), 0);
+    let (mut tally, mut next, mut wanted) = (Tally::default(), 0, sentences);
     while wanted > 0 && next < PARTITIONS {
         let wave = next..PARTITIONS.min(next + at_once);
         next = wave.end;
         let condense = |partition| {
-            let (bags, mut batch) = (Bags::group(engine.load(partition)?), Batch::default());
-            bags.iter().for_each(|bag| bag.copy_to(&mut batch, MAX_SENTENCES_PER_BAG));
-            batch.truncate(usize::MAX);
+            let bags = Bags::group(engine.load(partition)?);
+            let batches = [true, false].map(|linked| {
+                let mut batch = Batch::default();
+                let own = bags.iter().filter(|bag| bag.is_linked() == linked);
+                own.for_each(|bag| bag.copy_to(&mut batch, MAX_SENTENCES_PER_BAG));
+                batch.truncate(usize::MAX);
+                batch
+            });
             progress.advance(1);
-            Ok::<_, Error>((batch, Tally::of(&bags, kb)))
+            Ok::<_, Error>((batches, Tally::of(&bags, kb)))
         };
-        for (mut batch, counts) in in_order(wave.into_par_iter().with_max_len(1).map(condense))? {
+        for ([mut batch, phrases], counts) in in_order(wave.into_par_iter().with_max_len(1).map(condense))? {
             tally.add(counts);
+            if wanted > 0 && phrase_sentences < sentences {
+                phrase_sentences += phrases.keys().len();
+                with_phrases.push(phrases);
+            }
             let mut taken = 0;
             for bag in batch.keys().chunk_by(|a, b| a.pair == b.pair) {
                 taken += if taken < wanted { bag.len() } else { 0 };
@@ -55,5 +66,5 @@ pub(super) fn draw(
             }
         }
     }
-    Ok(Sample { bags: Bags::group(batches), tally, partitions: next })
+    Ok(Sample { bags: Bags::group(batches), phrase_bags: Bags::group(with_phrases), tally, partitions: next })
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::align::{Bags, Tally};
 use crate::corpus::Batch;
-use crate::extract::{Buffers, Extractor, Fact, Selection};
+use crate::extract::{Fact, Hearing, Judge, Selection};
 use crate::history::{BagState, BagStates};
 use crate::kb::Kb;
 use crate::model::Model;
@@ -31,14 +31,13 @@ impl Scoring<'_> {
     /// are scored again, since their evidence may have moved to another line.
     pub fn score(&self, batches: Vec<Batch>) -> Scored {
         let bags = Bags::group(batches);
-        let (extractor, mut buffers) =
-            (Extractor::new(self.model, self.kb, self.selection), Buffers::default());
+        let (judge, mut hearing) = (Judge::new(self.model, self.kb), Hearing::default());
         let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
         for bag in bags.iter() {
             let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
             if !self.earlier.gave_nothing(state) {
-                extractor.extract(bag, &mut buffers, &mut scored.facts);
-                scored.bags_scored += 1;
+                judge.extract(bag, self.selection, &mut hearing, &mut scored.facts);
+                scored.bags_scored += u64::from(bag.is_linked());
                 state.fruitful = scored.facts.len() > before;
             }
             scored.states.0.push(state);

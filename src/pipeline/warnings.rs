@@ -4,16 +4,35 @@ use bytesize::ByteSize;
 
 use super::Memory;
 use crate::align::{Bags, Diagnosis};
+use crate::extract::Fact;
 use crate::kb::Kb;
+use crate::model::TrainingSettings;
 use crate::report::Report;
 
 /// Below this, a sparse KB and a text that says little look alike.
 const DOUBTFUL_COVERAGE: f64 = 0.3;
 
+const CONFLICTS_LISTED: usize = 10;
+
 /// A smaller sample would change the result, so that is left to the user.
 pub(super) fn about_memory(memory: Memory, sample: &Bags, kb: &Kb) -> Option<String> {
     let needed = Memory::needed_for_training(sample.sentence_count(), kb.size());
     (needed > memory.bytes).then(|| format!("the KB and the training sample need about {}, which is over the budget of {}; raise --memory, or lower training_sentences", ByteSize(needed), ByteSize(memory.bytes)))
+}
+
+pub(super) fn about_names(settings: &TrainingSettings, is_known: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+    let named = settings.schema.keys().chain(settings.relation_coverage.keys());
+    named.filter(move |name| !is_known(name)).map(|name| format!("the settings name {name}, which is not a relation of the KB or the rules"))
+}
+
+pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
+    let conflicts = facts.iter().filter_map(|fact| {
+        let ([relation, subject, object], conflict) = (fact.triple(), fact.conflict.as_ref()?);
+        Some(format!("\n  {relation}({subject}, {object}): {}", conflict.objection))
+    });
+    let (count, listed) = (conflicts.clone().count(), conflicts.take(CONFLICTS_LISTED).collect::<String>());
+    let more = if count > CONFLICTS_LISTED { "\n  `factmill run` lists them all" } else { "" };
+    (count > 0).then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
 }
 
 pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<String> {
@@ -22,25 +41,27 @@ pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<Str
         warnings.push(format!("{} is empty", file.file));
     }
     let alignment = &report.alignment;
+    let only_rules = report.relations.iter().all(|own| !own.learned);
     if Diagnosis::is_needed(alignment) {
         let diagnosis = Diagnosis::of(sample, kb);
-        if diagnosis.ids_differ {
+        if diagnosis.ids_differ || only_rules {
             let (aligned, facts) = (alignment.aligned_facts, alignment.kb_facts);
             warnings.push(format!(
                 "only {aligned} of the KB's {facts} facts have a sentence\n{diagnosis}"
             ));
         }
     }
-    let named = report.settings.symmetric.iter().chain(report.settings.relation_coverage.keys());
-    for name in named.filter(|name| kb.relation_id(name).is_none()) {
-        warnings.push(format!("the settings name {name}, which is not a relation of the KB"));
+    if only_rules {
+        warnings.push("no relation has enough facts to be learned, so only the rules find any".into());
     }
+    let is_known = |name: &str| kb.relation_id(name).is_some() || report.relations.iter().any(|own| own.relation == name);
+    warnings.extend(about_names(&report.settings, is_known));
     for (name, share) in
         report.relations.iter().filter_map(|own| Some((&own.relation, own.doubted_coverage?)))
     {
         warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
-    let silent = report.relations.iter().filter(|relation| relation.thresholds.is_none());
+    let silent = report.relations.iter().filter(|relation| relation.is_silent());
     let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();
     if !silent.is_empty() {
         warnings.push(format!(

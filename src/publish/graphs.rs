@@ -145,14 +145,24 @@ impl<W: Write> Quads<'_, W> {
             }
             let sentence = NamedNode::new_unchecked(format!("{}-{rank}", node.as_str()));
             self.add(&node, prov::WAS_DERIVED_FROM, &sentence)?;
+            self.add(&sentence, rdf::TYPE, fm::EVIDENCE)?;
             self.evidence(&sentence, evidence, rank)?;
+        }
+        for (doubting, rank) in fact.doubts.iter().zip(1..) {
+            let sentence = NamedNode::new_unchecked(format!("{}-doubt-{rank}", node.as_str()));
+            self.add(&node, fm::DOUBTED_BY, &sentence)?;
+            self.add(&sentence, rdf::TYPE, fm::DOUBTING_EVIDENCE)?;
+            self.add_text(&sentence, fm::DOUBT, doubting.doubt.name())?;
+            self.add_text(&sentence, fm::CUE, &doubting.cue)?;
+            self.add_text(&sentence, fm::SAID_BY, doubting.speaker.as_deref().unwrap_or_default())?;
+            self.evidence(&sentence, &doubting.sentence, rank)?;
         }
         Ok(())
     }
 
     fn evidence(&mut self, node: &NamedNode, evidence: &Evidence, rank: u32) -> io::Result<()> {
-        let Evidence { text, offset, subject, object, source } = evidence;
-        self.add(node, rdf::TYPE, fm::EVIDENCE)?;
+        let Evidence { text, offset, subject, object, source, found_by } = evidence;
+        found_by.iter().try_for_each(|name| self.add_text(node, fm::FOUND_BY, name))?;
         for (predicate, number) in [
             (fm::RANK, rank),
             (fm::OFFSET, *offset),

@@ -1,10 +1,13 @@
 //! Gives ids, facts and runs their IRIs.
 
+use std::collections::BTreeMap;
+
 use oxigraph::model::NamedNode;
 use percent_encoding::percent_encode_byte;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::vocabulary::STANDARD_PREFIXES;
+use crate::corpus::PHRASE_PREFIX;
 
 pub const DEFAULT_BASE: &str = "https://factmill.example/";
 /// Schemes that have no `//`. A title such as `CSI:_Miami` parses as an IRI too, but is none.
@@ -13,12 +16,15 @@ const OPAQUE_SCHEMES: [&str; 6] = ["urn:", "tag:", "mailto:", "did:", "doi:", "i
 #[derive(Clone, Debug)]
 pub struct Iris {
     base: String,
+    /// The relations that the schema gives an IRI.
+    declared: BTreeMap<String, String>,
 }
 
 impl Iris {
-    pub fn new(base: &str) -> Result<Self, String> {
+    /// The `declared` IRIs must be valid.
+    pub fn new(base: &str, declared: BTreeMap<String, String>) -> Result<Self, String> {
         match NamedNode::new(format!("{base}entity/x")) {
-            Ok(_) if base.ends_with(['/', '#', ':']) => Ok(Self { base: base.into() }),
+            Ok(_) if base.ends_with(['/', '#', ':']) => Ok(Self { base: base.into(), declared }),
             Ok(_) => Err(format!("the base {base} must end in /, # or :")),
             Err(error) => Err(format!("the base {base} is not an absolute IRI: {error}")),
         }
@@ -28,20 +34,27 @@ impl Iris {
         &self.base
     }
 
+    pub fn declared(&self) -> &BTreeMap<String, String> {
+        &self.declared
+    }
+
     /// The prefixes that queries and exports use, each with its namespace.
     pub fn prefixes(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let own = ["entity", "relation", "fact", "run"]
+        let own = ["entity", "phrase", "relation", "fact", "run"]
             .map(|kind| (kind, format!("{}{kind}/", self.base)));
         own.into_iter()
             .chain(STANDARD_PREFIXES.map(|(prefix, namespace)| (prefix, namespace.into())))
     }
 
     pub fn entity(&self, id: &str) -> NamedNode {
-        self.encode("entity", id)
+        match id.strip_prefix(PHRASE_PREFIX).filter(|words| as_iri(words).is_none()) {
+            Some(words) => self.encode("phrase", words),
+            None => self.encode("entity", id),
+        }
     }
 
     pub fn relation(&self, name: &str) -> NamedNode {
-        self.encode("relation", name)
+        self.declared.get(name).map_or_else(|| self.encode("relation", name), NamedNode::new_unchecked)
     }
 
     /// The same in every run, since it depends on the fact alone.
@@ -76,7 +89,7 @@ impl Iris {
 }
 
 /// The IRI that a text is, if it is one.
-pub(super) fn as_iri(text: &str) -> Option<NamedNode> {
+pub fn as_iri(text: &str) -> Option<NamedNode> {
     let has_authority = text.split_once(':').is_some_and(|(_, rest)| rest.starts_with("//"));
     let meant_as_iri =
         has_authority || OPAQUE_SCHEMES.iter().any(|scheme| text.starts_with(scheme));
@@ -89,7 +102,7 @@ mod tests {
 
     #[test]
     fn every_character_gives_a_valid_iri_that_decodes_back() {
-        let iris = Iris::new(DEFAULT_BASE).unwrap();
+        let iris = Iris::new(DEFAULT_BASE, BTreeMap::new()).unwrap();
         let all: Vec<char> = (char::MIN..=char::MAX).collect();
         for id in
             all.chunks(64).map(String::from_iter).chain([".".into(), "..".into(), "%41".into()])
@@ -102,7 +115,7 @@ mod tests {
 
     #[test]
     fn iris_stay_and_titles_with_a_colon_do_not() {
-        let iris = Iris::new("urn:kb:").unwrap();
+        let iris = Iris::new("urn:kb:", BTreeMap::new()).unwrap();
         for id in ["http://dbpedia.org/resource/Zoë", "urn:isbn:123"] {
             assert_eq!(iris.entity(id).as_str(), id);
         }

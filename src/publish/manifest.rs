@@ -36,7 +36,12 @@ pub struct Manifest {
 pub struct Recipe {
     pub factmill_version: String,
     pub settings: TrainingSettings,
+    /// A hash of the rules.
+    #[serde(default)]
+    pub rules: String,
     pub base: String,
+    #[serde(default)]
+    pub relation_iris: BTreeMap<String, String>,
     pub kb_columns: Option<ColumnOrder>,
     pub kb: Vec<InputRecord>,
     pub corpus: Vec<InputRecord>,
@@ -56,6 +61,10 @@ impl From<&InputFile> for InputRecord {
 }
 
 impl Recipe {
+    pub fn trains_like(&self, other: &Self) -> bool {
+        self.settings == other.settings && self.rules == other.rules
+    }
+
     /// What comes through a pipe has no hash, and may always be new.
     pub fn repeats(&self, earlier: &Self) -> bool {
         self == earlier && self.kb.iter().chain(&self.corpus).all(|file| file.xxh3_128.is_some())

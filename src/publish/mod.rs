@@ -21,7 +21,7 @@ mod writer;
 
 pub use error::PublishError;
 pub use graphs::Graph;
-pub use iris::{DEFAULT_BASE, Iris};
+pub use iris::{DEFAULT_BASE, Iris, as_iri};
 pub use manifest::{InputRecord, Manifest, Recipe};
 pub use run::Run;
 pub use stored::StoredRun;

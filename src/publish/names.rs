@@ -8,6 +8,7 @@ pub const PRIVATE: &str = ".factmill";
 
 pub const MODEL: &str = "model";
 pub const FACTS: &str = "facts.tsv";
+pub const CONFLICTS: &str = "conflicts.tsv";
 pub const REPORT: &str = "report.json";
 pub const BAGS: &str = "bags.bin";
 pub const LEDGER: &str = "ledger.json.gz";
@@ -28,6 +29,11 @@ pub fn pin(output: &Path, number: u64) -> PathBuf {
 /// Names the published run once a later night has found nothing changed.
 pub fn repeat_note(output: &Path) -> PathBuf {
     output.join(PRIVATE).join("repeated")
+}
+
+/// Holds the paths of the last run's inputs. They are this machine's own, so no run holds them.
+pub fn sources_note(output: &Path) -> PathBuf {
+    output.join(PRIVATE).join("sources.json")
 }
 
 /// Whether `current` is a link as factmill makes them.

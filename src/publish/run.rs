@@ -12,15 +12,18 @@ use super::update::write_update;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::base::files::{checksum, write_new};
 use crate::base::packing::pack;
-use crate::extract::{Fact, write_tsv};
+use crate::extract::{Fact, write_conflicts, write_tsv};
 use crate::history::{BagStates, Change, Ledger};
 use crate::input::{FileSummary, write_rejects};
 use crate::kb::Kb;
+use crate::patterns::write_as_rules;
 use crate::report::Report;
 
 /// Everything that a run publishes.
 pub struct Run<'a> {
     pub facts: &'a [Fact],
+    /// The facts that an objection holds back.
+    pub conflicts: &'a [Fact],
     pub kb: &'a Kb,
     pub model: &'a [u8],
     pub report: &'a Report,
@@ -61,6 +64,8 @@ impl Run<'_> {
         let mut contents: Vec<(_, Content)> = vec![
             (names::MODEL, Box::new(|out| out.write_all(self.model))),
             (names::FACTS, Box::new(|out| write_tsv(self.facts, out))),
+            (names::CONFLICTS, Box::new(|out| write_conflicts(self.conflicts, out))),
+            ("patterns.toml", Box::new(|out| write_as_rules(self.report.patterns(), out))),
             (names::REPORT, Box::new(|out| out.write_all(self.report.to_json().as_bytes()))),
             (names::BAGS, Box::new(|out| out.write_all(&pack(self.states)))),
             (names::LEDGER, gzipped(|out| Ok(serde_json::to_writer(out, self.ledger)?))),

@@ -41,7 +41,7 @@ impl StoredRun {
     fn at(output: &Path, folder: PathBuf) -> Result<Self, PublishError> {
         let manifest = Manifest::read(&folder)?;
         let iris =
-            Iris::new(&manifest.recipe.base).map_err(|_| PublishError::Damaged(folder.clone()))?;
+            Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone()).map_err(|_| PublishError::Damaged(folder.clone()))?;
         Ok(Self { output: output.to_owned(), folder, manifest, iris })
     }
 
@@ -61,6 +61,11 @@ impl StoredRun {
     pub fn was_repeated(&self) -> bool {
         fs::read_to_string(names::repeat_note(&self.output))
             .is_ok_and(|number| number == self.manifest.number.to_string())
+    }
+
+    /// Where the last run found its inputs, as it noted that.
+    pub fn sources<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_slice(&fs::read(names::sources_note(&self.output)).ok()?).ok()
     }
 
     pub fn update_path(&self) -> PathBuf {
@@ -87,6 +92,10 @@ impl StoredRun {
 
     pub fn facts_tsv(&self) -> Result<File, PublishError> {
         self.decode(names::FACTS, |path| File::open(path))
+    }
+
+    pub fn conflicts_tsv(&self) -> Result<String, PublishError> {
+        self.decode(names::CONFLICTS, |path| fs::read_to_string(path))
     }
 
     pub fn report(&self) -> Result<Report, PublishError> {

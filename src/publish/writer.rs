@@ -8,6 +8,8 @@ use std::os::unix::fs::symlink;
 use std::os::windows::fs::symlink_dir as symlink;
 use std::path::{Component, Path, PathBuf};
 
+use serde::Serialize;
+
 use super::manifest::MANIFEST_FILE;
 use super::{Manifest, PublishError, Run, StoredRun, names};
 use crate::base::Progress;
@@ -98,6 +100,11 @@ impl Writer {
     pub fn note_repeat(&self, number: u64) -> Result<(), PublishError> {
         let note = names::repeat_note(&self.output);
         write_atomically(&note, |out| write!(out, "{number}")).map_err(PublishError::writing(&note))
+    }
+
+    pub fn note_sources(&self, sources: &impl Serialize) -> Result<(), PublishError> {
+        let note = names::sources_note(&self.output);
+        write_atomically(&note, |out| Ok(serde_json::to_writer(out, sources)?)).map_err(PublishError::writing(&note))
     }
 
     /// Returns to the run before the published one. Gives both, the undone one first.

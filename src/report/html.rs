@@ -16,7 +16,7 @@ impl Report {
         });
         templates.add_filter("percent", |share: f64| format!("{:.0}%", share * 100.0));
         templates.add_filter("pieces", |evidence: Serde<Evidence>| {
-            Value::from(Serde(pieces(&evidence.0)))
+            Value::from(Serde(evidence.0.pieces()))
         });
         // The name's ending turns on the escaping of every value.
         let page = templates.render_named_str(
@@ -26,12 +26,4 @@ impl Report {
         );
         page.expect("the template fits the report")
     }
-}
-
-/// A sentence cut at its mentions. Every second piece is a mention.
-fn pieces(evidence: &Evidence) -> Vec<String> {
-    let [first, second] =
-        [evidence.subject.min(evidence.object), evidence.subject.max(evidence.object)];
-    let cuts = [0, first[0], first[1], second[0], second[1], u32::MAX];
-    cuts.windows(2).map(|cut| evidence.slice([cut[0], cut[1]])).collect()
 }

@@ -1,17 +1,23 @@
 //! What a training or a run found, as the data behind `report.json` and `report.html`.
 
 mod html;
+mod rules;
 
 use serde::{Deserialize, Serialize};
 
-use crate::align::{Skipped, Summary};
+pub use rules::RuleReport;
+
+use crate::align::{Implication, Skipped, Summary, Target};
 use crate::calibrate::Question;
 use crate::evaluate::Metrics;
 use crate::extract::Fact;
+use crate::factuality::Doubt;
 use crate::fuse::VIEWS;
 use crate::model::{Model, Training, TrainingSettings};
+use crate::patterns::{Learned, Listed};
 
 const FORMAT_VERSION: u32 = 1;
+const CONFLICTS_LISTED: usize = 50;
 const EXAMPLES_PER_RELATION: usize = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +35,10 @@ pub struct Report {
     #[serde(rename = "micro")]
     pub micro_average: Metrics,
     pub relations: Vec<RelationReport>,
+    #[serde(default)]
+    pub rules: Vec<RuleReport>,
+    #[serde(default)]
+    pub conflicts: Conflicts,
     pub skipped: Vec<Skipped>,
     pub alignment: Summary,
     pub inputs: FileReports,
@@ -47,10 +57,26 @@ pub struct NewFacts {
     pub expected_precision: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The facts that the text states and an objection holds back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Conflicts {
+    pub count: u64,
+    /// Those that the text states most surely.
+    pub examples: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct RelationReport {
     pub relation: String,
+    /// False if only a rule or an inverse gives it.
+    pub learned: bool,
     pub symmetric: bool,
+    pub one_object: bool,
+    pub inverse: Option<String>,
+    pub implied_by: Vec<Implication>,
+    /// The kinds of cue that its facts are worded with.
+    pub cues_as_features: Vec<Doubt>,
     pub measured: bool,
     #[serde(flatten)]
     pub metrics: Metrics,
@@ -62,6 +88,38 @@ pub struct RelationReport {
     pub new_facts: Option<NewFacts>,
     /// The surest new facts, each with its best sentence.
     pub examples: Vec<Fact>,
+    #[serde(flatten)]
+    pub bootstrap: Learned,
+}
+
+impl RelationReport {
+    fn of(index: usize, model: &Model, training: &Training) -> Self {
+        let Target { relation, symmetric, one_object, inverse, implied_by, .. } = model.targets.all[index].clone();
+        let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
+        let described = Self { relation, symmetric, one_object, inverse, implied_by, ..Self::default() };
+        let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned) else {
+            return described;
+        };
+        let scales = (0..VIEWS).map(|view| weighing.calibration.scale(view, index));
+        let thresholds = |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
+        let both = thresholds(Question::IsTrue).zip(thresholds(Question::IsTrueThoughMissing));
+        Self {
+            learned: true,
+            cues_as_features: model.panel.idioms.of(index as u16),
+            measured: training.measured[index],
+            metrics: training.evaluation.relations[index],
+            kb_coverage: weighing.calibration.scale(0, index).coverage,
+            doubted_coverage: weighing.calibration.scale(0, index).doubted_coverage,
+            thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
+            bootstrap: training.patterns.get(index).cloned().unwrap_or_default(),
+            ..described
+        }
+    }
+
+    /// Whether nothing that was learned can give a fact of it.
+    pub fn is_silent(&self) -> bool {
+        self.learned && self.thresholds.is_none() && (self.measured || self.bootstrap.rounds.is_empty())
+    }
 }
 
 /// For pairs with hints on none, one and both of their entities.
@@ -93,24 +151,8 @@ impl Report {
         skipped: Vec<Skipped>,
         inputs: FileReports,
     ) -> Self {
-        let relation = |index: usize| {
-            let scales = (0..VIEWS).map(|view| model.calibration.scale(view, index));
-            let thresholds = |question| {
-                scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>()
-            };
-            let both = thresholds(Question::IsTrue).zip(thresholds(Question::IsTrueThoughMissing));
-            RelationReport {
-                relation: model.targets[index].relation.clone(),
-                symmetric: model.targets[index].symmetric,
-                measured: training.measured[index],
-                metrics: training.evaluation.relations[index],
-                kb_coverage: model.calibration.scale(0, index).coverage,
-                doubted_coverage: model.calibration.scale(0, index).doubted_coverage,
-                thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
-                new_facts: None,
-                examples: Vec::new(),
-            }
-        };
+        let mut relations: Vec<_> = (0..model.targets.all.len()).map(|index| RelationReport::of(index, model, &training)).collect();
+        relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         Self {
             format_version: FORMAT_VERSION,
             factmill_version: crate::VERSION.into(),
@@ -124,12 +166,14 @@ impl Report {
             warnings: Vec::new(),
             new_facts: None,
             kb_coverage: Coverage {
-                share: model.calibration.coverage,
+                share: model.weighing.as_ref().map_or(0.0, |own| own.calibration.coverage),
                 estimated: settings.kb_coverage.is_none(),
             },
             macro_average: training.evaluation.macro_average,
             micro_average: training.evaluation.micro_average,
-            relations: (0..model.targets.len()).map(relation).collect(),
+            relations,
+            rules: RuleReport::of_all(model, &training),
+            conflicts: Conflicts::default(),
             skipped,
             alignment,
             inputs,
@@ -137,7 +181,12 @@ impl Report {
     }
 
     /// Expects the facts in the order of [`Fact::sort`].
-    pub fn add_new_facts(&mut self, facts: &[Fact]) {
+    pub fn add_new_facts(&mut self, facts: &[Fact], conflicts: &[Fact]) {
+        let by_text = |fact: &Fact| fact.conflict.as_ref().map_or(0.0, |own| own.by_text);
+        let mut surest: Vec<&Fact> = conflicts.iter().collect();
+        surest.sort_by(|a, b| by_text(b).total_cmp(&by_text(a)));
+        let examples = surest.into_iter().take(CONFLICTS_LISTED).cloned().collect();
+        self.conflicts = Conflicts { count: conflicts.len() as u64, examples };
         self.new_facts = Some(NewFacts::of(facts));
         for report in &mut self.relations {
             let rest = &facts[facts.partition_point(|fact| fact.relation < report.relation)..];
@@ -148,6 +197,11 @@ impl Report {
             report.examples = distinct.take(EXAMPLES_PER_RELATION).cloned().collect();
             report.examples.iter_mut().for_each(|fact| fact.evidence.truncate(1));
         }
+    }
+
+    /// Each relation with its listed patterns.
+    pub fn patterns(&self) -> impl Iterator<Item = (&str, &[Listed])> {
+        self.relations.iter().map(|own| (own.relation.as_str(), &own.bootstrap.patterns[..]))
     }
 
     pub fn to_json(&self) -> String {

@@ -15,7 +15,7 @@ pub use splitter::{Parsed, Segment, SplitError, split};
 
 use crate::base::files::write_step;
 use crate::base::{Pair, Progress};
-use crate::corpus::Batch;
+use crate::corpus::{Batch, PhraseFinder};
 use crate::input::InputFile;
 
 pub const PARTITIONS: usize = 256;
@@ -45,13 +45,15 @@ impl Shard {
     /// Takes a file's shard from the cache, or else parses the file.
     pub fn of(
         file: &InputFile,
+        phrases: Option<&dyn PhraseFinder>,
         cache: &Cache,
         buffer_bytes: usize,
         progress: &dyn Progress,
     ) -> Result<Self, SplitError> {
-        let (path, mut index) = cache.get_or_make(file, "corpus", progress, |shard| {
+        let manner = format!("corpus {}", phrases.map(PhraseFinder::fingerprint).unwrap_or_default());
+        let (path, mut index) = cache.get_or_make(file, &manner, progress, |shard| {
             let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
-            let parsed = split(file, buffer_bytes, progress, |segment| {
+            let parsed = split(file, phrases, buffer_bytes, progress, |segment| {
                 let (shard, segments, sizes) = &mut *state.lock().expect("no panic");
                 segments[segment.partition].push((shard.stream_position()?, segment.bytes.len()));
                 sizes[segment.partition] += segment.size;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{CacheError, PARTITIONS, partition_of};
 use crate::base::packing::pack;
 use crate::base::{EntityId, Progress};
-use crate::corpus::{self, Batch, LeftOut};
+use crate::corpus::{self, Batch, LeftOut, PhraseFinder};
 use crate::input::{FileSummary, InputError, InputFile};
 
 pub struct Segment {
@@ -41,6 +41,7 @@ pub enum SplitError {
 /// Holds about `buffer_bytes` of sentences at a time. Segments reach `sink` in no fixed order.
 pub fn split(
     file: &InputFile,
+    phrases: Option<&dyn PhraseFinder>,
     buffer_bytes: usize,
     progress: &dyn Progress,
     sink: impl Fn(Segment) -> io::Result<()> + Sync,
@@ -54,7 +55,7 @@ pub fn split(
             let _ = sink(segment).map_err(|error| failure.set(error));
         }
     };
-    let summary = corpus::read(file, progress, |batch| {
+    let summary = corpus::read(file, phrases, progress, |batch| {
         let mut order: Vec<(usize, usize)> =
             batch.keys().iter().map(|key| partition_of(key.pair)).zip(0..).collect();
         order.sort_unstable();
@@ -69,7 +70,7 @@ pub fn split(
             }
         }
         let (entities, left_out) = &mut *found.lock().expect("no panic");
-        entities.extend(batch.keys().iter().flat_map(|key| key.pair.entities()));
+        entities.extend(batch.entities());
         *left_out = left_out.plus(batch.left_out);
     })?;
     buffers

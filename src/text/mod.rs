@@ -1,7 +1,13 @@
-//! Tokens and sentences.
+//! Tokens, sentences, and the little English grammar that factmill knows.
 
+mod forms;
+mod phrases;
 mod sentences;
 mod tokens;
+mod word_class;
 
+pub use forms::{forms, singular};
+pub use phrases::{is_plural, name_at, noun_phrases};
 pub use sentences::split_sentences;
-pub use tokens::{Shape, Token, tokens, tokens_before};
+pub use tokens::{STEM_CHARS, Shape, Token, tokens, tokens_before, tokens_in, word_hash};
+pub use word_class::WordClass;

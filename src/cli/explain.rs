@@ -1,0 +1,193 @@
+//! `factmill explain`.
+
+use std::io::{self, Write};
+
+use super::Failure;
+use super::args::ExplainArgs;
+use super::progress::Reporter;
+use super::settings::Settings;
+use super::terminal::printable;
+use crate::align::Target;
+use crate::base::Progress;
+use crate::calibrate::Question;
+use crate::extract::{Basis, Evidence, Explanation, SentencePart};
+use crate::extractor::{ExtractorKind, Reason};
+use crate::model::Model;
+use crate::pipeline::{self, Explained, Sources};
+use crate::publish::{InputRecord, StoredRun};
+
+const REASONS_SHOWN: usize = 6;
+/// Lighter reasons are left out.
+const NOTABLE: f32 = 0.05;
+
+/// What a run did with a fact. Rivals are settled over the whole corpus, so only the run knows.
+#[derive(Default)]
+struct Standing {
+    run: Option<u64>,
+    published_at: Option<String>,
+    conflict: Option<String>,
+}
+
+pub fn explain(args: ExplainArgs, settings: &Settings, progress: &Reporter, out: &mut dyn Write) -> Result<(), Failure> {
+    let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
+    let (model, files, question, standing) = if let Some(path) = &args.model {
+        (Model::load(path)?, settings.sources(args.inputs, false)?.list()?, Question::IsTrue, Standing::default())
+    } else {
+        let run = StoredRun::current(&settings.output(args.output))?;
+        let (mut inputs, noted) = (args.inputs, run.sources::<Sources>().unwrap_or_default());
+        for (given, noted) in [(&mut inputs.kb, noted.kb), (&mut inputs.corpus, noted.corpus)] {
+            if given.is_empty() {
+                *given = noted;
+            }
+        }
+        inputs.kb_columns = inputs.kb_columns.or(run.manifest.recipe.kb_columns);
+        let mut files = settings.sources(inputs, true)?.list().map_err(|error| {
+            Failure::Other(format!("{error}; explain reads the run's inputs again, so give --kb and --corpus if they have moved"))
+        })?;
+        files.take_digests()?;
+        let recipe = &run.manifest.recipe;
+        let now = files.kb.iter().chain(&files.corpus).map(InputRecord::from);
+        if !now.eq(recipe.kb.iter().chain(&recipe.corpus).cloned()) {
+            progress.warn("the inputs have changed since the run; the figures below are for the new ones");
+        }
+        (Model::load(&run.model_path())?, files, Question::IsTrueThoughMissing, Standing::of(triple, &run)?)
+    };
+    let explained = pipeline::explain(triple, &model, &files, question, progress)?;
+    progress.finish();
+    let target = model.targets.all.iter().find(|own| own.relation == triple[0]).expect("it was explained");
+    let mut text = Vec::new();
+    write(triple, target, &explained, &standing, &mut text)?;
+    Ok(String::from_utf8_lossy(&text).split_terminator('\n').try_for_each(|line| writeln!(out, "{}", printable(line)))?)
+}
+
+impl Standing {
+    fn of(triple: [&str; 3], run: &StoredRun) -> Result<Self, Failure> {
+        let published_at = run.ledger()?.facts.into_iter().find(|own| own.triple() == triple).map(|own| own.probability);
+        let start = triple.join("\t") + "\t";
+        let conflict = run.conflicts_tsv()?.lines().find_map(|line| line.strip_prefix(&start)?.split('\t').nth(2).map(String::from));
+        Ok(Self { run: Some(run.manifest.number), published_at, conflict })
+    }
+}
+
+fn write(triple: [&str; 3], target: &Target, explained: &Explained, standing: &Standing, out: &mut dyn Write) -> io::Result<()> {
+    let [relation, subject, object] = triple;
+    let cause = match explained {
+        Explained::Judged(own) => cause(own, standing),
+        Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
+        Explained::Apart { in_corpus, .. } => Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
+            Some((id, _)) => format!("no pair in the corpus has the id {id}"),
+            None => "no sentence mentions both entities".into(),
+        }),
+    };
+    let headline = match (standing.run, &standing.published_at, cause) {
+        (Some(run), Some(probability), _) => format!("is published in run {run}, with probability {probability}"),
+        (Some(run), None, None) => format!("is not published in run {run}, and would be with these inputs"),
+        (Some(run), None, Some(cause)) => format!("is not published in run {run}: {cause}"),
+        (None, _, None) => "is accepted".into(),
+        (None, _, Some(cause)) => format!("is not accepted: {cause}"),
+    };
+    writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
+    let Explained::Judged(explanation) = explained else { return Ok(()) };
+    probability(explanation, target, out)?;
+    parts(explanation, out)?;
+    sentences(explanation, out)
+}
+
+/// Why it is not accepted, if it is not.
+fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
+    let Explanation { verdict, doubts, .. } = explanation;
+    let conflict = verdict.objection.as_ref().map(ToString::to_string).or(standing.conflict.clone());
+    let doubt = doubts.first().filter(|_| verdict.basis == Basis::Nothing || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1)));
+    Some(match (conflict, doubt, verdict.threshold) {
+        _ if explanation.in_kb => "the KB has it already".into(),
+        (Some(conflict), ..) => conflict,
+        _ if verdict.is_accepted() => return None,
+        (_, Some(own), _) => format!("the text does not assert it; it is {} (\"{}\")", own.doubt.name(), own.cue),
+        _ if verdict.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
+        (.., None) => "nothing is accepted for this relation, since the text does not tell its facts from other pairs".into(),
+        (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", verdict.probability),
+    })
+}
+
+fn probability(explanation: &Explanation, target: &Target, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { verdict, if_kb_were_silent: before, .. } = explanation;
+    let probability = if explanation.in_kb { *before } else { verdict.probability };
+    let threshold = verdict.threshold.map_or("none".into(), |own| format!("{own:.3}"));
+    writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
+    let coverage = match verdict.basis {
+        Basis::Nothing => return Ok(()),
+        Basis::Implied(place) => {
+            return writeln!(out, "The KB has its reverse as {}, which nearly always comes with it.", target.implied_by[place].relation);
+        }
+        Basis::Fused { coverage } => coverage,
+        Basis::Claimed { by, claim } => {
+            writeln!(out, "It is the {by}' own confidence, unmeasured: the KB has too little to judge them by.")?;
+            claim.coverage
+        }
+    };
+    if verdict.objection.is_some() {
+        writeln!(out, "The text alone gives {:.3}.", verdict.by_text)?;
+    } else if before - probability > 0.005 {
+        writeln!(out, "Text and hints give {before:.3}. The KB has {:.0}% of such facts and lacks this one, which lowers it.", coverage * 100.0)?;
+    }
+    Ok(())
+}
+
+fn parts(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\nEach part, with its best sentence and what it adds to the fused log-odds:")?;
+    for part in &explanation.extractors {
+        let best = part.best.map_or("none ".into(), |best| format!("{best:.3}"));
+        let adds = part.adds.map(|adds| format!("  {adds:+.2}")).unwrap_or_default();
+        writeln!(out, "  {:<10}  {best}{adds}", part.extractor.to_string())?;
+    }
+    if let Some(adds) = explanation.all_hints {
+        writeln!(out, "  {:<17}  {adds:+.2}", "KB hints")?;
+        reasons(&explanation.hints, out)?;
+    }
+    Ok(())
+}
+
+fn reasons(all: &[Reason], out: &mut dyn Write) -> io::Result<()> {
+    let notable = all.iter().take(REASONS_SHOWN).filter(|own| own.weight.abs() >= NOTABLE);
+    notable.into_iter().try_for_each(|own| writeln!(out, "      {:+.2}  {}", own.weight, own.text))
+}
+
+fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { sentences, all_sentences, doubts, .. } = explanation;
+    let is_doubt = |own: &&SentencePart| doubts.iter().any(|doubting| doubting.sentence == own.sentence);
+    let shown: Vec<_> = sentences.iter().filter(|own| !is_doubt(own)).collect();
+    if !shown.is_empty() {
+        writeln!(out, "\nSentences ({} of {all_sentences}), the clearest first:", shown.len())?;
+    }
+    for (rank, part) in shown.into_iter().enumerate() {
+        marked(&part.sentence, out)?;
+        if let Some((doubt, cue)) = &part.cue {
+            writeln!(out, "    {doubt} (\"{cue}\")")?;
+        }
+        for (extractor, probability, all) in &part.findings {
+            if *extractor == ExtractorKind::Classifier {
+                writeln!(out, "    {probability:.3}  classifier")?;
+                reasons(if rank == 0 { all } else { &[] }, out)?;
+            } else {
+                all.iter().try_for_each(|own| writeln!(out, "    {probability:.3}  {}", own.text))?;
+            }
+        }
+    }
+    if !doubts.is_empty() {
+        writeln!(out, "\nDoubting sentences, which are no evidence:")?;
+    }
+    for own in doubts {
+        marked(&own.sentence, out)?;
+        let speaker = own.speaker.as_ref().map(|name| format!(", said by {name}")).unwrap_or_default();
+        writeln!(out, "    {} (\"{}\"){speaker}", own.doubt.name(), own.cue)?;
+    }
+    Ok(())
+}
+
+fn marked(sentence: &Evidence, out: &mut dyn Write) -> io::Result<()> {
+    let [left, first, middle, second, right] = &sentence.pieces()[..] else { unreachable!("two mentions give five pieces") };
+    let source = &sentence.source;
+    let date = if source.date.is_empty() { String::new() } else { format!(", {}", source.date) };
+    writeln!(out, "\n  {}", printable(&format!("{left}[{first}]{middle}[{second}]{right}")))?;
+    writeln!(out, "    {}", printable(&format!("{}, line {}{date}", source.file, source.line)))
+}

@@ -1,0 +1,105 @@
+//! Takes one verdict apart.
+
+use super::evidence::Stating;
+use super::{Doubting, Evidence, Hearing, Judge, Verdict};
+use crate::align::{Bag, Label};
+use crate::calibrate::Question;
+use crate::extractor::{ExtractorKind, Reason};
+use crate::features::{Hint, Passage};
+use crate::fuse::{Fused, Score, UNSTATED};
+use crate::learn::sigmoid;
+
+const SENTENCES_SHOWN: usize = 5;
+
+pub struct Explanation {
+    pub verdict: Verdict,
+    /// The probability before the KB's lack of the fact counts against it.
+    pub if_kb_were_silent: f64,
+    pub in_kb: bool,
+    /// The clearest ones, out of `all_sentences`.
+    pub sentences: Vec<SentencePart>,
+    pub all_sentences: usize,
+    pub doubts: Vec<Doubting>,
+    pub extractors: Vec<ExtractorPart>,
+    /// What each of the KB's hints adds to the fused log-odds, and what all do together.
+    pub hints: Vec<Reason>,
+    pub all_hints: Option<f32>,
+}
+
+pub struct SentencePart {
+    pub sentence: Evidence,
+    /// Each extractor's probability for it, with its reasons.
+    pub findings: Vec<(ExtractorKind, f32, Vec<Reason>)>,
+    /// The way in which a cue governs its link, and that cue.
+    pub cue: Option<(&'static str, String)>,
+}
+
+pub struct ExtractorPart {
+    pub extractor: ExtractorKind,
+    /// Its probability for its clearest sentence, if it has one.
+    pub best: Option<f32>,
+    /// What it adds to the fused log-odds. None if it is the only evidence, or nothing is fused.
+    pub adds: Option<f32>,
+}
+
+impl Judge<'_> {
+    pub fn explain(&self, bag: Bag, label: Label, question: Question) -> Explanation {
+        let mut hearing = Hearing::default();
+        self.hear(bag, &mut hearing);
+        let verdict = self.verdict(bag, &hearing, label, question);
+        let is_it = |own: Label| self.model.targets.equivalents(label).any(|wanted| wanted == own);
+        let (scores, hints) = (&hearing.reading.scores, &hearing.hints);
+        let log_odds = |scores: &[Score], hints: &[Hint]| {
+            let mut fused = Fused::default();
+            let fusion = &self.model.weighing.as_ref().filter(|_| bag.is_linked())?.fusion;
+            fusion.fuse(scores, hearing.reading.asserted, hints, hearing.fold, &mut fused);
+            fused.score(label).filter(|&score| score != UNSTATED)
+        };
+        let adds = |scores: &[Score], hints: &[Hint]| {
+            Some(log_odds(&hearing.reading.scores, &hearing.hints)? - log_odds(scores, hints)?)
+        };
+        let part = |extractor: ExtractorKind| {
+            let others: Vec<Score> = scores.iter().filter(|own| own.extractor != extractor).copied().collect();
+            let own = scores.iter().filter(|own| own.extractor == extractor && own.doubt.is_none() && is_it(own.label));
+            ExtractorPart { extractor, best: own.map(|own| sigmoid(own.best)).reduce(f32::max), adds: adds(&others, hints) }
+        };
+        let described = self.hinter.described(bag.pair, bag.names());
+        let weigh = |(_, text): &(Hint, String)| {
+            let others: Vec<Hint> = described.iter().filter(|own| own.1 != *text).map(|own| own.0).collect();
+            Some(Reason { text: text.clone(), weight: adds(scores, &others)? })
+        };
+        Explanation {
+            if_kb_were_silent: self.verdict(bag, &hearing, label, Question::IsTrue).probability,
+            in_kb: hearing.known.contains(&label),
+            sentences: self.sentence_parts(bag, &hearing, label, &verdict),
+            all_sentences: bag.size(),
+            doubts: self.doubts(bag, &hearing, label),
+            extractors: self.model.panel.extractors().map(|own| part(own.kind())).collect(),
+            hints: Reason::merged(described.chunk_by(|a, b| a.1 == b.1).filter_map(|same| weigh(&same[0]))),
+            all_hints: adds(scores, &[]).filter(|_| !hints.is_empty()),
+            verdict,
+        }
+    }
+
+    fn sentence_parts(&self, bag: Bag, hearing: &Hearing, label: Label, verdict: &Verdict) -> Vec<SentencePart> {
+        let stating = self.stating(hearing, label, verdict.basis);
+        let mut chosen: Vec<_> = stating.into_iter().take(SENTENCES_SHOWN).map(|(_, own)| (own[0].sentence as usize, own)).collect();
+        let silent: Vec<usize> = (0..bag.size()).filter(|index| chosen.iter().all(|own| own.0 != *index)).take(SENTENCES_SHOWN - chosen.len()).collect();
+        chosen.extend(silent.into_iter().map(|index| (index, Vec::new())));
+        let part = |(index, findings): (usize, Stating)| {
+            let passage = Passage::of(bag.sentence(index));
+            let findings = findings.into_iter().map(|own| {
+                let extractor = self.model.panel.extractor(own.extractor);
+                let claim = extractor.claim(&mut [(0, own.hit.source)].into_iter());
+                let probability = claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
+                (own.extractor, probability, extractor.reasons(&passage, self.context(hearing), own.hit))
+            });
+            SentencePart {
+                sentence: Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed),
+                findings: findings.collect(),
+                cue: passage.doubt().map(|doubt| (doubt.name(), passage.cue_text().into())),
+            }
+        };
+        chosen.into_iter().map(part).collect()
+    }
+}

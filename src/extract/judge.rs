@@ -1,0 +1,187 @@
+//! Gives each possible fact of a bag its probability.
+
+use super::Objection;
+use crate::align::{Bag, Label, Labeller};
+use crate::calibrate::{Question, least_to_publish};
+use crate::extractor::{Claim, Context, Effect, ExtractorKind};
+use crate::features::{Hint, Hinter};
+use crate::fuse::{Finding, Fused, Reading, UNSTATED};
+use crate::kb::Kb;
+use crate::model::Model;
+
+/// With these log-odds a text may mean a fact, if the KB implies it or speaks against it.
+pub(super) const PLAUSIBLE: f32 = -2.0;
+
+/// Applies one model, with one KB's hints, to any bags.
+pub struct Judge<'a> {
+    pub(super) model: &'a Model,
+    pub(super) kb: &'a Kb,
+    pub(super) hinter: Hinter<'a>,
+    labeller: Labeller<'a>,
+}
+
+/// What is known of the bag that was heard last.
+#[derive(Default)]
+pub struct Hearing {
+    pub(super) reading: Reading,
+    pub(super) fused: Fused,
+    pub(super) hints: Vec<Hint>,
+    pub(super) known: Vec<Label>,
+    pub(super) fold: Option<usize>,
+    view: usize,
+}
+
+/// What a probability rests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    /// No asserted sentence is evidence.
+    Nothing,
+    /// The fusion, with the KB's coverage that was assumed.
+    Fused { coverage: f64 },
+    Claimed { by: ExtractorKind, claim: Claim },
+    /// The place of the implication among the relation's.
+    Implied(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub probability: f64,
+    /// None if nothing is accepted for the relation.
+    pub threshold: Option<f64>,
+    pub basis: Basis,
+    /// What holds back a fact that the text states.
+    pub objection: Option<Objection>,
+    /// With an objection, the probability by the text alone.
+    pub by_text: f64,
+}
+
+impl Verdict {
+    fn new(probability: f64, threshold: Option<f64>, basis: Basis) -> Self {
+        Self { probability, threshold, basis, objection: None, by_text: probability }
+    }
+
+    pub fn is_sure_enough(&self) -> bool {
+        self.threshold.is_some_and(|threshold| self.probability >= threshold)
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.is_sure_enough() && self.objection.is_none()
+    }
+
+    fn or_better(self, other: Self) -> Self {
+        let rank = |own: &Self| (own.is_sure_enough(), own.probability, own.basis != Basis::Nothing);
+        if rank(&other) > rank(&self) { other } else { self }
+    }
+}
+
+impl Hearing {
+    /// The findings that count for or against a fact.
+    pub(super) fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
+        self.reading.findings_of(label).iter().filter(|own| own.doubt.is_none())
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(model: &'a Model, kb: &'a Kb) -> Self {
+        Self { model, kb, hinter: Hinter::new(kb), labeller: Labeller::new(kb, &model.targets) }
+    }
+
+    pub(super) fn context(&self, hearing: &Hearing) -> Context<'a> {
+        Context { kb: self.kb, fold: hearing.fold }
+    }
+
+    pub(super) fn hear(&self, bag: Bag, hearing: &mut Hearing) {
+        hearing.fold = self.model.fold_for(bag.pair);
+        self.model.panel.read(bag, self.context(hearing), &mut hearing.reading);
+        self.labeller.label(bag.pair, &mut hearing.known);
+        self.hinter.hints(bag.pair, &mut hearing.hints);
+        let Hearing { reading, hints, fold, fused, view, .. } = hearing;
+        if let Some(weighing) = &self.model.weighing {
+            // The fusion never met a phrase.
+            let scores = if bag.is_linked() { &reading.scores[..] } else { &[] };
+            *view = weighing.fusion.fuse(scores, reading.asserted, hints, *fold, fused);
+        }
+    }
+
+    /// The facts that the KB lacks and some sentence speaks of, or else all that it lacks.
+    pub(super) fn candidates(&self, hearing: &Hearing, all: bool) -> Vec<Label> {
+        let targets = &self.model.targets;
+        let mut labels: Vec<Label> = if all {
+            (0..targets.all.len() as u16).flat_map(|target| [false, true].map(|reversed| Label { target, reversed })).collect()
+        } else {
+            let found = hearing.reading.findings.chunk_by(|a, b| a.label == b.label);
+            found.flat_map(|same| targets.equivalents(same[0].label)).collect()
+        };
+        labels.sort_unstable();
+        labels.dedup();
+        labels.retain(|label| !hearing.known.contains(label));
+        labels
+    }
+
+    pub(super) fn verdict(&self, bag: Bag, hearing: &Hearing, label: Label, question: Question) -> Verdict {
+        let equivalents = || self.model.targets.equivalents(label);
+        let best = |each: &dyn Fn(Label) -> Verdict| equivalents().map(each).reduce(Verdict::or_better).expect("a label is its own equivalent");
+        let verdict = best(&|own| {
+            let fused = self.fused(&hearing.fused, hearing.view, &hearing.known, own, question);
+            self.claimed(hearing, own, question).chain(self.implied(bag, hearing, own, question)).fold(fused, Verdict::or_better)
+        });
+        let is_plausible = || equivalents().flat_map(|own| hearing.asserted(own)).any(|own| own.hit.score() > PLAUSIBLE);
+        if !verdict.is_sure_enough() && !is_plausible() {
+            return verdict;
+        }
+        let Some(objection) = self.objection(bag, hearing, label) else { return verdict };
+        // The hints have learned to silence such a fact, so the text alone says whether to list it.
+        let mut unhinted = Fused::default();
+        if let Some(weighing) = self.model.weighing.as_ref().filter(|_| bag.is_linked()) {
+            weighing.fusion.fuse(&hearing.reading.scores, hearing.reading.asserted, &[], hearing.fold, &mut unhinted);
+        }
+        let by_text = best(&|own| {
+            let fused = self.fused(&unhinted, 0, &[], own, Question::IsTrue);
+            self.claimed(hearing, own, Question::IsTrue).fold(fused, Verdict::or_better)
+        });
+        let is_stated = verdict.is_sure_enough() || by_text.is_sure_enough() && by_text.probability >= least_to_publish(self.model.beta);
+        let probability = if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
+        Verdict { probability, objection: is_stated.then_some(objection), by_text: by_text.probability, ..verdict }
+    }
+
+    fn fused(&self, fused: &Fused, view: usize, known: &[Label], label: Label, question: Question) -> Verdict {
+        let Some((weighing, score)) = self.model.weighing.as_ref().zip(fused.score(label)) else {
+            return Verdict::new(0.0, Some(self.least_to_claim(question)), Basis::Nothing);
+        };
+        let scale = weighing.calibration.scale(view, label.target.into());
+        if score == UNSTATED {
+            return Verdict::new(0.0, scale.threshold(question), Basis::Nothing);
+        }
+        let factor = weighing.fusion.clashes.factor(known, label);
+        let probability = scale.discounted_probability(score.into(), factor, question);
+        Verdict::new(probability, scale.threshold(question), Basis::Fused { coverage: scale.coverage })
+    }
+
+    fn least_to_claim(&self, question: Question) -> f64 {
+        match question {
+            Question::IsTrue => 0.5,
+            Question::IsTrueThoughMissing => least_to_publish(self.model.beta),
+        }
+    }
+
+    fn claimed(&self, hearing: &Hearing, label: Label, question: Question) -> impl Iterator<Item = Verdict> {
+        let by_extractor = hearing.reading.findings_of(label).chunk_by(|a, b| (a.extractor, a.doubt) == (b.extractor, b.doubt));
+        by_extractor.filter(|same| same[0].doubt.is_none()).filter_map(move |same| {
+            let mut hits = same.iter().filter(|own| own.hit.effect != Effect::Vetoes).map(|own| (own.sentence, own.hit.source));
+            let (by, claim) = (same[0].extractor, self.model.panel.extractor(same[0].extractor).claim(&mut hits)?);
+            let probability = if question == Question::IsTrue { claim.confidence } else { claim.though_missing() };
+            Some(Verdict::new(probability, Some(self.least_to_claim(question)), Basis::Claimed { by, claim }))
+        })
+    }
+
+    /// The KB has the pair's inverse fact, and the text does not rule this one out.
+    fn implied(&self, bag: Bag, hearing: &Hearing, label: Label, question: Question) -> impl Iterator<Item = Verdict> {
+        let [subject, object] = label.arrange(bag.pair.entities());
+        let implications = self.model.targets.of(label).implied_by.iter().enumerate();
+        implications.filter_map(move |(place, own)| {
+            let holds = hearing.asserted(label).any(|own| own.hit.score() > PLAUSIBLE)
+                && self.kb.has(self.kb.relation_id(&own.relation)?, object, subject);
+            holds.then(|| Verdict::new(own.share, Some(self.least_to_claim(question)), Basis::Implied(place)))
+        })
+    }
+}

@@ -1,0 +1,307 @@
+//! The words that can withhold an assertion, and the settings in which they do.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::{Doubt, Words};
+use crate::text::{Shape, WordClass, forms, word_hash};
+
+/// What a cue governs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// The verb or noun after it, with its objects.
+    Phrase,
+    /// The clause after it, with its subject.
+    Clause,
+    /// All that comes before it in the sentence.
+    Backwards,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cue {
+    pub doubt: Doubt,
+    pub reach: Reach,
+    /// The first token after the cue.
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Negator,
+    /// Opens a negative subject or object: "no wife".
+    Quantifier,
+    Modal,
+    /// Opens a clause: "if".
+    Opener,
+    /// Governs the words after it wherever it stands: "allegedly".
+    Modifier,
+    BeforeVerb,
+    /// Governs an infinitive: "plans to".
+    BeforeInfinitive,
+    /// Governs an infinitive after its object: "urged her to".
+    BeforeObject,
+    /// Governs a gerund: "avoided meeting".
+    BeforeGerund,
+    /// Governs a clause, and also an infinitive or a gerund: "denied that".
+    BeforeClause,
+    /// Passes judgement on what came before it: "…, which is false".
+    Verdict,
+    /// Means something only with its neighbours.
+    Idiom,
+}
+
+/// A `~` stands for all forms of a word.
+const CUES: &[(Doubt, Use, &str)] = &[
+    (Doubt::Negated, Use::Negator, "not never cannot nt nor hardly"),
+    (Doubt::Negated, Use::Quantifier, "no neither nobody none nothing"),
+    (Doubt::Negated, Use::BeforeInfinitive, "~fail ~refuse refusal ~decline ~forget unable yet"),
+    (Doubt::Negated, Use::BeforeGerund, "without ~avoid"),
+    (Doubt::Negated, Use::Idiom, "instead rather almost nearly ~prevent"),
+    (Doubt::Denied, Use::BeforeClause, "~deny ~denial ~dispute ~doubt ~refute ~disprove"),
+    (Doubt::Denied, Use::BeforeClause, "false untrue myth hoax misconception unlikely doubtful"),
+    (Doubt::Denied, Use::Verdict, "false untrue myth hoax unfounded baseless"),
+    (Doubt::Denied, Use::Modifier, "falsely wrongly mistakenly erroneously incorrectly"),
+    (Doubt::Rumoured, Use::BeforeClause, "~rumour ~rumor ~allege ~allegation ~claim gossip"),
+    (Doubt::Rumoured, Use::BeforeClause, "~speculate speculation ~suspect ~suggest suggestions"),
+    (Doubt::Rumoured, Use::BeforeClause, " believed ~pretend ~theory reports ~legend"),
+    (Doubt::Rumoured, Use::BeforeInfinitive, "said thought reputed reported purported presumed"),
+    (Doubt::Rumoured, Use::Modifier, "allegedly reportedly supposedly purportedly reputedly"),
+    (Doubt::Rumoured, Use::Modifier, "alleged rumoured rumored supposed purported putative"),
+    (Doubt::Rumoured, Use::Idiom, "according"),
+    (Doubt::Supposed, Use::Modal, "would could might may should can ca must ought"),
+    (Doubt::Supposed, Use::Opener, "if unless suppose supposing assuming"),
+    (Doubt::Supposed, Use::Modifier, "perhaps maybe possibly hypothetically hopefully"),
+    (Doubt::Supposed, Use::BeforeClause, "possible possibility ~assume imagine"),
+    (Doubt::Supposed, Use::Idiom, "had were when until d case"),
+    (Doubt::Planned, Use::Modal, "will shall ll wo"),
+    (Doubt::Planned, Use::BeforeVerb, "please lets gonna wanna"),
+    (Doubt::Planned, Use::BeforeClause, "~hope ~wish ~expect ~predict ~propose ~recommend ~demand"),
+    (
+        Doubt::Planned,
+        Use::BeforeInfinitive,
+        "~plan ~intend ~intention ~want ~aim ~promise ~agree ~offer ~try ~attempt ~seek ~need \
+         ~threaten ~vow ~pledge ~prepare ~desire ~proposal ~bid ~effort determined permission potential chance impossible about due \
+         set scheduled slated poised likely ready willing eager engaged how",
+    ),
+    (
+        Doubt::Planned,
+        Use::BeforeObject,
+        "~want ~ask ~urge ~invite ~advise ~encourage ~expect ~need ~beg ~tell",
+    ),
+    (Doubt::Planned, Use::BeforeGerund, "~consider ~contemplate ~recommend ~discuss"),
+    (Doubt::Planned, Use::Idiom, "going let like sure is are ~dream ~think ~plan ~talk"),
+    (Doubt::Questioned, Use::Opener, "whether"),
+];
+
+static LEXICON: LazyLock<FxHashMap<u64, Vec<(Doubt, Use)>>> = LazyLock::new(|| {
+    let mut lexicon: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for &(doubt, usage, words) in CUES {
+        for word in words.split_whitespace() {
+            for form in word.strip_prefix('~').map_or_else(|| vec![word.into()], forms) {
+                lexicon.entry(word_hash(&form)).or_default().push((doubt, usage));
+            }
+        }
+    }
+    lexicon
+});
+
+/// How far a cue's infinitive or clause may lie from it.
+const MAX_OBJECT_TOKENS: usize = 5;
+/// After these, "not" takes nothing back: "not only married", "did not hesitate to marry".
+const EMPHATIC: &[&str] = &[
+    "only", "just", "merely", "least", "long", "far", "until", "surprisingly", "hesitate", "regret",
+    "regretted", "forget", "forgot", "know", "knew", "realise", "realize", "stop", "stopped",
+    "doubt", "secret", "wonder", "surprise", "sooner", "less", "fewer", "more", "other",
+];
+/// With these, "would" tells of the past: "would later marry".
+const LATER: &[&str] = &["later", "eventually", "subsequently", "then", "soon", "often", "go"];
+const OBJECT_OPENERS: &[&str] =
+    &["the", "a", "an", "your", "it", "them", "me", "us", "some", "up", "out", "yourself", "him", "her", "our", "my", "all", "you"];
+const COMMANDS: &[&str] = &[
+    "get", "take", "try", "make", "put", "go", "keep", "call", "use", "give", "ask", "check", "send",
+    "tell", "find", "buy", "add", "feel", "stay", "click", "look", "come", "leave", "contact", "visit", "see", "note", "talk", "walk", "fill", "select", "follow", "avoid", "beware", "enjoy",
+];
+const HEARSAY: &[&str] = &[
+    "rumour", "rumours", "rumor", "rumors", "gossip", "legend", "hearsay", "unconfirmed",
+    "speculation", "tabloids",
+];
+
+/// The cue that starts at a token, if one does.
+pub fn cue_at(words: Words, index: usize) -> Option<Cue> {
+    let token = words.tokens[index];
+    let Some(uses) = LEXICON.get(&token.word) else { return command(words, index) };
+    let is_title = token.shape == Shape::Capital && !words.opens(index) && !is_shouted(words, index);
+    let is_compound = words.is(index + 1, &["-"]) && words.follows(index, &["-"])
+        || words.plain(index + 1).is_some_and(|next| next.is("-") && next.start == token.end);
+    if words.in_mention(index) || is_title || is_compound {
+        return None;
+    }
+    uses.iter().find_map(|&(doubt, usage)| {
+        let (reach, end) = reach(words, index, usage)?;
+        Some(Cue { doubt, reach, end })
+    }).or_else(|| command(words, index))
+}
+
+/// A bare verb that opens its clause, as in "Send the letter".
+fn command(words: Words, index: usize) -> Option<Cue> {
+    let verb = words.plain(index)?;
+    let is_first = words.opens(index);
+    let can_be = is_first || words.follows(index, &[",", "just", "then", "so", "also", "-"]);
+    let is_command = can_be && {
+        let word = verb.text(words.text);
+        let takes_object = words.plain(index + 1).is_some_and(|next| {
+            next.shape == Shape::Lower && next.is_any(OBJECT_OPENERS) && (is_first || !words.follows(index, &[","]) || next.is_any(&["your", "me", "it"]))
+        });
+        let is_bare = verb.class() == WordClass::Open
+            && verb.shape != Shape::Number
+            && !["s", "ed", "ing", "ly"].iter().any(|ending| word.ends_with(ending));
+        let has_own_subject = !is_first && words.before(index, 2).is_some_and(|w| w.class() == WordClass::Pronoun || w.class() == WordClass::Auxiliary);
+        is_bare && !has_own_subject && !verb.is_any(&["thank", "love"]) && (is_first || verb.shape == Shape::Lower)
+            && (takes_object || verb.is_any(COMMANDS) && !words.is_name(index + 1))
+    };
+    is_command.then_some(Cue { doubt: Doubt::Planned, reach: Reach::Phrase, end: index })
+}
+
+fn is_shouted(words: Words, index: usize) -> bool {
+    let word = words.tokens[index].text(words.text);
+    word.len() > 2 && word.bytes().all(|letter| letter.is_ascii_uppercase())
+}
+
+fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
+    let (token, next) = (words.tokens[index], index + 1);
+    let verb = words.past_adverbs(next);
+    let starts_clause = words.opens(index) || words.follows(index, &[",", "and", "but", "that"]);
+    let own = (if starts_clause { Reach::Clause } else { Reach::Phrase }, next);
+    let is_lower = |index| words.plain(index).is_some_and(|word| word.shape == Shape::Lower);
+    let after_article =
+        words.before(index, 1).is_some_and(|before| {
+            before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
+        });
+    match usage {
+        Use::Negator | Use::Quantifier if words.is(next, EMPHATIC) => None,
+        Use::Negator if words.follows(index, &["or", "if", "why"]) => None,
+        Use::Negator => Some(if words.opens(index) { own } else { (Reach::Phrase, next) }),
+        Use::Quantifier => (is_lower(next) || words.is_name(next)).then_some(own),
+        Use::Modal if after_article || token.is("would") && words.is(next, LATER) => None,
+        // "Must have married" is a firm inference.
+        Use::Modal if token.is("must") && words.is(verb, &["have", "be"]) => None,
+        Use::Modal if words.opens(index) => {
+            (!token.is_any(&["may", "will"]) || words.is(next, &["i", "you", "he", "she", "they"]))
+                .then_some(own)
+        }
+        Use::Modal => (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next)),
+        Use::Opener => Some((Reach::Clause, next)),
+        Use::Modifier if words.is(next, &["that", "."]) => None,
+        Use::Modifier => Some(own),
+        Use::BeforeVerb => Some((Reach::Phrase, next)),
+        Use::BeforeInfinitive => infinitive(words, next).map(|end| (Reach::Phrase, end)),
+        Use::BeforeObject => (next + 1..=next + MAX_OBJECT_TOKENS)
+            .take_while(|&to| !words.is_verb(to - 1) && !words.is(to - 1, &[",", "and"]))
+            .find_map(|to| infinitive(words, to))
+            .map(|_| (Reach::Clause, next)),
+        Use::BeforeGerund => is_gerund(words, verb).then_some((Reach::Phrase, next)),
+        Use::BeforeClause => complement(words, index),
+        Use::Verdict => {
+            let is_last = words.tokens.get(next).is_none_or(|after| after.shape == Shape::Mark);
+            let is_predicate = (1..=3).any(|places| {
+                words.before(index, places).is_some_and(|be| be.is_any(&["is", "was", "proved"]))
+            });
+            (is_last && is_predicate).then_some((Reach::Backwards, next))
+        }
+        Use::Idiom => idiom(words, index),
+    }
+}
+
+/// The place after "to", if a verb can follow it.
+fn infinitive(words: Words, index: usize) -> Option<usize> {
+    let to = index + usize::from(words.is(index, &["not", "never"]));
+    let verb = words.plain(words.past_adverbs(to + 1)).filter(|_| words.is(to, &["to"]))?;
+    let can_be_verb = verb.is_content_word() || verb.is_any(&["be", "have", "do"]);
+    can_be_verb.then_some(to + 1)
+}
+
+fn is_gerund(words: Words, index: usize) -> bool {
+    words.plain(index).is_some_and(|word| word.text(words.text).ends_with("ing"))
+}
+
+/// What a word of saying or thinking governs.
+fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
+    let next = index + 1;
+    let negated = (1..=2).any(|places| {
+        words.before(index, places).is_some_and(|not| not.is_any(&["no", "not", "never", "little"]))
+    });
+    // As a verb, "reports" casts no doubt.
+    if words.is(index, &["reports"]) && !words.opens(index) && !words.follows(index, &["were", "are", "the", "by", "of", "to", "despite", "unconfirmed", "been"]) {
+        return None;
+    }
+    if negated && words.is(index, &["doubt", "deny", "denied", "dispute", "disputed"]) {
+        return None;
+    }
+    if let Some(end) = infinitive(words, next) {
+        return Some((Reach::Phrase, end));
+    } else if is_gerund(words, words.past_adverbs(next)) {
+        return Some((Reach::Phrase, next));
+    }
+    let in_clause = |&at: &usize| at < words.tokens.len() && !words.is(at, &[",", ".", "and", ";"]);
+    let mut ahead = (next..=next + MAX_OBJECT_TOKENS).take_while(in_clause);
+    if let Some(that) = ahead.clone().find(|&at| words.is(at, &["that"])) {
+        return Some((Reach::Clause, that + 1));
+    }
+    let is_rumour_of = words.is(index, HEARSAY) && words.is(next, &["of", "about"]);
+    let has_subject = words.is_name(next)
+        || words.plain(next).is_some_and(|word| {
+            matches!(word.class(), WordClass::Pronoun | WordClass::Possessive) || word.is("the")
+        });
+    let is_adjective = words.follows(index, &["a", "the"]) || words.is(index, &["possible", "false"]);
+    if is_rumour_of || has_subject && !is_adjective && ahead.any(|at| words.is_verb(at)) {
+        return Some((Reach::Clause, next));
+    } else if words.is(index, HEARSAY) && words.is(next, &["has", "had"]) {
+        return Some((Reach::Clause, next + 2));
+    }
+    // "…, the paper claimed." and "…, which she denied."
+    let is_last = words.tokens.get(next).is_none_or(|after| after.is("."));
+    let is_added = (2..=MAX_OBJECT_TOKENS + 1)
+        .any(|places| words.before(index, places).is_some_and(|comma| comma.is(",")));
+    (is_last && is_added && !is_adjective).then_some((Reach::Backwards, next))
+}
+
+fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
+    let (token, next) = (words.tokens[index], index + 1);
+    let ahead = next..=next + MAX_OBJECT_TOKENS;
+    if token.is_any(&["instead", "rather"]) {
+        words.is(next, &["of", "than"]).then_some((Reach::Phrase, next + 1))
+    } else if token.is_any(&["almost", "nearly"]) {
+        words.is_verb(next).then_some((Reach::Phrase, next))
+    } else if token.is("according") {
+        let source = ahead.take(3).find(|&at| words.is(at, HEARSAY))?;
+        let is_first = words.opens(index);
+        Some((if is_first { Reach::Clause } else { Reach::Backwards }, source + 1))
+    } else if token.is_any(&["had", "were"]) {
+        // "Had X founded Y", without a question mark.
+        let has_subject = words.is_name(next) || words.is(next, &["he", "she", "it", "they"]);
+        (words.opens(index) && has_subject).then_some((Reach::Clause, next))
+    } else if token.is_any(&["when", "until"]) {
+        words.is(next, &["you"]).then_some((Reach::Clause, next))
+    } else if token.is("d") {
+        (words.follows(index, &["'"]) && !words.is_verb(words.past_adverbs(next)) || words.is(next, &["be", "have"])).then_some((Reach::Phrase, next))
+    } else if token.is("going") {
+        infinitive(words, next).map(|_| (Reach::Phrase, index))
+    } else if token.is("let") {
+        (words.is(next, &["me", "us", "you", "'"]) && !words.follows(index, &["to", "they"])).then_some((Reach::Phrase, index))
+    } else if token.is("like") {
+        infinitive(words, next).filter(|_| words.follows(index, &["would", "d"])).map(|end| (Reach::Phrase, end))
+    } else if token.is_any(&["sure", "case"]) {
+        (words.follows(index, &["make", "in"]) && !words.is(next, &["of"])).then_some((Reach::Clause, next))
+    } else if token.is_any(&["is", "are"]) {
+        // "X is to marry Y", but not "the aim is to".
+        let has_agent = index > 0 && words.is_name(index - 1) || words.follows(index, &["he", "she", "who"]);
+        infinitive(words, next).filter(|_| has_agent).map(|end| (Reach::Phrase, end))
+    } else if token.text(words.text).starts_with("prevent") {
+        let from = ahead.into_iter().find(|&at| words.is(at, &["from"]))?;
+        is_gerund(words, from + 1).then_some((Reach::Clause, next))
+    } else {
+        let muses = words.is(next, &["of", "about", "on"]) && is_gerund(words, next + 1);
+        muses.then_some((Reach::Phrase, next + 1))
+    }
+}

@@ -1,0 +1,50 @@
+//! Reads each training bag with the extractors that did not see it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::Material;
+use crate::align::{Bag, Label, Labeller, Targets};
+use crate::base::{Progress, Ragged, Silent};
+use crate::extractor::Context;
+use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
+use crate::learn::Examples;
+
+/// Also finds the panel's idioms, and what its rules and patterns do.
+pub fn read_held_out(panel: &mut Panel, material: Material, targets: &Targets, examples: Examples, progress: &dyn Progress) -> (Texts, Records) {
+    let Material { bags, phrase_bags, kb, .. } = material;
+    progress.step("Reading held-out pairs", bags.len() as u64);
+    let (labeller, records) = (Labeller::new(kb, targets), Records::new(panel));
+    let read = |panel: &Panel, bag: Bag, reading: &mut Reading| {
+        let fold = Some(bag.pair.fold(examples.seed, examples.folds));
+        panel.read(bag, Context { kb, fold }, reading);
+    };
+    let read_and_record = |bag: Bag, (reading, facts): &mut (Reading, Vec<Label>)| {
+        read(panel, bag, reading);
+        labeller.label(bag.pair, facts);
+        records.record(reading, facts);
+    };
+    let asserted: Vec<AtomicUsize> = (0..bags.len()).map(|_| AtomicUsize::new(0)).collect();
+    let scores: Ragged<Score> = Ragged::build(bags.len(), progress, |buffers, bag, scores| {
+        read_and_record(bags.get(bag), buffers);
+        asserted[bag].store(buffers.0.asserted, Ordering::Relaxed);
+        scores.extend(buffers.0.scores.iter().filter(|own| usize::from(own.label.target) < targets.learned));
+    });
+    let mut buffers = Default::default();
+    phrase_bags.iter().for_each(|bag| read_and_record(bag, &mut buffers));
+
+    let mut wordings = Wordings::new(targets.learned);
+    (0..bags.len()).for_each(|bag| wordings.record(&scores[bag], &examples.labels[bag]));
+    panel.idioms = wordings.idioms();
+    let is_idiom = |own: &Score| own.doubt.is_some_and(|doubt| panel.idioms.allow(own.extractor, own.label, doubt));
+    let scores = Ragged::build(bags.len(), &Silent, |reading, bag, evidence| {
+        let mut own = &scores[bag];
+        if own.iter().any(is_idiom) {
+            read(panel, bags.get(bag), reading);
+            own = &reading.scores;
+        }
+        evidence.extend(own.iter().filter(|own| own.is_evidence(targets.learned)));
+    });
+    let extractors = panel.extractors().map(|own| own.kind()).collect();
+    let sentences = asserted.into_iter().map(AtomicUsize::into_inner).collect();
+    (Texts { extractors, scores, sentences }, records)
+}

@@ -1,0 +1,95 @@
+//! Patterns that are bootstrapped from the KB's facts, in the manner of DIPRE and Snowball.
+
+mod bootstrap;
+mod catalogue;
+mod index;
+mod templates;
+mod trainer;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub use catalogue::{Listed, write_as_rules};
+pub use trainer::{Learned, Round, Trainer};
+
+use crate::align::Label;
+use crate::extractor::{Claim, Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
+use crate::features::Passage;
+use templates::{Key, each_template};
+
+/// A further sentence takes away this share of the doubt that its pattern alone would.
+const FURTHER_SENTENCE: f64 = 0.3;
+/// A few seeds never make a fact certain.
+const MAX_CLAIM: f64 = 0.95;
+
+/// One pattern for one relation.
+#[derive(Clone, Serialize, Deserialize)]
+struct Entry {
+    key: Key,
+    label: Label,
+    /// The log-odds from each fold's seeds, and then from all seeds.
+    scores: Vec<f32>,
+    claim: Option<Claim>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Vec<Entry>", into = "Vec<Entry>")]
+pub struct Patterns {
+    /// Sorted by key.
+    entries: Vec<Entry>,
+    first_entry: FxHashMap<Key, u32>,
+}
+
+impl From<Vec<Entry>> for Patterns {
+    fn from(entries: Vec<Entry>) -> Self {
+        let places = entries.iter().enumerate().rev();
+        Self { first_entry: places.map(|(place, entry)| (entry.key, place as u32)).collect(), entries }
+    }
+}
+
+impl From<Patterns> for Vec<Entry> {
+    fn from(patterns: Patterns) -> Self {
+        patterns.entries
+    }
+}
+
+impl Extractor for Patterns {
+    fn kind(&self) -> ExtractorKind {
+        ExtractorKind::Patterns
+    }
+
+    fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
+        each_template(passage, |template| {
+            let key = template.key();
+            let Some(&first) = self.first_entry.get(&key) else { return };
+            let own = self.entries[first as usize..].iter().take_while(|entry| entry.key == key);
+            for (entry, source) in own.zip(first..) {
+                let score = entry.scores[context.fold.unwrap_or(entry.scores.len() - 1)];
+                if score > SCORE_FLOOR || entry.claim.is_some() {
+                    hits.push(Hit::supporting(entry.label, score, source));
+                }
+            }
+        });
+    }
+
+    fn sources(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn source_name(&self, passage: &Passage, source: u32) -> String {
+        let Entry { key, label, .. } = self.entries[source as usize];
+        format!("pattern {}", templates::spell(passage, key, label.reversed).unwrap_or_default())
+    }
+
+    fn claim(&self, hits: &mut dyn Iterator<Item = (u32, u32)>) -> Option<Claim> {
+        let claimed = hits.filter_map(|(sentence, source)| Some((sentence, self.entries[source as usize].claim?)));
+        let claimed: Vec<(u32, Claim)> = claimed.collect();
+        let best = |same: &[(u32, Claim)]| same.iter().map(|own| own.1).max_by(|a, b| a.confidence.total_cmp(&b.confidence));
+        let mut claims: Vec<Claim> = claimed.chunk_by(|a, b| a.0 == b.0).filter_map(best).collect();
+        claims.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        let (first, further) = claims.split_first()?;
+        let left: f64 = further.iter().map(|own| 1.0 - FURTHER_SENTENCE * own.confidence).product();
+        let confidence = MAX_CLAIM - (MAX_CLAIM - first.confidence).max(0.0) * left;
+        Some(Claim { confidence, ..*first })
+    }
+}

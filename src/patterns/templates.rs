@@ -1,0 +1,173 @@
+//! The patterns that one sentence is an instance of, from its exact words to a stem between gaps.
+//!
+//! Each can be spelled in the rule language, but is found by its hash.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::hash::{self, mix};
+use crate::features::{Item, Passage};
+use crate::rules::quoted;
+use crate::text::{STEM_CHARS, Shape};
+
+const MAX_EXACT: usize = 8;
+/// A middle of up to this many items is also taken with a word from outside.
+const MAX_FRAMED: usize = 4;
+/// The most items that are kept on one side of a gap.
+const MAX_EDGE: usize = 3;
+const NARROW: usize = 3;
+const WIDE: usize = 12;
+const WIDEST: usize = 30;
+
+/// A pattern's hash. Its lowest bits tell what it is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(u64);
+
+impl Key {
+    pub const NONE: Self = Self(u64::MAX);
+
+    pub fn has_content_word(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    /// 0 without gaps, 1 with narrow ones, and more with wider ones.
+    pub fn looseness(self) -> u8 {
+        (self.0 >> 1 & 3) as u8
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Piece {
+    Slot(usize),
+    Item(Item, bool),
+    Stem(usize),
+    Gap(usize),
+}
+
+pub struct Template<'a> {
+    passage: &'a Passage<'a>,
+    types: u64,
+    pieces: &'a [&'a [Piece]],
+}
+
+impl Template<'_> {
+    fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.pieces.iter().copied().flatten().copied()
+    }
+
+    #[inline]
+    pub fn key(&self) -> Key {
+        let (mut sum, mut has_content, mut looseness) = (self.types, false, 0);
+        for piece in self.pieces() {
+            let (value, is_content) = match piece {
+                Piece::Slot(_) => (0, false),
+                Piece::Item(item, is_content) => (item.key, is_content),
+                Piece::Stem(token) => (!self.passage.tokens[token].stem, true),
+                Piece::Gap(most) => {
+                    looseness = looseness.max(1 + u64::from(most > NARROW) + u64::from(most > WIDE));
+                    (100 + most as u64, false)
+                }
+            };
+            (sum, has_content) = (mix(sum, value), has_content || is_content);
+        }
+        Key(sum << 3 | looseness << 1 | u64::from(has_content))
+    }
+
+    fn spell(&self, reversed: bool) -> Option<String> {
+        let passage = self.passage;
+        let spell = |piece| match piece {
+            Piece::Slot(side) => {
+                let role = if (side == 1) == reversed { "subject" } else { "object" };
+                Some(format!("{{{role}:{}}}", passage.sentence.typed(side).type_name()))
+            }
+            Piece::Item(Item { token, .. }, _) => match passage.tokens[token].shape {
+                Shape::Capital => Some("<name>".into()),
+                Shape::Number => Some("<number>".into()),
+                _ => quoted(passage.text_of(token..token + 1)),
+            },
+            Piece::Stem(token) => {
+                let start: String = passage.text_of(token..token + 1).chars().take(STEM_CHARS).collect();
+                Some(start.to_lowercase() + if start.chars().count() == STEM_CHARS { "*" } else { "" })
+            }
+            Piece::Gap(most) => Some(format!("...{most}")),
+        };
+        Some(self.pieces().map(spell).collect::<Option<Vec<_>>>()?.join(" ").replace("' s ", "'s "))
+    }
+}
+
+/// The pattern with this key in the rule language, if the passage is an instance of it.
+pub fn spell(passage: &Passage, key: Key, reversed: bool) -> Option<String> {
+    let mut spelling = None;
+    each_template(passage, |template| {
+        if template.key() == key {
+            spelling = template.spell(reversed);
+        }
+    });
+    spelling
+}
+
+pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
+    let middle = passage.middle();
+    if middle.len() > WIDEST {
+        return;
+    }
+    let [first_type, second_type] = [0, 1].map(|side| hash::text(passage.sentence.typed(side).type_name()));
+    let types = mix(first_type, second_type);
+    let mut emit = |pieces: &[&[Piece]]| sink(Template { passage, types, pieces });
+    let is_content = |token: usize| passage.tokens[token].is_content_word();
+    let piece = |item: Item| Piece::Item(item, is_content(item.token));
+    let mut items = Vec::with_capacity(middle.len());
+    passage.outline(middle.clone(), &mut items);
+    let exact: Vec<Piece> = items.iter().copied().map(piece).collect();
+    let [first, second] = [&[Piece::Slot(0)][..], &[Piece::Slot(1)]];
+    let is_meant = |tokens: Range<usize>| !tokens.into_iter().any(|token| passage.is_withheld(token));
+    // "Does not support" can be a pattern as a whole, but none of its parts.
+    if let Some(link) = passage.link.as_ref().filter(|link| link.scope.doubt.reverses() && !link.has_aside) {
+        if exact.len() <= MAX_EXACT && middle.contains(&link.scope.cue.start) {
+            emit(&[first, &exact, second]);
+        }
+        return;
+    }
+
+    let [before, after] = [passage.mentions[0].start.wrapping_sub(1), passage.mentions[1].end]
+        .map(|token| (token < passage.tokens.len() && !passage.is_withheld(token)).then(|| [piece(passage.item(token))]));
+    if exact.len() <= MAX_EXACT && is_meant(middle.clone()) {
+        emit(&[first, &exact, second]);
+        if exact.len() <= MAX_FRAMED {
+            before.inspect(|before| emit(&[before, first, &exact, second]));
+            after.inspect(|after| emit(&[first, &exact, second, after]));
+        }
+    }
+    let gaps = |tokens: usize, widths: &'static [usize]| widths.iter().filter(move |&&most| tokens <= most).map(|&most| [Piece::Gap(most)]);
+    for kept in 1..=items.len().min(MAX_EDGE) {
+        let cut = items[items.len() - kept].token;
+        if is_meant(cut..middle.end) {
+            for gap in gaps(cut - middle.start, &[NARROW, WIDE, WIDEST]).take(2) {
+                emit(&[first, &gap, &exact[items.len() - kept..], second]);
+            }
+        }
+        let cut = items.get(kept).map_or(middle.end, |item| item.token);
+        if is_meant(middle.start..cut) {
+            for gap in gaps(middle.end - cut, &[NARROW, WIDE, WIDEST]).take(2) {
+                emit(&[first, &exact[..kept], &gap, second]);
+            }
+        }
+    }
+    let is_anchor = |&token: &usize| is_content(token) && !passage.is_withheld(token);
+    for token in middle.clone().filter(is_anchor) {
+        for lead in gaps(token - middle.start, &[NARROW, WIDE]) {
+            for trail in gaps(middle.end - token - 1, &[NARROW, WIDE]) {
+                emit(&[first, &lead, &[Piece::Stem(token)], &trail, second]);
+            }
+        }
+    }
+    // "Born in X, Y", "the capital of X is Y".
+    let start = passage.mentions[0].start;
+    if exact.len() <= MAX_FRAMED && is_meant(middle) {
+        let opens = |&token: &usize| token == 0 && passage.tokens[0].shape == Shape::Capital && !passage.is_withheld(0);
+        for token in (start.saturating_sub(NARROW)..start).filter(|token| is_anchor(token) || opens(token) && passage.tokens[0].has_content()) {
+            emit(&[&[Piece::Stem(token), Piece::Gap(NARROW - 1)], first, &exact, second]);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! A parsed pattern.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kb::Type;
+use crate::text::Token;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pattern {
+    /// What stands before, between and after the slots.
+    pub parts: [Vec<Step>; 3],
+    /// In the order of the text.
+    pub slots: [Slot; 2],
+    /// Whether the object comes first.
+    pub reversed: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Slot {
+    pub is_list: bool,
+    /// Any one must fit. None allows all.
+    pub types: Vec<Type>,
+    pub text: String,
+}
+
+/// An element with its spelling, for messages.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub element: Element,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Element {
+    One(Test),
+    /// One token that starts no match of the element, or else the edge of the sentence.
+    Not(Box<Element>),
+    /// One or more tokens.
+    Run(Test),
+    /// Any tokens, up to this many.
+    Gap(usize),
+    /// Any one of the sequences. An empty one makes it optional.
+    Either(Vec<Vec<Element>>),
+    Start,
+    End,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Test {
+    /// Sorted hashes.
+    Words(Vec<u64>),
+    /// In lower case.
+    Prefix(String),
+    Tag { name: String, is_prefix: bool },
+    Capitalised,
+    Number,
+    /// Any token but a mark.
+    Word,
+}
+
+impl Element {
+    /// Whether it holds such a test, outside a `!`.
+    fn has(&self, wanted: &impl Fn(&Test) -> bool, even_negated: bool) -> bool {
+        match self {
+            Self::One(test) | Self::Run(test) => wanted(test),
+            Self::Either(all) => all.iter().flatten().any(|own| own.has(wanted, even_negated)),
+            Self::Not(inner) => even_negated && inner.has(wanted, even_negated),
+            Self::Gap(_) | Self::Start | Self::End => false,
+        }
+    }
+
+    /// Words of which every match has one, if there are such.
+    fn needed_words(&self) -> Option<Vec<u64>> {
+        match self {
+            Self::One(Test::Words(words)) => Some(words.clone()),
+            Self::Either(all) => {
+                let each = all.iter().map(|sequence| rarest(sequence.iter()));
+                each.collect::<Option<Vec<_>>>().map(|words| words.concat())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn has_negation(&self) -> bool {
+        match self {
+            Self::Either(all) => all.iter().flatten().any(Self::has_negation),
+            _ => matches!(self, Self::Not(_)),
+        }
+    }
+
+    /// How many tests a match may run for each token.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Either(all) => 1 + all.iter().flatten().map(Self::size).sum::<usize>(),
+            Self::Not(inner) => 1 + inner.size(),
+            _ => 1,
+        }
+    }
+}
+
+/// The needed words of the element that has the fewest function words among them.
+fn rarest<'a>(elements: impl Iterator<Item = &'a Element>) -> Option<Vec<u64>> {
+    let common = |words: &Vec<u64>| words.iter().filter(|&&word| Token::is_commonplace(word)).count();
+    elements.filter_map(Element::needed_words).min_by_key(common)
+}
+
+impl Pattern {
+    fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.parts.iter().flatten().map(|step| &step.element)
+    }
+
+    pub fn spells(&self, token: Token) -> bool {
+        let is_it = |test: &Test| matches!(test, Test::Words(all) if all.contains(&token.word));
+        self.elements().any(|element| element.has(&is_it, false))
+    }
+
+    pub fn uses_tags(&self) -> bool {
+        self.elements().any(|element| element.has(&|test| matches!(test, Test::Tag { .. }), true))
+    }
+
+    /// Words of which every match has one between its slots, if there are such.
+    pub fn triggers(&self) -> Option<Vec<u64>> {
+        rarest(self.parts[1].iter().map(|step| &step.element))
+    }
+}
