@@ -45,7 +45,8 @@ impl Bags {
             (sentence.text, mentions, sentence.tags, sentence.source, sentence.offset)
         };
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
-        let linked = |entries: &[(SentenceKey, Place)]| entries.iter().filter(|(key, _)| key.linked).count();
+        let linked =
+            |entries: &[(SentenceKey, Place)]| entries.iter().filter(|(key, _)| key.linked).count();
         let with_copies = linked(&entries);
         entries.dedup_by_key(|(key, _)| *key);
 

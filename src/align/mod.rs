@@ -10,6 +10,6 @@ mod targets;
 pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
-pub use schema::{Declared, Implication, Schema};
+pub use schema::{Declared, Schema};
 pub use summary::{Overlap, RelationSummary, Summary, Tally};
 pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Target, Targets, choose_targets};

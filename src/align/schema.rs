@@ -12,9 +12,9 @@ const SYMMETRIC_SHARE: f64 = 0.75;
 /// It has one object per subject when this share of at least `MIN_SUBJECTS` subjects have just one.
 const SINGLE_SHARE: f64 = 0.98;
 const MIN_SUBJECTS: u64 = 30;
-/// Another relation implies it when this share of at least `MIN_IMPLYING` facts come with its reverse.
-const IMPLYING_SHARE: f64 = 0.9;
-const MIN_IMPLYING: u64 = 10;
+/// Two relations are inverses when each has this share of at least `MIN_INVERSE_FACTS` in the other.
+const INVERSE_SHARE: f64 = 0.75;
+const MIN_INVERSE_FACTS: u64 = 10;
 
 /// By relation.
 pub type Schema = BTreeMap<String, Declared>;
@@ -27,13 +27,6 @@ pub struct Declared {
     pub symmetric: Option<bool>,
     pub one_object: Option<bool>,
     pub inverse: Option<String>,
-}
-
-/// A relation whose facts nearly always come with this one's in reverse.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Implication {
-    pub relation: String,
-    pub share: f64,
 }
 
 #[derive(Clone, Default)]
@@ -49,6 +42,26 @@ struct Counts {
 pub fn describe(names: &[String], kb: &Kb, schema: &Schema) -> Vec<Target> {
     let counts = count(kb);
     let place = |name: &String| names.iter().position(|own| own == name).map(|place| place as u16);
+    let declared_inverse = |name: &String| {
+        let declares_it =
+            |(other, own): (_, &'_ Declared)| (own.inverse.as_ref() == Some(name)).then_some(other);
+        schema
+            .get(name)
+            .and_then(|own| own.inverse.as_ref())
+            .or_else(|| schema.iter().find_map(declares_it))
+    };
+    let learned_inverse = |name: &String| {
+        let id = kb.relation_id(name)?.index();
+        let (&other, &both) = counts[id].reversed.iter().max_by_key(|(_, both)| **both)?;
+        let most = counts[id].facts.max(counts[other].facts);
+        let is_inverse =
+            other != id && both >= MIN_INVERSE_FACTS && both as f64 >= INVERSE_SHARE * most as f64;
+        Some(&kb.relations()[other]).filter(|other| is_inverse && declared_inverse(other).is_none())
+    };
+    let inverse_of = |name: &String| {
+        declared_inverse(name)
+            .or_else(|| learned_inverse(name).filter(|other| learned_inverse(other) == Some(name)))
+    };
     let target = |name: &String| {
         let declared = schema.get(name).cloned().unwrap_or_default();
         let id = kb.relation_id(name).map(|id| id.index());
@@ -57,21 +70,12 @@ pub fn describe(names: &[String], kb: &Kb, schema: &Schema) -> Vec<Target> {
         let is_symmetric = mirrored > 0.0 && mirrored >= SYMMETRIC_SHARE * own.facts as f64;
         let has_one_object = own.subjects >= MIN_SUBJECTS
             && own.single_subjects as f64 >= SINGLE_SHARE * own.subjects as f64;
-        let implication = |(&other, &both): (&usize, &u64)| {
-            let share = both as f64 / (counts[other].facts + 1) as f64;
-            (Some(other) != id && both >= MIN_IMPLYING && share >= IMPLYING_SHARE)
-                .then(|| Implication { relation: kb.relations()[other].clone(), share })
-        };
-        let declares_it = |(other, declared): (&String, &Declared)| {
-            place(other).filter(|_| declared.inverse.as_ref() == Some(name))
-        };
         Target {
             relation: name.clone(),
             symmetric: declared.symmetric.unwrap_or(is_symmetric),
             one_object: declared.one_object.unwrap_or(has_one_object),
             one_object_declared: declared.one_object.is_some(),
-            inverse: declared.inverse.as_ref().and_then(place).or_else(|| schema.iter().find_map(declares_it)),
-            implied_by: own.reversed.iter().filter_map(implication).collect(),
+            inverse: inverse_of(name).and_then(place),
             types: declared.types,
         }
     };
@@ -87,7 +91,8 @@ fn count(kb: &Kb) -> Vec<Counts> {
             own.subjects += 1;
             own.single_subjects += u64::from(facts == 1);
         }
-        for edges in node.edges.chunk_by(|a, b| a.other == b.other).filter(|all| all[0].other != id) {
+        for edges in node.edges.chunk_by(|a, b| a.other == b.other).filter(|all| all[0].other != id)
+        {
             for forward in edges.iter().filter(|edge| !edge.role.is_object) {
                 for backward in edges.iter().filter(|edge| edge.role.is_object) {
                     let reversed = &mut counts[forward.role.relation.index()].reversed;

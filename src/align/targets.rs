@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::schema::describe;
-use super::{Implication, RelationSummary, Schema, Summary};
+use super::{RelationSummary, Schema, Summary};
 use crate::base::Pair;
 use crate::kb::{Kb, Type};
 
@@ -22,9 +22,8 @@ pub struct Target {
     pub symmetric: bool,
     pub one_object: bool,
     pub one_object_declared: bool,
-    /// The target that is declared to be this one in reverse.
+    /// The target that is this one in reverse.
     pub inverse: Option<u16>,
-    pub implied_by: Vec<Implication>,
     /// Those that are declared for the subject and the object.
     pub types: [Vec<Type>; 2],
 }
@@ -49,7 +48,9 @@ impl Targets {
     pub fn equivalents(&self, label: Label) -> impl Iterator<Item = Label> + use<> {
         let Target { symmetric, inverse, .. } = *self.of(label);
         let mirrored = |target| Label { target, ..label }.flipped(true);
-        [Some(label), symmetric.then(|| mirrored(label.target)), inverse.map(mirrored)].into_iter().flatten()
+        [Some(label), symmetric.then(|| mirrored(label.target)), inverse.map(mirrored)]
+            .into_iter()
+            .flatten()
     }
 }
 
@@ -73,7 +74,12 @@ impl fmt::Display for Skipped {
 }
 
 /// Sorts the KB's relations into those to learn and those to skip, and adds those that rules assert.
-pub fn choose_targets(summary: &Summary, kb: &Kb, schema: &Schema, asserted: &[&str]) -> (Targets, Vec<Skipped>) {
+pub fn choose_targets(
+    summary: &Summary,
+    kb: &Kb,
+    schema: &Schema,
+    asserted: &[&str],
+) -> (Targets, Vec<Skipped>) {
     let mut by_size: Vec<&RelationSummary> = summary.relations.iter().collect();
     by_size.sort_by_key(|counts| std::cmp::Reverse(counts.pairs));
     let (mut targets, mut skipped) = (Vec::new(), Vec::new());
@@ -98,7 +104,9 @@ pub fn choose_targets(summary: &Summary, kb: &Kb, schema: &Schema, asserted: &[&
     }
     targets.sort();
     let mut others: BTreeSet<String> = asserted.iter().map(|&name| name.into()).collect();
-    for (name, inverse) in schema.iter().filter_map(|(name, own)| Some((name, own.inverse.as_ref()?))) {
+    for (name, inverse) in
+        schema.iter().filter_map(|(name, own)| Some((name, own.inverse.as_ref()?)))
+    {
         if [name, inverse].iter().any(|&name| targets.contains(name) || others.contains(name)) {
             others.extend([name, inverse].map(String::clone));
         }
@@ -158,7 +166,8 @@ impl<'a> Labeller<'a> {
             let Some(target) = self.target_of_relation[edge.role.relation.index()] else {
                 continue;
             };
-            labels.extend(self.targets.equivalents(Label { target, reversed: edge.role.is_object }));
+            labels
+                .extend(self.targets.equivalents(Label { target, reversed: edge.role.is_object }));
         }
         labels.sort_unstable();
         labels.dedup();

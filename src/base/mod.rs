@@ -6,7 +6,9 @@ mod ids;
 pub mod packing;
 mod progress;
 mod ragged;
+mod sieve;
 
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use progress::{Progress, Silent};
 pub use ragged::Ragged;
+pub use sieve::Sieve;

@@ -12,7 +12,12 @@ const HEADER: usize = 4;
 /// and crossed rows, whether the sentence is reversed, and the bits of its features' value.
 pub fn encode(features: &[Feature], reversed: bool, vocabulary: &Vocabulary, codes: &mut Vec<u32>) {
     let header = codes.len();
-    codes.extend::<[u32; HEADER]>([0, 0, u32::from(reversed), value_among(features.len()).to_bits()]);
+    codes.extend::<[u32; HEADER]>([
+        0,
+        0,
+        u32::from(reversed),
+        value_among(features.len()).to_bits(),
+    ]);
     for crossed in [false, true] {
         let start = codes.len();
         let own = features.iter().filter(|feature| feature.is_crossed() == crossed);

@@ -44,7 +44,8 @@ impl Extractor for Classifier {
     }
 
     fn reasons(&self, passage: &Passage, context: Context, hit: Hit) -> Vec<Reason> {
-        let (folds, all): (_, Vec<_>) = (self.weights(context.fold), described_features(passage).collect());
+        let (folds, all): (_, Vec<_>) =
+            (self.weights(context.fold), described_features(passage).collect());
         let scale = value_among(all.len()) / folds.len() as f32;
         Reason::merged(all.into_iter().filter_map(|(feature, text)| {
             let row = row_of(feature, &self.vocabulary)? as usize;

@@ -96,7 +96,9 @@ fn select_features(bags: &Bags, schedule: &Schedule, max_rows: usize) -> Vocabul
             let sentence = bag.sentence(index);
             let document = Some(sentence.source.document).filter(|id| !id.is_empty());
             let source = hash::text(document.unwrap_or(sentence.text)) as u32;
-            seen.extend(features(&Passage::of(sentence)).iter().map(|feature| (feature.key(), source)));
+            seen.extend(
+                features(&Passage::of(sentence)).iter().map(|feature| (feature.key(), source)),
+            );
         }
         seen
     });

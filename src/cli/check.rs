@@ -14,9 +14,16 @@ use crate::pipeline::{Checked, check_data, read_kb_alone};
 use crate::rules::{Marked, Rules};
 
 /// `faults` are those of the settings file.
-pub fn check(args: CheckArgs, settings: &Settings, mut faults: Faults, progress: &Reporter, out: &mut dyn Write) -> Result<(), Failure> {
+pub fn check(
+    args: CheckArgs,
+    settings: &Settings,
+    mut faults: Faults,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
     let sentence = args.sentence.as_deref().map(Marked::parse).transpose();
-    let sentence = sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
+    let sentence =
+        sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
     let (rules, of_rules) = settings.load_rules(args.rules);
     faults.0.extend(of_rules.0);
     let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs));
@@ -27,12 +34,23 @@ pub fn check(args: CheckArgs, settings: &Settings, mut faults: Faults, progress:
     }
     let mut of_data = Vec::new();
     if let Some(sentence) = sentence {
-        let asks_kb = rules.all().iter().flat_map(|rule| rule.slot_types()).flatten().any(|own| own.role().is_some());
+        let asks_kb = rules
+            .all()
+            .iter()
+            .flat_map(|rule| rule.slot_types())
+            .flatten()
+            .any(|own| own.role().is_some());
         let kb = if asks_kb { read_kb_alone(&sources, progress)? } else { Kb::default() };
         progress.finish();
         try_sentence(&rules, &sentence, &kb, out)?;
     } else if has_data {
-        let checked = check_data(&sources, &settings.training(TrainingArgs::default())?, &rules, memory, progress)?;
+        let checked = check_data(
+            &sources,
+            &settings.training(TrainingArgs::default())?,
+            &rules,
+            memory,
+            progress,
+        )?;
         progress.finish();
         checked.warnings.iter().for_each(|warning| progress.warn(warning));
         describe(&checked, out)?;
@@ -40,10 +58,18 @@ pub fn check(args: CheckArgs, settings: &Settings, mut faults: Faults, progress:
     }
     let count = faults.0.len() + of_data.len();
     if count == 0 {
-        return Ok(writeln!(out, "No faults. Rules: {}, whose examples all hold.", rules.all().len())?);
+        return Ok(writeln!(
+            out,
+            "No faults. Rules: {}, whose examples all hold.",
+            rules.all().len()
+        )?);
     }
     out.flush()?;
-    [faults.to_string()].into_iter().chain(of_data).filter(|text| !text.is_empty()).for_each(|fault| tell(&fault));
+    [faults.to_string()]
+        .into_iter()
+        .chain(of_data)
+        .filter(|text| !text.is_empty())
+        .for_each(|fault| tell(&fault));
     Err(Failure::Other(format!("found {count} fault{}", if count == 1 { "" } else { "s" })))
 }
 
@@ -51,32 +77,53 @@ fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
     let Checked { summary, targets, skipped, .. } = checked;
     summary::alignment(summary, skipped, out)?;
     let rows = targets.all.iter().enumerate().map(|(index, target)| {
-        let counts = summary.relations.iter().find(|own| own.relation == target.relation).cloned().unwrap_or_default();
-        let inverse = target.inverse.map(|own| format!("inverse of {}", targets.all[usize::from(own)].relation));
+        let counts = summary
+            .relations
+            .iter()
+            .find(|own| own.relation == target.relation)
+            .cloned()
+            .unwrap_or_default();
+        let inverse = target
+            .inverse
+            .map(|own| format!("inverse of {}", targets.all[usize::from(own)].relation));
         let traits = [
             (index >= targets.learned).then(|| "not learned".into()),
             target.symmetric.then(|| "symmetric".into()),
             target.one_object.then(|| "one object per subject".into()),
             inverse,
         ];
-        let implied = target.implied_by.iter().map(|own| format!("follows from {}", own.relation));
-        let traits: Vec<String> = traits.into_iter().flatten().chain(implied).collect();
-        let counts = [counts.facts, counts.aligned_facts, counts.sentences].map(|count| count.to_string());
+        let traits: Vec<String> = traits.into_iter().flatten().collect();
+        let counts =
+            [counts.facts, counts.aligned_facts, counts.sentences].map(|count| count.to_string());
         [vec![target.relation.clone(), traits.join(", ")], counts.to_vec()].concat()
     });
     writeln!(out)?;
-    write_table(["relation", "", "KB facts", "aligned", "sentences"].map(String::from).to_vec(), rows, 2, out)?;
+    write_table(
+        ["relation", "", "KB facts", "aligned", "sentences"].map(String::from).to_vec(),
+        rows,
+        2,
+        out,
+    )?;
     writeln!(out)
 }
 
 fn try_sentence(rules: &Rules, sentence: &Marked, kb: &Kb, out: &mut dyn Write) -> io::Result<()> {
     let attempts = rules.all().iter().map(|rule| (rule, rule.attempt(sentence, kb)));
-    let (fired, stopped): (Vec<_>, Vec<_>) = attempts.partition(|(_, attempt)| !attempt.facts.is_empty());
+    let (fired, stopped): (Vec<_>, Vec<_>) =
+        attempts.partition(|(_, attempt)| !attempt.facts.is_empty());
     writeln!(out, "{}", if fired.is_empty() { "No rule fires." } else { "Rules that fire:" })?;
     for (rule, attempt) in fired {
-        let effect = rule.confidence.map_or("vetoes".into(), |confidence| format!("at {confidence} gives"));
+        let effect =
+            rule.confidence.map_or("vetoes".into(), |confidence| format!("at {confidence} gives"));
         for [subject, object] in attempt.facts {
-            writeln!(out, "  {}", printable(&format!("{} {effect} {}({subject}, {object})", rule.name, rule.relation)))?;
+            writeln!(
+                out,
+                "  {}",
+                printable(&format!(
+                    "{} {effect} {}({subject}, {object})",
+                    rule.name, rule.relation
+                ))
+            )?;
         }
     }
     if !stopped.is_empty() {

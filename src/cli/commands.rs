@@ -43,8 +43,10 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
             let rules = settings.rules(rules, &training)?;
             Model::check_destination(&path)?;
             let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs = &read(&files, &rules, engine, &cache, path.parent().unwrap_or(&path), progress)?;
-            let (model, report) = Job { inputs, engine, memory, progress }.train(&training, &rules)?;
+            let inputs =
+                &read(&files, &rules, engine, &cache, path.parent().unwrap_or(&path), progress)?;
+            let (model, report) =
+                Job { inputs, engine, memory, progress }.train(&training, &rules)?;
             model.save(&path)?;
             progress.finish();
             summary::training(&report, out)?;
@@ -55,7 +57,8 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
             let min_probability = flag("min-probability", min_probability, 0.0..=1.0)?;
             let model = Model::load(&model)?;
             let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs = &read(&sources.list()?, &model.rules(), engine, &cache, Path::new(""), progress)?;
+            let inputs =
+                &read(&sources.list()?, &model.rules(), engine, &cache, Path::new(""), progress)?;
             let facts =
                 Job { inputs, engine, memory, progress }.extract(&model, min_probability)?;
             progress.finish();

@@ -7,7 +7,6 @@ use super::args::ExplainArgs;
 use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::printable;
-use crate::align::Target;
 use crate::base::Progress;
 use crate::calibrate::Question;
 use crate::extract::{Basis, Evidence, Explanation, SentencePart};
@@ -28,10 +27,20 @@ struct Standing {
     conflict: Option<String>,
 }
 
-pub fn explain(args: ExplainArgs, settings: &Settings, progress: &Reporter, out: &mut dyn Write) -> Result<(), Failure> {
+pub fn explain(
+    args: ExplainArgs,
+    settings: &Settings,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
     let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
     let (model, files, question, standing) = if let Some(path) = &args.model {
-        (Model::load(path)?, settings.sources(args.inputs, false)?.list()?, Question::IsTrue, Standing::default())
+        (
+            Model::load(path)?,
+            settings.sources(args.inputs, false)?.list()?,
+            Question::IsTrue,
+            Standing::default(),
+        )
     } else {
         let run = StoredRun::current(&settings.output(args.output))?;
         let (mut inputs, noted) = (args.inputs, run.sources::<Sources>().unwrap_or_default());
@@ -48,47 +57,74 @@ pub fn explain(args: ExplainArgs, settings: &Settings, progress: &Reporter, out:
         let recipe = &run.manifest.recipe;
         let now = files.kb.iter().chain(&files.corpus).map(InputRecord::from);
         if !now.eq(recipe.kb.iter().chain(&recipe.corpus).cloned()) {
-            progress.warn("the inputs have changed since the run; the figures below are for the new ones");
+            progress.warn(
+                "the inputs have changed since the run; the figures below are for the new ones",
+            );
         }
-        (Model::load(&run.model_path())?, files, Question::IsTrueThoughMissing, Standing::of(triple, &run)?)
+        (
+            Model::load(&run.model_path())?,
+            files,
+            Question::IsTrueThoughMissing,
+            Standing::of(triple, &run)?,
+        )
     };
     let explained = pipeline::explain(triple, &model, &files, question, progress)?;
     progress.finish();
-    let target = model.targets.all.iter().find(|own| own.relation == triple[0]).expect("it was explained");
     let mut text = Vec::new();
-    write(triple, target, &explained, &standing, &mut text)?;
-    Ok(String::from_utf8_lossy(&text).split_terminator('\n').try_for_each(|line| writeln!(out, "{}", printable(line)))?)
+    write(triple, &explained, &standing, &mut text)?;
+    Ok(String::from_utf8_lossy(&text)
+        .split_terminator('\n')
+        .try_for_each(|line| writeln!(out, "{}", printable(line)))?)
 }
 
 impl Standing {
     fn of(triple: [&str; 3], run: &StoredRun) -> Result<Self, Failure> {
-        let published_at = run.ledger()?.facts.into_iter().find(|own| own.triple() == triple).map(|own| own.probability);
+        let published_at = run
+            .ledger()?
+            .facts
+            .into_iter()
+            .find(|own| own.triple() == triple)
+            .map(|own| own.probability);
         let start = triple.join("\t") + "\t";
-        let conflict = run.conflicts_tsv()?.lines().find_map(|line| line.strip_prefix(&start)?.split('\t').nth(2).map(String::from));
+        let conflict = run
+            .conflicts_tsv()?
+            .lines()
+            .find_map(|line| line.strip_prefix(&start)?.split('\t').nth(2).map(String::from));
         Ok(Self { run: Some(run.manifest.number), published_at, conflict })
     }
 }
 
-fn write(triple: [&str; 3], target: &Target, explained: &Explained, standing: &Standing, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    triple: [&str; 3],
+    explained: &Explained,
+    standing: &Standing,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let [relation, subject, object] = triple;
     let cause = match explained {
         Explained::Judged(own) => cause(own, standing),
         Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
-        Explained::Apart { in_corpus, .. } => Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
-            Some((id, _)) => format!("no pair in the corpus has the id {id}"),
-            None => "no sentence mentions both entities".into(),
-        }),
+        Explained::Apart { in_corpus, .. } => {
+            Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
+                Some((id, _)) => format!("no pair in the corpus has the id {id}"),
+                None => "no sentence mentions both entities".into(),
+            })
+        }
     };
     let headline = match (standing.run, &standing.published_at, cause) {
-        (Some(run), Some(probability), _) => format!("is published in run {run}, with probability {probability}"),
-        (Some(run), None, None) => format!("is not published in run {run}, and would be with these inputs"),
+        (Some(run), Some(probability), _) => {
+            format!("is published in run {run}, with probability {probability}")
+        }
+        (Some(run), None, None) => {
+            format!("is not published in run {run}, and would be with these inputs")
+        }
         (Some(run), None, Some(cause)) => format!("is not published in run {run}: {cause}"),
         (None, _, None) => "is accepted".into(),
         (None, _, Some(cause)) => format!("is not accepted: {cause}"),
     };
     writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
     let Explained::Judged(explanation) = explained else { return Ok(()) };
-    probability(explanation, target, out)?;
+    probability(explanation, out)?;
     parts(explanation, out)?;
     sentences(explanation, out)
 }
@@ -96,8 +132,12 @@ fn write(triple: [&str; 3], target: &Target, explained: &Explained, standing: &S
 /// Why it is not accepted, if it is not.
 fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
     let Explanation { verdict, doubts, .. } = explanation;
-    let conflict = verdict.objection.as_ref().map(ToString::to_string).or(standing.conflict.clone());
-    let doubt = doubts.first().filter(|_| verdict.basis == Basis::Nothing || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1)));
+    let conflict =
+        verdict.objection.as_ref().map(ToString::to_string).or(standing.conflict.clone());
+    let doubt = doubts.first().filter(|_| {
+        verdict.basis == Basis::Nothing
+            || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1))
+    });
     Some(match (conflict, doubt, verdict.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
         (Some(conflict), ..) => conflict,
@@ -109,26 +149,30 @@ fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
     })
 }
 
-fn probability(explanation: &Explanation, target: &Target, out: &mut dyn Write) -> io::Result<()> {
+fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { verdict, if_kb_were_silent: before, .. } = explanation;
     let probability = if explanation.in_kb { *before } else { verdict.probability };
     let threshold = verdict.threshold.map_or("none".into(), |own| format!("{own:.3}"));
     writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
     let coverage = match verdict.basis {
         Basis::Nothing => return Ok(()),
-        Basis::Implied(place) => {
-            return writeln!(out, "The KB has its reverse as {}, which nearly always comes with it.", target.implied_by[place].relation);
-        }
         Basis::Fused { coverage } => coverage,
         Basis::Claimed { by, claim } => {
-            writeln!(out, "It is the {by}' own confidence, unmeasured: the KB has too little to judge them by.")?;
+            writeln!(
+                out,
+                "It is the {by}' own confidence, unmeasured: the KB has too little to judge them by."
+            )?;
             claim.coverage
         }
     };
     if verdict.objection.is_some() {
         writeln!(out, "The text alone gives {:.3}.", verdict.by_text)?;
     } else if before - probability > 0.005 {
-        writeln!(out, "Text and hints give {before:.3}. The KB has {:.0}% of such facts and lacks this one, which lowers it.", coverage * 100.0)?;
+        writeln!(
+            out,
+            "Text and hints give {before:.3}. The KB has {:.0}% of such facts and lacks this one, which lowers it.",
+            coverage * 100.0
+        )?;
     }
     Ok(())
 }
@@ -154,7 +198,8 @@ fn reasons(all: &[Reason], out: &mut dyn Write) -> io::Result<()> {
 
 fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { sentences, all_sentences, doubts, .. } = explanation;
-    let is_doubt = |own: &&SentencePart| doubts.iter().any(|doubting| doubting.sentence == own.sentence);
+    let is_doubt =
+        |own: &&SentencePart| doubts.iter().any(|doubting| doubting.sentence == own.sentence);
     let shown: Vec<_> = sentences.iter().filter(|own| !is_doubt(own)).collect();
     if !shown.is_empty() {
         writeln!(out, "\nSentences ({} of {all_sentences}), the clearest first:", shown.len())?;
@@ -169,7 +214,8 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
                 writeln!(out, "    {probability:.3}  classifier")?;
                 reasons(if rank == 0 { all } else { &[] }, out)?;
             } else {
-                all.iter().try_for_each(|own| writeln!(out, "    {probability:.3}  {}", own.text))?;
+                all.iter()
+                    .try_for_each(|own| writeln!(out, "    {probability:.3}  {}", own.text))?;
             }
         }
     }
@@ -178,14 +224,17 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     }
     for own in doubts {
         marked(&own.sentence, out)?;
-        let speaker = own.speaker.as_ref().map(|name| format!(", said by {name}")).unwrap_or_default();
+        let speaker =
+            own.speaker.as_ref().map(|name| format!(", said by {name}")).unwrap_or_default();
         writeln!(out, "    {} (\"{}\"){speaker}", own.doubt.name(), own.cue)?;
     }
     Ok(())
 }
 
 fn marked(sentence: &Evidence, out: &mut dyn Write) -> io::Result<()> {
-    let [left, first, middle, second, right] = &sentence.pieces()[..] else { unreachable!("two mentions give five pieces") };
+    let [left, first, middle, second, right] = &sentence.pieces()[..] else {
+        unreachable!("two mentions give five pieces")
+    };
     let source = &sentence.source;
     let date = if source.date.is_empty() { String::new() } else { format!(", {}", source.date) };
     writeln!(out, "\n  {}", printable(&format!("{left}[{first}]{middle}[{second}]{right}")))?;

@@ -55,21 +55,30 @@ pub struct Settings {
 impl Settings {
     /// Also returns the file's faults.
     pub fn load(cli: &Cli, from_file: bool) -> Result<(Self, Faults), Failure> {
-        let path = cli.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
+        let path =
+            cli.config.as_deref().or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
         let mut faults = Faults::default();
-        let file = path.filter(|_| from_file).map(|path| settings_file::read(path, &mut faults)).unwrap_or_default();
+        let file = path
+            .filter(|_| from_file)
+            .map(|path| settings_file::read(path, &mut faults))
+            .unwrap_or_default();
         let threads = flag("threads", cli.threads, THREADS)?.or(file.threads);
         Ok((Self { seed: cli.seed.or(file.seed), threads, ..file }, faults))
     }
 
     /// The flags' paths, or else the file's. Either list may be empty.
     pub fn any_sources(&self, args: InputArgs) -> Sources {
-        Sources { kb: or(args.kb, &self.kb), corpus: or(args.corpus, &self.corpus), kb_columns: args.kb_columns.or(self.kb_columns) }
+        Sources {
+            kb: or(args.kb, &self.kb),
+            corpus: or(args.corpus, &self.corpus),
+            kb_columns: args.kb_columns.or(self.kb_columns),
+        }
     }
 
     pub fn sources(&self, args: InputArgs, needs_kb: bool) -> Result<Sources, Failure> {
         let sources = self.any_sources(args);
-        let missing = [("kb", needs_kb && sources.kb.is_empty()), ("corpus", sources.corpus.is_empty())];
+        let missing =
+            [("kb", needs_kb && sources.kb.is_empty()), ("corpus", sources.corpus.is_empty())];
         match missing.into_iter().find(|(_, is_missing)| *is_missing) {
             Some((name, _)) => Err(Failure::Usage(format!(
                 "give --{name} PATH, or set {name} in {DEFAULT_FILE}; `factmill init` writes a sample to start from"
@@ -88,15 +97,21 @@ impl Settings {
             return Ok(Rules::default());
         }
         let (rules, faults) = self.load_rules(args);
-        let rules = faults.or(rules).map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
+        let rules = faults
+            .or(rules)
+            .map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
         if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
-            return Err(Failure::Usage("rules are the only extractor, and none asserts a fact; give --rules PATH".into()));
+            return Err(Failure::Usage(
+                "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
+            ));
         }
         Ok(rules)
     }
 
     pub fn memory(&self, args: &InputArgs) -> Memory {
-        args.memory.or(self.memory).map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
+        args.memory
+            .or(self.memory)
+            .map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
     }
 
     pub fn keep_runs(&self, given: Option<usize>) -> Result<usize, Failure> {
@@ -104,7 +119,9 @@ impl Settings {
     }
 
     pub fn output(&self, args: OutputArgs) -> PathBuf {
-        args.output.unwrap_or_else(|| self.folder.join(self.output.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT))))
+        args.output.unwrap_or_else(|| {
+            self.folder.join(self.output.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT)))
+        })
     }
 
     pub fn iris(&self, base: Option<String>) -> Result<Iris, Failure> {
@@ -114,7 +131,8 @@ impl Settings {
 
     pub fn training(&self, args: TrainingArgs) -> Result<TrainingSettings, Failure> {
         let defaults = TrainingSettings::default();
-        let mut extractors = or(args.extractors, self.extractors.as_ref().unwrap_or(&defaults.extractors));
+        let mut extractors =
+            or(args.extractors, self.extractors.as_ref().unwrap_or(&defaults.extractors));
         extractors.sort_unstable();
         extractors.dedup();
         Ok(TrainingSettings {
@@ -136,7 +154,11 @@ fn or<T: Clone>(flags: Vec<T>, file: &[T]) -> Vec<T> {
     if flags.is_empty() { file.to_vec() } else { flags }
 }
 
-pub fn checked<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T, String> {
+pub fn checked<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<T, String> {
     if range.contains(&value) {
         Ok(value)
     } else {
@@ -144,6 +166,10 @@ pub fn checked<T: PartialOrd + Display>(name: &str, value: T, range: RangeInclus
     }
 }
 
-pub fn flag<T: PartialOrd + Display>(name: &str, value: Option<T>, range: RangeInclusive<T>) -> Result<Option<T>, Failure> {
+pub fn flag<T: PartialOrd + Display>(
+    name: &str,
+    value: Option<T>,
+    range: RangeInclusive<T>,
+) -> Result<Option<T>, Failure> {
     value.map(|value| checked(name, value, range)).transpose().map_err(Failure::Usage)
 }

@@ -20,7 +20,12 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
     let found = document.as_ref().and_then(|document| Some((document, document.keys(faults)?)));
     let Some((document, mut keys)) = found else { return Settings::default() };
     let mut reader = Reader { document, faults };
-    let mut paths = |key| keys.list::<PathBuf>(key, reader.faults).into_iter().map(|own| folder.join(own.into_inner())).collect();
+    let mut paths = |key| {
+        keys.list::<PathBuf>(key, reader.faults)
+            .into_iter()
+            .map(|own| folder.join(own.into_inner()))
+            .collect()
+    };
     let (kb, corpus, rules) = (paths("kb"), paths("corpus"), paths("rules"));
     let mut settings = Settings {
         kb,
@@ -29,7 +34,8 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         folder: folder.into(),
         output: keys.value("output", reader.faults),
         kb_columns: keys.value("kb_columns", reader.faults),
-        base: reader.take(&mut keys, "base", |base: &String| Iris::new(base, BTreeMap::new()).map(drop)),
+        base: reader
+            .take(&mut keys, "base", |base: &String| Iris::new(base, BTreeMap::new()).map(drop)),
         seed: keys.value("seed", reader.faults),
         threads: reader.within(&mut keys, "threads", THREADS),
         beta: reader.within(&mut keys, "beta", BETA),
@@ -47,7 +53,8 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
     };
     for table in keys.tables("relation_coverage", reader.faults) {
         for (relation, mut shares) in table.named_lists::<f64>(reader.faults) {
-            let share = reader.valid(shares.pop(), |&share| checked("relation_coverage", share, SHARE).map(drop));
+            let share = reader
+                .valid(shares.pop(), |&share| checked("relation_coverage", share, SHARE).map(drop));
             settings.relation_coverage.extend(share.map(|share| (relation, share)));
         }
     }
@@ -66,35 +73,64 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn valid<T>(&mut self, value: Option<Spanned<T>>, check: impl FnOnce(&T) -> Result<(), String>) -> Option<T> {
+    fn valid<T>(
+        &mut self,
+        value: Option<Spanned<T>>,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
         let value = value?;
-        check(value.get_ref()).map_err(|cause| self.faults.0.push(self.document.fault(value.span().start, cause))).ok()?;
+        check(value.get_ref())
+            .map_err(|cause| self.faults.0.push(self.document.fault(value.span().start, cause)))
+            .ok()?;
         Some(value.into_inner())
     }
 
-    fn take<T: DeserializeOwned>(&mut self, keys: &mut Keys, key: &'static str, check: impl FnOnce(&T) -> Result<(), String>) -> Option<T> {
+    fn take<T: DeserializeOwned>(
+        &mut self,
+        keys: &mut Keys,
+        key: &'static str,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
         let value = keys.take(key, self.faults);
         self.valid(value, check)
     }
 
-    fn within<T: DeserializeOwned + PartialOrd + Display + Copy>(&mut self, keys: &mut Keys, key: &'static str, range: RangeInclusive<T>) -> Option<T> {
+    fn within<T: DeserializeOwned + PartialOrd + Display + Copy>(
+        &mut self,
+        keys: &mut Keys,
+        key: &'static str,
+        range: RangeInclusive<T>,
+    ) -> Option<T> {
         self.take(keys, key, |&value| checked(key, value, range).map(drop))
     }
 
     fn relation(&mut self, name: String, mut keys: Keys, settings: &mut Settings) {
-        let iri = self.take(&mut keys, "iri", |iri: &String| match settings.relation_iris.iter().find(|own| own.1 == iri) {
-            _ if as_iri(iri).is_none() => Err(format!("{iri} is not a whole IRI, such as http://schema.org/spouse")),
-            Some((other, _)) => Err(format!("{other} has this IRI too")),
-            None => Ok(()),
+        let iri = self.take(&mut keys, "iri", |iri: &String| {
+            match settings.relation_iris.iter().find(|own| own.1 == iri) {
+                _ if as_iri(iri).is_none() => {
+                    Err(format!("{iri} is not a whole IRI, such as http://schema.org/spouse"))
+                }
+                Some((other, _)) => Err(format!("{other} has this IRI too")),
+                None => Ok(()),
+            }
         });
-        let types = ["subject", "object"].map(|key| keys.list(key, self.faults).into_iter().map(Spanned::into_inner).collect());
-        let (symmetric, one_object) = (keys.value("symmetric", self.faults), keys.value("one_object", self.faults));
+        let types = ["subject", "object"]
+            .map(|key| keys.list(key, self.faults).into_iter().map(Spanned::into_inner).collect());
+        let (symmetric, one_object) =
+            (keys.value("symmetric", self.faults), keys.value("one_object", self.faults));
         let inverse = self.take(&mut keys, "inverse", |inverse: &String| {
-            let mut earlier = settings.schema.iter().filter_map(|(own, declared)| Some([own, declared.inverse.as_ref()?]));
+            let mut earlier = settings
+                .schema
+                .iter()
+                .filter_map(|(own, declared)| Some([own, declared.inverse.as_ref()?]));
             let clash = earlier.find(|two| two.contains(&&name) != two.contains(&inverse));
             match clash {
-                _ if *inverse == name || symmetric == Some(true) => Err("a symmetric relation is its own inverse; set only symmetric = true".into()),
-                Some([one, other]) => Err(format!("a relation has one inverse, and that of {one} is {other}")),
+                _ if *inverse == name || symmetric == Some(true) => {
+                    Err("a symmetric relation is its own inverse; set only symmetric = true".into())
+                }
+                Some([one, other]) => {
+                    Err(format!("a relation has one inverse, and that of {one} is {other}"))
+                }
                 None => checked_id(inverse, "inverse").map(drop),
             }
         });

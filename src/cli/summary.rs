@@ -34,8 +34,13 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for relation in report.relations.iter().filter(|own| !own.learned && own.inverse.is_none()) {
-        let count = relation.new_facts.map(|new| format!(": {} new facts", new.count)).unwrap_or_default();
-        writeln!(out, "{} comes from rules alone, at their stated confidence (unmeasured){count}.", printable(&relation.relation))?;
+        let count =
+            relation.new_facts.map(|new| format!(": {} new facts", new.count)).unwrap_or_default();
+        writeln!(
+            out,
+            "{} comes from rules alone, at their stated confidence (unmeasured){count}.",
+            printable(&relation.relation)
+        )?;
     }
     let fired = report.rules.iter().filter(|rule| rule.record.pairs > 0).count();
     match report.rules.len() {
@@ -137,7 +142,12 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     writeln!(out, "Report: {}", output.join("current").join("report.html").display())?;
     if report.conflicts.count > 0 {
         let path = output.join("current").join("conflicts.tsv");
-        writeln!(out, "Held back by the KB, the schema or a veto: {}, listed in {}", report.conflicts.count, path.display())?;
+        writeln!(
+            out,
+            "Held back by the KB, the schema or a veto: {}, listed in {}",
+            report.conflicts.count,
+            path.display()
+        )?;
     }
     let Some((count, precision)) =
         report.new_facts.and_then(|new| Some((new.count, new.expected_precision?)))

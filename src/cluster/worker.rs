@@ -24,14 +24,20 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
     for line in lines.lines() {
         let (_, (index, file, rules)): (_, (usize, InputFile, Rules)) = decode(&line?)?;
         let segments = Mutex::new(vec![0; PARTITIONS]);
-        let parsed = shard::split(&file, rules.phrase_finder().as_deref(), BUFFER_BYTES, &Silent, |segment| {
-            segments.lock().expect("no panic")[segment.partition] += 1;
-            let line = encode(
-                segment.partition,
-                &NamedSegment { file_name: file.name.clone(), bytes: segment.bytes },
-            );
-            writeln!(out.lock().expect("no panic"), "{line}")
-        });
+        let parsed = shard::split(
+            &file,
+            rules.phrase_finder().as_deref(),
+            BUFFER_BYTES,
+            &Silent,
+            |segment| {
+                segments.lock().expect("no panic")[segment.partition] += 1;
+                let line = encode(
+                    segment.partition,
+                    &NamedSegment { file_name: file.name.clone(), bytes: segment.bytes },
+                );
+                writeln!(out.lock().expect("no panic"), "{line}")
+            },
+        );
         let outcome = match parsed {
             Ok(parsed) => Ok(parsed),
             Err(SplitError::Sink(error)) => return Err(error),

@@ -169,7 +169,12 @@ impl Batch {
         let [first, second] = view.mentions.map(|mention| EntityId::of(mention.entity));
         if first != second {
             let (pair, wording) = (Pair::new(first, second), view.wording(&mut self.scratch));
-            self.keys.push(SentenceKey { pair, wording, reversed: first > second, linked: view.is_linked() });
+            self.keys.push(SentenceKey {
+                pair,
+                wording,
+                reversed: first > second,
+                linked: view.is_linked(),
+            });
             self.sentences.push(sentence);
         }
     }

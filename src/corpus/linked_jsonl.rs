@@ -45,13 +45,22 @@ struct Link<'a> {
     kind: Option<String>,
 }
 
-pub(super) fn parse(block: &Block, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch, rows: &mut Rows) {
+pub(super) fn parse(
+    block: &Block,
+    phrases: Option<&dyn PhraseFinder>,
+    batch: &mut Batch,
+    rows: &mut Rows,
+) {
     for line in block.lines() {
         rows.record(line, parse_document(line, phrases, batch));
     }
 }
 
-fn parse_document(line: Line, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch) -> Result<(), String> {
+fn parse_document(
+    line: Line,
+    phrases: Option<&dyn PhraseFinder>,
+    batch: &mut Batch,
+) -> Result<(), String> {
     let mut document: Document = serde_json::from_str(line.text()?).map_err(|error| {
         format!("not a linked document: {error}").replace(" at line 1 column ", " at column ")
     })?;
@@ -121,9 +130,15 @@ fn pair_up(mentions: &[Mention<Span>], cutter: &Cutter, batch: &mut Batch) {
     }
 }
 
-fn pair_with_phrases(finder: &dyn PhraseFinder, mentions: &[Mention<Span>], cutter: &Cutter, batch: &mut Batch) {
+fn pair_with_phrases(
+    finder: &dyn PhraseFinder,
+    mentions: &[Mention<Span>],
+    cutter: &Cutter,
+    batch: &mut Batch,
+) {
     let bytes = cutter.offsets.bytes(cutter.sentence.clone());
-    let links: Vec<_> = mentions.iter().map(|&link| cutter.in_bytes_from(bytes.start, link)).collect();
+    let links: Vec<_> =
+        mentions.iter().map(|&link| cutter.in_bytes_from(bytes.start, link)).collect();
     let in_document = |mention: Mention<Span>| {
         let own = bytes.start + mention.start as usize..bytes.start + mention.end as usize;
         let own = cutter.offsets.code_points(own);

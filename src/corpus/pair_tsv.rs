@@ -8,7 +8,12 @@ use crate::input::{Block, Line, Rows, checked_id};
 const PLAIN_COLUMNS: usize = 7;
 const TAGGED_COLUMNS: usize = 12;
 
-pub(super) fn parse(block: &Block, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch, rows: &mut Rows) {
+pub(super) fn parse(
+    block: &Block,
+    phrases: Option<&dyn PhraseFinder>,
+    batch: &mut Batch,
+    rows: &mut Rows,
+) {
     for line in block.lines().filter(|line| !is_header(line.bytes)) {
         rows.record(line, parse_row(line, phrases, batch));
     }
@@ -20,7 +25,11 @@ fn is_header(line: &[u8]) -> bool {
     line.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
 }
 
-fn parse_row(line: Line, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch) -> Result<(), String> {
+fn parse_row(
+    line: Line,
+    phrases: Option<&dyn PhraseFinder>,
+    batch: &mut Batch,
+) -> Result<(), String> {
     let row = line.text()?;
     // Editors drop the tabs of empty columns at the end of a line, and spreadsheets add some.
     let mut columns = [""; TAGGED_COLUMNS];
@@ -62,7 +71,8 @@ fn parse_row(line: Line, phrases: Option<&dyn PhraseFinder>, batch: &mut Batch) 
     let source = Source { line: line.number, ..Source::default() };
     batch.push(Sentence { text, offset: 0, mentions, tags, source });
     if let Some(finder) = phrases {
-        let untagged = |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
+        let untagged =
+            |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
         batch.push_phrases(finder, text, &mentions, false, untagged);
     }
     Ok(())

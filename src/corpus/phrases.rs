@@ -13,7 +13,10 @@ pub const PHRASE_PREFIX: &str = "phrase:";
 pub enum Argument {
     /// A place among the sentence's links.
     Link(usize),
-    Phrase { bytes: Range<u32>, id: String },
+    Phrase {
+        bytes: Range<u32>,
+        id: String,
+    },
 }
 
 pub trait PhraseFinder: Sync {
@@ -22,5 +25,10 @@ pub trait PhraseFinder: Sync {
 
     /// The pairs worth keeping that have a phrase in them, each in the order of the text. `links`
     /// are sorted; a row of pair TSV does not give all of its sentence's.
-    fn pairs(&self, sentence: &str, links: &[Mention<&str>], all_links_given: bool) -> Vec<[Argument; 2]>;
+    fn pairs(
+        &self,
+        sentence: &str,
+        links: &[Mention<&str>],
+        all_links_given: bool,
+    ) -> Vec<[Argument; 2]>;
 }

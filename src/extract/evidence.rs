@@ -22,17 +22,32 @@ pub(super) type Stating = Vec<Finding>;
 
 impl Judge<'_> {
     /// The sentences with an asserted finding for a fact, from the clearest down.
-    pub(super) fn stating(&self, hearing: &Hearing, label: Label, basis: Basis) -> Vec<(f32, Stating)> {
+    pub(super) fn stating(
+        &self,
+        hearing: &Hearing,
+        label: Label,
+        basis: Basis,
+    ) -> Vec<(f32, Stating)> {
         let strength = |own: &Finding| match basis {
             Basis::Claimed { by, .. } => {
                 let mut alone = [(own.sentence, own.hit.source)].into_iter();
-                let claim = self.model.panel.extractor(own.extractor).claim(&mut alone).filter(|_| own.extractor == by);
-                claim.map_or(own.hit.score().min(CLEAR_SENTENCE - 2.0 * CLOSE_TO_BEST), |claim| claim.confidence as f32)
+                let claim = self
+                    .model
+                    .panel
+                    .extractor(own.extractor)
+                    .claim(&mut alone)
+                    .filter(|_| own.extractor == by);
+                claim.map_or(own.hit.score().min(CLEAR_SENTENCE - 2.0 * CLOSE_TO_BEST), |claim| {
+                    claim.confidence as f32
+                })
             }
             _ => own.hit.score(),
         };
         let all = self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own));
-        let mut findings: Vec<(f32, Finding)> = all.filter(|own| own.hit.effect != Effect::Vetoes).map(|own| (strength(own), *own)).collect();
+        let mut findings: Vec<(f32, Finding)> = all
+            .filter(|own| own.hit.effect != Effect::Vetoes)
+            .map(|own| (strength(own), *own))
+            .collect();
         findings.sort_by(|a, b| a.1.sentence.cmp(&b.1.sentence).then(b.0.total_cmp(&a.0)));
         let best_of_each = |same: &[(f32, Finding)]| {
             let mut best: Stating = Vec::new();
@@ -43,13 +58,20 @@ impl Judge<'_> {
             }
             (same[0].0, best)
         };
-        let mut ranked: Vec<_> = findings.chunk_by(|a, b| a.1.sentence == b.1.sentence).map(best_of_each).collect();
+        let mut ranked: Vec<_> =
+            findings.chunk_by(|a, b| a.1.sentence == b.1.sentence).map(best_of_each).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked
     }
 
     /// The sentences that state a fact most clearly, best first, and the dates of all that state it.
-    pub(super) fn evidence(&self, bag: Bag, hearing: &Hearing, label: Label, basis: Basis) -> (Vec<Evidence>, Vec<String>) {
+    pub(super) fn evidence(
+        &self,
+        bag: Bag,
+        hearing: &Hearing,
+        label: Label,
+        basis: Basis,
+    ) -> (Vec<Evidence>, Vec<String>) {
         let ranked = self.stating(hearing, label, basis);
         let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
         let (mut chosen, mut dates): (Vec<Evidence>, _) = (Vec::new(), BTreeSet::new());
@@ -58,12 +80,22 @@ impl Judge<'_> {
             let sentence = bag.sentence(index);
             dates.extend(Some(sentence.source.date).filter(|date| !date.is_empty()));
             // A sentence that names an entity twice is in the bag twice.
-            if chosen.len() < EVIDENCE_PER_FACT && chosen.iter().all(|own| own.text != sentence.text) {
+            if chosen.len() < EVIDENCE_PER_FACT
+                && chosen.iter().all(|own| own.text != sentence.text)
+            {
                 let passage = Passage::of(sentence);
-                let agreeing = findings.iter().enumerate().filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
-                let name = |(_, own): (usize, &Finding)| self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source);
+                let agreeing = findings
+                    .iter()
+                    .enumerate()
+                    .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
+                let name = |(_, own): (usize, &Finding)| {
+                    self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source)
+                };
                 let found_by = agreeing.map(name).collect();
-                chosen.push(Evidence { found_by, ..Evidence::of(&sentence, bag.is_reversed(index) == label.reversed) });
+                chosen.push(Evidence {
+                    found_by,
+                    ..Evidence::of(&sentence, bag.is_reversed(index) == label.reversed)
+                });
             }
         }
         // The first and the last in the order of their spelling, which for ISO dates is that of time.
@@ -81,17 +113,27 @@ impl Judge<'_> {
             let Some(link) = &passage.link else { continue };
             let (doubt, plain) = (link.scope.doubt, passage.as_if_asserted());
             hits.clear();
-            let readers = self.model.panel.extractors().filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules);
+            let readers = self
+                .model
+                .panel
+                .extractors()
+                .filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules);
             readers.for_each(|own| own.read(&plain, self.context(hearing), &mut hits));
-            let is_it = |own: Label| equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)));
-            let counts = |own: &Finding| own.sentence as usize == index && own.hit.score() > WORDS_IT;
+            let is_it = |own: Label| {
+                equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)))
+            };
+            let counts =
+                |own: &Finding| own.sentence as usize == index && own.hit.score() > WORDS_IT;
             if hits.iter().any(|hit| is_it(hit.label) && hit.score() > WORDS_IT)
                 && doubts.iter().filter(|own| own.doubt <= doubt).count() < EVIDENCE_PER_FACT
                 && doubts.iter().all(|own| own.sentence.text != passage.sentence.text)
                 && !equivalents().flat_map(|own| hearing.asserted(own)).any(counts)
             {
                 doubts.push(Doubting {
-                    sentence: Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed),
+                    sentence: Evidence::of(
+                        &passage.sentence,
+                        bag.is_reversed(index) == label.reversed,
+                    ),
                     doubt,
                     cue: passage.cue_text().into(),
                     speaker: speaker(passage.words()).map(|tokens| passage.text_of(tokens).into()),

@@ -59,13 +59,21 @@ impl Judge<'_> {
             Some(log_odds(&hearing.reading.scores, &hearing.hints)? - log_odds(scores, hints)?)
         };
         let part = |extractor: ExtractorKind| {
-            let others: Vec<Score> = scores.iter().filter(|own| own.extractor != extractor).copied().collect();
-            let own = scores.iter().filter(|own| own.extractor == extractor && own.doubt.is_none() && is_it(own.label));
-            ExtractorPart { extractor, best: own.map(|own| sigmoid(own.best)).reduce(f32::max), adds: adds(&others, hints) }
+            let others: Vec<Score> =
+                scores.iter().filter(|own| own.extractor != extractor).copied().collect();
+            let own = scores.iter().filter(|own| {
+                own.extractor == extractor && own.doubt.is_none() && is_it(own.label)
+            });
+            ExtractorPart {
+                extractor,
+                best: own.map(|own| sigmoid(own.best)).reduce(f32::max),
+                adds: adds(&others, hints),
+            }
         };
         let described = self.hinter.described(bag.pair, bag.names());
         let weigh = |(_, text): &(Hint, String)| {
-            let others: Vec<Hint> = described.iter().filter(|own| own.1 != *text).map(|own| own.0).collect();
+            let others: Vec<Hint> =
+                described.iter().filter(|own| own.1 != *text).map(|own| own.0).collect();
             Some(Reason { text: text.clone(), weight: adds(scores, &others)? })
         };
         Explanation {
@@ -75,24 +83,44 @@ impl Judge<'_> {
             all_sentences: bag.size(),
             doubts: self.doubts(bag, &hearing, label),
             extractors: self.model.panel.extractors().map(|own| part(own.kind())).collect(),
-            hints: Reason::merged(described.chunk_by(|a, b| a.1 == b.1).filter_map(|same| weigh(&same[0]))),
+            hints: Reason::merged(
+                described.chunk_by(|a, b| a.1 == b.1).filter_map(|same| weigh(&same[0])),
+            ),
             all_hints: adds(scores, &[]).filter(|_| !hints.is_empty()),
             verdict,
         }
     }
 
-    fn sentence_parts(&self, bag: Bag, hearing: &Hearing, label: Label, verdict: &Verdict) -> Vec<SentencePart> {
+    fn sentence_parts(
+        &self,
+        bag: Bag,
+        hearing: &Hearing,
+        label: Label,
+        verdict: &Verdict,
+    ) -> Vec<SentencePart> {
         let stating = self.stating(hearing, label, verdict.basis);
-        let mut chosen: Vec<_> = stating.into_iter().take(SENTENCES_SHOWN).map(|(_, own)| (own[0].sentence as usize, own)).collect();
-        let silent: Vec<usize> = (0..bag.size()).filter(|index| chosen.iter().all(|own| own.0 != *index)).take(SENTENCES_SHOWN - chosen.len()).collect();
+        let mut chosen: Vec<_> = stating
+            .into_iter()
+            .take(SENTENCES_SHOWN)
+            .map(|(_, own)| (own[0].sentence as usize, own))
+            .collect();
+        let silent: Vec<usize> = (0..bag.size())
+            .filter(|index| chosen.iter().all(|own| own.0 != *index))
+            .take(SENTENCES_SHOWN - chosen.len())
+            .collect();
         chosen.extend(silent.into_iter().map(|index| (index, Vec::new())));
         let part = |(index, findings): (usize, Stating)| {
             let passage = Passage::of(bag.sentence(index));
             let findings = findings.into_iter().map(|own| {
                 let extractor = self.model.panel.extractor(own.extractor);
                 let claim = extractor.claim(&mut [(0, own.hit.source)].into_iter());
-                let probability = claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
-                (own.extractor, probability, extractor.reasons(&passage, self.context(hearing), own.hit))
+                let probability =
+                    claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
+                (
+                    own.extractor,
+                    probability,
+                    extractor.reasons(&passage, self.context(hearing), own.hit),
+                )
             });
             SentencePart {
                 sentence: Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed),

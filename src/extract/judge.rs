@@ -9,8 +9,10 @@ use crate::fuse::{Finding, Fused, Reading, UNSTATED};
 use crate::kb::Kb;
 use crate::model::Model;
 
-/// With these log-odds a text may mean a fact, if the KB implies it or speaks against it.
+/// With these log-odds a text may mean a fact, that the KB speaks against.
 pub(super) const PLAUSIBLE: f32 = -2.0;
+
+const WRONG_WAY_ROUND: f64 = 0.2;
 
 /// Applies one model, with one KB's hints, to any bags.
 pub struct Judge<'a> {
@@ -37,10 +39,13 @@ pub enum Basis {
     /// No asserted sentence is evidence.
     Nothing,
     /// The fusion, with the KB's coverage that was assumed.
-    Fused { coverage: f64 },
-    Claimed { by: ExtractorKind, claim: Claim },
-    /// The place of the implication among the relation's.
-    Implied(usize),
+    Fused {
+        coverage: f64,
+    },
+    Claimed {
+        by: ExtractorKind,
+        claim: Claim,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -69,7 +74,8 @@ impl Verdict {
     }
 
     fn or_better(self, other: Self) -> Self {
-        let rank = |own: &Self| (own.is_sure_enough(), own.probability, own.basis != Basis::Nothing);
+        let rank =
+            |own: &Self| (own.is_sure_enough(), own.probability, own.basis != Basis::Nothing);
         if rank(&other) > rank(&self) { other } else { self }
     }
 }
@@ -107,7 +113,9 @@ impl<'a> Judge<'a> {
     pub(super) fn candidates(&self, hearing: &Hearing, all: bool) -> Vec<Label> {
         let targets = &self.model.targets;
         let mut labels: Vec<Label> = if all {
-            (0..targets.all.len() as u16).flat_map(|target| [false, true].map(|reversed| Label { target, reversed })).collect()
+            (0..targets.all.len() as u16)
+                .flat_map(|target| [false, true].map(|reversed| Label { target, reversed }))
+                .collect()
         } else {
             let found = hearing.reading.findings.chunk_by(|a, b| a.label == b.label);
             found.flat_map(|same| targets.equivalents(same[0].label)).collect()
@@ -118,14 +126,29 @@ impl<'a> Judge<'a> {
         labels
     }
 
-    pub(super) fn verdict(&self, bag: Bag, hearing: &Hearing, label: Label, question: Question) -> Verdict {
+    pub(super) fn verdict(
+        &self,
+        bag: Bag,
+        hearing: &Hearing,
+        label: Label,
+        question: Question,
+    ) -> Verdict {
         let equivalents = || self.model.targets.equivalents(label);
-        let best = |each: &dyn Fn(Label) -> Verdict| equivalents().map(each).reduce(Verdict::or_better).expect("a label is its own equivalent");
+        let best = |each: &dyn Fn(Label) -> Verdict| {
+            equivalents()
+                .map(each)
+                .reduce(Verdict::or_better)
+                .expect("a label is its own equivalent")
+        };
         let verdict = best(&|own| {
             let fused = self.fused(&hearing.fused, hearing.view, &hearing.known, own, question);
-            self.claimed(hearing, own, question).chain(self.implied(bag, hearing, own, question)).fold(fused, Verdict::or_better)
+            self.claimed(hearing, own, question).fold(fused, Verdict::or_better)
         });
-        let is_plausible = || equivalents().flat_map(|own| hearing.asserted(own)).any(|own| own.hit.score() > PLAUSIBLE);
+        let is_plausible = || {
+            equivalents()
+                .flat_map(|own| hearing.asserted(own))
+                .any(|own| own.hit.score() > PLAUSIBLE)
+        };
         if !verdict.is_sure_enough() && !is_plausible() {
             return verdict;
         }
@@ -133,18 +156,38 @@ impl<'a> Judge<'a> {
         // The hints have learned to silence such a fact, so the text alone says whether to list it.
         let mut unhinted = Fused::default();
         if let Some(weighing) = self.model.weighing.as_ref().filter(|_| bag.is_linked()) {
-            weighing.fusion.fuse(&hearing.reading.scores, hearing.reading.asserted, &[], hearing.fold, &mut unhinted);
+            weighing.fusion.fuse(
+                &hearing.reading.scores,
+                hearing.reading.asserted,
+                &[],
+                hearing.fold,
+                &mut unhinted,
+            );
         }
         let by_text = best(&|own| {
             let fused = self.fused(&unhinted, 0, &[], own, Question::IsTrue);
             self.claimed(hearing, own, Question::IsTrue).fold(fused, Verdict::or_better)
         });
-        let is_stated = verdict.is_sure_enough() || by_text.is_sure_enough() && by_text.probability >= least_to_publish(self.model.beta);
-        let probability = if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
-        Verdict { probability, objection: is_stated.then_some(objection), by_text: by_text.probability, ..verdict }
+        let is_stated = verdict.is_sure_enough()
+            || by_text.is_sure_enough() && by_text.probability >= least_to_publish(self.model.beta);
+        let probability =
+            if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
+        Verdict {
+            probability,
+            objection: is_stated.then_some(objection),
+            by_text: by_text.probability,
+            ..verdict
+        }
     }
 
-    fn fused(&self, fused: &Fused, view: usize, known: &[Label], label: Label, question: Question) -> Verdict {
+    fn fused(
+        &self,
+        fused: &Fused,
+        view: usize,
+        known: &[Label],
+        label: Label,
+        question: Question,
+    ) -> Verdict {
         let Some((weighing, score)) = self.model.weighing.as_ref().zip(fused.score(label)) else {
             return Verdict::new(0.0, Some(self.least_to_claim(question)), Basis::Nothing);
         };
@@ -154,7 +197,11 @@ impl<'a> Judge<'a> {
         }
         let factor = weighing.fusion.clashes.factor(known, label);
         let probability = scale.discounted_probability(score.into(), factor, question);
-        Verdict::new(probability, scale.threshold(question), Basis::Fused { coverage: scale.coverage })
+        Verdict::new(
+            probability,
+            scale.threshold(question),
+            Basis::Fused { coverage: scale.coverage },
+        )
     }
 
     fn least_to_claim(&self, question: Question) -> f64 {
@@ -164,24 +211,43 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn claimed(&self, hearing: &Hearing, label: Label, question: Question) -> impl Iterator<Item = Verdict> {
-        let by_extractor = hearing.reading.findings_of(label).chunk_by(|a, b| (a.extractor, a.doubt) == (b.extractor, b.doubt));
-        by_extractor.filter(|same| same[0].doubt.is_none()).filter_map(move |same| {
-            let mut hits = same.iter().filter(|own| own.hit.effect != Effect::Vetoes).map(|own| (own.sentence, own.hit.source));
-            let (by, claim) = (same[0].extractor, self.model.panel.extractor(same[0].extractor).claim(&mut hits)?);
-            let probability = if question == Question::IsTrue { claim.confidence } else { claim.though_missing() };
-            Some(Verdict::new(probability, Some(self.least_to_claim(question)), Basis::Claimed { by, claim }))
-        })
-    }
-
-    /// The KB has the pair's inverse fact, and the text does not rule this one out.
-    fn implied(&self, bag: Bag, hearing: &Hearing, label: Label, question: Question) -> impl Iterator<Item = Verdict> {
-        let [subject, object] = label.arrange(bag.pair.entities());
-        let implications = self.model.targets.of(label).implied_by.iter().enumerate();
-        implications.filter_map(move |(place, own)| {
-            let holds = hearing.asserted(label).any(|own| own.hit.score() > PLAUSIBLE)
-                && self.kb.has(self.kb.relation_id(&own.relation)?, object, subject);
-            holds.then(|| Verdict::new(own.share, Some(self.least_to_claim(question)), Basis::Implied(place)))
+    fn claimed(
+        &self,
+        hearing: &Hearing,
+        label: Label,
+        question: Question,
+    ) -> impl Iterator<Item = Verdict> {
+        self.model.panel.extractors().filter_map(move |extractor| {
+            let by = extractor.kind();
+            let claim_for = |label| {
+                let own = hearing
+                    .asserted(label)
+                    .filter(|own| own.extractor == by && own.hit.effect != Effect::Vetoes);
+                extractor.claim(&mut own.map(|own| (own.sentence, own.hit.source)))
+            };
+            let mut claim = claim_for(label)?;
+            // Loose patterns match both ways round, and the better order is the one that is meant.
+            let reverse = label.flipped(true);
+            let is_outdone = || {
+                hearing.known.contains(&reverse)
+                    || claim_for(reverse).is_some_and(|own| own.confidence >= claim.confidence)
+            };
+            if by == ExtractorKind::Patterns
+                && !self.model.targets.of(label).symmetric
+                && is_outdone()
+            {
+                claim.confidence *= WRONG_WAY_ROUND;
+            }
+            let probability = if question == Question::IsTrue {
+                claim.confidence
+            } else {
+                claim.though_missing()
+            };
+            Some(Verdict::new(
+                probability,
+                Some(self.least_to_claim(question)),
+                Basis::Claimed { by, claim },
+            ))
         })
     }
 }

@@ -43,7 +43,13 @@ impl Selection {
 
 impl Judge<'_> {
     /// Adds a bag's facts to `facts`.
-    pub fn extract(&self, bag: Bag, selection: Selection, hearing: &mut Hearing, facts: &mut Vec<Fact>) {
+    pub fn extract(
+        &self,
+        bag: Bag,
+        selection: Selection,
+        hearing: &mut Hearing,
+        facts: &mut Vec<Fact>,
+    ) {
         self.hear(bag, hearing);
         for label in self.candidates(hearing, selection.takes(0.0)) {
             let verdict = self.verdict(bag, hearing, label, selection.question());
@@ -53,12 +59,20 @@ impl Judge<'_> {
             }
             let [subject, object] = label.arrange(bag.names()).map(String::from);
             let relation = self.model.targets.of(label).relation.clone();
-            let mut fact = Fact { relation, subject, object, probability: verdict.probability, accepted, ..Fact::default() };
+            let mut fact = Fact {
+                relation,
+                subject,
+                object,
+                probability: verdict.probability,
+                accepted,
+                ..Fact::default()
+            };
             if matches!(selection, Selection::NewFacts) {
                 (fact.evidence, fact.dates) = self.evidence(bag, hearing, label, verdict.basis);
                 fact.doubts = self.doubts(bag, hearing, label);
             }
-            fact.conflict = verdict.objection.map(|objection| Conflict { objection, by_text: verdict.by_text });
+            fact.conflict =
+                verdict.objection.map(|objection| Conflict { objection, by_text: verdict.by_text });
             facts.push(fact);
         }
     }

@@ -16,12 +16,25 @@ const OBJECTS_NAMED: usize = 3;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Objection {
-    Vetoed { rule: String },
-    WrongType { entity: String, allowed: Vec<Type> },
+    Vetoed {
+        rule: String,
+    },
+    WrongType {
+        entity: String,
+        allowed: Vec<Type>,
+    },
     /// The relation has one object per subject, and the KB has others.
-    KbDiffers { relation: String, subject: String, objects: Vec<String> },
+    KbDiffers {
+        relation: String,
+        subject: String,
+        objects: Vec<String>,
+    },
     /// Likewise, and the text gives another object at least as surely.
-    Outranked { relation: String, subject: String, object: String },
+    Outranked {
+        relation: String,
+        subject: String,
+        object: String,
+    },
 }
 
 impl Objection {
@@ -44,10 +57,17 @@ impl fmt::Display for Objection {
                 write!(out, "the schema wants {entity} to be {}", allowed.join(" or "))
             }
             Self::KbDiffers { relation, subject, objects } => {
-                write!(out, "{relation} has one object per subject, and the KB gives {subject} {}", objects.join(" and "))
+                write!(
+                    out,
+                    "{relation} has one object per subject, and the KB gives {subject} {}",
+                    objects.join(" and ")
+                )
             }
             Self::Outranked { relation, subject, object } => {
-                write!(out, "{relation} has one object per subject, and the text gives {subject} {object} at least as surely")
+                write!(
+                    out,
+                    "{relation} has one object per subject, and the text gives {subject} {object} at least as surely"
+                )
             }
         }
     }
@@ -61,20 +81,31 @@ fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool 
 impl Judge<'_> {
     pub(super) fn objection(&self, bag: Bag, hearing: &Hearing, label: Label) -> Option<Objection> {
         let equivalents = || self.model.targets.equivalents(label);
-        let veto = equivalents().flat_map(|own| hearing.asserted(own)).find(|own| own.hit.effect == Effect::Vetoes);
+        let veto = equivalents()
+            .flat_map(|own| hearing.asserted(own))
+            .find(|own| own.hit.effect == Effect::Vetoes);
         let vetoed = veto.zip(self.model.panel.rules.as_ref()).map(|(veto, extractor)| {
             Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
         });
-        vetoed.or_else(|| equivalents().find_map(|own| self.wrong_type(bag, own).or_else(|| self.kb_differs(bag, own))))
+        vetoed.or_else(|| {
+            equivalents()
+                .find_map(|own| self.wrong_type(bag, own).or_else(|| self.kb_differs(bag, own)))
+        })
     }
 
     /// One mention that fits is enough, and an entity of unknown type passes.
     fn wrong_type(&self, bag: Bag, label: Label) -> Option<Objection> {
         let sides = label.arrange([0, 1]);
         self.model.targets.of(label).types.iter().zip(sides).find_map(|(allowed, side)| {
-            let mentions = (0..bag.size()).map(|index| bag.sentence(index).typed(side ^ usize::from(bag.is_reversed(index))));
-            let fits = mentions.flat_map(|mention| allowed.iter().filter_map(move |own| own.fits(mention, self.kb)));
-            (!allowed.is_empty() && fits.max() == Some(false)).then(|| Objection::WrongType { entity: bag.names()[side].into(), allowed: allowed.clone() })
+            let mentions = (0..bag.size())
+                .map(|index| bag.sentence(index).typed(side ^ usize::from(bag.is_reversed(index))));
+            let fits = mentions.flat_map(|mention| {
+                allowed.iter().filter_map(move |own| own.fits(mention, self.kb))
+            });
+            (!allowed.is_empty() && fits.max() == Some(false)).then(|| Objection::WrongType {
+                entity: bag.names()[side].into(),
+                allowed: allowed.clone(),
+            })
         })
     }
 
@@ -82,25 +113,41 @@ impl Judge<'_> {
         let targets = &self.model.targets;
         let target = Some(targets.of(label)).filter(|target| target.one_object)?;
         let [subject, object] = label.arrange(bag.pair.entities());
-        let roles: Vec<_> = targets.equivalents(Label { reversed: false, ..label }).map(|own| (self.kb.relation_id(&targets.of(own).relation), own.reversed)).collect();
+        let roles: Vec<_> = targets
+            .equivalents(Label { reversed: false, ..label })
+            .map(|own| (self.kb.relation_id(&targets.of(own).relation), own.reversed))
+            .collect();
         let edges = self.kb.node(subject).edges.iter();
-        let rivals = edges.filter(|edge| roles.contains(&(Some(edge.role.relation), edge.role.is_object)) && are_rivals(target, object, edge.other, self.kb));
-        let mut objects: Vec<String> = rivals.filter_map(|edge| self.kb.name(edge.other)).map(String::from).collect();
+        let rivals = edges.filter(|edge| {
+            roles.contains(&(Some(edge.role.relation), edge.role.is_object))
+                && are_rivals(target, object, edge.other, self.kb)
+        });
+        let mut objects: Vec<String> =
+            rivals.filter_map(|edge| self.kb.name(edge.other)).map(String::from).collect();
         objects.sort();
         objects.dedup();
         objects.truncate(OBJECTS_NAMED);
         let subject = label.arrange(bag.names())[0].into();
-        (!objects.is_empty()).then(|| Objection::KbDiffers { relation: target.relation.clone(), subject, objects })
+        (!objects.is_empty()).then(|| Objection::KbDiffers {
+            relation: target.relation.clone(),
+            subject,
+            objects,
+        })
     }
 }
 
 /// Of the accepted facts that give one subject several objects where it may have one, keeps the
 /// surest, or none if two are equally sure. Expects the order of [`Fact::sort`].
 pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
-    let places: HashMap<&str, u16> = targets.all.iter().map(|own| own.relation.as_str()).zip(0..).collect();
-    let key = |fact: &Fact| (places[fact.relation.as_str()], [&fact.subject, &fact.object].map(|id| EntityId::of(id)));
+    let places: HashMap<&str, u16> =
+        targets.all.iter().map(|own| own.relation.as_str()).zip(0..).collect();
+    let key = |fact: &Fact| {
+        (places[fact.relation.as_str()], [&fact.subject, &fact.object].map(|id| EntityId::of(id)))
+    };
     let mut by_subject: HashMap<_, Vec<&Fact>> = HashMap::new();
-    let limited = facts.iter().filter(|fact| fact.accepted && targets.all[usize::from(key(fact).0)].one_object);
+    let limited = facts
+        .iter()
+        .filter(|fact| fact.accepted && targets.all[usize::from(key(fact).0)].one_object);
     let in_order: Vec<&Fact> = limited.collect();
     for &fact in &in_order {
         let (target, [subject, _]) = key(fact);
@@ -110,19 +157,26 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     for fact in in_order {
         let (target, entities @ [subject, object]) = key(fact);
         let label = Label { target, reversed: false };
-        let mut surer = by_subject[&(target, subject)].iter().take_while(|other| other.probability >= fact.probability);
-        if let Some(rival) = surer.find(|other| are_rivals(targets.of(label), object, key(other).1[1], kb)) {
+        let mut surer = by_subject[&(target, subject)]
+            .iter()
+            .take_while(|other| other.probability >= fact.probability);
+        if let Some(rival) =
+            surer.find(|other| are_rivals(targets.of(label), object, key(other).1[1], kb))
+        {
             let [relation, subject, object] = rival.triple().map(String::from);
             let objection = Objection::Outranked { relation, subject, object };
             for own in targets.equivalents(label) {
-                objections.entry((own.target, own.arrange(entities))).or_insert_with(|| objection.clone());
+                objections
+                    .entry((own.target, own.arrange(entities)))
+                    .or_insert_with(|| objection.clone());
             }
         }
     }
     for fact in facts.iter_mut().filter(|fact| fact.accepted && !objections.is_empty()) {
         if let Some(objection) = objections.get(&key(fact)) {
             fact.accepted = false;
-            fact.conflict = Some(Conflict { objection: objection.clone(), by_text: fact.probability });
+            fact.conflict =
+                Some(Conflict { objection: objection.clone(), by_text: fact.probability });
         }
     }
 }

@@ -11,7 +11,9 @@ use crate::kb::Kb;
 /// Log-odds below this all mean "no".
 pub const SCORE_FLOOR: f32 = -7.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum ExtractorKind {
     Classifier,
@@ -81,7 +83,11 @@ impl Claim {
     /// The confidence, given also that the KB lacks the fact.
     pub fn though_missing(self) -> f64 {
         let Self { confidence, coverage } = self;
-        if coverage < 1.0 { confidence * (1.0 - coverage) / (1.0 - confidence * coverage) } else { 0.0 }
+        if coverage < 1.0 {
+            confidence * (1.0 - coverage) / (1.0 - confidence * coverage)
+        } else {
+            0.0
+        }
     }
 }
 

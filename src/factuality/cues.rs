@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::{Doubt, Words};
-use crate::text::{Shape, WordClass, forms, word_hash};
+use crate::base::Sieve;
+use crate::text::{Shape, Token, WordClass, forms, word_hash};
 
 /// What a cue governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,60 +107,126 @@ static LEXICON: LazyLock<FxHashMap<u64, Vec<(Doubt, Use)>>> = LazyLock::new(|| {
     lexicon
 });
 
+static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::of(LEXICON.keys().copied()));
+
 /// How far a cue's infinitive or clause may lie from it.
 const MAX_OBJECT_TOKENS: usize = 5;
 /// After these, "not" takes nothing back: "not only married", "did not hesitate to marry".
 const EMPHATIC: &[&str] = &[
-    "only", "just", "merely", "least", "long", "far", "until", "surprisingly", "hesitate", "regret",
-    "regretted", "forget", "forgot", "know", "knew", "realise", "realize", "stop", "stopped",
-    "doubt", "secret", "wonder", "surprise", "sooner", "less", "fewer", "more", "other",
+    "only",
+    "just",
+    "merely",
+    "least",
+    "long",
+    "far",
+    "until",
+    "surprisingly",
+    "hesitate",
+    "regret",
+    "regretted",
+    "forget",
+    "forgot",
+    "know",
+    "knew",
+    "realise",
+    "realize",
+    "stop",
+    "stopped",
+    "doubt",
+    "secret",
+    "wonder",
+    "surprise",
+    "sooner",
+    "less",
+    "fewer",
+    "more",
+    "other",
 ];
 /// With these, "would" tells of the past: "would later marry".
 const LATER: &[&str] = &["later", "eventually", "subsequently", "then", "soon", "often", "go"];
-const OBJECT_OPENERS: &[&str] =
-    &["the", "a", "an", "your", "it", "them", "me", "us", "some", "up", "out", "yourself", "him", "her", "our", "my", "all", "you"];
+const BEFORE_COMMANDS: &[&str] = &["just", "then", "so", "also"];
+const OBJECT_OPENERS: &[&str] = &[
+    "the", "a", "an", "your", "it", "them", "me", "us", "some", "up", "out", "yourself", "him",
+    "her", "our", "my", "all", "you",
+];
 const COMMANDS: &[&str] = &[
-    "get", "take", "try", "make", "put", "go", "keep", "call", "use", "give", "ask", "check", "send",
-    "tell", "find", "buy", "add", "feel", "stay", "click", "look", "come", "leave", "contact", "visit", "see", "note", "talk", "walk", "fill", "select", "follow", "avoid", "beware", "enjoy",
+    "get", "take", "try", "make", "put", "go", "keep", "call", "use", "give", "ask", "check",
+    "send", "tell", "find", "buy", "add", "feel", "stay", "click", "look", "come", "leave",
+    "contact", "visit", "see", "note", "talk", "walk", "fill", "select", "follow", "avoid",
+    "beware", "enjoy",
 ];
 const HEARSAY: &[&str] = &[
-    "rumour", "rumours", "rumor", "rumors", "gossip", "legend", "hearsay", "unconfirmed",
-    "speculation", "tabloids",
+    "rumour",
+    "rumours",
+    "rumor",
+    "rumors",
+    "gossip",
+    "legend",
+    "hearsay",
+    "unconfirmed",
+    "speculation",
+    "tabloids",
 ];
 
-/// The cue that starts at a token, if one does.
-pub fn cue_at(words: Words, index: usize) -> Option<Cue> {
+/// Each cue with its first token.
+pub fn cues(words: Words) -> impl Iterator<Item = (usize, Cue)> {
+    let sieve = &*SIEVE;
+    let may_start = move |&index: &usize| {
+        let before = words.tokens.get(index.wrapping_sub(1));
+        sieve.may_have(words.tokens[index].word)
+            || words.tokens[index].shape != Shape::Mark
+                && before.is_none_or(|own| own.shape == Shape::Mark || own.is_any(BEFORE_COMMANDS))
+    };
+    (0..words.tokens.len())
+        .filter(may_start)
+        .filter_map(move |index| Some((index, cue_at(words, index)?)))
+}
+
+fn cue_at(words: Words, index: usize) -> Option<Cue> {
     let token = words.tokens[index];
     let Some(uses) = LEXICON.get(&token.word) else { return command(words, index) };
-    let is_title = token.shape == Shape::Capital && !words.opens(index) && !is_shouted(words, index);
+    let is_title =
+        token.shape == Shape::Capital && !words.opens(index) && !is_shouted(words, index);
     let is_compound = words.is(index + 1, &["-"]) && words.follows(index, &["-"])
         || words.plain(index + 1).is_some_and(|next| next.is("-") && next.start == token.end);
     if words.in_mention(index) || is_title || is_compound {
         return None;
     }
-    uses.iter().find_map(|&(doubt, usage)| {
-        let (reach, end) = reach(words, index, usage)?;
-        Some(Cue { doubt, reach, end })
-    }).or_else(|| command(words, index))
+    uses.iter()
+        .find_map(|&(doubt, usage)| {
+            let (reach, end) = reach(words, index, usage)?;
+            Some(Cue { doubt, reach, end })
+        })
+        .or_else(|| command(words, index))
 }
 
 /// A bare verb that opens its clause, as in "Send the letter".
 fn command(words: Words, index: usize) -> Option<Cue> {
-    let verb = words.plain(index)?;
-    let is_first = words.opens(index);
-    let can_be = is_first || words.follows(index, &[",", "just", "then", "so", "also", "-"]);
-    let is_command = can_be && {
-        let word = verb.text(words.text);
-        let takes_object = words.plain(index + 1).is_some_and(|next| {
-            next.shape == Shape::Lower && next.is_any(OBJECT_OPENERS) && (is_first || !words.follows(index, &[","]) || next.is_any(&["your", "me", "it"]))
-        });
-        let is_bare = verb.class() == WordClass::Open
-            && verb.shape != Shape::Number
-            && !["s", "ed", "ing", "ly"].iter().any(|ending| word.ends_with(ending));
-        let has_own_subject = !is_first && words.before(index, 2).is_some_and(|w| w.class() == WordClass::Pronoun || w.class() == WordClass::Auxiliary);
-        is_bare && !has_own_subject && !verb.is_any(&["thank", "love"]) && (is_first || verb.shape == Shape::Lower)
-            && (takes_object || verb.is_any(COMMANDS) && !words.is_name(index + 1))
+    let (verb, is_first) = (words.plain(index)?, words.opens(index));
+    let is_placed = is_first
+        || verb.shape == Shape::Lower
+            && (words.follows(index, BEFORE_COMMANDS) || words.follows(index, &[",", "-"]));
+    // After a comma, "Ada, author the next year of" is likelier than a command.
+    let takes_object = |next: Token| match words.follows(index, &[","]) {
+        true => next.is_any(&["your", "me", "it"]),
+        false => next.shape == Shape::Lower && next.is_any(OBJECT_OPENERS),
     };
+    let is_bare = || {
+        let word = verb.text(words.text);
+        verb.class() == WordClass::Open
+            && verb.shape != Shape::Number
+            && !["s", "ed", "ing", "ly"].iter().any(|end| word.ends_with(end))
+    };
+    let has_subject = || {
+        let before = words.before(index, 2).filter(|_| !is_first);
+        before.is_some_and(|own| matches!(own.class(), WordClass::Pronoun | WordClass::Auxiliary))
+    };
+    let is_command = is_placed
+        && (words.plain(index + 1).is_some_and(takes_object)
+            || verb.is_any(COMMANDS) && !words.is_name(index + 1))
+        && is_bare()
+        && !has_subject()
+        && !verb.is_any(&["thank", "love"]);
     is_command.then_some(Cue { doubt: Doubt::Planned, reach: Reach::Phrase, end: index })
 }
 
@@ -174,10 +241,9 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
     let starts_clause = words.opens(index) || words.follows(index, &[",", "and", "but", "that"]);
     let own = (if starts_clause { Reach::Clause } else { Reach::Phrase }, next);
     let is_lower = |index| words.plain(index).is_some_and(|word| word.shape == Shape::Lower);
-    let after_article =
-        words.before(index, 1).is_some_and(|before| {
-            before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
-        });
+    let after_article = words.before(index, 1).is_some_and(|before| {
+        before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
+    });
     match usage {
         Use::Negator | Use::Quantifier if words.is(next, EMPHATIC) => None,
         Use::Negator if words.follows(index, &["or", "if", "why"]) => None,
@@ -186,11 +252,12 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
         Use::Modal if after_article || token.is("would") && words.is(next, LATER) => None,
         // "Must have married" is a firm inference.
         Use::Modal if token.is("must") && words.is(verb, &["have", "be"]) => None,
-        Use::Modal if words.opens(index) => {
-            (!token.is_any(&["may", "will"]) || words.is(next, &["i", "you", "he", "she", "they"]))
-                .then_some(own)
+        Use::Modal if words.opens(index) => (!token.is_any(&["may", "will"])
+            || words.is(next, &["i", "you", "he", "she", "they"]))
+        .then_some(own),
+        Use::Modal => {
+            (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next))
         }
-        Use::Modal => (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next)),
         Use::Opener => Some((Reach::Clause, next)),
         Use::Modifier if words.is(next, &["that", "."]) => None,
         Use::Modifier => Some(own),
@@ -232,7 +299,13 @@ fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
         words.before(index, places).is_some_and(|not| not.is_any(&["no", "not", "never", "little"]))
     });
     // As a verb, "reports" casts no doubt.
-    if words.is(index, &["reports"]) && !words.opens(index) && !words.follows(index, &["were", "are", "the", "by", "of", "to", "despite", "unconfirmed", "been"]) {
+    if words.is(index, &["reports"])
+        && !words.opens(index)
+        && !words.follows(
+            index,
+            &["were", "are", "the", "by", "of", "to", "despite", "unconfirmed", "been"],
+        )
+    {
         return None;
     }
     if negated && words.is(index, &["doubt", "deny", "denied", "dispute", "disputed"]) {
@@ -253,7 +326,8 @@ fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
         || words.plain(next).is_some_and(|word| {
             matches!(word.class(), WordClass::Pronoun | WordClass::Possessive) || word.is("the")
         });
-    let is_adjective = words.follows(index, &["a", "the"]) || words.is(index, &["possible", "false"]);
+    let is_adjective =
+        words.follows(index, &["a", "the"]) || words.is(index, &["possible", "false"]);
     if is_rumour_of || has_subject && !is_adjective && ahead.any(|at| words.is_verb(at)) {
         return Some((Reach::Clause, next));
     } else if words.is(index, HEARSAY) && words.is(next, &["has", "had"]) {
@@ -284,18 +358,25 @@ fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
     } else if token.is_any(&["when", "until"]) {
         words.is(next, &["you"]).then_some((Reach::Clause, next))
     } else if token.is("d") {
-        (words.follows(index, &["'"]) && !words.is_verb(words.past_adverbs(next)) || words.is(next, &["be", "have"])).then_some((Reach::Phrase, next))
+        (words.follows(index, &["'"]) && !words.is_verb(words.past_adverbs(next))
+            || words.is(next, &["be", "have"]))
+        .then_some((Reach::Phrase, next))
     } else if token.is("going") {
         infinitive(words, next).map(|_| (Reach::Phrase, index))
     } else if token.is("let") {
-        (words.is(next, &["me", "us", "you", "'"]) && !words.follows(index, &["to", "they"])).then_some((Reach::Phrase, index))
+        (words.is(next, &["me", "us", "you", "'"]) && !words.follows(index, &["to", "they"]))
+            .then_some((Reach::Phrase, index))
     } else if token.is("like") {
-        infinitive(words, next).filter(|_| words.follows(index, &["would", "d"])).map(|end| (Reach::Phrase, end))
+        infinitive(words, next)
+            .filter(|_| words.follows(index, &["would", "d"]))
+            .map(|end| (Reach::Phrase, end))
     } else if token.is_any(&["sure", "case"]) {
-        (words.follows(index, &["make", "in"]) && !words.is(next, &["of"])).then_some((Reach::Clause, next))
+        (words.follows(index, &["make", "in"]) && !words.is(next, &["of"]))
+            .then_some((Reach::Clause, next))
     } else if token.is_any(&["is", "are"]) {
         // "X is to marry Y", but not "the aim is to".
-        let has_agent = index > 0 && words.is_name(index - 1) || words.follows(index, &["he", "she", "who"]);
+        let has_agent =
+            index > 0 && words.is_name(index - 1) || words.follows(index, &["he", "she", "who"]);
         infinitive(words, next).filter(|_| has_agent).map(|end| (Reach::Phrase, end))
     } else if token.text(words.text).starts_with("prevent") {
         let from = ahead.into_iter().find(|&at| words.is(at, &["from"]))?;

@@ -42,7 +42,9 @@ pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
         .rfind(|&at| words.tokens[at].class() == WordClass::Possessive);
     let has_aside = aside.zip(scope.head).is_some_and(|(possessive, head)| {
         let describes = |at: usize| words.tokens[at].is_content_word() || words.is(at, &[","]);
-        head < possessive && possessive + 1 < second.start && (possessive + 1..second.start).all(describes)
+        head < possessive
+            && possessive + 1 < second.start
+            && (possessive + 1..second.start).all(describes)
     });
     Some(Link { scope: scope.clone(), has_aside })
 }
@@ -57,7 +59,8 @@ fn is_predicated(words: Words, middle: &Range<usize>, scope: &Scope) -> bool {
         words.before(before_first, 1).is_some_and(|word| word.class() == WordClass::Auxiliary);
     let in_scope = || middle.clone().filter(|&at| scope.covers(at));
     let has_verb = words.plain(middle.start).is_some_and(|word| word.is_content_word())
-        || in_scope().any(|at| words.is_verb(at) || words.is(at, &["to"]) || scope.head == Some(at));
+        || in_scope()
+            .any(|at| words.is_verb(at) || words.is(at, &["to"]) || scope.head == Some(at));
     let is_reduced_relative = words.is(middle.start, &[",", "("])
         && (middle.start..middle.end).filter(|&at| words.is(at, &[",", ")"])).count() < 2
         && !words.is(middle.end - 1, &[")"]);
@@ -70,5 +73,7 @@ fn is_predicated(words: Words, middle: &Range<usize>, scope: &Scope) -> bool {
 /// Whether the middle says nothing itself, so that the verb after the mentions links them.
 fn awaits_verb(words: Words, middle: &Range<usize>) -> bool {
     let is_glue = |at: usize| words.is(at, &[",", "and", "which", "whom", "who", "that", "where"]);
-    middle.len() <= 2 && middle.clone().all(is_glue) && !words.is(middle.end.saturating_sub(1), &[","])
+    middle.len() <= 2
+        && middle.clone().all(is_glue)
+        && !words.is(middle.end.saturating_sub(1), &[","])
 }

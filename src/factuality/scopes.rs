@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::cues::{Cue, Reach, cue_at};
+use super::cues::{Cue, Reach, cues};
 use super::{Doubt, Words};
 use crate::text::{Shape, Token, WordClass, name_at};
 
@@ -13,15 +13,56 @@ const MAX_SCOPE: usize = 60;
 const MAX_INSERTION: usize = 20;
 /// After "not", these pass the negation on to their clause: "is not true that".
 const BRIDGES: &[&str] = &[
-    "true", "case", "evidence", "proof", "record", "sign", "think", "thinks", "believe", "believes",
-    "confirm", "confirmed", "known", "clear", "certain", "proven", "proved", "say", "said", "mean",
-    "suggest", "suggests",
+    "true",
+    "case",
+    "evidence",
+    "proof",
+    "record",
+    "sign",
+    "think",
+    "thinks",
+    "believe",
+    "believes",
+    "confirm",
+    "confirmed",
+    "known",
+    "clear",
+    "certain",
+    "proven",
+    "proved",
+    "say",
+    "said",
+    "mean",
+    "suggest",
+    "suggests",
 ];
 
 /// Views that their holder has all the same: "would recommend", "do not think", "can see".
 const STANCES: &[&str] = &[
-    "think", "believe", "know", "want", "expect", "seem", "recommend", "appreciate", "say", "see",
-    "understand", "care", "mind", "imagine", "wait", "suggest", "feel", "love", "remember", "like", "mean", "thank", "help", "afford",
+    "think",
+    "believe",
+    "know",
+    "want",
+    "expect",
+    "seem",
+    "recommend",
+    "appreciate",
+    "say",
+    "see",
+    "understand",
+    "care",
+    "mind",
+    "imagine",
+    "wait",
+    "suggest",
+    "feel",
+    "love",
+    "remember",
+    "like",
+    "mean",
+    "thank",
+    "help",
+    "afford",
 ];
 
 #[derive(Clone, Debug)]
@@ -45,23 +86,20 @@ impl Scope {
     }
 }
 
-/// In the order of their cues.
 pub fn scopes(words: Words) -> Vec<Scope> {
-    let mut scopes = Vec::new();
-    for index in 0..words.tokens.len() {
-        if let Some(cue) = cue_at(words, index) {
-            scopes.push(match cue.reach {
-                Reach::Backwards => backwards(words, cue.doubt, index..cue.end),
-                _ => forwards(words, index, cue),
-            });
-        } else if is_question_mark(words, index) {
-            scopes.push(backwards(words, Doubt::Questioned, index..index + 1));
-        }
+    let of_cue = |(index, cue): (usize, Cue)| match cue.reach {
+        Reach::Backwards => backwards(words, cue.doubt, index..cue.end),
+        _ => forwards(words, index, cue),
+    };
+    let mut scopes: Vec<Scope> = cues(words).map(of_cue).collect();
+    for index in (0..words.tokens.len()).filter(|&index| is_question_mark(words, index)) {
+        scopes.push(backwards(words, Doubt::Questioned, index..index + 1));
     }
     scopes
 }
 
 /// One that ends a title or stands for an unknown date is none.
+#[inline(always)]
 fn is_question_mark(words: Words, index: usize) -> bool {
     let is_quote = |at: &usize| words.is(*at, &["\"", "”", "'", "?", "!"]);
     words.tokens[index].is("?") && !words.in_mention(index) && {
@@ -80,8 +118,15 @@ fn backwards(words: Words, doubt: Doubt, cue: Range<usize>) -> Scope {
     let earliest = cue.start.saturating_sub(MAX_SCOPE);
     let start = (earliest..cue.start).rev().find(ends_sentence).map_or(earliest, |at| at + 1);
     let reach = start..cue.start;
-    let mut scope =
-        Scope { doubt, cue, clausal: true, head: None, governed: Vec::new(), reach, insertion: 0..0 };
+    let mut scope = Scope {
+        doubt,
+        cue,
+        clausal: true,
+        head: None,
+        governed: Vec::new(),
+        reach,
+        insertion: 0..0,
+    };
     // "Why did X marry Y?" does not put the marriage itself in doubt.
     let opener = words.plain(words.past_adverbs(start)).map(Token::class);
     if doubt != Doubt::Questioned || opener == Some(WordClass::Auxiliary) {
@@ -123,7 +168,9 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
                     || index == cue.end
                     || token.is(",") && is_object(words, index + 1)
             }
-            WordClass::Mark if token.is(".") => words.is_name(index - 1) && words.is_name(index + 1),
+            WordClass::Mark if token.is(".") => {
+                words.is_name(index - 1) && words.is_name(index + 1)
+            }
             WordClass::Mark => !token.is_any(&[";", ":", ")", "?", "!"]),
             WordClass::Relative if token.is("that") && words.follows(index, BRIDGES) => {
                 (scope.clausal, scope.head, has_verb) = (true, None, false);
@@ -139,13 +186,20 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
                 words.follows(index, BRIDGES)
             }
             // In "if she has a draft signed", the auxiliary was the verb.
-            WordClass::Determiner | WordClass::Possessive if scope.clausal && has_verb && scope.head.is_none() && words.is_verb(index - 1) && index > cue.end + 1 => {
+            WordClass::Determiner | WordClass::Possessive
+                if scope.clausal
+                    && has_verb
+                    && scope.head.is_none()
+                    && words.is_verb(index - 1)
+                    && index > cue.end + 1 =>
+            {
                 scope.head = Some(index - 1);
                 true
             }
             _ => {
                 if (token.is_content_word() || index == start) && !token.is_adverb(words.text) {
-                    let is_verb = !scope.clausal || words.is_verb(index) || follows_subject(words, index);
+                    let is_verb =
+                        !scope.clausal || words.is_verb(index) || follows_subject(words, index);
                     scope.head = scope.head.or(is_verb.then_some(index));
                     scope.clausal |= token.is_any(BRIDGES) && scope.head == Some(index);
                     has_verb |= is_verb;
@@ -166,17 +220,25 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
 /// The head with its auxiliaries, and the verbs that hang on it by "to", "and" or "or".
 fn predicates(words: Words, scope: &Scope) -> Vec<usize> {
     let head = scope.head.unwrap_or(scope.reach.end);
-    let is_stance = matches!(scope.doubt, Doubt::Negated | Doubt::Supposed) && !scope.clausal && words.is(head, STANCES);
-    let is_stance = is_stance || scope.clausal && words.is(head, STANCES) && words.follows(head, &["i"]);
+    let is_stance = matches!(scope.doubt, Doubt::Negated | Doubt::Supposed)
+        && !scope.clausal
+        && words.is(head, STANCES);
+    let is_stance =
+        is_stance || scope.clausal && words.is(head, STANCES) && words.follows(head, &["i"]);
     let is_predicate = |&at: &usize| {
         let Some(word) = words.plain(at).filter(|_| scope.covers(at)) else { return false };
-        let can_be_verb = word.is_content_word() || at == scope.cue.start || word.class() == WordClass::Auxiliary;
+        let can_be_verb =
+            word.is_content_word() || at == scope.cue.start || word.class() == WordClass::Auxiliary;
         match at.cmp(&head) {
             Ordering::Less => word.class() == WordClass::Auxiliary && !scope.doubt.reverses(),
             Ordering::Equal => !is_stance,
             Ordering::Greater => {
-                let has_own_tense = words.is_verb(at) && !words.is_verb(head) && word.is_content_word() || word.text(words.text).ends_with('s');
-                can_be_verb && !has_own_tense && words.follows(at, &["to", "and", "or", "then", "me", "us"])
+                let has_own_tense =
+                    words.is_verb(at) && !words.is_verb(head) && word.is_content_word()
+                        || word.text(words.text).ends_with('s');
+                can_be_verb
+                    && !has_own_tense
+                    && words.follows(at, &["to", "and", "or", "then", "me", "us"])
             }
         }
     };

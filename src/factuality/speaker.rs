@@ -7,10 +7,40 @@ use crate::text::{Shape, WordClass};
 
 const MAX_SPEAKER_TOKENS: usize = 6;
 const SAYING: &[&str] = &[
-    "said", "says", "say", "claimed", "claims", "claim", "denied", "denies", "deny", "alleged",
-    "alleges", "reported", "reports", "insisted", "insists", "stated", "states", "suggested",
-    "suggests", "speculated", "speculates", "believed", "believes", "doubted", "doubts", "disputed",
-    "disputes", "announced", "announces", "argued", "argues", "asked", "asks", "wondered",
+    "said",
+    "says",
+    "say",
+    "claimed",
+    "claims",
+    "claim",
+    "denied",
+    "denies",
+    "deny",
+    "alleged",
+    "alleges",
+    "reported",
+    "reports",
+    "insisted",
+    "insists",
+    "stated",
+    "states",
+    "suggested",
+    "suggests",
+    "speculated",
+    "speculates",
+    "believed",
+    "believes",
+    "doubted",
+    "doubts",
+    "disputed",
+    "disputes",
+    "announced",
+    "announces",
+    "argued",
+    "argues",
+    "asked",
+    "asks",
+    "wondered",
 ];
 
 /// The tokens that name the speaker, if the sentence has them.
@@ -47,7 +77,8 @@ fn phrase_after(words: Words, start: usize) -> Option<Range<usize>> {
 /// The subject of an active verb. In "X was said to", X says nothing.
 fn phrase_before(words: Words, verb: usize) -> Option<Range<usize>> {
     let is_helper = |at: &usize| {
-        words.is(*at, &["has", "have", "had"]) || words.plain(*at).is_some_and(|w| w.is_adverb(words.text))
+        words.is(*at, &["has", "have", "had"])
+            || words.plain(*at).is_some_and(|w| w.is_adverb(words.text))
     };
     let end = verb - (0..verb).rev().take(3).take_while(is_helper).count();
     let length =

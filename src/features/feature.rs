@@ -72,7 +72,10 @@ impl Kind {
 
     fn is_about_a_mention(self) -> bool {
         use Kind::*;
-        matches!(self, MentionWord | MentionHead | MentionStem | EitherMention | MentionEnding | HeadAndLink)
+        matches!(
+            self,
+            MentionWord | MentionHead | MentionStem | EitherMention | MentionEnding | HeadAndLink
+        )
     }
 }
 
@@ -99,7 +102,13 @@ impl Features {
     }
 
     #[inline]
-    pub fn add_crossed(&mut self, kind: Kind, value: u64, crossed: bool, tokens: impl IntoIterator<Item = usize>) {
+    pub fn add_crossed(
+        &mut self,
+        kind: Kind,
+        value: u64,
+        crossed: bool,
+        tokens: impl IntoIterator<Item = usize>,
+    ) {
         self.all.push(Feature((mix(kind as u64, value) as u32) << 1 | u32::from(crossed)));
         if let Some(origins) = &mut self.origins {
             origins.push((kind, tokens.into_iter().collect()));
@@ -116,7 +125,11 @@ impl Features {
                 let mention = passage.mentions.iter().find(|own| own.contains(&token));
                 let whole = mention.filter(|_| !kind.is_about_a_mention());
                 let earlier_end = |before: usize| {
-                    passage.mentions.iter().find(|own| own.contains(&before)).map_or(before + 1, |own| own.end)
+                    passage
+                        .mentions
+                        .iter()
+                        .find(|own| own.contains(&before))
+                        .map_or(before + 1, |own| own.end)
                 };
                 if place > 0 && earlier_end(tokens[place - 1]) < token {
                     words.push("…".into());

@@ -89,9 +89,19 @@ impl<'a> Hinter<'a> {
         let mut hints = Vec::new();
         self.visit(pair, |hint, topic| {
             let text = match topic {
-                Topic::Degree { side, facts } => format!("{} is in {facts} other facts", names[side]),
-                Topic::Role { side, role } => format!("{} is {} elsewhere", names[side], part(role)),
-                Topic::Path([first, second]) => format!("with one third entity, {} is {} and {} is {}", names[0], part(first), names[1], part(second)),
+                Topic::Degree { side, facts } => {
+                    format!("{} is in {facts} other facts", names[side])
+                }
+                Topic::Role { side, role } => {
+                    format!("{} is {} elsewhere", names[side], part(role))
+                }
+                Topic::Path([first, second]) => format!(
+                    "with one third entity, {} is {} and {} is {}",
+                    names[0],
+                    part(first),
+                    names[1],
+                    part(second)
+                ),
                 Topic::Shared(paths) => format!("{paths} paths of two facts join them"),
             };
             hints.push((hint, text));
@@ -120,8 +130,18 @@ impl<'a> Hinter<'a> {
             for &(role, count) in nodes[side].roles {
                 let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
                 if others > 0 {
-                    add(Kind::Role, self.kb.role_hash(role), strength(others as usize), Topic::Role { side, role });
-                    add(Kind::RoleShare, self.kb.role_hash(role), others as f32 / degree as f32, Topic::Role { side, role });
+                    add(
+                        Kind::Role,
+                        self.kb.role_hash(role),
+                        strength(others as usize),
+                        Topic::Role { side, role },
+                    );
+                    add(
+                        Kind::RoleShare,
+                        self.kb.role_hash(role),
+                        others as f32 / degree as f32,
+                        Topic::Role { side, role },
+                    );
                 }
             }
         }
@@ -147,10 +167,16 @@ impl<'a> Hinter<'a> {
             let [first, second] = same[0].map(|role| self.kb.role_hash(role));
             let features = [mix(first, second), mix(second, first)]
                 .map(|path| mix(Kind::Path as u64, path) as u32);
-            sink(Hint { features, value: strength(same.len()), about: Sides::BOTH }, Topic::Path(same[0]));
+            sink(
+                Hint { features, value: strength(same.len()), about: Sides::BOTH },
+                Topic::Path(same[0]),
+            );
         }
         let shared = mix(Kind::Shared as u64, paths.len().min(3) as u64) as u32;
-        sink(Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH }, Topic::Shared(paths.len()));
+        sink(
+            Hint { features: [shared; 2], value: 1.0, about: Sides::BOTH },
+            Topic::Shared(paths.len()),
+        );
     }
 }
 

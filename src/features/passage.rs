@@ -69,7 +69,8 @@ impl<'a> Passage<'a> {
         let mut plain = Self { link: None, withheld: Vec::new(), ..self.clone() };
         let Some(Link { scope, .. }) = &self.link else { return plain };
         let second = self.mentions[1].start;
-        let cue = scope.cue.start..scope.head.filter(|&head| head < second).unwrap_or(scope.cue.end);
+        let cue =
+            scope.cue.start..scope.head.filter(|&head| head < second).unwrap_or(scope.cue.end);
         if self.middle().contains(&cue.start) && cue.end <= second {
             plain.mentions[1] = second - cue.len()..self.mentions[1].end - cue.len();
             plain.tokens.drain(cue);
@@ -131,7 +132,8 @@ impl<'a> Passage<'a> {
     /// Each token's part of speech, which is empty where the corpus gives none.
     pub fn tags(&self) -> Vec<&'a str> {
         let (mut tags, mut start) = (vec![""; self.tokens.len()], 0);
-        for (part, column) in self.sentence.parts().into_iter().zip(self.sentence.tags.split('\t')) {
+        for (part, column) in self.sentence.parts().into_iter().zip(self.sentence.tags.split('\t'))
+        {
             let mut from = 0;
             for (word, tagged) in part.split_whitespace().zip(column.split_whitespace()) {
                 from += part[from..].find(word).unwrap_or(0);

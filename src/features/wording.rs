@@ -32,7 +32,8 @@ pub fn described_features(passage: &Passage) -> impl Iterator<Item = (Feature, S
 fn read(passage: &Passage, features: Features) -> Features {
     let Range { start, end } = passage.middle();
     let cut = end.min(start + MIDDLE_END);
-    let middle: Vec<usize> = (start..cut).chain(cut.max(end.saturating_sub(MIDDLE_END))..end).collect();
+    let middle: Vec<usize> =
+        (start..cut).chain(cut.max(end.saturating_sub(MIDDLE_END))..end).collect();
     let [first, second] = &passage.mentions;
     let mut outline = Vec::with_capacity(middle.len() + 2);
     outline.push(Item { key: START, token: first.start });
@@ -129,12 +130,19 @@ impl Wording<'_> {
     fn outside(&self, side: usize, places: usize) -> Item {
         let Passage { mentions: [first, second], tokens, .. } = self.passage;
         let index = [first.start.wrapping_sub(places + 1), second.end + places][side];
-        if index < tokens.len() { self.passage.item(index) } else { Item { key: END, token: index } }
+        if index < tokens.len() {
+            self.passage.item(index)
+        } else {
+            Item { key: END, token: index }
+        }
     }
 
     fn around(&mut self) {
-        for (side, kinds) in [[Kind::Left, Kind::LeftWord], [Kind::Right, Kind::RightWord]].into_iter().enumerate() {
-            let near: [Item; CONTEXT_TOKENS] = std::array::from_fn(|places| self.outside(side, places));
+        for (side, kinds) in
+            [[Kind::Left, Kind::LeftWord], [Kind::Right, Kind::RightWord]].into_iter().enumerate()
+        {
+            let near: [Item; CONTEXT_TOKENS] =
+                std::array::from_fn(|places| self.outside(side, places));
             for items in [&near[..1], &near[..2]] {
                 self.features.add(kinds[0], key_of(items, 0), tokens_of(items));
             }
@@ -145,7 +153,8 @@ impl Wording<'_> {
                 }
             }
         }
-        let ([before, after], [first, last]) = ([0, 1].map(|side| self.outside(side, 0)), self.edges());
+        let ([before, after], [first, last]) =
+            ([0, 1].map(|side| self.outside(side, 0)), self.edges());
         for (seed, two) in [(START, [before, first]), (END, [after, last]), (0, [before, last])] {
             self.features.add(Kind::Frame, key_of(&two, seed), tokens_of(&two));
         }
@@ -166,14 +175,17 @@ impl Wording<'_> {
         features.add_crossed(Kind::MentionStem, head.stem, is_second, [last]);
         features.add_undirected(Kind::EitherMention, head.stem, [last]);
         let mut ending = 0;
-        for (index, letter) in passage.sentence.parts()[1 + 2 * side].chars().rev().take(4).enumerate() {
+        for (index, letter) in
+            passage.sentence.parts()[1 + 2 * side].chars().rev().take(4).enumerate()
+        {
             ending = mix(ending, u64::from(letter));
             if index > 0 {
                 features.add_crossed(Kind::MentionEnding, ending, is_second, [last]);
             }
         }
         features.add(Kind::HeadAndLink, mix(placed, link.key), [last, link.token]);
-        let shape = indexes.take(3).fold(0, |sum, index| mix(sum, passage.tokens[index].shape as u64));
+        let shape =
+            indexes.take(3).fold(0, |sum, index| mix(sum, passage.tokens[index].shape as u64));
         features.add_crossed(Kind::MentionShape, shape, is_second, []);
         head.shape as u64
     }
@@ -182,7 +194,10 @@ impl Wording<'_> {
     fn typed(&mut self, shapes: [u64; 2]) {
         let ([first, last], before) = (self.edges(), self.outside(0, 0));
         let Self { passage, features, middle, outline } = self;
-        let kinds = passage.sentence.mentions.map(|own| (!own.kind.is_empty()).then(|| hash::text(own.kind)));
+        let kinds = passage
+            .sentence
+            .mentions
+            .map(|own| (!own.kind.is_empty()).then(|| hash::text(own.kind)));
         let types = mix(kinds[0].unwrap_or(shapes[0]), kinds[1].unwrap_or(shapes[1]));
         features.add(Kind::Types, types, []);
         features.add(Kind::Types, mix(types, bucket(passage.middle().len())), []);
@@ -197,7 +212,9 @@ impl Wording<'_> {
             features.add_crossed(Kind::Types, second, true, []);
             features.add_crossed(Kind::Types, mix(1, mix(first, second)), false, []);
             features.add_crossed(Kind::Types, mix(1, mix(second, first)), true, []);
-            for &index in middle.iter().filter(|&&index| passage.tokens[index].shape == Shape::Lower) {
+            for &index in
+                middle.iter().filter(|&&index| passage.tokens[index].shape == Shape::Lower)
+            {
                 features.add(Kind::Typed, mix(types, token_of(passage, index).stem), [index]);
             }
         }

@@ -71,6 +71,10 @@ impl Clashes {
                 .binary_search_by_key(&wanted, |&(place, _)| place)
                 .map_or(1.0, |found| self.factors[found].1)
         };
-        known.iter().filter(|own| usize::from(own.target) < self.targets).map(|own| factor(own)).fold(1.0, f64::min)
+        known
+            .iter()
+            .filter(|own| usize::from(own.target) < self.targets)
+            .map(|own| factor(own))
+            .fold(1.0, f64::min)
     }
 }

@@ -30,7 +30,9 @@ impl Wordings {
 
     pub fn record(&mut self, scores: &[Score], facts: &[Label]) {
         for same in scores.chunk_by(|a, b| a.label == b.label) {
-            let worded = same.iter().filter(|own| own.best > WORDED && own.extractor != ExtractorKind::Rules);
+            let worded = same
+                .iter()
+                .filter(|own| own.best > WORDED && own.extractor != ExtractorKind::Rules);
             if let Some(doubt) = worded.map(|own| own.doubt).min() {
                 let column = doubt.map_or(0, |doubt| 1 + doubt as usize);
                 let [pairs, in_kb] = &mut self.0[usize::from(same[0].label.target)][column];
@@ -46,7 +48,9 @@ impl Wordings {
         for ([asserted, doubted @ ..], target) in self.0.iter().zip(0..) {
             let enough = (MIN_FACTS as f64).max(MIN_SHARE_OF_FACTS * asserted[1] as f64);
             for (&own, doubt) in doubted.iter().zip(Doubt::ALL) {
-                if own[1] as f64 >= enough && share(own) >= MIN_RELATIVE_PRECISION * share(*asserted) {
+                if own[1] as f64 >= enough
+                    && share(own) >= MIN_RELATIVE_PRECISION * share(*asserted)
+                {
                     idioms.push((target, doubt));
                 }
             }

@@ -73,14 +73,23 @@ impl Fusion {
 
     /// Scores a pair with one fold's model, or with the mean of them all.
     /// Returns the view that was taken: on how many of its entities there were hints.
-    pub fn fuse(&self, scores: &[Score], sentences: usize, hints: &[Hint], fold: Option<usize>, fused: &mut Fused) -> usize {
-        let (mut encoded, mut evidence) = (std::mem::take(&mut fused.hints), std::mem::take(&mut fused.evidence));
+    pub fn fuse(
+        &self,
+        scores: &[Score],
+        sentences: usize,
+        hints: &[Hint],
+        fold: Option<usize>,
+        fused: &mut Fused,
+    ) -> usize {
+        let (mut encoded, mut evidence) =
+            (std::mem::take(&mut fused.hints), std::mem::take(&mut fused.evidence));
         encoded.clear();
         encoded.extend(hints);
         self.inputs.encode_hints(&mut encoded);
         evidence.clear();
         evidence.extend(scores.iter().filter(|own| own.is_evidence(self.inputs.targets)));
-        let (known, folds) = (Hint::sides(hints), fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]));
+        let (known, folds) =
+            (Hint::sides(hints), fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]));
         self.score(folds, Case { scores: &evidence, sentences, hints: &encoded }, known, fused);
         (fused.hints, fused.evidence) = (encoded, evidence);
         known.count()
@@ -111,9 +120,16 @@ impl Fusion {
         let Fused { scores, stated, .. } = fused;
         let place = |label: Label| (usize::from(label.reversed), usize::from(label.target));
         stated.clear();
-        stated.extend(case.scores.iter().map(|own| place(own.label)).map(|(order, target)| scores[order][target]));
+        stated.extend(
+            case.scores
+                .iter()
+                .map(|own| place(own.label))
+                .map(|(order, target)| scores[order][target]),
+        );
         scores.iter_mut().for_each(|all| all.fill(UNSTATED));
-        for ((order, target), &score) in case.scores.iter().map(|own| place(own.label)).zip(&*stated) {
+        for ((order, target), &score) in
+            case.scores.iter().map(|own| place(own.label)).zip(&*stated)
+        {
             scores[order][target] = score;
             scores[order ^ usize::from(self.symmetric[target])][target] = score;
         }

@@ -87,7 +87,10 @@ impl Panel {
             *asserted += usize::from(passage.link.is_none());
             let has_aside = passage.link.as_ref().is_some_and(|link| link.has_aside);
             let plain = has_aside.then(|| passage.as_if_asserted());
-            for extractor in self.extractors().filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules) {
+            for extractor in self
+                .extractors()
+                .filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules)
+            {
                 hits.clear();
                 hits_if_asserted.clear();
                 extractor.read(&passage, context, hits);
@@ -102,25 +105,37 @@ impl Panel {
                     label: hit.label.flipped(bag.is_reversed(index)),
                     hit,
                     doubt: passage.doubt().filter(|&doubt| {
-                        !(hit.spells_cue || needs_no_verb(hit) || self.idioms.allow(extractor.kind(), hit.label, doubt))
+                        !(hit.spells_cue
+                            || needs_no_verb(hit)
+                            || self.idioms.allow(extractor.kind(), hit.label, doubt))
                     }),
                 }));
             }
         }
-        findings.sort_unstable_by_key(|own| (own.label, own.extractor, own.doubt, own.sentence, own.hit.source));
+        findings.sort_unstable_by_key(|own| {
+            (own.label, own.extractor, own.doubt, own.sentence, own.hit.source)
+        });
         scores.clear();
-        let groups = findings.chunk_by(|a, b| (a.label, a.extractor, a.doubt) == (b.label, b.extractor, b.doubt));
+        let groups = findings
+            .chunk_by(|a, b| (a.label, a.extractor, a.doubt) == (b.label, b.extractor, b.doubt));
         scores.extend(groups.filter_map(pool));
     }
 }
 
 /// A sentence counts once, by its best hit.
 fn pool(findings: &[Finding]) -> Option<Score> {
-    let best_of = |findings: &[Finding]| findings.iter().map(|own| own.hit.score()).fold(f32::MIN, f32::max);
+    let best_of =
+        |findings: &[Finding]| findings.iter().map(|own| own.hit.score()).fold(f32::MIN, f32::max);
     let (Finding { extractor, label, doubt, .. }, best) = (findings[0], best_of(findings));
     (best > SCORE_FLOOR).then(|| {
         let sentences = findings.chunk_by(|a, b| a.sentence == b.sentence);
-        Score { extractor, label, doubt, best, support: sentences.map(|own| exp(best_of(own) - best)).sum() }
+        Score {
+            extractor,
+            label,
+            doubt,
+            best,
+            support: sentences.map(|own| exp(best_of(own) - best)).sum(),
+        }
     })
 }
 

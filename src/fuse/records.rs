@@ -15,7 +15,8 @@ pub struct Records([Vec<[AtomicU64; 4]>; ExtractorKind::ALL.len()]);
 impl Records {
     pub fn new(panel: &Panel) -> Self {
         Self(ExtractorKind::ALL.map(|kind| {
-            let sources = panel.extractors().find(|own| own.kind() == kind).map_or(0, |own| own.sources());
+            let sources =
+                panel.extractors().find(|own| own.kind() == kind).map_or(0, |own| own.sources());
             (0..sources).map(|_| Default::default()).collect()
         }))
     }
@@ -23,11 +24,18 @@ impl Records {
     pub fn record(&self, reading: &Reading, facts: &[Label]) {
         let mut sources = Vec::new();
         for same in reading.findings.chunk_by(|a, b| a.label == b.label) {
-            let counted = same.iter().filter(|own| own.doubt.is_none() && own.extractor != ExtractorKind::Classifier);
-            let counted = counted.filter(|own| own.hit.score() > SCORE_FLOOR || own.hit.effect == Effect::Vetoes);
-            let asserts = |kind, score| kind == ExtractorKind::Rules && score > SCORE_FLOOR || score >= ASSERTS;
+            let counted = same
+                .iter()
+                .filter(|own| own.doubt.is_none() && own.extractor != ExtractorKind::Classifier);
+            let counted = counted
+                .filter(|own| own.hit.score() > SCORE_FLOOR || own.hit.effect == Effect::Vetoes);
+            let asserts = |kind, score| {
+                kind == ExtractorKind::Rules && score > SCORE_FLOOR || score >= ASSERTS
+            };
             sources.clear();
-            sources.extend(counted.clone().map(|own| (own.extractor, own.hit.source, asserts(own.extractor, own.hit.score()))));
+            sources.extend(counted.clone().map(|own| {
+                (own.extractor, own.hit.source, asserts(own.extractor, own.hit.score()))
+            }));
             sources.sort_unstable();
             sources.dedup();
             let is_vetoed = counted.into_iter().any(|own| own.hit.effect == Effect::Vetoes);
@@ -35,9 +43,14 @@ impl Records {
             let asserting = sources.iter().filter(|own| own.2).count();
             for &(extractor, source, asserts) in &sources {
                 let is_veto = extractor == ExtractorKind::Rules && !asserts;
-                let conflicts = if is_veto { in_kb } else { is_vetoed || !in_kb && !facts.is_empty() };
+                let conflicts =
+                    if is_veto { in_kb } else { is_vetoed || !in_kb && !facts.is_empty() };
                 let counts = [true, in_kb, asserting > usize::from(asserts), conflicts];
-                for (sum, _) in self.0[extractor as usize][source as usize].iter().zip(counts).filter(|own| own.1) {
+                for (sum, _) in self.0[extractor as usize][source as usize]
+                    .iter()
+                    .zip(counts)
+                    .filter(|own| own.1)
+                {
                     sum.fetch_add(1, Ordering::Relaxed);
                 }
             }
@@ -46,7 +59,8 @@ impl Records {
 
     pub fn of(&self, kind: ExtractorKind) -> Vec<Record> {
         let record = |counts: &[AtomicU64; 4]| {
-            let [pairs, in_kb, overlap, conflicts] = counts.each_ref().map(|sum| sum.load(Ordering::Relaxed));
+            let [pairs, in_kb, overlap, conflicts] =
+                counts.each_ref().map(|sum| sum.load(Ordering::Relaxed));
             Record { pairs, in_kb, overlap, conflicts }
         };
         self.0[kind as usize].iter().map(record).collect()

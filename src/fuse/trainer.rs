@@ -13,7 +13,8 @@ use crate::features::{Hint, Hinter, Sides, Vocabulary};
 use crate::learn::{Examples, Schedule, prefetch, sigmoid};
 
 const EPOCHS: usize = 6;
-/// An unrelated pair with a text score above this is a hard negative, and is in every pass.
+/// An unrelated pair is a hard negative, and is in every pass, if the first extractor scores it above
+/// this or another believes it.
 const HARD_SCORE: f32 = -4.0;
 const EASY_NEGATIVE_RATE: f64 = 0.2;
 const MAX_HINTS: usize = 20_000;
@@ -42,7 +43,11 @@ pub fn train(
 ) -> (Fusion, Vec<HeldOut>) {
     let (scores, bags) = (&texts.scores, examples.pairs);
     progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
-    let is_hard = |bag: usize| scores[bag].iter().any(|score| score.best > HARD_SCORE);
+    let is_hard = |bag: usize| {
+        let least =
+            |score: &Score| if score.extractor == texts.extractors[0] { HARD_SCORE } else { 0.0 };
+        scores[bag].iter().any(|score| score.best > least(score))
+    };
     let schedule =
         Schedule::new(examples, Negatives::new(EASY_NEGATIVE_RATE, examples.seed), EPOCHS, is_hard);
     let mut hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, hints| {
@@ -54,7 +59,10 @@ pub fn train(
         hints[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
     });
     let vocabulary = Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS);
-    let mut fusion = Fusion::new(Inputs { targets: targets.len(), extractors: texts.extractors.clone(), hints: vocabulary }, targets);
+    let mut fusion = Fusion::new(
+        Inputs { targets: targets.len(), extractors: texts.extractors.clone(), hints: vocabulary },
+        targets,
+    );
     hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, encoded| {
         encoded.extend(&hints[bag]);
         fusion.inputs.encode_hints(encoded);

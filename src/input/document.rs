@@ -22,7 +22,8 @@ pub struct Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let place = self.place.map(|[line, column]| format!(":{line}:{column}")).unwrap_or_default();
+        let place =
+            self.place.map(|[line, column]| format!(":{line}:{column}")).unwrap_or_default();
         write!(out, "{}{place}: {}", self.path.display(), self.message)
     }
 }
@@ -34,7 +35,8 @@ impl fmt::Display for Faults {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut sorted: Vec<&Fault> = self.0.iter().collect();
         sorted.sort();
-        let lines: Vec<String> = sorted.iter().take(MAX_FAULTS_LISTED).map(ToString::to_string).collect();
+        let lines: Vec<String> =
+            sorted.iter().take(MAX_FAULTS_LISTED).map(ToString::to_string).collect();
         write!(out, "{}", lines.join("\n"))?;
         match sorted.len() - lines.len() {
             0 => Ok(()),
@@ -69,14 +71,22 @@ pub struct Keys<'d> {
 
 impl Document {
     pub fn read(path: &Path, faults: &mut Faults) -> Option<Self> {
-        let read = |file| io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_BYTES + 1));
+        let read = |file| {
+            io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_BYTES + 1))
+        };
         match std::fs::File::open(path).and_then(read) {
             Ok(text) if text.len() as u64 <= MAX_BYTES => {
                 let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|byte| byte + 1);
-                return Some(Self { path: path.into(), line_starts: [0].into_iter().chain(breaks).collect(), text });
+                return Some(Self {
+                    path: path.into(),
+                    line_starts: [0].into_iter().chain(breaks).collect(),
+                    text,
+                });
             }
             Ok(_) => faults.add(path, format!("it is over the limit of {} MiB", MAX_BYTES >> 20)),
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => faults.add(path, "it is not UTF-8; save it as such"),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                faults.add(path, "it is not UTF-8; save it as such")
+            }
             Err(error) => faults.add(path, format!("cannot read it: {error}")),
         }
         None
@@ -85,7 +95,11 @@ impl Document {
     pub fn fault(&self, byte: usize, message: impl fmt::Display) -> Fault {
         let line = self.line_starts.partition_point(|&start| start <= byte);
         let before = self.text.get(self.line_starts[line - 1]..byte).unwrap_or_default();
-        Fault { path: self.path.clone(), place: Some([line, before.chars().count() + 1]), message: message.to_string() }
+        Fault {
+            path: self.path.clone(),
+            place: Some([line, before.chars().count() + 1]),
+            message: message.to_string(),
+        }
     }
 
     /// The byte in the file for one in a string value. Escapes make it the value's start.
@@ -97,10 +111,18 @@ impl Document {
     /// After a syntax error, the keys that could be read are left out, since they would mislead.
     pub fn keys(&self, faults: &mut Faults) -> Option<Keys<'_>> {
         let (table, errors) = DeTable::parse_recoverable(&self.text);
-        let mut found: Vec<Fault> = errors.iter().map(|error| self.fault(error.span().map_or(0, |span| span.start), error.message())).collect();
+        let mut found: Vec<Fault> = errors
+            .iter()
+            .map(|error| self.fault(error.span().map_or(0, |span| span.start), error.message()))
+            .collect();
         found.dedup_by_key(|fault| fault.place.map(|[line, _]| line));
         faults.0.extend(found);
-        errors.is_empty().then(|| Keys { document: self, span: table.span(), table: table.into_inner(), asked: Vec::new() })
+        errors.is_empty().then(|| Keys {
+            document: self,
+            span: table.span(),
+            table: table.into_inner(),
+            asked: Vec::new(),
+        })
     }
 }
 
@@ -110,7 +132,12 @@ impl<'d> Keys<'d> {
         self.table.remove(key)
     }
 
-    fn convert<T: DeserializeOwned>(&self, key: &str, value: Spanned<DeValue<'d>>, faults: &mut Faults) -> Option<Spanned<T>> {
+    fn convert<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        value: Spanned<DeValue<'d>>,
+        faults: &mut Faults,
+    ) -> Option<Spanned<T>> {
         let span = value.span();
         let converted = T::deserialize(value.into_deserializer()).map_err(|error| {
             let byte = error.span().unwrap_or(span.clone()).start;
@@ -119,12 +146,20 @@ impl<'d> Keys<'d> {
         converted.ok().map(|value| Spanned::new(span, value))
     }
 
-    pub fn take<T: DeserializeOwned>(&mut self, key: &'static str, faults: &mut Faults) -> Option<Spanned<T>> {
+    pub fn take<T: DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        faults: &mut Faults,
+    ) -> Option<Spanned<T>> {
         let value = self.remove(key)?;
         self.convert(key, value, faults)
     }
 
-    pub fn value<T: DeserializeOwned>(&mut self, key: &'static str, faults: &mut Faults) -> Option<T> {
+    pub fn value<T: DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        faults: &mut Faults,
+    ) -> Option<T> {
         self.take(key, faults).map(Spanned::into_inner)
     }
 
@@ -136,12 +171,21 @@ impl<'d> Keys<'d> {
     }
 
     /// A value that may stand alone or in a list.
-    pub fn list<T: DeserializeOwned>(&mut self, key: &'static str, faults: &mut Faults) -> Vec<Spanned<T>> {
+    pub fn list<T: DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        faults: &mut Faults,
+    ) -> Vec<Spanned<T>> {
         let value = self.remove(key);
         self.convert_each(key, value, faults)
     }
 
-    fn convert_each<T: DeserializeOwned>(&self, key: &str, value: Option<Spanned<DeValue<'d>>>, faults: &mut Faults) -> Vec<Spanned<T>> {
+    fn convert_each<T: DeserializeOwned>(
+        &self,
+        key: &str,
+        value: Option<Spanned<DeValue<'d>>>,
+        faults: &mut Faults,
+    ) -> Vec<Spanned<T>> {
         items(value).filter_map(|item| self.convert(key, item, faults)).collect()
     }
 
@@ -150,7 +194,12 @@ impl<'d> Keys<'d> {
         items(self.remove(key)).filter_map(|item| self.as_table(key, item, faults)).collect()
     }
 
-    fn as_table(&self, key: &str, value: Spanned<DeValue<'d>>, faults: &mut Faults) -> Option<Self> {
+    fn as_table(
+        &self,
+        key: &str,
+        value: Spanned<DeValue<'d>>,
+        faults: &mut Faults,
+    ) -> Option<Self> {
         let span = value.span();
         if let DeValue::Table(table) = value.into_inner() {
             return Some(Self { document: self.document, table, span, asked: Vec::new() });
@@ -162,13 +211,24 @@ impl<'d> Keys<'d> {
     /// For a table whose keys are the user's own names, each with a table.
     pub fn named_tables(mut self, faults: &mut Faults) -> Vec<(String, Self)> {
         let entries = std::mem::take(&mut self.table).into_iter();
-        entries.filter_map(|(name, value)| Some((name.get_ref().to_string(), self.as_table(name.get_ref(), value, faults)?))).collect()
+        entries
+            .filter_map(|(name, value)| {
+                Some((name.get_ref().to_string(), self.as_table(name.get_ref(), value, faults)?))
+            })
+            .collect()
     }
 
     /// For a table whose keys are the user's own names, each with one value or a list.
-    pub fn named_lists<T: DeserializeOwned>(mut self, faults: &mut Faults) -> Vec<(String, Vec<Spanned<T>>)> {
+    pub fn named_lists<T: DeserializeOwned>(
+        mut self,
+        faults: &mut Faults,
+    ) -> Vec<(String, Vec<Spanned<T>>)> {
         let entries = std::mem::take(&mut self.table).into_iter();
-        entries.map(|(name, value)| (name.get_ref().to_string(), self.convert_each(name.get_ref(), Some(value), faults))).collect()
+        entries
+            .map(|(name, value)| {
+                (name.get_ref().to_string(), self.convert_each(name.get_ref(), Some(value), faults))
+            })
+            .collect()
     }
 
     pub fn finish(self, faults: &mut Faults) {
@@ -178,7 +238,10 @@ impl<'d> Keys<'d> {
                 Some(near) => format!("did you mean {near}?"),
                 None => format!("the keys here are {}", self.asked.join(", ")),
             };
-            faults.0.push(self.document.fault(key.span().start, format!("unknown key {}; {hint}", key.get_ref())));
+            faults.0.push(
+                self.document
+                    .fault(key.span().start, format!("unknown key {}; {hint}", key.get_ref())),
+            );
         }
     }
 }
@@ -192,7 +255,9 @@ fn items(value: Option<Spanned<DeValue>>) -> impl Iterator<Item = Spanned<DeValu
 
 /// The name that a mistyped one most likely stands for.
 pub fn nearest<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase());
+    let likeness = |name: &str| {
+        strsim::normalized_damerau_levenshtein(&typed.to_lowercase(), &name.to_lowercase())
+    };
     let scored = names.map(|name| (likeness(name), name)).filter(|&(likeness, _)| likeness >= 0.7);
     scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))).map(|(_, name)| name)
 }

@@ -67,7 +67,8 @@ impl Type {
                 let role = Role { relation: kb.relation_id(relation)?, is_object };
                 let node = kb.node(EntityId::of(mention.entity));
                 let own = node.edges_to(EntityId::of(mention.partner));
-                let count = node.roles.iter().find(|(held, _)| *held == role).map_or(0, |held| held.1);
+                let count =
+                    node.roles.iter().find(|(held, _)| *held == role).map_or(0, |held| held.1);
                 let with_partner = own.iter().filter(|edge| edge.role == role).count();
                 (node.edges.len() > own.len()).then_some(count as usize > with_partner)
             }

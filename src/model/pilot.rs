@@ -13,7 +13,11 @@ pub const FOLDS: usize = 2;
 const BAGS_PER_TASK: usize = 1 << 14;
 
 /// `scores` adds a bag's held-out scores, with any number for one label.
-pub fn coverage(examples: Examples, targets: usize, scores: impl Fn(usize, &mut Vec<(Label, f32)>) + Sync) -> Vec<f64> {
+pub fn coverage(
+    examples: Examples,
+    targets: usize,
+    scores: impl Fn(usize, &mut Vec<(Label, f32)>) + Sync,
+) -> Vec<f64> {
     let count = |bags: Vec<usize>| {
         let (mut histograms, mut found) = (vec![Histogram::default(); targets], Vec::new());
         for bag in bags {
@@ -31,7 +35,8 @@ pub fn coverage(examples: Examples, targets: usize, scores: impl Fn(usize, &mut 
         }
         histograms
     };
-    let parts: Vec<_> = (0..examples.pairs.len()).into_par_iter().chunks(BAGS_PER_TASK).map(count).collect();
+    let parts: Vec<_> =
+        (0..examples.pairs.len()).into_par_iter().chunks(BAGS_PER_TASK).map(count).collect();
     let sum = |target: usize| Histogram::sum(parts.iter().map(|part| &part[target]));
     rough_coverage(&(0..targets).map(sum).collect::<Vec<_>>())
 }

@@ -10,7 +10,13 @@ use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
 use crate::learn::Examples;
 
 /// Also finds the panel's idioms, and what its rules and patterns do.
-pub fn read_held_out(panel: &mut Panel, material: Material, targets: &Targets, examples: Examples, progress: &dyn Progress) -> (Texts, Records) {
+pub fn read_held_out(
+    panel: &mut Panel,
+    material: Material,
+    targets: &Targets,
+    examples: Examples,
+    progress: &dyn Progress,
+) -> (Texts, Records) {
     let Material { bags, phrase_bags, kb, .. } = material;
     progress.step("Reading held-out pairs", bags.len() as u64);
     let (labeller, records) = (Labeller::new(kb, targets), Records::new(panel));
@@ -27,7 +33,9 @@ pub fn read_held_out(panel: &mut Panel, material: Material, targets: &Targets, e
     let scores: Ragged<Score> = Ragged::build(bags.len(), progress, |buffers, bag, scores| {
         read_and_record(bags.get(bag), buffers);
         asserted[bag].store(buffers.0.asserted, Ordering::Relaxed);
-        scores.extend(buffers.0.scores.iter().filter(|own| usize::from(own.label.target) < targets.learned));
+        scores.extend(
+            buffers.0.scores.iter().filter(|own| usize::from(own.label.target) < targets.learned),
+        );
     });
     let mut buffers = Default::default();
     phrase_bags.iter().for_each(|bag| read_and_record(bag, &mut buffers));
@@ -35,7 +43,9 @@ pub fn read_held_out(panel: &mut Panel, material: Material, targets: &Targets, e
     let mut wordings = Wordings::new(targets.learned);
     (0..bags.len()).for_each(|bag| wordings.record(&scores[bag], &examples.labels[bag]));
     panel.idioms = wordings.idioms();
-    let is_idiom = |own: &Score| own.doubt.is_some_and(|doubt| panel.idioms.allow(own.extractor, own.label, doubt));
+    let is_idiom = |own: &Score| {
+        own.doubt.is_some_and(|doubt| panel.idioms.allow(own.extractor, own.label, doubt))
+    };
     let scores = Ragged::build(bags.len(), &Silent, |reading, bag, evidence| {
         let mut own = &scores[bag];
         if own.iter().any(is_idiom) {

@@ -51,7 +51,12 @@ struct Trainer<'a> {
     progress: &'a dyn Progress,
 }
 
-pub fn train(material: Material, targets: Targets, settings: &TrainingSettings, progress: &dyn Progress) -> (Model, Training) {
+pub fn train(
+    material: Material,
+    targets: Targets,
+    settings: &TrainingSettings,
+    progress: &dyn Progress,
+) -> (Model, Training) {
     let (bags, labeller) = (material.bags, Labeller::new(material.kb, &targets));
     let labels = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels| {
         labeller.label(bags.pairs()[bag], labels);
@@ -59,18 +64,32 @@ pub fn train(material: Material, targets: Targets, settings: &TrainingSettings, 
     });
     let related = (0..bags.len()).filter(|&bag| !labels[bag].is_empty()).count();
     let mut facts = vec![0; targets.learned];
-    (0..bags.len()).flat_map(|bag| &labels[bag]).for_each(|own| facts[usize::from(own.target)] += 1);
+    (0..bags.len())
+        .flat_map(|bag| &labels[bag])
+        .for_each(|own| facts[usize::from(own.target)] += 1);
     let measured: Vec<bool> = facts.iter().map(|&facts| facts >= MIN_FACTS_TO_MEASURE).collect();
-    let negative_rate = settings.negative_rate.unwrap_or_else(|| Negatives::default_rate(related, bags.len() - related));
+    let negative_rate = settings
+        .negative_rate
+        .unwrap_or_else(|| Negatives::default_rate(related, bags.len() - related));
     let sentences = bags.sentence_count();
     let (folds, epochs) = (settings.folds_for(sentences), settings.epochs_for(sentences));
     let examples = Examples { pairs: bags.pairs(), labels: &labels, seed: settings.seed, folds };
     let negatives = Negatives::new(negative_rate, settings.seed);
-    let trainer = Trainer { material, targets: &targets, settings, examples, negatives, epochs, measured: &measured, progress };
+    let trainer = Trainer {
+        material,
+        targets: &targets,
+        settings,
+        examples,
+        negatives,
+        epochs,
+        measured: &measured,
+        progress,
+    };
 
     let (mut panel, coverage, mut patterns) = trainer.extractors();
     let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress);
-    let (weighing, evaluation) = (targets.learned > 0).then(|| trainer.weighing(&texts, &coverage)).unzip();
+    let (weighing, evaluation) =
+        (targets.learned > 0).then(|| trainer.weighing(&texts, &coverage)).unzip();
     let of_patterns = records.of(ExtractorKind::Patterns);
     for listed in patterns.iter_mut().flat_map(|own| &mut own.patterns) {
         listed.held_out = of_patterns[listed.source];
@@ -82,7 +101,15 @@ pub fn train(material: Material, targets: Targets, settings: &TrainingSettings, 
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let evaluation = evaluation.unwrap_or_default();
     (
-        Model { targets, panel, weighing, beta: settings.beta, seed: settings.seed, folds, trained_pairs },
+        Model {
+            targets,
+            panel,
+            weighing,
+            beta: settings.beta,
+            seed: settings.seed,
+            folds,
+            trained_pairs,
+        },
         Training { sentences, folds, epochs, negative_rate, measured, evaluation, patterns, rules },
     )
 }
@@ -107,23 +134,37 @@ impl Trainer<'_> {
 
     /// Also returns each learned relation's rough coverage.
     fn extractors(&self) -> (Panel, Vec<f64>, Vec<Learned>) {
-        let Self { material: Material { bags, rules, .. }, targets, examples, progress, .. } = *self;
+        let Self { material: Material { bags, rules, .. }, targets, examples, progress, .. } =
+            *self;
         let is_wanted = |kind| targets.learned > 0 && self.settings.extractors.contains(&kind);
         let schedule = Schedule::new(examples, self.negatives, self.epochs, |_| false);
-        let classifier = is_wanted(ExtractorKind::Classifier).then(|| classifier::Trainer::new(bags, targets.learned, &schedule, progress));
-        let patterns = is_wanted(ExtractorKind::Patterns).then(|| patterns::Trainer::new(bags, targets, progress));
-        let rules = || (!rules.all().is_empty()).then(|| RuleExtractor::new(rules.clone(), targets));
+        let classifier = is_wanted(ExtractorKind::Classifier)
+            .then(|| classifier::Trainer::new(bags, targets.learned, &schedule, progress));
+        let patterns = is_wanted(ExtractorKind::Patterns)
+            .then(|| patterns::Trainer::new(bags, targets, progress));
+        let rules =
+            || (!rules.all().is_empty()).then(|| RuleExtractor::new(rules.clone(), targets));
         let rough = match (&classifier, self.settings.kb_coverage) {
             (_, Some(given)) => vec![given; targets.learned],
             _ if targets.learned == 0 => Vec::new(),
             (Some(classifier), None) => self.pilot_by_classifier(classifier),
             (None, None) => self.pilot_by_matching(patterns.as_ref(), rules()),
         };
-        let coverage: Vec<f64> = rough.iter().enumerate().map(|(target, &rough)| self.own_coverage(target).unwrap_or(rough)).collect();
+        let coverage: Vec<f64> = rough
+            .iter()
+            .enumerate()
+            .map(|(target, &rough)| self.own_coverage(target).unwrap_or(rough))
+            .collect();
         let bootstrap = |trainer: patterns::Trainer| {
             progress.step("Bootstrapping patterns", 0);
-            let known = |target: usize| self.measured[target].then(|| coverage[target]).or(self.given_coverage(target));
-            trainer.fit(examples, &(0..targets.learned).map(known).collect::<Vec<_>>(), self.measured)
+            let known = |target: usize| {
+                self.measured[target].then(|| coverage[target]).or(self.given_coverage(target))
+            };
+            trainer.fit(
+                examples,
+                &(0..targets.learned).map(known).collect::<Vec<_>>(),
+                self.measured,
+            )
         };
         let (patterns, learned) = patterns.map(bootstrap).unzip();
         let classifier = classifier.map(|trainer| {
@@ -131,11 +172,16 @@ impl Trainer<'_> {
             let fit = trainer.fit(examples, &schedule, &coverage, progress);
             trainer.finish(fit)
         });
-        (Panel { classifier, patterns, rules: rules(), ..Panel::default() }, coverage, learned.unwrap_or_default())
+        (
+            Panel { classifier, patterns, rules: rules(), ..Panel::default() },
+            coverage,
+            learned.unwrap_or_default(),
+        )
     }
 
     fn pilot_by_classifier(&self, trainer: &classifier::Trainer) -> Vec<f64> {
-        let (examples, epochs) = (Examples { folds: pilot::FOLDS, ..self.examples }, self.epochs.div_ceil(3));
+        let (examples, epochs) =
+            (Examples { folds: pilot::FOLDS, ..self.examples }, self.epochs.div_ceil(3));
         self.progress.step("Estimating the KB's coverage", (pilot::FOLDS * epochs) as u64);
         let schedule = Schedule::new(examples, self.negatives, epochs, |_| false);
         let fit = trainer.fit(examples, &schedule, &vec![1.0; self.targets.learned], self.progress);
@@ -146,13 +192,22 @@ impl Trainer<'_> {
         })
     }
 
-    fn pilot_by_matching(&self, patterns: Option<&patterns::Trainer>, rules: Option<RuleExtractor>) -> Vec<f64> {
-        let (examples, learned) = (Examples { folds: pilot::FOLDS, ..self.examples }, self.targets.learned);
+    fn pilot_by_matching(
+        &self,
+        patterns: Option<&patterns::Trainer>,
+        rules: Option<RuleExtractor>,
+    ) -> Vec<f64> {
+        let (examples, learned) =
+            (Examples { folds: pilot::FOLDS, ..self.examples }, self.targets.learned);
         self.progress.step("Estimating the KB's coverage", 0);
-        let patterns = patterns.map(|own| own.fit(examples, &vec![Some(1.0); learned], self.measured).0);
+        let patterns =
+            patterns.map(|own| own.fit(examples, &vec![Some(1.0); learned], self.measured).0);
         let panel = Panel { patterns, rules, ..Panel::default() };
         pilot::coverage(examples, learned, |bag, scores: &mut Vec<(Label, f32)>| {
-            let (context, mut reading) = (Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) }, Reading::default());
+            let (context, mut reading) = (
+                Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) },
+                Reading::default(),
+            );
             panel.read(self.material.bags.get(bag), context, &mut reading);
             let evidence = reading.scores.iter().filter(|own| own.is_evidence(learned));
             scores.extend(evidence.map(|own| (own.label, own.best)));
@@ -162,12 +217,14 @@ impl Trainer<'_> {
     fn weighing(&self, texts: &Texts, coverage: &[f64]) -> (Weighing, Evaluation) {
         let Self { targets, settings, progress, .. } = *self;
         let (hinter, learned) = (Hinter::new(self.material.kb), &targets.all[..targets.learned]);
-        let (fusion, held_out) = fuse::train(texts, &hinter, learned, self.examples, coverage, progress);
+        let (fusion, held_out) =
+            fuse::train(texts, &hinter, learned, self.examples, coverage, progress);
         progress.step("Calibrating", 0);
         let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
         let own: Vec<_> = (0..targets.learned).map(|target| self.own_coverage(target)).collect();
         let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
-        let evaluation = Evaluation::cross_fitted(&held_out, &calibration, self.measured, settings.beta);
+        let evaluation =
+            Evaluation::cross_fitted(&held_out, &calibration, self.measured, settings.beta);
         (Weighing { fusion, calibration }, evaluation)
     }
 }

@@ -38,9 +38,17 @@ pub struct Listed {
     pub source: usize,
 }
 
-pub(super) fn select(found: &FxHashMap<Ordered, Found>, seeds: &Seeds, index: &Index, bags: &Bags, patterns: &Patterns) -> Vec<Listed> {
+pub(super) fn select(
+    found: &FxHashMap<Ordered, Found>,
+    seeds: &Seeds,
+    index: &Index,
+    bags: &Bags,
+    patterns: &Patterns,
+) -> Vec<Listed> {
     let is_good = |&(&pattern, own): &(&Ordered, &Found)| {
-        own.confidence >= MIN_CONFIDENCE && (seeds.coverage.is_some() || own.trusted_in.is_some()) && !(seeds.symmetric && pattern & 1 == 1)
+        own.confidence >= MIN_CONFIDENCE
+            && (seeds.coverage.is_some() || own.trusted_in.is_some())
+            && !(seeds.symmetric && pattern & 1 == 1)
     };
     let mut ranked: Vec<_> = found.iter().filter(is_good).collect();
     ranked.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence).then(a.0.cmp(b.0)));
@@ -51,10 +59,16 @@ pub(super) fn select(found: &FxHashMap<Ordered, Found>, seeds: &Seeds, index: &I
         if (new as f64) < MIN_NEW_SHARE * pairs.len() as f64 {
             return None;
         }
-        let (key, label) = (index.key(pattern), Label { target: seeds.target, reversed: pattern & 1 == 1 });
+        let (key, label) =
+            (index.key(pattern), Label { target: seeds.target, reversed: pattern & 1 == 1 });
         let in_kb = pairs.clone().filter(|&pair| seeds.has(pair));
-        let tried = in_kb.clone().chain(pairs.clone()).take(PAIRS_TRIED).map(|pair| bags.get((pair >> 1) as usize));
-        let mut sentences = tried.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
+        let tried = in_kb
+            .clone()
+            .chain(pairs.clone())
+            .take(PAIRS_TRIED)
+            .map(|pair| bags.get((pair >> 1) as usize));
+        let mut sentences =
+            tried.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
         let (spelling, example) = sentences.find_map(|sentence| {
             let passage = Passage::of(sentence);
             let spelling = spell(&passage, key, label.reversed)?;
@@ -69,22 +83,35 @@ pub(super) fn select(found: &FxHashMap<Ordered, Found>, seeds: &Seeds, index: &I
             support: in_kb.count() as u64,
             pairs: pairs.len() as u64,
             held_out: Record::default(),
-            source: patterns.entries.partition_point(|entry| (entry.key, entry.label) < (key, label)),
+            source: patterns
+                .entries
+                .partition_point(|entry| (entry.key, entry.label) < (key, label)),
         })
     };
     ranked.into_iter().filter_map(describe).take(MAX_LISTED).collect()
 }
 
 /// Writes a file that `--rules` reads.
-pub fn write_as_rules<'a>(relations: impl Iterator<Item = (&'a str, &'a [Listed])>, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_as_rules<'a>(
+    relations: impl Iterator<Item = (&'a str, &'a [Listed])>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "# Learned patterns. Copy those that you trust into your rules file.")?;
     for (relation, patterns) in relations {
         for (listed, number) in patterns.iter().zip(1..) {
             let Listed { support, pairs, round, confidence, .. } = *listed;
             let precision = support as f64 / pairs as f64;
-            writeln!(out, "\n# Support {support} of {pairs} pairs: precision {precision:.2} against the KB. Round {round}.\n[[rule]]")?;
+            writeln!(
+                out,
+                "\n# Support {support} of {pairs} pairs: precision {precision:.2} against the KB. Round {round}.\n[[rule]]"
+            )?;
             let name = format!("{relation}-learned-{number}");
-            for (key, text) in [("name", name.as_str()), ("relation", relation), ("pattern", &listed.pattern), ("must_match", &listed.example)] {
+            for (key, text) in [
+                ("name", name.as_str()),
+                ("relation", relation),
+                ("pattern", &listed.pattern),
+                ("must_match", &listed.example),
+            ] {
                 writeln!(out, "{key} = {}", Value::from(text))?;
             }
             writeln!(out, "confidence = {confidence:.2}")?;

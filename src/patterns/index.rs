@@ -47,7 +47,8 @@ impl Index {
         };
         let mut all: Vec<Key> = (0..bags.len()).into_par_iter().flat_map_iter(distinct).collect();
         all.par_sort_unstable();
-        let shared = all.chunk_by(|a, b| a == b).filter(|same| same.len() > 1 && same[0] != Key::NONE);
+        let shared =
+            all.chunk_by(|a, b| a == b).filter(|same| same.len() > 1 && same[0] != Key::NONE);
         let keys: Vec<Key> = shared.map(|same| same[0]).collect();
         drop(all);
         let ids: FxHashMap<Key, u32> = keys.iter().copied().zip(0..).collect();
@@ -67,9 +68,12 @@ impl Index {
     fn invert(&mut self, bags: usize) {
         let of_bag = |bag: u32| {
             let patterns = self.patterns_of(bag << 1, |_| true).into_iter();
-            patterns.map(move |pattern| u64::from(pattern >> 1) << 32 | u64::from(bag << 1 | pattern & 1))
+            patterns.map(move |pattern| {
+                u64::from(pattern >> 1) << 32 | u64::from(bag << 1 | pattern & 1)
+            })
         };
-        let mut entries: Vec<u64> = (0..bags as u32).into_par_iter().flat_map_iter(of_bag).collect();
+        let mut entries: Vec<u64> =
+            (0..bags as u32).into_par_iter().flat_map_iter(of_bag).collect();
         entries.par_sort_unstable();
         self.bounds = vec![0];
         for same in entries.chunk_by(|a, b| a >> 32 == b >> 32) {
@@ -81,9 +85,9 @@ impl Index {
     /// The patterns that give this ordered pair, from the sentences whose patterns are `wanted`.
     pub fn patterns_of(&self, pair: Ordered, wanted: impl Fn(&[Ordered]) -> bool) -> Vec<Ordered> {
         let mut patterns = Vec::new();
-        for sentence in self.sentences[(pair >> 1) as usize].split(|&code| code == END_OF_SENTENCE) {
+        for sentence in self.sentences_of(pair) {
             let start = patterns.len();
-            patterns.extend(sentence.iter().map(|code| code ^ pair & 1));
+            patterns.extend(sentence);
             if !wanted(&patterns[start..]) {
                 patterns.truncate(start);
             }
@@ -96,7 +100,24 @@ impl Index {
     /// The ordered pairs that a pattern gives.
     pub fn pairs_of(&self, pattern: Ordered) -> impl ExactSizeIterator<Item = Ordered> + Clone {
         let id = (pattern >> 1) as usize;
-        self.postings[self.bounds[id]..self.bounds[id + 1]].iter().map(move |pair| pair ^ pattern & 1)
+        self.postings[self.bounds[id]..self.bounds[id + 1]]
+            .iter()
+            .map(move |pair| pair ^ pattern & 1)
+    }
+
+    /// A pair's sentences, each as the patterns that give it.
+    pub fn sentences_of(
+        &self,
+        pair: Ordered,
+    ) -> impl Iterator<Item = impl Iterator<Item = Ordered> + Clone> {
+        let sentences =
+            self.sentences[(pair >> 1) as usize].split_inclusive(|&code| code == END_OF_SENTENCE);
+        sentences.map(move |codes| codes[..codes.len() - 1].iter().map(move |code| code ^ pair & 1))
+    }
+
+    /// A pattern's keyword, with the pattern's order.
+    pub fn keyword(&self, pattern: Ordered) -> Option<Ordered> {
+        self.key(pattern).keyword().map(|keyword| keyword << 1 | pattern & 1)
     }
 
     pub fn key(&self, pattern: Ordered) -> Key {

@@ -2,6 +2,7 @@
 
 mod bootstrap;
 mod catalogue;
+mod ground;
 mod index;
 mod templates;
 mod trainer;
@@ -13,12 +14,15 @@ pub use catalogue::{Listed, write_as_rules};
 pub use trainer::{Learned, Round, Trainer};
 
 use crate::align::Label;
+use crate::base::Sieve;
 use crate::extractor::{Claim, Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
 use crate::features::Passage;
 use templates::{Key, each_template};
 
-/// A further sentence takes away this share of the doubt that its pattern alone would.
-const FURTHER_SENTENCE: f64 = 0.3;
+/// The most of the doubt that a further sentence takes away, or a further pattern in one sentence.
+const FURTHER_SENTENCE: f64 = 0.6;
+const FURTHER_PATTERN: f64 = 0.1;
+const MAX_FURTHER: usize = 4;
 /// A few seeds never make a fact certain.
 const MAX_CLAIM: f64 = 0.95;
 
@@ -38,12 +42,15 @@ pub struct Patterns {
     /// Sorted by key.
     entries: Vec<Entry>,
     first_entry: FxHashMap<Key, u32>,
+    sieve: Sieve,
 }
 
 impl From<Vec<Entry>> for Patterns {
     fn from(entries: Vec<Entry>) -> Self {
         let places = entries.iter().enumerate().rev();
-        Self { first_entry: places.map(|(place, entry)| (entry.key, place as u32)).collect(), entries }
+        let first_entry: FxHashMap<_, _> =
+            places.map(|(place, entry)| (entry.key, place as u32)).collect();
+        Self { sieve: Sieve::of(first_entry.keys().map(|key| key.hash())), first_entry, entries }
     }
 }
 
@@ -61,7 +68,8 @@ impl Extractor for Patterns {
     fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
         each_template(passage, |template| {
             let key = template.key();
-            let Some(&first) = self.first_entry.get(&key) else { return };
+            let first = self.sieve.may_have(key.hash()).then(|| self.first_entry.get(&key));
+            let Some(&first) = first.flatten() else { return };
             let own = self.entries[first as usize..].iter().take_while(|entry| entry.key == key);
             for (entry, source) in own.zip(first..) {
                 let score = entry.scores[context.fold.unwrap_or(entry.scores.len() - 1)];
@@ -82,14 +90,22 @@ impl Extractor for Patterns {
     }
 
     fn claim(&self, hits: &mut dyn Iterator<Item = (u32, u32)>) -> Option<Claim> {
-        let claimed = hits.filter_map(|(sentence, source)| Some((sentence, self.entries[source as usize].claim?)));
+        let claimed = hits.filter_map(|(sentence, source)| {
+            Some((sentence, self.entries[source as usize].claim?))
+        });
         let claimed: Vec<(u32, Claim)> = claimed.collect();
-        let best = |same: &[(u32, Claim)]| same.iter().map(|own| own.1).max_by(|a, b| a.confidence.total_cmp(&b.confidence));
-        let mut claims: Vec<Claim> = claimed.chunk_by(|a, b| a.0 == b.0).filter_map(best).collect();
-        claims.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        let (first, further) = claims.split_first()?;
-        let left: f64 = further.iter().map(|own| 1.0 - FURTHER_SENTENCE * own.confidence).product();
-        let confidence = MAX_CLAIM - (MAX_CLAIM - first.confidence).max(0.0) * left;
-        Some(Claim { confidence, ..*first })
+        let of_sentence =
+            |same: &[(u32, Claim)]| combined(same.iter().map(|own| own.1), FURTHER_PATTERN);
+        combined(claimed.chunk_by(|a, b| a.0 == b.0).filter_map(of_sentence), FURTHER_SENTENCE)
     }
+}
+
+/// The best claim, raised by the next few. Weak ones add next to nothing, however many they are.
+fn combined(claims: impl Iterator<Item = Claim>, weight: f64) -> Option<Claim> {
+    let mut claims: Vec<Claim> = claims.collect();
+    claims.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+    let (first, further) = claims.split_first()?;
+    let left: f64 =
+        further.iter().take(MAX_FURTHER).map(|own| 1.0 - weight * own.confidence.powi(3)).product();
+    Some(Claim { confidence: MAX_CLAIM - (MAX_CLAIM - first.confidence).max(0.0) * left, ..*first })
 }

@@ -19,6 +19,7 @@ const MAX_EDGE: usize = 3;
 const NARROW: usize = 3;
 const WIDE: usize = 12;
 const WIDEST: usize = 30;
+const KEYWORD_BITS: u32 = 20;
 
 /// A pattern's hash. Its lowest bits tell what it is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,13 +28,18 @@ pub struct Key(u64);
 impl Key {
     pub const NONE: Self = Self(u64::MAX);
 
-    pub fn has_content_word(self) -> bool {
-        self.0 & 1 != 0
+    pub fn hash(self) -> u64 {
+        self.0
+    }
+
+    /// A hash of the stem of its last content word.
+    pub fn keyword(self) -> Option<u32> {
+        Some((self.0 >> 2) as u32 % (1 << KEYWORD_BITS)).filter(|&keyword| keyword != 0)
     }
 
     /// 0 without gaps, 1 with narrow ones, and more with wider ones.
     pub fn looseness(self) -> u8 {
-        (self.0 >> 1 & 3) as u8
+        (self.0 & 3) as u8
     }
 }
 
@@ -58,20 +64,27 @@ impl Template<'_> {
 
     #[inline]
     pub fn key(&self) -> Key {
-        let (mut sum, mut has_content, mut looseness) = (self.types, false, 0);
+        let (mut sum, mut keyword, mut looseness) = (self.types, None, 0);
         for piece in self.pieces() {
-            let (value, is_content) = match piece {
-                Piece::Slot(_) => (0, false),
-                Piece::Item(item, is_content) => (item.key, is_content),
-                Piece::Stem(token) => (!self.passage.tokens[token].stem, true),
+            let (value, content) = match piece {
+                Piece::Slot(_) => (0, None),
+                Piece::Item(item, is_content) => (item.key, is_content.then_some(item.token)),
+                Piece::Stem(token) => (!self.passage.tokens[token].stem, Some(token)),
                 Piece::Gap(most) => {
-                    looseness = looseness.max(1 + u64::from(most > NARROW) + u64::from(most > WIDE));
-                    (100 + most as u64, false)
+                    looseness =
+                        looseness.max(1 + u64::from(most > NARROW) + u64::from(most > WIDE));
+                    (100 + most as u64, None)
                 }
             };
-            (sum, has_content) = (mix(sum, value), has_content || is_content);
+            (sum, keyword) = (mix(sum, value), content.or(keyword));
         }
-        Key(sum << 3 | looseness << 1 | u64::from(has_content))
+        // With gaps on both sides of its one word, a pattern says little about the mentions' roles.
+        let is_floating = matches!(self.pieces, [_, _, [Piece::Stem(_)], [Piece::Gap(_)], _]);
+        let looseness = (looseness + u64::from(is_floating)).min(3);
+        let stem = |token: usize| {
+            (mix(1, self.passage.tokens[token].stem) >> (u64::BITS - KEYWORD_BITS)).max(1)
+        };
+        Key((sum << KEYWORD_BITS | keyword.map_or(0, stem)) << 2 | looseness)
     }
 
     fn spell(&self, reversed: bool) -> Option<String> {
@@ -87,8 +100,12 @@ impl Template<'_> {
                 _ => quoted(passage.text_of(token..token + 1)),
             },
             Piece::Stem(token) => {
-                let start: String = passage.text_of(token..token + 1).chars().take(STEM_CHARS).collect();
-                Some(start.to_lowercase() + if start.chars().count() == STEM_CHARS { "*" } else { "" })
+                let start: String =
+                    passage.text_of(token..token + 1).chars().take(STEM_CHARS).collect();
+                Some(
+                    start.to_lowercase()
+                        + if start.chars().count() == STEM_CHARS { "*" } else { "" },
+                )
             }
             Piece::Gap(most) => Some(format!("...{most}")),
         };
@@ -112,7 +129,8 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     if middle.len() > WIDEST {
         return;
     }
-    let [first_type, second_type] = [0, 1].map(|side| hash::text(passage.sentence.typed(side).type_name()));
+    let [first_type, second_type] =
+        [0, 1].map(|side| hash::text(passage.sentence.typed(side).type_name()));
     let types = mix(first_type, second_type);
     let mut emit = |pieces: &[&[Piece]]| sink(Template { passage, types, pieces });
     let is_content = |token: usize| passage.tokens[token].is_content_word();
@@ -121,17 +139,23 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     passage.outline(middle.clone(), &mut items);
     let exact: Vec<Piece> = items.iter().copied().map(piece).collect();
     let [first, second] = [&[Piece::Slot(0)][..], &[Piece::Slot(1)]];
-    let is_meant = |tokens: Range<usize>| !tokens.into_iter().any(|token| passage.is_withheld(token));
+    let is_meant =
+        |tokens: Range<usize>| !tokens.into_iter().any(|token| passage.is_withheld(token));
     // "Does not support" can be a pattern as a whole, but none of its parts.
-    if let Some(link) = passage.link.as_ref().filter(|link| link.scope.doubt.reverses() && !link.has_aside) {
+    if let Some(link) =
+        passage.link.as_ref().filter(|link| link.scope.doubt.reverses() && !link.has_aside)
+    {
         if exact.len() <= MAX_EXACT && middle.contains(&link.scope.cue.start) {
             emit(&[first, &exact, second]);
         }
         return;
     }
 
-    let [before, after] = [passage.mentions[0].start.wrapping_sub(1), passage.mentions[1].end]
-        .map(|token| (token < passage.tokens.len() && !passage.is_withheld(token)).then(|| [piece(passage.item(token))]));
+    let [before, after] =
+        [passage.mentions[0].start.wrapping_sub(1), passage.mentions[1].end].map(|token| {
+            (token < passage.tokens.len() && !passage.is_withheld(token))
+                .then(|| [piece(passage.item(token))])
+        });
     if exact.len() <= MAX_EXACT && is_meant(middle.clone()) {
         emit(&[first, &exact, second]);
         if exact.len() <= MAX_FRAMED {
@@ -139,7 +163,9 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
             after.inspect(|after| emit(&[first, &exact, second, after]));
         }
     }
-    let gaps = |tokens: usize, widths: &'static [usize]| widths.iter().filter(move |&&most| tokens <= most).map(|&most| [Piece::Gap(most)]);
+    let gaps = |tokens: usize, widths: &'static [usize]| {
+        widths.iter().filter(move |&&most| tokens <= most).map(|&most| [Piece::Gap(most)])
+    };
     for kept in 1..=items.len().min(MAX_EDGE) {
         let cut = items[items.len() - kept].token;
         if is_meant(cut..middle.end) {
@@ -158,15 +184,26 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     for token in middle.clone().filter(is_anchor) {
         for lead in gaps(token - middle.start, &[NARROW, WIDE]) {
             for trail in gaps(middle.end - token - 1, &[NARROW, WIDE]) {
-                emit(&[first, &lead, &[Piece::Stem(token)], &trail, second]);
+                let anchor = &[Piece::Stem(token)];
+                emit(&[first, &lead, anchor, &trail, second]);
+                // "Married in" and "married to" differ by their last word.
+                if let [.., last @ Piece::Item(item, false)] = exact[..]
+                    && item.token > token
+                {
+                    emit(&[first, &lead, anchor, &trail, &[last], second]);
+                }
             }
         }
     }
     // "Born in X, Y", "the capital of X is Y".
     let start = passage.mentions[0].start;
     if exact.len() <= MAX_FRAMED && is_meant(middle) {
-        let opens = |&token: &usize| token == 0 && passage.tokens[0].shape == Shape::Capital && !passage.is_withheld(0);
-        for token in (start.saturating_sub(NARROW)..start).filter(|token| is_anchor(token) || opens(token) && passage.tokens[0].has_content()) {
+        let opens = |&token: &usize| {
+            token == 0 && passage.tokens[0].shape == Shape::Capital && !passage.is_withheld(0)
+        };
+        for token in (start.saturating_sub(NARROW)..start)
+            .filter(|token| is_anchor(token) || opens(token) && passage.tokens[0].has_content())
+        {
             emit(&[&[Piece::Stem(token), Piece::Gap(NARROW - 1)], first, &exact, second]);
         }
     }

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::bootstrap::{Bootstrap, Found, Ground, MAX_ROUNDS, Seeds};
+use super::bootstrap::{Bootstrap, Found, MAX_ROUNDS, Seeds};
 use super::catalogue::{Listed, select};
+use super::ground::Ground;
 use super::index::{Index, Ordered};
 use super::{Entry, Patterns};
 use crate::align::{Bags, Label, Target, Targets};
@@ -55,23 +56,41 @@ impl<'a> Trainer<'a> {
 
     /// `coverage` is None for a relation that may have only seeds in the KB. Those that are not
     /// `measured` get claims.
-    pub fn fit(&self, examples: Examples, coverage: &[Option<f64>], measured: &[bool]) -> (Patterns, Vec<Learned>) {
+    pub fn fit(
+        &self,
+        examples: Examples,
+        coverage: &[Option<f64>],
+        measured: &[bool],
+    ) -> (Patterns, Vec<Learned>) {
         let seeds = self.seeds(examples, coverage);
         let run = |fold: usize| {
-            let ground = Ground::new(&self.index, examples, (fold < examples.folds).then_some(fold));
+            let ground =
+                Ground::new(&self.index, examples, (fold < examples.folds).then_some(fold));
             seeds.par_iter().map(|seeds| self.outcome(&ground, seeds)).collect()
         };
-        let outcomes: Vec<Vec<Outcome>> = (0..examples.folds + 1).into_par_iter().with_max_len(1).map(run).collect();
+        let outcomes: Vec<Vec<Outcome>> =
+            (0..examples.folds + 1).into_par_iter().with_max_len(1).map(run).collect();
         let mut entries = BTreeMap::new();
         for (run, outcomes) in outcomes.iter().enumerate() {
             for ((outcome, seeds), &measured) in outcomes.iter().zip(&seeds).zip(measured) {
-                let coverage = (run == examples.folds && !measured).then(|| self.coverage(outcome, seeds));
+                let coverage =
+                    (run == examples.folds && !measured).then(|| self.coverage(outcome, seeds));
                 for (&pattern, found) in &outcome.found {
-                    let (key, label) = (self.index.key(pattern), Label { target: seeds.target, reversed: pattern & 1 == 1 });
+                    let (key, label) = (
+                        self.index.key(pattern),
+                        Label { target: seeds.target, reversed: pattern & 1 == 1 },
+                    );
                     let scores = || vec![SCORE_FLOOR; examples.folds + 1];
-                    let entry = entries.entry((key, label)).or_insert_with(|| Entry { key, label, scores: scores(), claim: None });
+                    let entry = entries.entry((key, label)).or_insert_with(|| Entry {
+                        key,
+                        label,
+                        scores: scores(),
+                        claim: None,
+                    });
                     entry.scores[run] = logit(found.confidence);
-                    entry.claim = found.trusted_in.and(coverage).map(|coverage| Claim { confidence: found.confidence, coverage });
+                    entry.claim = coverage
+                        .filter(|_| key.keyword().is_some())
+                        .map(|coverage| Claim { confidence: found.confidence, coverage });
                 }
             }
         }
@@ -79,18 +98,29 @@ impl<'a> Trainer<'a> {
         let learned = |(target, seeds): (usize, &Seeds)| {
             let own: Vec<&Outcome> = outcomes.iter().map(|run| &run[target]).collect();
             let found = &own[examples.folds].found;
-            Learned { rounds: rounds(&own, seeds), patterns: select(found, seeds, &self.index, self.bags, &patterns) }
+            Learned {
+                rounds: rounds(&own, seeds),
+                patterns: select(found, seeds, &self.index, self.bags, &patterns),
+            }
         };
         let learned = seeds.par_iter().enumerate().map(learned).collect();
         (patterns, learned)
     }
 
     fn seeds(&self, examples: Examples, coverage: &[Option<f64>]) -> Vec<Seeds> {
-        let empty = |((&coverage, own), target): ((_, &Target), u16)| Seeds { target, symmetric: own.symmetric, pairs: Vec::new(), coverage };
-        let mut seeds: Vec<Seeds> = coverage.iter().zip(&self.targets.all).zip(0..).map(empty).collect();
+        let empty = |((&coverage, own), target): ((_, &Target), u16)| Seeds {
+            target,
+            symmetric: own.symmetric,
+            pairs: Vec::new(),
+            coverage,
+        };
+        let mut seeds: Vec<Seeds> =
+            coverage.iter().zip(&self.targets.all).zip(0..).map(empty).collect();
         for bag in 0..examples.pairs.len() {
             for label in &examples.labels[bag] {
-                seeds[usize::from(label.target)].pairs.push((bag as u32) << 1 | u32::from(label.reversed));
+                seeds[usize::from(label.target)]
+                    .pairs
+                    .push((bag as u32) << 1 | u32::from(label.reversed));
             }
         }
         seeds
@@ -99,9 +129,14 @@ impl<'a> Trainer<'a> {
     fn outcome(&self, ground: &Ground, seeds: &Seeds) -> Outcome {
         let bootstrap = Bootstrap::run(ground, seeds);
         let mut first_round: FxHashMap<Ordered, usize> = FxHashMap::default();
-        for (&pattern, round) in bootstrap.found.iter().filter_map(|(pattern, own)| Some((pattern, own.trusted_in?))) {
+        for (&pattern, round) in
+            bootstrap.found.iter().filter_map(|(pattern, own)| Some((pattern, own.trusted_in?)))
+        {
             for pair in self.index.pairs_of(pattern).filter(|&pair| !ground.sees(pair)) {
-                first_round.entry(pair).and_modify(|first| *first = round.min(*first)).or_insert(round);
+                first_round
+                    .entry(pair)
+                    .and_modify(|first| *first = round.min(*first))
+                    .or_insert(round);
             }
         }
         let mut held_out = [[0; 3]; MAX_ROUNDS];
@@ -118,7 +153,8 @@ impl<'a> Trainer<'a> {
     fn coverage(&self, outcome: &Outcome, seeds: &Seeds) -> f64 {
         seeds.coverage.unwrap_or_else(|| {
             let trusted = outcome.found.iter().filter(|(_, own)| own.trusted_in.is_some());
-            let pairs: FxHashSet<Ordered> = trusted.flat_map(|(&pattern, _)| self.index.pairs_of(pattern)).collect();
+            let pairs: FxHashSet<Ordered> =
+                trusted.flat_map(|(&pattern, _)| self.index.pairs_of(pattern)).collect();
             pairs.iter().filter(|&&pair| seeds.has(pair)).count() as f64 / (pairs.len() + 1) as f64
         })
     }
@@ -126,10 +162,12 @@ impl<'a> Trainer<'a> {
 
 /// The last outcome is the one from all seeds.
 fn rounds(outcomes: &[&Outcome], seeds: &Seeds) -> Vec<Round> {
-    let trusted_in = || outcomes[outcomes.len() - 1].found.values().filter_map(|own| own.trusted_in);
+    let trusted_in =
+        || outcomes[outcomes.len() - 1].found.values().filter_map(|own| own.trusted_in);
     let round = |last: usize| {
         let added = || outcomes.iter().flat_map(|outcome| &outcome.held_out[..=last]);
-        let [pairs, in_kb, conflicts] = [0, 1, 2].map(|which| added().map(|counts| counts[which]).sum::<u64>());
+        let [pairs, in_kb, conflicts] =
+            [0, 1, 2].map(|which| added().map(|counts| counts[which]).sum::<u64>());
         Round {
             patterns: trusted_in().filter(|&round| round <= last).count() as u64,
             pairs,

@@ -27,7 +27,13 @@ pub enum Explained {
 }
 
 /// Reads the files anew and takes no lock, so that it never gets in a nightly run's way.
-pub fn explain(triple: [&str; 3], model: &Model, files: &Files, question: Question, progress: &dyn Progress) -> Result<Explained, Error> {
+pub fn explain(
+    triple: [&str; 3],
+    model: &Model,
+    files: &Files,
+    question: Question,
+    progress: &dyn Progress,
+) -> Result<Explained, Error> {
     let [relation, subject, object] = triple;
     let target = model.targets.place(relation).ok_or_else(|| {
         let names = || model.targets.all.iter().map(|own| own.relation.as_str());
@@ -38,19 +44,26 @@ pub fn explain(triple: [&str; 3], model: &Model, files: &Files, question: Questi
         Error::Unexplained(format!("the model has no relation {relation}; {hint}"))
     })?;
     let entities = [subject, object].map(EntityId::of);
-    let (pair, label) = (Pair::new(entities[0], entities[1]), Label { target, reversed: entities[0] > entities[1] });
+    let (pair, label) = (
+        Pair::new(entities[0], entities[1]),
+        Label { target, reversed: entities[0] > entities[1] },
+    );
 
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let (finder, all_entities) = (model.rules().phrase_finder(), Mutex::new(FxHashSet::default()));
     let read = |file: &InputFile| {
         let found = Mutex::new(Batch::default());
         corpus::read(file, finder.as_deref(), progress, |batch| {
-            for (index, &key) in batch.keys().iter().enumerate().filter(|(_, key)| key.pair == pair) {
+            for (index, &key) in batch.keys().iter().enumerate().filter(|(_, key)| key.pair == pair)
+            {
                 let mut sentence = batch.sentence(index);
                 sentence.source.file = &file.name;
                 found.lock().expect("no panic").copy(&sentence, key);
             }
-            all_entities.lock().expect("no panic").extend(batch.keys().iter().flat_map(|key| key.pair.entities()));
+            all_entities
+                .lock()
+                .expect("no panic")
+                .extend(batch.keys().iter().flat_map(|key| key.pair.entities()));
         })?;
         Ok::<_, Error>(found.into_inner().expect("no panic"))
     };
@@ -59,9 +72,14 @@ pub fn explain(triple: [&str; 3], model: &Model, files: &Files, question: Questi
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
     let (kb, _) = read_kb(files, &in_corpus, &Cache::temporary()?, progress)?;
     if let Some(bag) = bags.iter().next() {
-        return Ok(Explained::Judged(Box::new(Judge::new(model, &kb).explain(bag, label, question))));
+        return Ok(Explained::Judged(Box::new(
+            Judge::new(model, &kb).explain(bag, label, question),
+        )));
     }
     let mut known = Vec::new();
     Labeller::new(&kb, &model.targets).label(pair, &mut known);
-    Ok(Explained::Apart { in_kb: known.contains(&label), in_corpus: [subject, object].map(in_corpus) })
+    Ok(Explained::Apart {
+        in_kb: known.contains(&label),
+        in_corpus: [subject, object].map(in_corpus),
+    })
 }

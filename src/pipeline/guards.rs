@@ -17,8 +17,11 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
     }
     // Both scores are over the earlier run's relations, so that one that vanished counts as 0.
     let any_measured = before.relations.iter().any(|relation| relation.measured);
-    let judged: Vec<&RelationReport> =
-        before.relations.iter().filter(|old| old.measured || old.learned && !any_measured).collect();
+    let judged: Vec<&RelationReport> = before
+        .relations
+        .iter()
+        .filter(|old| old.measured || old.learned && !any_measured)
+        .collect();
     let still_there =
         |old: &&RelationReport| after.relations.iter().find(|new| new.relation == old.relation);
     let now = judged.iter().filter_map(still_there).map(|new| new.metrics.f_beta).sum::<f64>()

@@ -34,7 +34,9 @@ pub struct Files {
 impl Sources {
     /// The same from any working folder.
     pub fn absolute(&self) -> Self {
-        let all = |paths: &[PathBuf]| paths.iter().map(|own| std::path::absolute(own).unwrap_or(own.clone())).collect();
+        let all = |paths: &[PathBuf]| {
+            paths.iter().map(|own| std::path::absolute(own).unwrap_or(own.clone())).collect()
+        };
         Self { kb: all(&self.kb), corpus: all(&self.corpus), kb_columns: self.kb_columns }
     }
 
@@ -119,10 +121,16 @@ pub fn read_kb_alone(sources: &Sources, progress: &dyn Progress) -> Result<Kb, E
     Ok(read_kb(&files, &|_| false, &Cache::temporary()?, progress)?.0)
 }
 
-pub(super) fn read_kb(files: &Files, in_corpus: &(dyn Fn(&str) -> bool + Sync), cache: &Cache, progress: &dyn Progress) -> Result<(Kb, Vec<FileSummary>), Error> {
+pub(super) fn read_kb(
+    files: &Files,
+    in_corpus: &(dyn Fn(&str) -> bool + Sync),
+    cache: &Cache,
+    progress: &dyn Progress,
+) -> Result<(Kb, Vec<FileSummary>), Error> {
     progress.step("Reading the KB", total_bytes(&files.kb));
     let read = |file| read_table(file, files.kb_columns, in_corpus, cache, progress);
-    let (facts, summaries): (Vec<_>, _) = in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
+    let (facts, summaries): (Vec<_>, _) =
+        in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
     Ok((Kb::from_facts(facts.iter().flatten().flat_map(Facts::facts)), summaries))
 }
 

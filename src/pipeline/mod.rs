@@ -45,7 +45,11 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// Trains a model for every relation that has enough facts in the sample.
-    pub fn train(self, settings: &TrainingSettings, rules: &Rules) -> Result<(Model, Report), Error> {
+    pub fn train(
+        self,
+        settings: &TrainingSettings,
+        rules: &Rules,
+    ) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
         let sample = sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
         let (model, mut report) = self.learn(&sample, settings, rules)?;
@@ -81,12 +85,18 @@ impl Job<'_> {
     }
 
     /// The report's alignment is that of the sample.
-    fn learn(self, sample: &Sample, settings: &TrainingSettings, rules: &Rules) -> Result<(Model, Report), Error> {
+    fn learn(
+        self,
+        sample: &Sample,
+        settings: &TrainingSettings,
+        rules: &Rules,
+    ) -> Result<(Model, Report), Error> {
         let kb = &self.inputs.kb;
         let material = Material { bags: &sample.bags, phrase_bags: &sample.phrase_bags, kb, rules };
         let sample = material.bags;
         let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
-        let (targets, skipped) = choose_targets(&alignment, kb, &settings.schema, &rules.asserted_relations());
+        let (targets, skipped) =
+            choose_targets(&alignment, kb, &settings.schema, &rules.asserted_relations());
         if targets.all.is_empty() {
             return Err(Error::NothingToLearn {
                 skipped,

@@ -97,9 +97,11 @@ impl Plan<'_> {
     pub fn run(self, job: Job) -> Result<Published, Error> {
         let (Self { nightly, writer, previous, .. }, kb) = (&self, &job.inputs.kb);
         let Trained { model, bytes, mut report } = self.model(job)?;
-        let old_states = previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
+        let old_states =
+            previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
         let Scored { facts, tally, states, bags_scored } = self.score(job, &model, &old_states)?;
-        let (facts, conflicts): (Vec<Fact>, Vec<Fact>) = facts.into_iter().partition(|fact| fact.accepted);
+        let (facts, conflicts): (Vec<Fact>, Vec<Fact>) =
+            facts.into_iter().partition(|fact| fact.accepted);
         report.alignment = tally.summary(kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
         report.add_new_facts(&facts, &conflicts);
@@ -107,11 +109,17 @@ impl Plan<'_> {
         job.progress.step("Publishing", 0);
         let (number, kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
-        let manifest = Manifest::new(number, previous_number, self.recipe.clone(), kept, &bytes, &facts);
-        let old_ledger = previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
+        let manifest =
+            Manifest::new(number, previous_number, self.recipe.clone(), kept, &bytes, &facts);
+        let old_ledger =
+            previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
         let ledger = old_ledger.next(&facts, &manifest.id, &manifest.ended);
-        let changes = history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| is_in_kb(triple, &model, kb));
-        let old_report = previous.as_ref().filter(|_| !nightly.force).map(StoredRun::report).transpose()?;
+        let changes =
+            history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| {
+                is_in_kb(triple, &model, kb)
+            });
+        let old_report =
+            previous.as_ref().filter(|_| !nightly.force).map(StoredRun::report).transpose()?;
         let objection = old_report.and_then(|before| guards::objection(&before, &report, &changes));
         let run = Run {
             facts: &facts,
@@ -127,7 +135,11 @@ impl Plan<'_> {
             before: (&old_ledger, previous.as_ref().map_or(&nightly.iris, |run| &run.iris)),
         };
         self.publish(&run, manifest, objection, job.progress)?;
-        Ok(Published { report, changes: previous.is_some().then_some(changes), rescored: kept.then_some(bags_scored) })
+        Ok(Published {
+            report,
+            changes: previous.is_some().then_some(changes),
+            rescored: kept.then_some(bags_scored),
+        })
     }
 
     fn kept(&self) -> Option<&StoredRun> {
@@ -137,22 +149,35 @@ impl Plan<'_> {
     fn model(&self, job: Job) -> Result<Trained, Error> {
         if let Some(run) = self.kept() {
             let bytes = run.model_bytes()?;
-            return Ok(Trained { model: Model::from_bytes(&bytes, &run.model_path())?, bytes, report: run.report()? });
+            return Ok(Trained {
+                model: Model::from_bytes(&bytes, &run.model_path())?,
+                bytes,
+                report: run.report()?,
+            });
         }
         let Nightly { settings, rules, .. } = self.nightly;
-        let sample = sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
+        let sample =
+            sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
         let (model, report) = job.learn(&sample, settings, rules)?;
         Ok(Trained { bytes: model.to_bytes(), model, report })
     }
 
     fn score(&self, job: Job, model: &Model, old_states: &BagStates) -> Result<Scored, Error> {
-        let same_scorer = self.kept().is_some_and(|run| run.manifest.recipe.factmill_version == self.recipe.factmill_version);
+        let same_scorer = self.kept().is_some_and(|run| {
+            run.manifest.recipe.factmill_version == self.recipe.factmill_version
+        });
         let unscored = BagStates::default();
         job.score(model, Selection::NewFacts, if same_scorer { old_states } else { &unscored })
     }
 
     /// Stores a run, and makes it the current one unless there is an objection.
-    fn publish(&self, run: &Run, manifest: Manifest, objection: Option<String>, progress: &dyn Progress) -> Result<(), Error> {
+    fn publish(
+        &self,
+        run: &Run,
+        manifest: Manifest,
+        objection: Option<String>,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
         let number = manifest.number;
         let folder = self.writer.store(run, manifest)?;
         if objection.is_none() {
@@ -168,7 +193,13 @@ impl Plan<'_> {
 
 fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
     let (entities, targets) = ([subject, object].map(EntityId::of), &model.targets);
-    let has = |relation: &str, [subject, object]: [EntityId; 2]| kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object));
-    let labels = targets.place(relation).into_iter().flat_map(|target| targets.equivalents(Label { target, reversed: false }));
-    has(relation, entities) || labels.into_iter().any(|own| has(&targets.of(own).relation, own.arrange(entities)))
+    let has = |relation: &str, [subject, object]: [EntityId; 2]| {
+        kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object))
+    };
+    let labels = targets
+        .place(relation)
+        .into_iter()
+        .flat_map(|target| targets.equivalents(Label { target, reversed: false }));
+    has(relation, entities)
+        || labels.into_iter().any(|own| has(&targets.of(own).relation, own.arrange(entities)))
 }

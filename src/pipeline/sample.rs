@@ -49,7 +49,9 @@ pub(super) fn draw(
             progress.advance(1);
             Ok::<_, Error>((batches, Tally::of(&bags, kb)))
         };
-        for ([mut batch, phrases], counts) in in_order(wave.into_par_iter().with_max_len(1).map(condense))? {
+        for ([mut batch, phrases], counts) in
+            in_order(wave.into_par_iter().with_max_len(1).map(condense))?
+        {
             tally.add(counts);
             if wanted > 0 && phrase_sentences < sentences {
                 phrase_sentences += phrases.keys().len();
@@ -66,5 +68,10 @@ pub(super) fn draw(
             }
         }
     }
-    Ok(Sample { bags: Bags::group(batches), phrase_bags: Bags::group(with_phrases), tally, partitions: next })
+    Ok(Sample {
+        bags: Bags::group(batches),
+        phrase_bags: Bags::group(with_phrases),
+        tally,
+        partitions: next,
+    })
 }

@@ -20,9 +20,14 @@ pub(super) fn about_memory(memory: Memory, sample: &Bags, kb: &Kb) -> Option<Str
     (needed > memory.bytes).then(|| format!("the KB and the training sample need about {}, which is over the budget of {}; raise --memory, or lower training_sentences", ByteSize(needed), ByteSize(memory.bytes)))
 }
 
-pub(super) fn about_names(settings: &TrainingSettings, is_known: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+pub(super) fn about_names(
+    settings: &TrainingSettings,
+    is_known: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = String> {
     let named = settings.schema.keys().chain(settings.relation_coverage.keys());
-    named.filter(move |name| !is_known(name)).map(|name| format!("the settings name {name}, which is not a relation of the KB or the rules"))
+    named.filter(move |name| !is_known(name)).map(|name| {
+        format!("the settings name {name}, which is not a relation of the KB or the rules")
+    })
 }
 
 pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
@@ -30,9 +35,11 @@ pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
         let ([relation, subject, object], conflict) = (fact.triple(), fact.conflict.as_ref()?);
         Some(format!("\n  {relation}({subject}, {object}): {}", conflict.objection))
     });
-    let (count, listed) = (conflicts.clone().count(), conflicts.take(CONFLICTS_LISTED).collect::<String>());
+    let (count, listed) =
+        (conflicts.clone().count(), conflicts.take(CONFLICTS_LISTED).collect::<String>());
     let more = if count > CONFLICTS_LISTED { "\n  `factmill run` lists them all" } else { "" };
-    (count > 0).then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
+    (count > 0)
+        .then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
 }
 
 pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<String> {
@@ -52,9 +59,12 @@ pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<Str
         }
     }
     if only_rules {
-        warnings.push("no relation has enough facts to be learned, so only the rules find any".into());
+        warnings
+            .push("no relation has enough facts to be learned, so only the rules find any".into());
     }
-    let is_known = |name: &str| kb.relation_id(name).is_some() || report.relations.iter().any(|own| own.relation == name);
+    let is_known = |name: &str| {
+        kb.relation_id(name).is_some() || report.relations.iter().any(|own| own.relation == name)
+    };
     warnings.extend(about_names(&report.settings, is_known));
     for (name, share) in
         report.relations.iter().filter_map(|own| Some((&own.relation, own.doubted_coverage?)))

@@ -54,7 +54,9 @@ impl Iris {
     }
 
     pub fn relation(&self, name: &str) -> NamedNode {
-        self.declared.get(name).map_or_else(|| self.encode("relation", name), NamedNode::new_unchecked)
+        self.declared
+            .get(name)
+            .map_or_else(|| self.encode("relation", name), NamedNode::new_unchecked)
     }
 
     /// The same in every run, since it depends on the fact alone.

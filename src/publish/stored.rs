@@ -40,8 +40,8 @@ impl StoredRun {
 
     fn at(output: &Path, folder: PathBuf) -> Result<Self, PublishError> {
         let manifest = Manifest::read(&folder)?;
-        let iris =
-            Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone()).map_err(|_| PublishError::Damaged(folder.clone()))?;
+        let iris = Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone())
+            .map_err(|_| PublishError::Damaged(folder.clone()))?;
         Ok(Self { output: output.to_owned(), folder, manifest, iris })
     }
 

@@ -104,7 +104,8 @@ impl Writer {
 
     pub fn note_sources(&self, sources: &impl Serialize) -> Result<(), PublishError> {
         let note = names::sources_note(&self.output);
-        write_atomically(&note, |out| Ok(serde_json::to_writer(out, sources)?)).map_err(PublishError::writing(&note))
+        write_atomically(&note, |out| Ok(serde_json::to_writer(out, sources)?))
+            .map_err(PublishError::writing(&note))
     }
 
     /// Returns to the run before the published one. Gives both, the undone one first.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use rules::RuleReport;
 
-use crate::align::{Implication, Skipped, Summary, Target};
+use crate::align::{Skipped, Summary, Target};
 use crate::calibrate::Question;
 use crate::evaluate::Metrics;
 use crate::extract::Fact;
@@ -74,7 +74,6 @@ pub struct RelationReport {
     pub symmetric: bool,
     pub one_object: bool,
     pub inverse: Option<String>,
-    pub implied_by: Vec<Implication>,
     /// The kinds of cue that its facts are worded with.
     pub cues_as_features: Vec<Doubt>,
     pub measured: bool,
@@ -94,14 +93,17 @@ pub struct RelationReport {
 
 impl RelationReport {
     fn of(index: usize, model: &Model, training: &Training) -> Self {
-        let Target { relation, symmetric, one_object, inverse, implied_by, .. } = model.targets.all[index].clone();
+        let Target { relation, symmetric, one_object, inverse, .. } =
+            model.targets.all[index].clone();
         let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
-        let described = Self { relation, symmetric, one_object, inverse, implied_by, ..Self::default() };
-        let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned) else {
+        let described = Self { relation, symmetric, one_object, inverse, ..Self::default() };
+        let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned)
+        else {
             return described;
         };
         let scales = (0..VIEWS).map(|view| weighing.calibration.scale(view, index));
-        let thresholds = |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
+        let thresholds =
+            |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
         let both = thresholds(Question::IsTrue).zip(thresholds(Question::IsTrueThoughMissing));
         Self {
             learned: true,
@@ -118,7 +120,9 @@ impl RelationReport {
 
     /// Whether nothing that was learned can give a fact of it.
     pub fn is_silent(&self) -> bool {
-        self.learned && self.thresholds.is_none() && (self.measured || self.bootstrap.rounds.is_empty())
+        self.learned
+            && self.thresholds.is_none()
+            && (self.measured || self.bootstrap.rounds.is_empty())
     }
 }
 
@@ -151,7 +155,9 @@ impl Report {
         skipped: Vec<Skipped>,
         inputs: FileReports,
     ) -> Self {
-        let mut relations: Vec<_> = (0..model.targets.all.len()).map(|index| RelationReport::of(index, model, &training)).collect();
+        let mut relations: Vec<_> = (0..model.targets.all.len())
+            .map(|index| RelationReport::of(index, model, &training))
+            .collect();
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         Self {
             format_version: FORMAT_VERSION,

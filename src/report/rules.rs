@@ -26,7 +26,10 @@ impl RuleReport {
         let rules = extractor.rules.all().iter().zip(&training.rules).enumerate();
         let reports = rules.map(|(index, (rule, &record))| {
             let (veto, claim) = (rule.confidence.is_none(), extractor.claim_of(index));
-            let is_learned = model.targets.place(&rule.relation).is_some_and(|own| usize::from(own) < model.targets.learned);
+            let is_learned = model
+                .targets
+                .place(&rule.relation)
+                .is_some_and(|own| usize::from(own) < model.targets.learned);
             let agreed = if veto { record.pairs - record.in_kb } else { record.in_kb };
             Self {
                 name: rule.name.clone(),
@@ -36,7 +39,8 @@ impl RuleReport {
                 measured: !veto && claim.is_none(),
                 confidence: claim.map(|claim| claim.confidence),
                 record,
-                precision: (is_learned && record.pairs > 0).then(|| agreed as f64 / record.pairs as f64),
+                precision: (is_learned && record.pairs > 0)
+                    .then(|| agreed as f64 / record.pairs as f64),
             }
         });
         reports.collect()

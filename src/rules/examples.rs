@@ -32,7 +32,9 @@ pub struct Attempt {
 impl Marked {
     pub fn parse(marked: &str) -> Result<Self, String> {
         if marked.len() > MAX_BYTES || marked.matches('[').count() > MAX_MENTIONS {
-            return Err(format!("a sentence may have {MAX_BYTES} bytes and {MAX_MENTIONS} mentions"));
+            return Err(format!(
+                "a sentence may have {MAX_BYTES} bytes and {MAX_MENTIONS} mentions"
+            ));
         }
         let mut parsed = Self { text: String::new(), mentions: Vec::new(), tags: Vec::new() };
         let mut pieces = marked.split('[');
@@ -58,7 +60,9 @@ impl Marked {
         }
         for piece in words.split_inclusive(char::is_whitespace) {
             let word = piece.trim_end();
-            let is_tag = |tag: &str| !tag.is_empty() && tag.chars().all(|c| c.is_ascii_uppercase() || c == '$');
+            let is_tag = |tag: &str| {
+                !tag.is_empty() && tag.chars().all(|c| c.is_ascii_uppercase() || c == '$')
+            };
             match word.rsplit_once('/').filter(|(word, tag)| !word.is_empty() && is_tag(tag)) {
                 Some((bare, tag)) => {
                     self.tags.push((self.text.len() as u32, tag.into()));
@@ -75,9 +79,11 @@ impl Marked {
         let cuts = [0, first.start, first.end, second.start, second.end, self.text.len() as u32];
         let column = |cut: &[u32]| {
             let mut byte = cut[0];
-            let words = self.text[cut[0] as usize..cut[1] as usize].split_inclusive(char::is_whitespace);
+            let words =
+                self.text[cut[0] as usize..cut[1] as usize].split_inclusive(char::is_whitespace);
             let tagged = words.filter_map(|word| {
-                let tag = self.tags.iter().find(|(start, _)| *start == byte).map_or("", |(_, tag)| tag);
+                let tag =
+                    self.tags.iter().find(|(start, _)| *start == byte).map_or("", |(_, tag)| tag);
                 byte += word.len() as u32;
                 (!word.trim().is_empty()).then(|| format!("/{tag}"))
             });
@@ -88,17 +94,39 @@ impl Marked {
 
     /// Calls `read` for each two mentions, and for the pairs with phrases that the rule would take.
     fn each_passage(&self, rule: &Rule, mut read: impl FnMut(&Passage)) {
-        let links: Vec<Mention<&str>> = self.mentions.iter().map(|own| Mention { start: own.start, end: own.end, entity: own.entity.as_str(), kind: own.kind.as_str() }).collect();
-        let linked = (0..links.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later].map(Argument::Link)));
+        let links: Vec<Mention<&str>> = self
+            .mentions
+            .iter()
+            .map(|own| Mention {
+                start: own.start,
+                end: own.end,
+                entity: own.entity.as_str(),
+                kind: own.kind.as_str(),
+            })
+            .collect();
+        let linked = (0..links.len())
+            .flat_map(|later| (0..later).map(move |earlier| [earlier, later].map(Argument::Link)));
         let finder = Rules(vec![Rule { confidence: Some(1.0), ..rule.clone() }]).phrase_finder();
-        let with_phrases = finder.into_iter().flat_map(|finder| finder.pairs(&self.text, &links, true));
+        let with_phrases =
+            finder.into_iter().flat_map(|finder| finder.pairs(&self.text, &links, true));
         for pair in linked.chain(with_phrases) {
             let mentions = pair.each_ref().map(|argument| match argument {
                 Argument::Link(index) => links[*index],
-                Argument::Phrase { bytes, id } => Mention { start: bytes.start, end: bytes.end, entity: id.as_str(), kind: PHRASE_KIND },
+                Argument::Phrase { bytes, id } => Mention {
+                    start: bytes.start,
+                    end: bytes.end,
+                    entity: id.as_str(),
+                    kind: PHRASE_KIND,
+                },
             });
             let tags = self.tag_columns(&mentions);
-            read(&Passage::of(Sentence { text: &self.text, offset: 0, mentions, tags: &tags, source: Source::default() }));
+            read(&Passage::of(Sentence {
+                text: &self.text,
+                offset: 0,
+                mentions,
+                tags: &tags,
+                source: Source::default(),
+            }));
         }
     }
 }
@@ -112,16 +140,26 @@ impl Rule {
             }
         };
         sentence.each_passage(self, |passage| {
-            let [first, second] = passage.sentence.mentions.map(|mention| mention.entity.to_owned());
+            let [first, second] =
+                passage.sentence.mentions.map(|mention| mention.entity.to_owned());
             self.read(passage, kb, |reversed, spells_cue| {
                 if spells_cue || !is_doubted(passage) {
-                    facts.push(if reversed { [second.clone(), first.clone()] } else { [first.clone(), second.clone()] });
+                    facts.push(if reversed {
+                        [second.clone(), first.clone()]
+                    } else {
+                        [first.clone(), second.clone()]
+                    });
                 }
             });
             if let Some(link) = &passage.link {
                 self.read(&passage.as_if_asserted(), kb, |_, _| {
                     let cue = passage.cue_text();
-                    consider(usize::MAX, &|| format!("the words fit, but the link is {} (\"{cue}\")", link.scope.doubt.name()));
+                    consider(usize::MAX, &|| {
+                        format!(
+                            "the words fit, but the link is {} (\"{cue}\")",
+                            link.scope.doubt.name()
+                        )
+                    });
                 });
             }
             let scene = Scene::of(passage, self.spells_cue(passage), kb);
@@ -157,9 +195,16 @@ pub fn example_for(pattern: &str, passage: &Passage) -> Option<String> {
         &mention(1),
         passage.text_of(second.end..passage.tokens.len().min(second.end + CONTEXT)),
     ];
-    let example = parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ");
+    let example =
+        parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ");
     let patterns = vec![parse_pattern(pattern, &WordLists::new()).ok()?];
-    let rule = Rule { name: String::new(), relation: String::new(), confidence: None, phrases: false, patterns };
+    let rule = Rule {
+        name: String::new(),
+        relation: String::new(),
+        confidence: None,
+        phrases: false,
+        patterns,
+    };
     let attempt = rule.attempt(&Marked::parse(&example).ok()?, &Kb::default());
     (!attempt.facts.is_empty()).then_some(example)
 }
@@ -184,7 +229,9 @@ fn describe(stop: Stop, pattern: &Pattern, passage: &Passage) -> String {
         Wanted::Slot(side) => format!("it wants {} and finds {found}", pattern.slots[side].text),
         Wanted::TypeOf(side) => match passage.sentence.typed(side).kind {
             "" => format!("it wants {}, and {found} has no type", pattern.slots[side].text),
-            kind => format!("it wants {}, and {found} has the type {kind}", pattern.slots[side].text),
+            kind => {
+                format!("it wants {}, and {found} has the type {kind}", pattern.slots[side].text)
+            }
         },
         Wanted::WholePhrase => format!("[{second}] only describes the word after it"),
     };

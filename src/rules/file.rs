@@ -15,7 +15,11 @@ const DEFAULT_CONFIDENCE: f64 = 0.9;
 const MAX_RULES: usize = 10_000;
 
 #[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a sentence, or { text = \"…\", facts = [[\"subject\", \"object\"]] }")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a sentence, or { text = \"…\", facts = [[\"subject\", \"object\"]] }"
+)]
 enum Example {
     Sentence(String),
     WithFacts { text: String, facts: Vec<[String; 2]> },
@@ -44,7 +48,9 @@ fn read_file(document: &Document, rules: &mut BTreeMap<String, Rule>, faults: &m
     let mut reader = Reader { document, lists: WordLists::new(), faults };
     for table in keys.tables("words", reader.faults) {
         for (name, entries) in table.named_lists::<String>(reader.faults) {
-            let parsed = entries.iter().filter_map(|entry| reader.parsed(entry, parse_entry(entry.get_ref())));
+            let parsed = entries
+                .iter()
+                .filter_map(|entry| reader.parsed(entry, parse_entry(entry.get_ref())));
             let list = either(parsed.collect());
             reader.lists.insert(name, list);
         }
@@ -54,7 +60,9 @@ fn read_file(document: &Document, rules: &mut BTreeMap<String, Rule>, faults: &m
         if rules.len() == MAX_RULES {
             return reader.fail(start, format!("there are more than {MAX_RULES} rules"));
         }
-        if let Some(earlier) = reader.rule(table).and_then(|rule| rules.insert(rule.name.clone(), rule)) {
+        if let Some(earlier) =
+            reader.rule(table).and_then(|rule| rules.insert(rule.name.clone(), rule))
+        {
             reader.fail(start, format!("another rule has the name {}", earlier.name));
         }
     }
@@ -73,12 +81,17 @@ impl Reader<'_> {
     }
 
     fn parsed<T>(&mut self, text: &Spanned<String>, result: Result<T, SyntaxError>) -> Option<T> {
-        result.map_err(|error| self.fail(self.document.byte_within(text, error.at), error.message)).ok()
+        result
+            .map_err(|error| self.fail(self.document.byte_within(text, error.at), error.message))
+            .ok()
     }
 
     fn id(&mut self, keys: &mut Keys, key: &'static str) -> Option<String> {
         let text: Spanned<String> = keys.take(key, self.faults)?;
-        checked_id(text.get_ref(), key).map(String::from).map_err(|cause| self.fail(text.span().start, cause)).ok()
+        checked_id(text.get_ref(), key)
+            .map(String::from)
+            .map_err(|cause| self.fail(text.span().start, cause))
+            .ok()
     }
 
     fn rule(&mut self, mut keys: Keys) -> Option<Rule> {
@@ -86,11 +99,16 @@ impl Reader<'_> {
         keys.require(&["name", "relation", "pattern"], self.faults);
         let (name, relation) = (self.id(&mut keys, "name"), self.id(&mut keys, "relation"));
         let texts: Vec<Spanned<String>> = keys.list("pattern", self.faults);
-        let patterns: Vec<_> = texts.iter().filter_map(|text| self.parsed(text, parse_pattern(text.get_ref(), &self.lists))).collect();
+        let patterns: Vec<_> = texts
+            .iter()
+            .filter_map(|text| self.parsed(text, parse_pattern(text.get_ref(), &self.lists)))
+            .collect();
         let is_veto = keys.value("veto", self.faults).unwrap_or(false);
         let stated: Option<Spanned<f64>> = keys.take("confidence", self.faults);
         match &stated {
-            Some(stated) if is_veto => self.fail(stated.span().start, "a veto has no confidence".into()),
+            Some(stated) if is_veto => {
+                self.fail(stated.span().start, "a veto has no confidence".into())
+            }
             Some(stated) if !(0.01..=1.0).contains(stated.get_ref()) => {
                 self.fail(stated.span().start, "confidence must be from 0.01 to 1".into());
             }
@@ -112,7 +130,12 @@ impl Reader<'_> {
         })
     }
 
-    fn run_examples(&mut self, rule: &Rule, wanted: Vec<Spanned<Example>>, unwanted: Vec<Spanned<String>>) {
+    fn run_examples(
+        &mut self,
+        rule: &Rule,
+        wanted: Vec<Spanned<Example>>,
+        unwanted: Vec<Spanned<String>>,
+    ) {
         let wanted = wanted.into_iter().map(|example| {
             let start = example.span().start;
             match example.into_inner() {
@@ -120,9 +143,13 @@ impl Reader<'_> {
                 Example::WithFacts { text, facts } => (start, text, Some(facts)),
             }
         });
-        let unwanted = unwanted.into_iter().map(|text| (text.span().start, text.into_inner(), Some(Vec::new())));
+        let unwanted = unwanted
+            .into_iter()
+            .map(|text| (text.span().start, text.into_inner(), Some(Vec::new())));
         let show = |facts: &[[String; 2]]| {
-            let each = facts.iter().map(|[subject, object]| format!("{}({subject}, {object})", rule.relation));
+            let each = facts
+                .iter()
+                .map(|[subject, object]| format!("{}({subject}, {object})", rule.relation));
             each.collect::<Vec<_>>().join(", ")
         };
         for (start, text, expected) in wanted.chain(unwanted) {
@@ -136,9 +163,16 @@ impl Reader<'_> {
             let (name, found) = (&rule.name, &attempt.facts);
             let message = match expected {
                 Some(none) if none.is_empty() && found.is_empty() => continue,
-                Some(none) if none.is_empty() => format!("{name} must not match this, and gives {}", show(found)),
-                _ if found.is_empty() => format!("{name} does not match this example: {}", attempt.miss),
-                Some(facts) if !(facts.iter().all(|fact| found.contains(fact)) && found.iter().all(|fact| facts.contains(fact))) => {
+                Some(none) if none.is_empty() => {
+                    format!("{name} must not match this, and gives {}", show(found))
+                }
+                _ if found.is_empty() => {
+                    format!("{name} does not match this example: {}", attempt.miss)
+                }
+                Some(facts)
+                    if !(facts.iter().all(|fact| found.contains(fact))
+                        && found.iter().all(|fact| facts.contains(fact))) =>
+                {
                     format!("{name} gives {}, and not {}", show(found), show(&facts))
                 }
                 _ => continue,

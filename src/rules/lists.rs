@@ -23,16 +23,21 @@ pub struct Extent {
 /// For the mention that lies between two parts.
 pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -> Extent {
     let [left, right] = [&before, &after].map(|part| &words.tokens[part.clone()]);
-    let mut extent = Extent { starts: with_openers(left, left.len()), ends: with_closers(right, 0) };
+    let mut extent =
+        Extent { starts: with_openers(left, left.len()), ends: with_closers(right, 0) };
     if !is_list || before.end == after.start {
         return extent;
     }
-    let is_name = |item: &[Token]| item.iter().all(|token| token.shape != Shape::Lower)
-        || item.last().is_some_and(|last| last.shape != Shape::Lower);
+    let is_name = |item: &[Token]| {
+        item.iter().all(|token| token.shape != Shape::Lower)
+            || item.last().is_some_and(|last| last.shape != Shape::Lower)
+    };
     let mention_is_name = is_name(&words.tokens[before.end..after.start]);
     let items = |part: &[Token], opens: bool| {
         let mut all = noun_phrases(part, words.text, opens);
-        all.retain(|item| is_name(&part[item.clone()]) == mention_is_name || opens && item.start == 0);
+        all.retain(|item| {
+            is_name(&part[item.clone()]) == mention_is_name || opens && item.start == 0
+        });
         all
     };
     // A list needs its "and": "born in Tarn, France" has none.
@@ -66,7 +71,8 @@ pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -
     }
     // In "Ada founded Quill and Bo founded Ink", Bo starts a clause.
     let has_verb = |tokens: &[Token]| tokens.iter().any(|token| token.is_verb(words.text));
-    let clause = words.tokens[..before.start + start].rsplit(|token| token.is_any(&[",", ";"])).next();
+    let clause =
+        words.tokens[..before.start + start].rsplit(|token| token.is_any(&[",", ";"])).next();
     let is_subject = has_verb(&right[..right.len().min(1)]) && clause.is_some_and(has_verb);
     if (is_joined || is_last == Some(true)) && !is_subject {
         extent.starts = starts;
@@ -75,7 +81,8 @@ pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -
 }
 
 fn with_openers(tokens: &[Token], start: usize) -> Places {
-    let count = tokens[..start].iter().rev().take(2).take_while(|token| token.is_any(OPENERS)).count();
+    let count =
+        tokens[..start].iter().rev().take(2).take_while(|token| token.is_any(OPENERS)).count();
     (start - count..=start).fold(0, |places, place| places | 1 << place)
 }
 
@@ -96,7 +103,9 @@ fn separator(tokens: &[Token], start: usize) -> Option<(usize, bool)> {
     let word = start + usize::from(tokens.get(start)?.is(","));
     match tokens[word..] {
         [first, ..] if first.is_any(&["and", "or", "&"]) => Some((word + 1, true)),
-        [first, well, last, ..] if first.is("as") && well.is("well") && last.is("as") => Some((word + 3, true)),
+        [first, well, last, ..] if first.is("as") && well.is("well") && last.is("as") => {
+            Some((word + 3, true))
+        }
         _ => (word > start).then_some((word, false)),
     }
 }

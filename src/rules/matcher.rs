@@ -100,7 +100,9 @@ impl<'a> Scene<'a> {
     fn is_possessor(&self, after: usize) -> bool {
         match self.words.tokens[after..] {
             [mark, next, ..] if mark.is("'") => next.is("s"),
-            [mark, next, ..] if mark.is("-") => mark.end == next.start && next.shape == Shape::Lower,
+            [mark, next, ..] if mark.is("-") => {
+                mark.end == next.start && next.shape == Shape::Lower
+            }
             _ => false,
         }
     }
@@ -110,11 +112,20 @@ impl<'a> Scene<'a> {
         types.is_empty()
             || types.iter().any(|own| match self.kb {
                 Some(kb) => own.fits(self.mentions[side], kb) == Some(true),
-                None => own.role().is_some() || own.fits(self.mentions[side], &Kb::default()) == Some(true),
+                None => {
+                    own.role().is_some()
+                        || own.fits(self.mentions[side], &Kb::default()) == Some(true)
+                }
             })
     }
 
-    fn walk<'p>(&self, steps: &'p [Step], part: &Range<usize>, mut places: Places, progress: &mut usize) -> Result<Places, Stop<'p>> {
+    fn walk<'p>(
+        &self,
+        steps: &'p [Step],
+        part: &Range<usize>,
+        mut places: Places,
+        progress: &mut usize,
+    ) -> Result<Places, Stop<'p>> {
         for step in steps {
             let next = self.advance(&step.element, part, places);
             if next == 0 {
@@ -129,7 +140,9 @@ impl<'a> Scene<'a> {
     fn advance(&self, element: &Element, part: &Range<usize>, places: Places) -> Places {
         let end: Places = 1 << part.len();
         let passing = |test: &Test, places: Places| {
-            each(places & (end - 1)).filter(|&place| self.passes(test, part.start + place)).fold(0, |all, place| all | 2 << place)
+            each(places & (end - 1))
+                .filter(|&place| self.passes(test, part.start + place))
+                .fold(0, |all, place| all | 2 << place)
         };
         let at_start = places & Places::from(part.start == 0);
         let at_end = if part.end == self.words.tokens.len() { places & end } else { 0 };
@@ -144,12 +157,15 @@ impl<'a> Scene<'a> {
                 all
             }
             Element::Not(inner) => {
-                let others = each(places & (end - 1)).filter(|&place| self.advance(inner, part, 1 << place) == 0);
+                let others = each(places & (end - 1))
+                    .filter(|&place| self.advance(inner, part, 1 << place) == 0);
                 others.fold(at_start | at_end, |all, place| all | 2 << place)
             }
             Element::Gap(most) => (0..*most).fold(places, |all, _| all | (all & (end - 1)) << 1),
             Element::Either(all) => all.iter().fold(0, |reached, sequence| {
-                let step = |places, element| Some(self.advance(element, part, places)).filter(|&next| next != 0);
+                let step = |places, element| {
+                    Some(self.advance(element, part, places)).filter(|&next| next != 0)
+                };
                 reached | sequence.iter().try_fold(places, step).unwrap_or(0)
             }),
             Element::Start => at_start,
@@ -164,7 +180,8 @@ impl<'a> Scene<'a> {
 
     fn passes(&self, test: &Test, index: usize) -> bool {
         let token = self.words.tokens[index];
-        let is_meant = || !(self.heeds_cues && self.passage.is_some_and(|own| own.is_withheld(index)));
+        let is_meant =
+            || !(self.heeds_cues && self.passage.is_some_and(|own| own.is_withheld(index)));
         match test {
             Test::Words(words) => words.binary_search(&token.word).is_ok() && is_meant(),
             Test::Prefix(start) => {

@@ -151,7 +151,8 @@ impl Extractor for RuleExtractor {
         for ((rule, target), source) in self.rules.0.iter().zip(&self.targets).zip(0..) {
             let Some(target) = *target else { continue };
             rule.read(passage, context.kb, |reversed, spells_cue| {
-                let effect = rule.confidence.map_or(Effect::Vetoes, |own| Effect::Supports(logit(own)));
+                let effect =
+                    rule.confidence.map_or(Effect::Vetoes, |own| Effect::Supports(logit(own)));
                 hits.push(Hit { label: Label { target, reversed }, effect, source, spells_cue });
             });
         }

@@ -156,18 +156,29 @@ impl<'a> Parser<'a> {
     fn slot(&mut self) -> Parsed<(bool, Slot)> {
         let start = self.at;
         let inside = self.enclosed('}')?;
-        let (name, types) = inside.split_once(':').map_or((inside, None), |(name, types)| (name, Some(types)));
+        let (name, types) =
+            inside.split_once(':').map_or((inside, None), |(name, types)| (name, Some(types)));
         let name = name.trim().to_lowercase();
         if !matches!(name.as_str(), "subject" | "subjects" | "object" | "objects") {
-            return self.fail(start, format!("{{{inside}}} is no slot; write {{subject}} or {{object}}, with an s for a list"));
+            return self.fail(
+                start,
+                format!(
+                    "{{{inside}}} is no slot; write {{subject}} or {{object}}, with an s for a list"
+                ),
+            );
         }
-        let types: Vec<Type> = types.into_iter().flat_map(|all| all.split('|')).map(|own| Type(own.trim().into())).collect();
+        let types: Vec<Type> = types
+            .into_iter()
+            .flat_map(|all| all.split('|'))
+            .map(|own| Type(own.trim().into()))
+            .collect();
         if types.iter().any(|own| own.0.is_empty()) {
             return self.fail(start, "a type is missing; write it as in {subject:PER|ORG}");
         } else if self.rest().starts_with('?') {
             return self.fail(self.at, "a slot cannot be optional");
         }
-        let slot = Slot { is_list: name.ends_with('s'), types, text: self.text[start..self.at].into() };
+        let slot =
+            Slot { is_list: name.ends_with('s'), types, text: self.text[start..self.at].into() };
         Ok((name.starts_with('o'), slot))
     }
 
@@ -214,20 +225,28 @@ impl<'a> Parser<'a> {
         } else if self.eat("/") {
             let name = self.word().into();
             return match self.at - start {
-                1 => self.fail(start, "/ needs a tag after it, as in /VBD; for the mark, write `/`"),
+                1 => {
+                    self.fail(start, "/ needs a tag after it, as in /VBD; for the mark, write `/`")
+                }
                 _ => Ok(Element::One(Test::Tag { name, is_prefix: self.eat("*") })),
             };
         }
         match self.rest().chars().next() {
             Some('<') => self.class(start),
             Some('`') => match literal(self.enclosed('`')?) {
-                words if words.is_empty() => self.fail(start, "there is nothing between the backticks"),
+                words if words.is_empty() => {
+                    self.fail(start, "there is nothing between the backticks")
+                }
                 words => Ok(either(vec![words])),
             },
-            Some('{') => self.fail(start, "a slot cannot stand in a group or a word list; give the rule several patterns"),
-            Some(mark) if SPECIAL.contains(mark) => {
-                self.fail(start, format!("{mark} cannot stand here; for the mark itself, write `{mark}`"))
-            }
+            Some('{') => self.fail(
+                start,
+                "a slot cannot stand in a group or a word list; give the rule several patterns",
+            ),
+            Some(mark) if SPECIAL.contains(mark) => self.fail(
+                start,
+                format!("{mark} cannot stand here; for the mark itself, write `{mark}`"),
+            ),
             _ => self.words(start),
         }
     }
@@ -250,9 +269,17 @@ impl<'a> Parser<'a> {
         loop {
             let is_empty = alternatives.last().is_some_and(Vec::is_empty);
             match self.peek() {
-                None => return self.fail(start, "this ( is never closed; for a bracket in the text, write `(`"),
+                None => {
+                    return self.fail(
+                        start,
+                        "this ( is never closed; for a bracket in the text, write `(`",
+                    );
+                }
                 Some('|' | ')') if is_empty => {
-                    return self.fail(self.at, "an alternative is empty; put ? after a group to make it optional");
+                    return self.fail(
+                        self.at,
+                        "an alternative is empty; put ? after a group to make it optional",
+                    );
                 }
                 Some(_) if self.eat(")") => return Ok(either(alternatives)),
                 Some(_) if self.eat("|") => alternatives.push(Vec::new()),
@@ -279,7 +306,10 @@ impl<'a> Parser<'a> {
             "word" => Ok(Element::One(Test::Word)),
             "start" => Ok(Element::Start),
             "end" => Ok(Element::End),
-            other => self.fail(start, format!("<{other}> is none of <name>, <number>, <word>, <start> and <end>")),
+            other => self.fail(
+                start,
+                format!("<{other}> is none of <name>, <number>, <word>, <start> and <end>"),
+            ),
         }
     }
 }

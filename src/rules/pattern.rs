@@ -51,7 +51,10 @@ pub enum Test {
     Words(Vec<u64>),
     /// In lower case.
     Prefix(String),
-    Tag { name: String, is_prefix: bool },
+    Tag {
+        name: String,
+        is_prefix: bool,
+    },
     Capitalised,
     Number,
     /// Any token but a mark.
@@ -100,7 +103,8 @@ impl Element {
 
 /// The needed words of the element that has the fewest function words among them.
 fn rarest<'a>(elements: impl Iterator<Item = &'a Element>) -> Option<Vec<u64>> {
-    let common = |words: &Vec<u64>| words.iter().filter(|&&word| Token::is_commonplace(word)).count();
+    let common =
+        |words: &Vec<u64>| words.iter().filter(|&&word| Token::is_commonplace(word)).count();
     elements.filter_map(Element::needed_words).min_by_key(common)
 }
 

@@ -50,7 +50,8 @@ impl Shard {
         buffer_bytes: usize,
         progress: &dyn Progress,
     ) -> Result<Self, SplitError> {
-        let manner = format!("corpus {}", phrases.map(PhraseFinder::fingerprint).unwrap_or_default());
+        let manner =
+            format!("corpus {}", phrases.map(PhraseFinder::fingerprint).unwrap_or_default());
         let (path, mut index) = cache.get_or_make(file, &manner, progress, |shard| {
             let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
             let parsed = split(file, phrases, buffer_bytes, progress, |segment| {

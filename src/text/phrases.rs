@@ -14,9 +14,30 @@ const BEFORE_VERBS: &[&str] = &[
 ];
 /// Verbs that often stand right before a class of things.
 const LIGHT_VERBS: &[&str] = &[
-    "include", "includes", "contain", "contains", "using", "use", "uses", "featuring", "involving",
-    "containing", "produce", "produces", "provide", "provides", "providing", "making", "playing",
-    "winning", "receiving", "beating", "alongside", "amongst", "throughout", "unlike",
+    "include",
+    "includes",
+    "contain",
+    "contains",
+    "using",
+    "use",
+    "uses",
+    "featuring",
+    "involving",
+    "containing",
+    "produce",
+    "produces",
+    "provide",
+    "provides",
+    "providing",
+    "making",
+    "playing",
+    "winning",
+    "receiving",
+    "beating",
+    "alongside",
+    "amongst",
+    "throughout",
+    "unlike",
 ];
 
 /// Whether the word has a capital letter anywhere, as "Tarn", "eBay" and "3M" do.
@@ -63,8 +84,11 @@ pub fn noun_phrases(tokens: &[Token], text: &str, opens: bool) -> Vec<Range<usiz
         let follows_noun = phrases.last().is_some_and(|last: &Range<usize>| last.end == start);
         let takes_verb = follows_noun || start > 0 && tokens[start - 1].is_any(BEFORE_VERBS);
         let next_is_nominal = tokens.get(start + 1).is_some_and(|&next| is_nominal(next));
-        let is_verb = tokens[start].shape == Shape::Lower && (takes_verb && next_is_nominal || tokens[start].is_any(LIGHT_VERBS));
-        if !is_verb && (is_nominal(tokens[start]) || !is_first && tokens[start].shape == Shape::Capital) {
+        let is_verb = tokens[start].shape == Shape::Lower
+            && (takes_verb && next_is_nominal || tokens[start].is_any(LIGHT_VERBS));
+        if !is_verb
+            && (is_nominal(tokens[start]) || !is_first && tokens[start].shape == Shape::Capital)
+        {
             end += name_at(&tokens[start..], text);
             // A plural ends its phrase, since what follows it is mostly a verb.
             let is_over = |end: usize| {
@@ -78,7 +102,10 @@ pub fn noun_phrases(tokens: &[Token], text: &str, opens: bool) -> Vec<Range<usiz
                 let joined = tokens.get(end + 1).is_some_and(|after| after.shape != Shape::Mark);
                 if next.is("-") && end > start && joined {
                     end += 2;
-                } else if next.shape == Shape::Lower && is_nominal(next) && !next.is_any(LIGHT_VERBS) {
+                } else if next.shape == Shape::Lower
+                    && is_nominal(next)
+                    && !next.is_any(LIGHT_VERBS)
+                {
                     end += 1;
                 } else {
                     break;

@@ -66,45 +66,54 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
 }
 
 /// The tokens of a part of a text, with their places in the whole.
+#[inline]
 pub fn tokens_in(text: &str, bytes: Range<usize>) -> impl Iterator<Item = Token> {
-    let mut rest = text[bytes.clone()].chars();
-    let place = move |rest: &std::str::Chars| (bytes.end - rest.as_str().len()) as u32;
-    std::iter::from_fn(move || {
-        let first = rest.find(|c| !c.is_whitespace())?;
-        let start = place(&rest) - first.len_utf8() as u32;
-        if let Some(after) = after_short_not(first, rest.as_str()) {
-            rest = after.chars();
-            let (end, shape) = (place(&rest), Shape::Lower);
-            return Some(Token { word: NOT, stem: NOT, start, end, shape });
-        }
-        let mut word = extend_hash(EMPTY_HASH, first);
-        let (mut stem, mut length) = (word, 1);
-        if joins_word(first) {
-            let mut ahead = rest.clone();
-            while let Some(next) = ahead.next()
-                && joins_word(next)
-                && after_short_not(next, ahead.as_str()).is_none()
-            {
-                rest = ahead.clone();
-                word = extend_hash(word, next);
-                length += 1;
-                if length <= STEM_CHARS {
-                    stem = word;
-                }
-            }
-        }
-        Some(Token { word, stem, start, end: place(&rest), shape: shape_of(first) })
-    })
+    let (text, mut at) = (&text[..bytes.end], bytes.start);
+    std::iter::from_fn(move || next_token(text, &mut at))
 }
 
-/// "Didn't" and the pre-tokenised "did n't" both read as "did not".
-#[inline]
-fn after_short_not(first: char, rest: &str) -> Option<&str> {
-    if first != 'n' {
-        return None;
+#[inline(always)]
+fn next_token(text: &str, at: &mut usize) -> Option<Token> {
+    let mut first = char_at(text, *at)?;
+    while first.is_whitespace() {
+        *at += first.len_utf8();
+        first = char_at(text, *at)?;
     }
-    let after = rest.strip_prefix(['\'', '’'])?.strip_prefix('t')?;
-    (!after.starts_with(joins_word)).then_some(after)
+    let start = *at as u32;
+    if let Some(length) = short_not(text, *at) {
+        *at += length;
+        return Some(Token { word: NOT, stem: NOT, start, end: *at as u32, shape: Shape::Lower });
+    }
+    let mut word = extend_hash(EMPTY_HASH, first);
+    let (mut stem, mut length, mut end) = (word, 1, *at + first.len_utf8());
+    if joins_word(first) {
+        while let Some(next) = char_at(text, end)
+            && joins_word(next)
+            && short_not(text, end).is_none()
+        {
+            (word, length, end) = (extend_hash(word, next), length + 1, end + next.len_utf8());
+            stem = if length <= STEM_CHARS { word } else { stem };
+        }
+    }
+    *at = end;
+    Some(Token { word, stem, start, end: end as u32, shape: shape_of(first) })
+}
+
+#[inline(always)]
+fn char_at(text: &str, at: usize) -> Option<char> {
+    let byte = *text.as_bytes().get(at)?;
+    if byte.is_ascii() { Some(byte.into()) } else { text[at..].chars().next() }
+}
+
+/// The length of an "n't", so that "didn't" and the pre-tokenised "did n't" both read as "did not".
+#[inline(always)]
+fn short_not(text: &str, at: usize) -> Option<usize> {
+    let length = match text.as_bytes()[at..] {
+        [b'n', b'\'', b't', ..] => 3,
+        [b'n', 0xE2, 0x80, 0x99, b't', ..] => "n’t".len(),
+        _ => return None,
+    };
+    (!text[at + length..].starts_with(joins_word)).then_some(length)
 }
 
 /// Replaces `found` with the last `count` tokens of `text`, in their order.
@@ -118,7 +127,7 @@ pub fn tokens_before(text: &str, count: usize, found: &mut Vec<Token>) {
     found.drain(..found.len().saturating_sub(count));
 }
 
-#[inline]
+#[inline(always)]
 fn extend_hash(hash: u64, c: char) -> u64 {
     let lower = match c {
         _ if c.is_ascii() => c.to_ascii_lowercase(),
@@ -129,12 +138,13 @@ fn extend_hash(hash: u64, c: char) -> u64 {
 }
 
 /// Chinese and Japanese are written without spaces, so each of their characters is a token.
-#[inline]
+#[inline(always)]
 fn joins_word(c: char) -> bool {
     c.is_ascii_alphanumeric()
         || !c.is_ascii() && c.is_alphanumeric() && !('\u{2E80}'..='\u{9FFF}').contains(&c)
 }
 
+#[inline(always)]
 fn shape_of(first: char) -> Shape {
     match first {
         c if c.is_uppercase() => Shape::Capital,

@@ -66,9 +66,9 @@ const WORDS: [(WordClass, &str); 9] = [
 
 static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
     let pasts = IRREGULAR_VERBS.split(", ").flat_map(|forms| forms.split(' ').skip(1));
-    let closed = WORDS.into_iter().flat_map(|(class, words)| {
-        words.split_whitespace().map(move |word| (word, class))
-    });
+    let closed = WORDS
+        .into_iter()
+        .flat_map(|(class, words)| words.split_whitespace().map(move |word| (word, class)));
     let all = pasts.map(|word| (word, WordClass::Past)).chain(closed);
     all.map(|(word, class)| (word_hash(word), class)).collect()
 });
@@ -84,7 +84,9 @@ impl Token {
 
     /// Whether a word, given by its hash, is in a good share of all sentences.
     pub fn is_commonplace(word: u64) -> bool {
-        [",", ".", "the", "a", "an", "and", "or", "of", "in", "to", "as", "is", "was", "by"].map(word_hash).contains(&word)
+        [",", ".", "the", "a", "an", "and", "or", "of", "in", "to", "as", "is", "was", "by"]
+            .map(word_hash)
+            .contains(&word)
     }
 
     /// Whether it is a word in lower case that means something by itself.
