@@ -170,7 +170,7 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
     } else if before - probability > 0.005 {
         writeln!(
             out,
-            "Text and hints give {before:.3}. The KB has {:.0}% of such facts and lacks this one, which lowers it.",
+            "It would be {before:.3}, but the KB has {:.0}% of such facts and lacks this one.",
             coverage * 100.0
         )?;
     }

@@ -34,8 +34,10 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 
 fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for relation in report.relations.iter().filter(|own| !own.learned && own.inverse.is_none()) {
-        let count =
-            relation.new_facts.map(|new| format!(": {} new facts", new.count)).unwrap_or_default();
+        let count = match relation.new_facts {
+            Some(new) if new.count == 0 => continue,
+            new => new.map(|new| format!(": {} new", new.count)).unwrap_or_default(),
+        };
         writeln!(
             out,
             "{} comes from rules alone, at their stated confidence (unmeasured){count}.",

@@ -10,8 +10,10 @@ use crate::kb::Kb;
 use crate::model::Model;
 
 /// With these log-odds a text may mean a fact, that the KB speaks against.
-pub(super) const PLAUSIBLE: f32 = -2.0;
+const PLAUSIBLE: f32 = -2.0;
 
+/// Such a fact is listed from this probability up, by its text alone.
+const CLEARLY_STATED: f64 = 0.85;
 const WRONG_WAY_ROUND: f64 = 0.2;
 
 /// Applies one model, with one KB's hints, to any bags.
@@ -169,7 +171,7 @@ impl<'a> Judge<'a> {
             self.claimed(hearing, own, Question::IsTrue).fold(fused, Verdict::or_better)
         });
         let is_stated = verdict.is_sure_enough()
-            || by_text.is_sure_enough() && by_text.probability >= least_to_publish(self.model.beta);
+            || by_text.is_sure_enough() && by_text.probability >= CLEARLY_STATED;
         let probability =
             if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
         Verdict {

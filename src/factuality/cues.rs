@@ -69,7 +69,7 @@ const CUES: &[(Doubt, Use, &str)] = &[
     (Doubt::Rumoured, Use::BeforeInfinitive, "said thought reputed reported purported presumed"),
     (Doubt::Rumoured, Use::Modifier, "allegedly reportedly supposedly purportedly reputedly"),
     (Doubt::Rumoured, Use::Modifier, "alleged rumoured rumored supposed purported putative"),
-    (Doubt::Rumoured, Use::Idiom, "according"),
+    (Doubt::Rumoured, Use::Idiom, "according some"),
     (Doubt::Supposed, Use::Modal, "would could might may should can ca must ought"),
     (Doubt::Supposed, Use::Opener, "if unless suppose supposing assuming"),
     (Doubt::Supposed, Use::Modifier, "perhaps maybe possibly hypothetically hopefully"),
@@ -133,6 +133,9 @@ const EMPHATIC: &[&str] = &[
     "stop",
     "stopped",
     "doubt",
+    "doubts",
+    "denies",
+    "disputes",
     "secret",
     "wonder",
     "surprise",
@@ -296,7 +299,9 @@ fn is_gerund(words: Words, index: usize) -> bool {
 fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
     let next = index + 1;
     let negated = (1..=2).any(|places| {
-        words.before(index, places).is_some_and(|not| not.is_any(&["no", "not", "never", "little"]))
+        words
+            .before(index, places)
+            .is_some_and(|not| not.is_any(&["no", "not", "never", "little", "nobody"]))
     });
     // As a verb, "reports" casts no doubt.
     if words.is(index, &["reports"])
@@ -308,7 +313,12 @@ fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
     {
         return None;
     }
-    if negated && words.is(index, &["doubt", "deny", "denied", "dispute", "disputed"]) {
+    if negated
+        && words.is(
+            index,
+            &["doubt", "doubts", "denies", "disputes", "deny", "denied", "dispute", "disputed"],
+        )
+    {
         return None;
     }
     if let Some(end) = infinitive(words, next) {
@@ -347,6 +357,9 @@ fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
         words.is(next, &["of", "than"]).then_some((Reach::Phrase, next + 1))
     } else if token.is_any(&["almost", "nearly"]) {
         words.is_verb(next).then_some((Reach::Phrase, next))
+    } else if token.is("some") {
+        let verb = next + usize::from(words.is(next, &["people", "sources", "historians"]));
+        words.is(verb, &["say", "think", "believe"]).then_some((Reach::Clause, verb + 1))
     } else if token.is("according") {
         let source = ahead.take(3).find(|&at| words.is(at, HEARSAY))?;
         let is_first = words.opens(index);

@@ -98,6 +98,13 @@ impl Words<'_> {
         })
     }
 
+    /// Whether it is a full stop, and not the mark of an initial or a title. The context of a row
+    /// of pair TSV may hold several sentences.
+    fn is_full_stop(self, index: usize) -> bool {
+        let is_short = |word: Token| word.shape == Shape::Capital && word.end - word.start <= 2;
+        self.is(index, &["."]) && !self.before(index, 1).is_some_and(is_short)
+    }
+
     /// The first place from `index` on that holds no adverb.
     fn past_adverbs(self, index: usize) -> usize {
         let is_adverb = |&index: &usize| self.plain(index).is_some_and(|t| t.is_adverb(self.text));

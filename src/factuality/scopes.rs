@@ -113,6 +113,7 @@ fn is_question_mark(words: Words, index: usize) -> bool {
 fn backwards(words: Words, doubt: Doubt, cue: Range<usize>) -> Scope {
     let ends_sentence = |&at: &usize| {
         words.is(at, &[";", "?", "!"])
+            || words.is_full_stop(at) && at + 1 < cue.start
             || doubt == Doubt::Questioned && words.is(at, &[":", "but", "“", "—"])
     };
     let earliest = cue.start.saturating_sub(MAX_SCOPE);
@@ -152,6 +153,10 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
     };
     // Whether the scope has its verb, so that another one starts a new clause.
     let mut has_verb = false;
+    let in_relative = !scope.clausal
+        && (1..=2).any(|places| {
+            words.before(start, places).is_some_and(|own| own.is_any(&["who", "which"]))
+        });
     let mut index = cue.end;
     while index < scope.reach.end {
         let Some(token) = words.plain(index) else {
@@ -168,9 +173,7 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
                     || index == cue.end
                     || token.is(",") && is_object(words, index + 1)
             }
-            WordClass::Mark if token.is(".") => {
-                words.is_name(index - 1) && words.is_name(index + 1)
-            }
+            WordClass::Mark if token.is(".") => !words.is_full_stop(index),
             WordClass::Mark => !token.is_any(&[";", ":", ")", "?", "!"]),
             WordClass::Relative if token.is("that") && words.follows(index, BRIDGES) => {
                 (scope.clausal, scope.head, has_verb) = (true, None, false);
@@ -184,6 +187,15 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
             }
             WordClass::Pronoun if token.is_any(&["i", "he", "she", "we", "they"]) && has_verb => {
                 words.follows(index, BRIDGES)
+            }
+            // "X who never drank married Y".
+            WordClass::Open | WordClass::Past | WordClass::Auxiliary
+                if in_relative
+                    && has_verb
+                    && words.is_verb(index)
+                    && !words.follows(index, &["to", "or", "and", "be", "been"]) =>
+            {
+                false
             }
             // In "if she has a draft signed", the auxiliary was the verb.
             WordClass::Determiner | WordClass::Possessive

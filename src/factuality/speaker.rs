@@ -64,7 +64,7 @@ fn is_nominal(words: Words, index: usize) -> bool {
     use WordClass::{Determiner, Open, Possessive};
     words.in_mention(index)
         || words.plain(index).is_some_and(|word| {
-            matches!(word.class(), Open | Determiner | Possessive) && !word.is_verb(words.text)
+            matches!(word.class(), Open | Determiner | Possessive) && !words.is_verb(index)
                 || word.is_any(&["'", "he", "she", "they"])
         })
 }

@@ -90,7 +90,7 @@ impl<'a> Hinter<'a> {
         self.visit(pair, |hint, topic| {
             let text = match topic {
                 Topic::Degree { side, facts } => {
-                    format!("{} is in {facts} other facts", names[side])
+                    format!("the KB's other facts about {}: {facts}", names[side])
                 }
                 Topic::Role { side, role } => {
                     format!("{} is {} elsewhere", names[side], part(role))
@@ -102,7 +102,7 @@ impl<'a> Hinter<'a> {
                     names[1],
                     part(second)
                 ),
-                Topic::Shared(paths) => format!("{paths} paths of two facts join them"),
+                Topic::Shared(paths) => format!("paths of two facts between them: {paths}"),
             };
             hints.push((hint, text));
         });

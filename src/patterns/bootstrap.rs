@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ground::Ground;
 use super::index::Ordered;
-use crate::align::Label;
+use crate::align::{Label, MIN_PAIRS};
 use crate::base::EntityId;
 use crate::extractor::Claim;
 
@@ -77,6 +77,8 @@ pub struct Bootstrap<'a> {
     /// Their subjects, if a subject seems to have one object.
     subjects: FxHashSet<EntityId>,
     has_one_object: bool,
+    /// Two of five seeds that share a wording say more than two of twenty.
+    strictness: f64,
     /// The facts that the seeds have besides, which are therefore no rivals.
     companions: FxHashSet<Label>,
     support: FxHashMap<Ordered, Support>,
@@ -99,6 +101,14 @@ impl<'a> Bootstrap<'a> {
         let mut bootstrap = Self {
             ground,
             seeds,
+            strictness: match seeds.coverage {
+                Some(_) => 1.0,
+                None => (known.len() as f64
+                    / f64::from(1 + u8::from(seeds.symmetric))
+                    / MIN_PAIRS as f64)
+                    .sqrt()
+                    .max(1.0),
+            },
             has_one_object: subjects.len() * 5 >= known.len() * 4,
             companions: companions.into_iter().filter(is_usual).map(|(label, _)| label).collect(),
             known,
@@ -212,7 +222,8 @@ impl<'a> Bootstrap<'a> {
         let unknown_weight = self.seeds.coverage.unwrap_or(
             1.0 / UNKNOWN_PER_WRONG.max(self.ground.all_pairs() as f64 / WRONG_IF_EVERYWHERE),
         );
-        let scepticism = SCEPTICISM[usize::from(self.ground.index.key(pattern).looseness())];
+        let scepticism =
+            self.strictness * SCEPTICISM[usize::from(self.ground.index.key(pattern).looseness())];
         let given = |wrong: f64| {
             let unknown = (pairs - seeds - wrong - f64::from(support.promoted)).max(0.0);
             right / (right + wrong + unknown_weight * unknown + scepticism)

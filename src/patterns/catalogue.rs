@@ -16,7 +16,7 @@ use crate::features::Passage;
 use crate::rules::example_for;
 
 const MAX_LISTED: usize = 25;
-const MIN_CONFIDENCE: f64 = 0.5;
+const MIN_CONFIDENCE: f64 = 0.6;
 /// A pattern is left out unless this share of its pairs are not found by one that is listed.
 const MIN_NEW_SHARE: f64 = 0.3;
 /// The pairs that are searched for an example.

@@ -124,6 +124,7 @@ pub fn spell(passage: &Passage, key: Key, reversed: bool) -> Option<String> {
     spelling
 }
 
+/// Gaps need a content word: "X and ... Y" is right for a few seeds only by chance.
 pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     let middle = passage.middle();
     if middle.len() > WIDEST {
@@ -133,7 +134,14 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
         [0, 1].map(|side| hash::text(passage.sentence.typed(side).type_name()));
     let types = mix(first_type, second_type);
     let mut emit = |pieces: &[&[Piece]]| sink(Template { passage, types, pieces });
-    let is_content = |token: usize| passage.tokens[token].is_content_word();
+    let contents: u64 = middle
+        .clone()
+        .map(|token| u64::from(passage.tokens[token].is_content_word()) << (token - middle.start))
+        .sum();
+    let is_content = |token: usize| match middle.contains(&token) {
+        true => contents >> (token - middle.start) & 1 == 1,
+        false => passage.tokens[token].is_content_word(),
+    };
     let piece = |item: Item| Piece::Item(item, is_content(item.token));
     let mut items = Vec::with_capacity(middle.len());
     passage.outline(middle.clone(), &mut items);
@@ -168,13 +176,13 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     };
     for kept in 1..=items.len().min(MAX_EDGE) {
         let cut = items[items.len() - kept].token;
-        if is_meant(cut..middle.end) {
+        if is_meant(cut..middle.end) && (cut..middle.end).any(is_content) {
             for gap in gaps(cut - middle.start, &[NARROW, WIDE, WIDEST]).take(2) {
                 emit(&[first, &gap, &exact[items.len() - kept..], second]);
             }
         }
         let cut = items.get(kept).map_or(middle.end, |item| item.token);
-        if is_meant(middle.start..cut) {
+        if is_meant(middle.start..cut) && (middle.start..cut).any(is_content) {
             for gap in gaps(middle.end - cut, &[NARROW, WIDE, WIDEST]).take(2) {
                 emit(&[first, &exact[..kept], &gap, second]);
             }
@@ -197,7 +205,7 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     }
     // "Born in X, Y", "the capital of X is Y".
     let start = passage.mentions[0].start;
-    if exact.len() <= MAX_FRAMED && is_meant(middle) {
+    if exact.len() <= MAX_FRAMED && is_meant(middle.clone()) {
         let opens = |&token: &usize| {
             token == 0 && passage.tokens[0].shape == Shape::Capital && !passage.is_withheld(0)
         };

@@ -5,7 +5,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::Report;
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
-use crate::extract::Evidence;
+use crate::extract::{Evidence, Objection};
 
 impl Report {
     pub fn to_html(&self) -> String {
@@ -18,6 +18,7 @@ impl Report {
         templates.add_filter("pieces", |evidence: Serde<Evidence>| {
             Value::from(Serde(evidence.0.pieces()))
         });
+        templates.add_filter("reason", |objection: Serde<Objection>| objection.0.to_string());
         // The name's ending turns on the escaping of every value.
         let page = templates.render_named_str(
             "report.html",

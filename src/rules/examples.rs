@@ -142,7 +142,8 @@ impl Rule {
         sentence.each_passage(self, |passage| {
             let [first, second] =
                 passage.sentence.mentions.map(|mention| mention.entity.to_owned());
-            self.read(passage, kb, |reversed, spells_cue| {
+            let mut scene = Scene::of(passage, kb);
+            self.read(passage, &mut scene, |reversed, spells_cue| {
                 if spells_cue || !is_doubted(passage) {
                     facts.push(if reversed {
                         [second.clone(), first.clone()]
@@ -152,7 +153,8 @@ impl Rule {
                 }
             });
             if let Some(link) = &passage.link {
-                self.read(&passage.as_if_asserted(), kb, |_, _| {
+                let plain = passage.as_if_asserted();
+                self.read(&plain, &mut Scene::of(&plain, kb), |_, _| {
                     let cue = passage.cue_text();
                     consider(usize::MAX, &|| {
                         format!(
@@ -162,7 +164,6 @@ impl Rule {
                     });
                 });
             }
-            let scene = Scene::of(passage, self.spells_cue(passage), kb);
             for pattern in &self.patterns {
                 if let Err(stop) = scene.run(pattern) {
                     consider(stop.progress, &|| describe(stop, pattern, passage));
@@ -225,7 +226,7 @@ fn describe(stop: Stop, pattern: &Pattern, passage: &Passage) -> String {
         None => "the end".into(),
     };
     let cause = match stop.wanted {
-        Wanted::Step(step) => format!("it wants {} and finds {found}", step.text),
+        Wanted::Step(step) => format!("it wants `{}` and finds {found}", step.text),
         Wanted::Slot(side) => format!("it wants {} and finds {found}", pattern.slots[side].text),
         Wanted::TypeOf(side) => match passage.sentence.typed(side).kind {
             "" => format!("it wants {}, and {found} has no type", pattern.slots[side].text),

@@ -26,7 +26,8 @@ pub struct Scene<'a> {
     kb: Option<&'a Kb>,
     /// Without one, tags are unknown and every word is taken at face value.
     passage: Option<&'a Passage<'a>>,
-    heeds_cues: bool,
+    /// Whether a word that a cue governs fails to match.
+    pub heeds_cues: bool,
     tags: OnceCell<Vec<&'a str>>,
 }
 
@@ -36,7 +37,7 @@ pub struct Stop<'p> {
     pub wanted: Wanted<'p>,
     /// The token at which it was wanted.
     pub token: usize,
-    /// How many steps had matched.
+    /// How many steps had matched that cannot be skipped.
     pub progress: usize,
 }
 
@@ -51,14 +52,27 @@ pub enum Wanted<'p> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn of(passage: &'a Passage<'a>, spells_cue: bool, kb: &'a Kb) -> Self {
+    pub fn of(passage: &'a Passage<'a>, kb: &'a Kb) -> Self {
         let mentions = [0, 1].map(|side| passage.sentence.typed(side));
-        let (kb, heeds_cues) = (Some(kb), !spells_cue);
-        Self { kb, passage: Some(passage), heeds_cues, ..Self::bare(passage.words(), mentions) }
+        Self {
+            kb: Some(kb),
+            passage: Some(passage),
+            heeds_cues: true,
+            ..Self::bare(passage.words(), mentions)
+        }
     }
 
     pub fn bare(words: Words<'a>, mentions: [Typed<'a>; 2]) -> Self {
         Self { words, mentions, kb: None, passage: None, heeds_cues: false, tags: OnceCell::new() }
+    }
+
+    pub fn matches(&self, pattern: &Pattern) -> bool {
+        let middle = &self.words.tokens[self.words.mentions[0].end..self.words.mentions[1].start];
+        let has_trigger =
+            |words: &Vec<u64>| middle.iter().any(|token| words.binary_search(&token.word).is_ok());
+        middle.len() <= MAX_TOKENS
+            && pattern.triggers.as_ref().is_none_or(has_trigger)
+            && self.run(pattern).is_ok()
     }
 
     /// The middle comes first, since it rules out the most.
@@ -132,7 +146,8 @@ impl<'a> Scene<'a> {
                 let token = part.start + places.ilog2() as usize;
                 return Err(Stop { wanted: Wanted::Step(step), token, progress: *progress });
             }
-            (places, *progress) = (next, *progress + 1);
+            *progress += usize::from(next & places != places);
+            places = next;
         }
         Ok(places)
     }

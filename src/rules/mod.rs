@@ -19,7 +19,7 @@ use crate::base::hash;
 use crate::base::packing::pack;
 use crate::extractor::{Claim, Context, Effect, Extractor, ExtractorKind, Hit, Record, logit};
 use crate::features::Passage;
-use crate::kb::{Kb, Type};
+use crate::kb::Type;
 use matcher::Scene;
 use pattern::Pattern;
 
@@ -44,7 +44,7 @@ impl Rule {
     fn orders(&self, scene: &Scene) -> impl Iterator<Item = bool> {
         [false, true].into_iter().filter(|&reversed| {
             let mut own = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
-            own.any(|pattern| scene.run(pattern).is_ok())
+            own.any(|pattern| scene.matches(pattern))
         })
     }
 
@@ -57,11 +57,11 @@ impl Rule {
     }
 
     /// Calls `found` for each order in which it matches, and tells it whether it spells the cue.
-    fn read(&self, passage: &Passage, kb: &Kb, mut found: impl FnMut(bool, bool)) {
+    fn read(&self, passage: &Passage, scene: &mut Scene, mut found: impl FnMut(bool, bool)) {
         if self.phrases || passage.sentence.is_linked() {
             let spells_cue = self.spells_cue(passage);
-            let scene = Scene::of(passage, spells_cue, kb);
-            self.orders(&scene).for_each(|reversed| found(reversed, spells_cue));
+            scene.heeds_cues = !spells_cue;
+            self.orders(scene).for_each(|reversed| found(reversed, spells_cue));
         }
     }
 
@@ -148,9 +148,10 @@ impl Extractor for RuleExtractor {
     }
 
     fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
+        let mut scene = Scene::of(passage, context.kb);
         for ((rule, target), source) in self.rules.0.iter().zip(&self.targets).zip(0..) {
             let Some(target) = *target else { continue };
-            rule.read(passage, context.kb, |reversed, spells_cue| {
+            rule.read(passage, &mut scene, |reversed, spells_cue| {
                 let effect =
                     rule.confidence.map_or(Effect::Vetoes, |own| Effect::Supports(logit(own)));
                 hits.push(Hit { label: Label { target, reversed }, effect, source, spells_cue });

@@ -53,7 +53,7 @@ pub fn parse_pattern(text: &str, lists: &WordLists) -> Parsed<Pattern> {
     }
     match (<[_; 2]>::try_from(slots), parts.try_into()) {
         (Ok([(reversed, first), (_, second)]), Ok(parts)) => {
-            Ok(Pattern { parts, slots: [first, second], reversed })
+            Ok(Pattern::new(parts, [first, second], reversed))
         }
         _ => parser.fail(0, "a pattern needs both {subject} and {object}"),
     }

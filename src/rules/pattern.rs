@@ -13,6 +13,8 @@ pub struct Pattern {
     pub slots: [Slot; 2],
     /// Whether the object comes first.
     pub reversed: bool,
+    /// Sorted words of which every match has one between its slots, if there are such.
+    pub triggers: Option<Vec<u64>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -109,6 +111,12 @@ fn rarest<'a>(elements: impl Iterator<Item = &'a Element>) -> Option<Vec<u64>> {
 }
 
 impl Pattern {
+    pub fn new(parts: [Vec<Step>; 3], slots: [Slot; 2], reversed: bool) -> Self {
+        let mut triggers = rarest(parts[1].iter().map(|step| &step.element));
+        triggers.iter_mut().for_each(|words| words.sort_unstable());
+        Self { parts, slots, reversed, triggers }
+    }
+
     fn elements(&self) -> impl Iterator<Item = &Element> {
         self.parts.iter().flatten().map(|step| &step.element)
     }
@@ -120,10 +128,5 @@ impl Pattern {
 
     pub fn uses_tags(&self) -> bool {
         self.elements().any(|element| element.has(&|test| matches!(test, Test::Tag { .. }), true))
-    }
-
-    /// Words of which every match has one between its slots, if there are such.
-    pub fn triggers(&self) -> Option<Vec<u64>> {
-        rarest(self.parts[1].iter().map(|step| &step.element))
     }
 }

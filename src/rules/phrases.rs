@@ -69,7 +69,7 @@ impl Rules {
     /// None if no rule takes phrases.
     pub fn phrase_finder(&self) -> Option<Box<dyn PhraseFinder>> {
         let rules = self.taking_phrases();
-        let each = rules.0.iter().flat_map(|rule| &rule.patterns).map(|own| own.triggers());
+        let each = rules.0.iter().flat_map(|rule| &rule.patterns).map(|own| own.triggers.clone());
         let triggers =
             each.collect::<Option<Vec<_>>>().map(|all| all.into_iter().flatten().collect());
         (!rules.0.is_empty()).then(|| Box::new(Finder { rules, triggers }) as _)
