@@ -6,6 +6,7 @@ use crate::fuse::Bin;
 
 /// Pairs that score lower say nothing about the curve where decisions are made.
 const LOWEST_FITTED: f64 = -3.0;
+const NOTABLE_HEIGHT: f64 = 0.1;
 const MAX_STEPS: usize = 40;
 /// Keeps the curve rising, so that a higher score never gives a lower probability.
 const MIN_SLOPE: f64 = 0.05;
@@ -55,7 +56,25 @@ impl Curve {
     /// The likeliest weights by Fisher scoring, with this curve's as the prior, so that a relation
     /// with few facts borrows from the others. Also returns the log of the posterior.
     pub fn fit(self, bins: &[Bin], pull: Pull) -> (Self, f64) {
-        let bins = &bins[..bins.partition_point(|bin| bin.score > LOWEST_FITTED)];
+        self.fit_to_all(&bins[..bins.partition_point(|bin| bin.score > LOWEST_FITTED)], pull)
+    }
+
+    /// The same, unless that curve would promise facts among the low scores that are not there. This
+    /// happens when no scores lie in between, so that nothing shows where the curve must fall.
+    pub fn fit_to_the_bottom(self, bins: &[Bin], pull: Pull) -> Self {
+        let curve = self.fit(bins, pull).0;
+        let low = bins
+            .iter()
+            .filter(|bin| bin.score <= LOWEST_FITTED && curve.height(bin.score) > NOTABLE_HEIGHT);
+        let promised: f64 = low
+            .clone()
+            .map(|bin| (bin.facts + bin.others) * curve.plateau * curve.height(bin.score))
+            .sum();
+        let is_refuted = low.map(|bin| bin.facts).sum::<f64>() < promised / 2.0 - promised.sqrt();
+        if is_refuted { self.fit_to_all(bins, pull).0 } else { curve }
+    }
+
+    fn fit_to_all(self, bins: &[Bin], pull: Pull) -> (Self, f64) {
         let (mut curve, mut reached) = (self, self.log_posterior(self, bins, pull));
         for _ in 0..MAX_STEPS {
             let step = curve.newton_step(self, bins, pull);

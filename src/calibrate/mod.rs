@@ -151,7 +151,9 @@ impl Calibration {
             let shared = Curve::plain(view.plateau).fit(&all, coverage::SHARED_PULL).0;
             let refit_scale = |(scale, histogram): (&Scale, &Histogram)| {
                 let bins = histogram.bins();
-                let curve = shared.with_plateau(scale.curve.plateau).fit(&bins, RELATION_PULL).0;
+                let curve = shared
+                    .with_plateau(scale.curve.plateau)
+                    .fit_to_the_bottom(&bins, RELATION_PULL);
                 let scale = Scale { curve, ..*scale };
                 if scale.thresholds.is_some() { scale.with_thresholds(&bins, beta) } else { scale }
             };

@@ -326,7 +326,8 @@ fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
     } else if is_gerund(words, words.past_adverbs(next)) {
         return Some((Reach::Phrase, next));
     }
-    let in_clause = |&at: &usize| at < words.tokens.len() && !words.is(at, &[",", ".", "and", ";"]);
+    let in_clause =
+        |&at: &usize| at < words.tokens.len() && !words.is(at, &[",", ".", "and", ";", "a", "an"]);
     let mut ahead = (next..=next + MAX_OBJECT_TOKENS).take_while(in_clause);
     if let Some(that) = ahead.clone().find(|&at| words.is(at, &["that"])) {
         return Some((Reach::Clause, that + 1));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::corpus::Sentence;
 use crate::factuality::{Doubt, Link, Words, link_doubt, scopes};
-use crate::text::{Shape, Token, tokens_before, tokens_in};
+use crate::text::{Shape, Token, insertion_at, tokens_before, tokens_in};
 
 /// The tokens that are read on each side of the two mentions.
 const CONTEXT_TOKENS: usize = 60;
@@ -93,6 +93,12 @@ impl<'a> Passage<'a> {
 
     pub fn middle(&self) -> Range<usize> {
         self.mentions[0].end..self.mentions[1].start
+    }
+
+    /// The middle without an insertion after the first mention, which hides how they are linked.
+    pub fn core(&self) -> Range<usize> {
+        let Range { start, end } = self.middle();
+        start + insertion_at(&self.tokens[start..end], self.sentence.text)..end
     }
 
     #[inline]

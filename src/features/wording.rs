@@ -30,7 +30,7 @@ pub fn described_features(passage: &Passage) -> impl Iterator<Item = (Feature, S
 }
 
 fn read(passage: &Passage, features: Features) -> Features {
-    let Range { start, end } = passage.middle();
+    let Range { start, end } = passage.core();
     let cut = end.min(start + MIDDLE_END);
     let middle: Vec<usize> =
         (start..cut).chain(cut.max(end.saturating_sub(MIDDLE_END))..end).collect();
@@ -90,7 +90,7 @@ impl Wording<'_> {
         let edges = self.edges();
         let Self { passage, features, middle, outline } = self;
         let tokens = middle.iter().map(|&index| (index, token_of(passage, index)));
-        features.add(Kind::Length, bucket(passage.middle().len()), []);
+        features.add(Kind::Length, bucket(middle.len()), []);
         for (index, token) in tokens.clone() {
             features.add(Kind::MiddleWord, token.word, [index]);
             if token.shape == Shape::Lower && token.stem != token.word {
@@ -200,7 +200,7 @@ impl Wording<'_> {
             .map(|own| (!own.kind.is_empty()).then(|| hash::text(own.kind)));
         let types = mix(kinds[0].unwrap_or(shapes[0]), kinds[1].unwrap_or(shapes[1]));
         features.add(Kind::Types, types, []);
-        features.add(Kind::Types, mix(types, bucket(passage.middle().len())), []);
+        features.add(Kind::Types, mix(types, bucket(middle.len())), []);
         for (mark, item) in [(START, first), (END, last), (BEFORE, before)] {
             features.add(Kind::Typed, mix(mix(types, mark), item.key), [item.token]);
         }

@@ -74,7 +74,7 @@ impl Clashes {
         known
             .iter()
             .filter(|own| usize::from(own.target) < self.targets)
-            .map(|own| factor(own))
+            .map(factor)
             .fold(1.0, f64::min)
     }
 }

@@ -13,7 +13,7 @@ const WORDED: f32 = -1.0;
 const MIN_FACTS: u64 = 5;
 const MIN_SHARE_OF_FACTS: f64 = 0.01;
 /// Such pairs must be in the KB this often, compared with those that are plainly asserted.
-const MIN_RELATIVE_PRECISION: f64 = 0.7;
+const MIN_RELATIVE_PRECISION: f64 = 0.5;
 
 /// Sorted. For these, a cue is only a feature.
 #[derive(Default, Serialize, Deserialize)]

@@ -126,7 +126,7 @@ pub fn spell(passage: &Passage, key: Key, reversed: bool) -> Option<String> {
 
 /// Gaps need a content word: "X and ... Y" is right for a few seeds only by chance.
 pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
-    let middle = passage.middle();
+    let middle = passage.core();
     if middle.len() > WIDEST {
         return;
     }

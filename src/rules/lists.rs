@@ -1,4 +1,4 @@
-//! How far a slot reaches around its mention: over an article, and over the rest of a list.
+//! How far a slot reaches around its mention: over an article, an insertion, or the rest of a list.
 //!
 //! Pair TSV marks two mentions only, so a list's other items are known by their look.
 
@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::matcher::Places;
 use crate::factuality::Words;
-use crate::text::{Shape, Token, noun_phrases};
+use crate::text::{Shape, Token, insertion_at, noun_phrases};
 
 const OPENERS: &[&str] = &["the", "a", "an", "\"", "“"];
 const CLOSERS: &[&str] = &["\"", "”"];
@@ -25,6 +25,7 @@ pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -
     let [left, right] = [&before, &after].map(|part| &words.tokens[part.clone()]);
     let mut extent =
         Extent { starts: with_openers(left, left.len()), ends: with_closers(right, 0) };
+    extent.ends |= 1 << insertion_at(right, words.text);
     if !is_list || before.end == after.start {
         return extent;
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Shape, Token, WordClass, singular};
 
 const MAX_NAME_TOKENS: usize = 12;
+const MAX_INSERTION: usize = 30;
 /// Small words that a name may hold between its capitalised ones.
 const PARTICLES: &[&str] = &["of", "the", "de", "del", "da", "di", "van", "von", "der", "la", "le"];
 
@@ -62,6 +63,25 @@ pub fn name_at(tokens: &[Token], text: &str) -> usize {
         }
     }
     length
+}
+
+/// The length of the insertion that the tokens start with, if a verb follows it, as in
+/// ", who never drank, married" or "(1903–1988) wrote". Otherwise 0.
+pub fn insertion_at(tokens: &[Token], text: &str) -> usize {
+    let close = match tokens {
+        [open, ..] if open.is("(") => ")",
+        [open, first, ..]
+            if open.is(",")
+                && first.shape == Shape::Lower
+                && !first.is_any(&["and", "or", "but"]) =>
+        {
+            ","
+        }
+        _ => return 0,
+    };
+    let end = (2..tokens.len().min(MAX_INSERTION)).find(|&index| tokens[index].is(close));
+    let verb = |end: &usize| tokens[end + 1..].iter().find(|token| !token.is_adverb(text));
+    end.filter(|end| verb(end).is_some_and(|own| own.is_verb(text))).map_or(0, |end| end + 1)
 }
 
 pub fn is_plural(word: &str) -> bool {

@@ -31,7 +31,7 @@ fn wrong_usage_exits_with_2() {
         scratch.fails(&format!("{RUN} {flag}"), 2, &[flag[2..].split(' ').next().unwrap()]);
     }
     scratch.write("factmill.toml", "seed = 1\ncorpora = 'corpus'\n");
-    scratch.fails(RUN, 2, &["factmill.toml", "line 2", "unknown field `corpora`"]);
+    scratch.fails(RUN, 2, &["factmill.toml:2:1: unknown key corpora"]);
 }
 
 #[test]

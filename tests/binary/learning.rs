@@ -116,7 +116,7 @@ fn shuffled_labels_score_at_chance_and_publish_nothing() {
     let scratch = world.scratch();
     assert_mentions(&scratch.try_run(RUN).expect(0).stderr, &["nothing is accepted for likes"]);
     assert!(scratch.report()["macro"]["f_beta"].as_f64().unwrap() < 0.25);
-    assert!(scratch.published().is_empty());
+    assert_eq!(scratch.published(), Default::default());
 }
 
 #[test]
@@ -206,8 +206,10 @@ fn a_symmetric_relation_holds_both_ways() {
             }
         }
         let scratch = world.scratch();
-        scratch
-            .write("factmill.toml", if listed_both_ways { "" } else { "symmetric = ['spouse']" });
+        scratch.write(
+            "factmill.toml",
+            if listed_both_ways { "" } else { "schema.spouse.symmetric = true" },
+        );
         scratch.run();
         assert!(recall(&world, &scratch) > 0.9);
         let published = scratch.published();
@@ -311,7 +313,9 @@ fn a_wording_that_means_one_of_two_relations_does_not_give_both() {
     }
     let scratch = world.scratch();
     scratch.run();
-    assert!(scratch.published().is_empty());
+    assert_eq!(scratch.published(), Default::default());
+    // Only the 400 pairs with "made" are accepted, though no score lies between theirs and the others'.
+    assert_eq!(about(&scratch.report()["relations"], "wrote")["precision"], 0.5);
 }
 
 #[test]

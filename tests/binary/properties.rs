@@ -25,7 +25,7 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
         let keep = |segment: Segment| {
             Batch::unpack(&segment.bytes, "").map(|batch| batches.lock().unwrap().push(batch))
         };
-        split(&file, 1 << 16, &Silent, keep).ok()?;
+        split(&file, None, 1 << 16, &Silent, keep).ok()?;
     }
     let bags = Bags::group(batches.into_inner().unwrap());
     let bags = bags.iter();

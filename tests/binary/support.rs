@@ -80,6 +80,12 @@ impl Scratch {
         accepted(&self.ok("export"))
     }
 
+    /// The published facts of one relation, each as its subject and object with a space between.
+    pub fn pairs(&self, relation: &str) -> Vec<String> {
+        let facts = self.published().into_keys().filter(|fact| fact[0] == relation);
+        facts.map(|[_, subject, object]| format!("{subject} {object}")).collect()
+    }
+
     pub fn query(&self, format: &str, query: &str) -> Outcome {
         Outcome::of(self.command("query --format").args([format, query]))
     }

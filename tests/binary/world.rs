@@ -34,7 +34,7 @@ const UNRELATED: [([&str; 2], &str); 5] = [
 
 #[derive(Clone, Default)]
 pub struct World {
-    /// Sentences with each mention as `[Id]` or `[name|Id]`.
+    /// Sentences with each mention as `[Id]`, `[name|Id]` or `[name|Id|TYPE]`.
     pub sentences: Vec<String>,
     pub kb: Vec<Triple>,
     /// The true facts that the KB lacks.
@@ -132,9 +132,9 @@ pub fn document(marked: &str) -> Value {
         let (name, entity) = if index % 2 == 1 { link(piece) } else { (piece, "") };
         if index % 2 == 1 {
             let start = text.chars().count();
-            mentions.push(
-                json!({ "start": start, "end": start + name.chars().count(), "entity": entity }),
-            );
+            let (entity, kind) =
+                entity.split_once('|').map_or((entity, None), |(id, kind)| (id, Some(kind)));
+            mentions.push(json!({ "start": start, "end": start + name.chars().count(), "entity": entity, "type": kind }));
         }
         text.push_str(name);
     }
