@@ -15,10 +15,12 @@ from pathlib import Path
 
 from at_scale import nightly, scale, wikilinks
 from harness import LARGE_SET, Bench, Table, Usage, corpus_of, run
+from seeding import seeds
 
 SETS = (LARGE_SET, "redocred", "semeval", "stance")
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
 REPEATS = 5
+SEEDS = (0, 1, 2)
 
 
 def train(bench: Bench, name: str, *flags: str) -> Usage:
@@ -35,18 +37,34 @@ def score(bench: Bench, name: str, predictions: str) -> tuple[float, float]:
     return result["macro"]["f0.5"], result["calibration_error"]
 
 
-def quality(bench: Bench) -> None:
-    table = Table("Set", "Macro-F0.5 on dev", "Calibration error", "Claimed by the report")
-    for name in SETS:
-        folder = bench.data / name
-        train(bench, name, "--kb-coverage", "1")
+def on_dev(bench: Bench, name: str, *flags: str) -> tuple[float, float]:
+    """The means over the seeds, since one seed's figure moves by 0.01."""
+    folder, scores = bench.data / name, []
+    for seed in SEEDS:
+        train(bench, name, "--kb-coverage", "1", "--seed", str(seed), *flags)
         found = bench.factmill(
             *("extract", "--model", "model", "--min-probability", "0.01"),
             *("--kb", folder / "train/kb.tsv.gz", "--corpus", corpus_of(folder / "dev")),
         )
+        scores.append(score(bench, name, found.stdout))
+    f_scores, errors = zip(*scores, strict=True)
+    return statistics.mean(f_scores), statistics.mean(errors)
+
+
+def quality(bench: Bench) -> None:
+    table = Table("Set", "Macro-F0.5 on dev", "Calibration error", "Claimed by the report")
+    for name in SETS:
+        folder = bench.data / name
         bench.factmill("run", *bench.inputs(folder / "train"), "--output", name)
         report = json.loads((bench.scratch / name / "current/report.json").read_bytes())
-        table.row(name, *score(bench, name, found.stdout), report["macro"]["f_beta"])
+        table.row(name, *on_dev(bench, name), report["macro"]["f_beta"])
+
+
+def extractors(bench: Bench) -> None:
+    choices = ("classifier", "patterns")
+    table = Table("Set", *(f"`{choice}`" for choice in choices))
+    for name in SETS:
+        table.row(name, *(on_dev(bench, name, "--extractors", choice)[0] for choice in choices))
 
 
 def peers(bench: Bench) -> None:
@@ -86,7 +104,8 @@ def speed(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (quality, peers, recovery, speed, nightly, scale, wikilinks)
+    part.__name__: part
+    for part in (quality, extractors, seeds, peers, recovery, speed, nightly, scale, wikilinks)
 }
 
 

@@ -1,9 +1,10 @@
 //! factmill finds the facts that a linked corpus states and a knowledge base lacks.
 //!
 //! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
-//! [`corpus`] read, [`shard`] keeps what was read, [`align`] makes labelled bags, [`features`], [`classifier`], [`fuse`] and
-//! [`calibrate`] make a [`model`], [`extract`] applies it, [`history`] compares runs, [`publish`] stores the result, and
-//! [`query`] reads it back.
+//! [`corpus`] read, [`shard`] keeps what was read, and [`align`] makes labelled bags. The
+//! [`classifier`], the [`rules`] and the [`patterns`] read their [`features`], and with [`fuse`] and
+//! [`calibrate`] they make a [`model`]. [`extract`] applies it, [`history`] compares runs,
+//! [`publish`] stores the result, and [`query`] reads it back.
 
 pub mod align;
 pub mod base;

@@ -52,6 +52,16 @@ fn the_documented_queries_answer() {
 }
 
 #[test]
+fn the_documented_rule_and_schema_are_sound() {
+    let toml =
+        |page: &'static str| page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    let scratch = Scratch::new();
+    scratch.write("factmill.toml", toml(include_str!("../../docs/schema.md")));
+    scratch.write("rules.toml", toml(include_str!("../../docs/rules.md")));
+    assert_mentions(&scratch.ok("check --rules rules.toml"), &["No faults. Rules: 1"]);
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let scratch = Scratch::new();
     scratch.write("demo/kb/sample.tsv", "mine");
