@@ -108,7 +108,13 @@ impl Judge<'_> {
     pub(super) fn doubts(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
         let equivalents = || self.model.targets.equivalents(label);
         let (mut doubts, mut hits): (Vec<Doubting>, _) = (Vec::new(), Vec::new());
-        for index in (0..bag.size()).filter(|_| hearing.reading.asserted < bag.size()) {
+        if hearing.reading.asserted == bag.size() {
+            return doubts;
+        }
+        let findings = equivalents().flat_map(|own| hearing.asserted(own));
+        let counted: BTreeSet<u32> =
+            findings.filter(|own| own.hit.score() > WORDS_IT).map(|own| own.sentence).collect();
+        for index in (0..bag.size()).filter(|&index| !counted.contains(&(index as u32))) {
             let passage = Passage::of(bag.sentence(index));
             let Some(link) = &passage.link else { continue };
             let (doubt, plain) = (link.scope.doubt, passage.as_if_asserted());
@@ -122,12 +128,10 @@ impl Judge<'_> {
             let is_it = |own: Label| {
                 equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)))
             };
-            let counts =
-                |own: &Finding| own.sentence as usize == index && own.hit.score() > WORDS_IT;
+
             if hits.iter().any(|hit| is_it(hit.label) && hit.score() > WORDS_IT)
                 && doubts.iter().filter(|own| own.doubt <= doubt).count() < EVIDENCE_PER_FACT
                 && doubts.iter().all(|own| own.sentence.text != passage.sentence.text)
-                && !equivalents().flat_map(|own| hearing.asserted(own)).any(counts)
             {
                 doubts.push(Doubting {
                     sentence: Evidence::of(

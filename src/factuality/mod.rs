@@ -3,6 +3,7 @@
 //! A *cue* is a word such as "never" or "rumoured", and its *scope* is the words that it governs.
 
 mod cues;
+mod lexicon;
 mod link;
 mod scopes;
 mod speaker;

@@ -65,7 +65,7 @@ impl Template<'_> {
     #[inline]
     pub fn key(&self) -> Key {
         let (mut sum, mut keyword, mut looseness) = (self.types, None, 0);
-        for piece in self.pieces() {
+        self.pieces().for_each(|piece| {
             let (value, content) = match piece {
                 Piece::Slot(_) => (0, None),
                 Piece::Item(item, is_content) => (item.key, is_content.then_some(item.token)),
@@ -77,7 +77,7 @@ impl Template<'_> {
                 }
             };
             (sum, keyword) = (mix(sum, value), content.or(keyword));
-        }
+        });
         // With gaps on both sides of its one word, a pattern says little about the mentions' roles.
         let is_floating = matches!(self.pieces, [_, _, [Piece::Stem(_)], [Piece::Gap(_)], _]);
         let looseness = (looseness + u64::from(is_floating)).min(3);

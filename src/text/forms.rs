@@ -1,5 +1,9 @@
 //! The forms of English words.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 /// Each verb with the forms that no ending gives.
 pub(super) const IRREGULAR_VERBS: &str = "\
     be am is are was were been being, have has had, do does did done, go goes went gone, \
@@ -26,9 +30,10 @@ const IRREGULAR_NOUNS: &str = "\
     gas gases, crisis crises, analysis analyses, criterion criteria, phenomenon phenomena, \
     bacterium bacteria, fungus fungi, alumnus alumni, niche niches, monarch monarchs";
 
-fn irregular_nouns() -> impl Iterator<Item = (&'static str, &'static str)> {
-    IRREGULAR_NOUNS.split(", ").filter_map(|both| both.split_once(' '))
-}
+static SINGULARS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let nouns = IRREGULAR_NOUNS.split(", ").filter_map(|both| both.split_once(' '));
+    nouns.map(|(one, many)| (many, one)).collect()
+});
 
 /// A word in lower case with all its forms, and a few that no one writes.
 pub fn forms(base: &str) -> Vec<String> {
@@ -72,7 +77,7 @@ pub fn forms(base: &str) -> Vec<String> {
 
 /// The singular of a noun in lower case, if it looks like a plural.
 pub fn singular(noun: &str) -> Option<String> {
-    if let Some((one, _)) = irregular_nouns().find(|&(_, many)| many == noun) {
+    if let Some(&one) = SINGULARS.get(noun) {
         return Some(one.into());
     }
     let ends = |endings: &[&str]| endings.iter().any(|ending| noun.ends_with(ending));
