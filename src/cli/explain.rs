@@ -132,8 +132,9 @@ fn write(
 /// Why it is not accepted, if it is not.
 fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
     let Explanation { verdict, doubts, .. } = explanation;
+    let veto = explanation.vetoes.first().map(|(_, rule)| format!("the {rule} vetoes it"));
     let conflict =
-        verdict.objection.as_ref().map(ToString::to_string).or(standing.conflict.clone());
+        verdict.objection.as_ref().map(ToString::to_string).or(veto).or(standing.conflict.clone());
     let doubt = doubts.first().filter(|_| {
         verdict.basis == Basis::Nothing
             || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1))
@@ -160,7 +161,7 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
         Basis::Claimed { by, claim } => {
             writeln!(
                 out,
-                "It is the {by}' own confidence, unmeasured: the KB has too little to judge them by."
+                "It is the {by}' own confidence. The report says whether the KB could measure it."
             )?;
             claim.coverage
         }
@@ -218,6 +219,10 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
                     .try_for_each(|own| writeln!(out, "    {probability:.3}  {}", own.text))?;
             }
         }
+    }
+    for (sentence, rule) in &explanation.vetoes {
+        writeln!(out, "\nThe {rule} vetoes it in:")?;
+        marked(sentence, out)?;
     }
     if !doubts.is_empty() {
         writeln!(out, "\nDoubting sentences, which are no evidence:")?;

@@ -91,16 +91,15 @@ impl Settings {
         rules::load(&or(args.rules, &self.rules))
     }
 
-    /// The rules that a training with these settings uses.
+    /// The rules that a training with these settings uses. Vetoes hold whatever the extractors.
     pub fn rules(&self, args: RuleArgs, training: &TrainingSettings) -> Result<Rules, Failure> {
-        if !training.extractors.contains(&ExtractorKind::Rules) {
-            return Ok(Rules::default());
-        }
         let (rules, faults) = self.load_rules(args);
         let rules = faults
             .or(rules)
             .map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
-        if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
+        if !training.extractors.contains(&ExtractorKind::Rules) {
+            return Ok(rules.vetoes());
+        } else if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
             return Err(Failure::Usage(
                 "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
             ));

@@ -33,14 +33,18 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for relation in report.relations.iter().filter(|own| !own.learned && own.inverse.is_none()) {
+    for relation in report.relations.iter().filter(|own| !own.learned) {
+        let has_rule =
+            report.rules.iter().any(|rule| !rule.veto && rule.relation == relation.relation);
+        let source =
+            if has_rule { "rules at their stated, unmeasured confidence" } else { "its inverse" };
         let count = match relation.new_facts {
             Some(new) if new.count == 0 => continue,
             new => new.map(|new| format!(": {} new", new.count)).unwrap_or_default(),
         };
         writeln!(
             out,
-            "{} comes from rules alone, at their stated confidence (unmeasured){count}.",
+            "{} is not learned, and comes from {source}{count}.",
             printable(&relation.relation)
         )?;
     }
@@ -131,6 +135,12 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             ""
         };
         writeln!(out, "* Under {MIN_FACTS_TO_MEASURE} aligned facts: unmeasured{left_out}.")?;
+    }
+    if report.kb_coverage.estimated && !report.relations.iter().any(|relation| relation.measured) {
+        return writeln!(
+            out,
+            "\nThe KB has too few facts to estimate its coverage well, so read some of the new facts."
+        );
     }
     let how = if report.kb_coverage.estimated { "estimated" } else { "as given" };
     writeln!(

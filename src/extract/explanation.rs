@@ -4,9 +4,9 @@ use super::evidence::Stating;
 use super::{Doubting, Evidence, Hearing, Judge, Verdict};
 use crate::align::{Bag, Label};
 use crate::calibrate::Question;
-use crate::extractor::{ExtractorKind, Reason};
+use crate::extractor::{Effect, ExtractorKind, Reason};
 use crate::features::{Hint, Passage};
-use crate::fuse::{Fused, Score, UNSTATED};
+use crate::fuse::{Finding, Fused, Score, UNSTATED};
 use crate::learn::sigmoid;
 
 const SENTENCES_SHOWN: usize = 5;
@@ -16,6 +16,8 @@ pub struct Explanation {
     /// The probability before the KB's lack of the fact counts against it.
     pub if_kb_were_silent: f64,
     pub in_kb: bool,
+    /// Each sentence that a veto matches, with the rule.
+    pub vetoes: Vec<(Evidence, String)>,
     /// The clearest ones, out of `all_sentences`.
     pub sentences: Vec<SentencePart>,
     pub all_sentences: usize,
@@ -79,6 +81,7 @@ impl Judge<'_> {
         Explanation {
             if_kb_were_silent: self.verdict(bag, &hearing, label, Question::IsTrue).probability,
             in_kb: hearing.known.contains(&label),
+            vetoes: self.vetoes(bag, &hearing, label),
             sentences: self.sentence_parts(bag, &hearing, label, &verdict),
             all_sentences: bag.size(),
             doubts: self.doubts(bag, &hearing, label),
@@ -89,6 +92,22 @@ impl Judge<'_> {
             all_hints: adds(scores, &[]).filter(|_| !hints.is_empty()),
             verdict,
         }
+    }
+
+    fn vetoes(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<(Evidence, String)> {
+        let findings = self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own));
+        let describe = |veto: &Finding| {
+            let index = veto.sentence as usize;
+            let passage = Passage::of(bag.sentence(index));
+            let name =
+                self.model.panel.extractor(veto.extractor).source_name(&passage, veto.hit.source);
+            (Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed), name)
+        };
+        findings
+            .filter(|own| own.hit.effect == Effect::Vetoes)
+            .take(SENTENCES_SHOWN)
+            .map(describe)
+            .collect()
     }
 
     fn sentence_parts(

@@ -17,6 +17,7 @@ pub use tsv::{write_conflicts, write_tsv};
 
 use crate::align::Bag;
 use crate::calibrate::Question;
+use crate::factuality::Doubt;
 
 /// Which candidates to return. Those that only an objection holds back are always among them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -70,6 +71,7 @@ impl Judge<'_> {
             if matches!(selection, Selection::NewFacts) {
                 (fact.evidence, fact.dates) = self.evidence(bag, hearing, label, verdict.basis);
                 fact.doubts = self.doubts(bag, hearing, label);
+                fact.doubts.retain(|own| own.doubt != Doubt::Displaced);
             }
             fact.conflict =
                 verdict.objection.map(|objection| Conflict { objection, by_text: verdict.by_text });

@@ -71,7 +71,7 @@ impl Hit {
     }
 }
 
-/// An extractor's own word for a fact, where the KB has too little to calibrate it.
+/// An extractor's own word for a fact, which the fusion cannot lower.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub confidence: f64,
@@ -156,4 +156,7 @@ pub struct Record {
     pub overlap: u64,
     /// Those that a veto strikes, or that the KB relates only in other ways.
     pub conflicts: u64,
+    /// Those that the other extractors miss, and those of them that the KB has.
+    #[serde(skip)]
+    pub alone: [u64; 2],
 }

@@ -107,7 +107,11 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
         before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
     });
     match usage {
-        Use::Negator | Use::Quantifier if words.is(next, EMPHATIC) => None,
+        Use::Negator | Use::Quantifier
+            if words.is(next + usize::from(words.is(next, &["one"])), EMPHATIC) =>
+        {
+            None
+        }
         Use::Negator if words.follows(index, &["or", "if", "why"]) => None,
         Use::Negator => Some(if words.opens(index) { own } else { (Reach::Phrase, next) }),
         Use::Quantifier => (is_lower(next) || words.is_name(next)).then_some(own),
@@ -123,6 +127,9 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
         Use::Opener => Some((Reach::Clause, next)),
         Use::Modifier if words.is(next, &["that", "."]) => None,
         Use::Modifier => Some(own),
+        Use::Adjective => {
+            (after_article && words.is(next + 1, &["of"])).then_some((Reach::Phrase, next))
+        }
         Use::BeforeVerb => Some((Reach::Phrase, next)),
         Use::BeforeInfinitive => infinitive(words, next).map(|end| (Reach::Phrase, end)),
         Use::BeforeObject => (next + 1..=next + MAX_OBJECT_TOKENS)
@@ -134,8 +141,13 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
         Use::Verdict => {
             let is_last = words.tokens.get(next).is_none_or(|after| after.shape == Shape::Mark);
             let is_predicate = (1..=3).any(|places| {
-                words.before(index, places).is_some_and(|be| be.is_any(&["is", "was", "proved"]))
+                words
+                    .before(index, places)
+                    .is_some_and(|be| be.is_any(&["is", "was", "proved", "be"]))
             });
+            if words.opens(index) && words.is(next, &[":"]) {
+                return Some((Reach::Clause, next + 1));
+            }
             (is_last && is_predicate).then_some((Reach::Backwards, next))
         }
         Use::Idiom => idiom(words, index),
@@ -217,6 +229,9 @@ fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
         words.is(next, &["of", "than"]).then_some((Reach::Phrase, next + 1))
     } else if token.is_any(&["almost", "nearly"]) {
         words.is_verb(next).then_some((Reach::Phrase, next))
+    } else if token.is("or") {
+        (words.follows(index, &[","]) && words.is(next, &["so"]))
+            .then_some((Reach::Backwards, next + 1))
     } else if token.is("some") {
         let verb = next + usize::from(words.is(next, &["people", "sources", "historians"]));
         words.is(verb, &["say", "think", "believe"]).then_some((Reach::Clause, verb + 1))

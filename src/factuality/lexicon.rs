@@ -19,6 +19,8 @@ pub enum Use {
     /// Governs the words after it wherever it stands: "allegedly".
     Modifier,
     BeforeVerb,
+    /// Governs a noun with its "of": "the future capital of".
+    Adjective,
     /// Governs an infinitive: "plans to".
     BeforeInfinitive,
     /// Governs an infinitive after its object: "urged her to".
@@ -46,17 +48,22 @@ const CUES: &[(Doubt, Use, &str)] = &[
     (Doubt::Denied, Use::Modifier, "falsely wrongly mistakenly erroneously incorrectly"),
     (Doubt::Rumoured, Use::BeforeClause, "~rumour ~rumor ~allege ~allegation ~claim gossip"),
     (Doubt::Rumoured, Use::BeforeClause, "~speculate speculation ~suspect ~suggest suggestions"),
-    (Doubt::Rumoured, Use::BeforeClause, " believed ~pretend ~theory reports ~legend"),
+    (
+        Doubt::Rumoured,
+        Use::BeforeClause,
+        " believed ~pretend dreamed dreamt lied ~theory reports ~legend",
+    ),
     (Doubt::Rumoured, Use::BeforeInfinitive, "said thought reputed reported purported presumed"),
     (Doubt::Rumoured, Use::Modifier, "allegedly reportedly supposedly purportedly reputedly"),
     (Doubt::Rumoured, Use::Modifier, "alleged rumoured rumored supposed purported putative"),
-    (Doubt::Rumoured, Use::Idiom, "according some"),
+    (Doubt::Rumoured, Use::Idiom, "according some or"),
     (Doubt::Supposed, Use::Modal, "would could might may should can ca must ought"),
     (Doubt::Supposed, Use::Opener, "if unless suppose supposing assuming"),
     (Doubt::Supposed, Use::Modifier, "perhaps maybe possibly hypothetically hopefully"),
     (Doubt::Supposed, Use::BeforeClause, "possible possibility ~assume imagine"),
     (Doubt::Supposed, Use::Idiom, "had were when until d case"),
     (Doubt::Planned, Use::Modal, "will shall ll wo"),
+    (Doubt::Planned, Use::Adjective, "future proposed planned prospective intended"),
     (Doubt::Planned, Use::BeforeVerb, "please lets gonna wanna"),
     (Doubt::Planned, Use::BeforeClause, "~hope ~wish ~expect ~predict ~propose ~recommend ~demand"),
     (
@@ -136,6 +143,28 @@ pub const COMMANDS: &[&str] = &[
     "send", "tell", "find", "buy", "add", "feel", "stay", "click", "look", "come", "leave",
     "contact", "visit", "see", "note", "talk", "walk", "fill", "select", "follow", "avoid",
     "beware", "enjoy",
+];
+pub const RELATIVES: &[&str] = &[
+    "father",
+    "mother",
+    "son",
+    "daughter",
+    "brother",
+    "sister",
+    "wife",
+    "husband",
+    "widow",
+    "uncle",
+    "aunt",
+    "nephew",
+    "niece",
+    "cousin",
+    "grandfather",
+    "grandmother",
+    "grandson",
+    "granddaughter",
+    "parents",
+    "friend",
 ];
 pub const HEARSAY: &[&str] = &[
     "rumour",

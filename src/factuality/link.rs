@@ -2,21 +2,27 @@
 
 use std::ops::Range;
 
-use super::{Scope, Words};
+use super::lexicon::RELATIVES;
+use super::{Doubt, Scope, Words};
 use crate::text::WordClass;
 
 /// The most words between a possessive and the mention that they describe.
 const MAX_ASIDE: usize = 4;
+/// A longer middle may well hold a second clause, about the mention itself.
+const MAX_CLAUSE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Link {
+    /// The cue that says most: one that reverses the sense, if there is one.
     pub scope: Scope,
+    /// All cues that govern the link, each with its first token.
+    pub cues: Vec<(Doubt, usize)>,
     /// Whether the second mention is introduced as in "never forgave *his wife* Y". The cue does
     /// not touch such words, so they may state one relation while the verb withholds another.
     pub has_aside: bool,
 }
 
-/// The words must have two mentions. Of several cues, one that reverses the sense counts.
+/// The words must have two mentions.
 pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
     let [first, second] = words.mentions else { return None };
     let middle = first.end..second.start;
@@ -37,7 +43,11 @@ pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
             is_near && verb && awaits_verb(words, &middle)
         }
     };
-    let scope = scopes.iter().filter(reaches).min_by_key(|scope| scope.doubt)?;
+    let relative = relative(words, &middle);
+    let mut reaching: Vec<&Scope> = scopes.iter().filter(reaches).chain(&relative).collect();
+    reaching.sort_by_key(|scope| scope.doubt);
+    let scope = *reaching.first()?;
+    let cues = reaching.iter().map(|own| (own.doubt, own.cue.start)).collect();
     let aside = (middle.start.max(second.start.saturating_sub(MAX_ASIDE + 1))..second.start)
         .rfind(|&at| words.tokens[at].class() == WordClass::Possessive);
     let has_aside = aside.zip(scope.head).is_some_and(|(possessive, head)| {
@@ -46,7 +56,34 @@ pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
             && possessive + 1 < second.start
             && (possessive + 1..second.start).all(describes)
     });
-    Some(Link { scope: scope.clone(), has_aside })
+    Some(Link { scope: scope.clone(), cues, has_aside })
+}
+
+/// Finds the relative who is the verb's real subject or object, as in "X married Y's brother" and
+/// "the father of X was born in Y". "X is the son of Y" has no such verb.
+fn relative(words: Words, middle: &Range<usize>) -> Option<Scope> {
+    let [first, second] = [&words.mentions[0], &words.mentions[1]];
+    let owned = |end: usize| {
+        let is_owner = words.is(end, &["'"]) && words.is(end + 1, &["s"]);
+        (end + 2..end + 4).take_while(|_| is_owner).find(|&at| words.is(at, RELATIVES))
+    };
+    let of = |start: usize| {
+        start.checked_sub(2).filter(|&at| words.is(at + 1, &["of"]) && words.is(at, RELATIVES))
+    };
+    // In "X was born the son of Y", the relative is X.
+    let is_other =
+        |&noun: &usize| !(middle.start..noun).any(|at| words.is(at, &[",", "as", "born"]));
+    let noun = owned(second.end)
+        .or(of(first.start))
+        .or(owned(first.end))
+        .or(of(second.start).filter(is_other))?;
+    let acts = |at: usize| {
+        words.is_verb(at)
+            && words.tokens[at].is_content_word()
+            && !words.is(at, &["became", "named", "called"])
+    };
+    (middle.len() <= MAX_CLAUSE && middle.clone().any(acts))
+        .then(|| Scope::of_word(Doubt::Displaced, noun))
 }
 
 /// With both mentions in a scope: whether their link is what the cue is about, and not taken for

@@ -28,20 +28,24 @@ pub enum Doubt {
     Supposed,
     Planned,
     Questioned,
+    /// Said of a mention's relative.
+    Displaced,
 }
 
 impl Doubt {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Negated,
         Self::Denied,
         Self::Rumoured,
         Self::Supposed,
         Self::Planned,
         Self::Questioned,
+        Self::Displaced,
     ];
 
     pub fn name(self) -> &'static str {
-        ["negated", "denied", "rumoured", "supposed", "planned", "questioned"][self as usize]
+        ["negated", "denied", "rumoured", "supposed", "planned", "questioned", "displaced"]
+            [self as usize]
     }
 
     /// Whether it says that the opposite holds.

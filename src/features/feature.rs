@@ -57,8 +57,8 @@ impl Kind {
             MiddleWord | MiddleStem | AfterFirst | BeforeSecond => "between the mentions",
             Bigram | Trigram | Pattern | Edges | Frame => "the phrase",
             Skeleton => "the build of the words between the mentions",
-            Left | LeftWord => "before the mentions",
-            Right | RightWord => "after the mentions",
+            Left | LeftWord => "before the mentions,",
+            Right | RightWord => "after the mentions,",
             MentionWord | MentionHead | MentionStem | EitherMention => "a mention's word",
             MentionEnding => "the ending of",
             MentionShape => "a mention's capitals and digits",
@@ -117,6 +117,7 @@ impl Features {
 
     pub fn described(self, passage: &Passage) -> impl Iterator<Item = (Feature, String)> {
         let describe = |(kind, mut tokens): (Kind, Vec<usize>)| {
+            let is_at_edge = tokens.iter().any(|&token| token >= passage.tokens.len());
             tokens.retain(|&token| token < passage.tokens.len());
             tokens.sort_unstable();
             tokens.dedup();
@@ -140,7 +141,12 @@ impl Features {
                 });
             }
             let what = kind.description();
-            if words.is_empty() { what.into() } else { format!("{what} \"{}\"", words.join(" ")) }
+            match (words.is_empty(), is_at_edge) {
+                (true, false) => what.into(),
+                (true, true) => format!("{what} the sentence's edge"),
+                (false, false) => format!("{what} \"{}\"", words.join(" ")),
+                (false, true) => format!("{what} \"{}\" and the sentence's edge", words.join(" ")),
+            }
         };
         self.all.into_iter().zip(self.origins.into_iter().flatten().map(describe))
     }

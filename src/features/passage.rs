@@ -16,8 +16,9 @@ pub struct Passage<'a> {
     pub mentions: [Range<usize>; 2],
     /// The cue that governs the link between the mentions, if one does.
     pub link: Option<Link>,
-    /// For each token, whether it must not be taken at face value. Empty if there is no cue.
-    withheld: Vec<bool>,
+    /// For each token that must not be taken at face value, the first token of its cue. Empty if
+    /// there is no cue.
+    withheld: Vec<Option<u32>>,
 }
 
 /// A token of a passage, or a run of names or numbers.
@@ -49,17 +50,17 @@ impl<'a> Passage<'a> {
 
     fn find_doubts(&mut self) {
         let scopes = scopes(self.words());
+        self.link = link_doubt(self.words(), &scopes);
         if scopes.is_empty() {
             return;
         }
-        self.link = link_doubt(self.words(), &scopes);
-        self.withheld = vec![false; self.tokens.len()];
+        self.withheld = vec![None; self.tokens.len()];
         // In "could cause", the verb keeps its sense and the whole sentence is set aside.
         let keeps_sense =
             self.link.as_ref().is_some_and(|link| !link.scope.doubt.reverses() && !link.has_aside);
         for scope in scopes.iter().filter(|scope| scope.doubt.reverses() || !keeps_sense) {
             for &token in scope.governed.iter().chain(&scope.head) {
-                self.withheld[token] = true;
+                self.withheld[token] = Some(scope.cue.start as u32);
             }
         }
     }
@@ -103,7 +104,23 @@ impl<'a> Passage<'a> {
 
     #[inline]
     pub fn is_withheld(&self, token: usize) -> bool {
-        self.withheld.get(token).is_some_and(|&withheld| withheld)
+        self.cue_over(token).is_some()
+    }
+
+    /// The first token of the cue that withholds a token.
+    #[inline]
+    pub fn cue_over(&self, token: usize) -> Option<usize> {
+        self.withheld.get(token).copied().flatten().map(|cue| cue as usize)
+    }
+
+    /// The first token of each cue that governs the link or withholds a word.
+    pub fn cues(&self) -> Vec<usize> {
+        let of_link = self.link.iter().flat_map(|link| &link.cues).map(|&(_, token)| token);
+        let mut cues: Vec<usize> =
+            self.withheld.iter().flatten().map(|&cue| cue as usize).chain(of_link).collect();
+        cues.sort_unstable();
+        cues.dedup();
+        cues
     }
 
     /// A name or a number stands for all others.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Score;
 use crate::align::Label;
 use crate::extractor::ExtractorKind;
-use crate::factuality::Doubt;
+use crate::factuality::{Doubt, Link};
 
 /// A sentence with these log-odds or more is taken to word a fact.
 const WORDED: f32 = -1.0;
@@ -63,6 +63,13 @@ impl Idioms {
     /// A rule does not learn from the cue, so it must spell it.
     pub fn allow(&self, extractor: ExtractorKind, label: Label, doubt: Doubt) -> bool {
         extractor != ExtractorKind::Rules && self.0.binary_search(&(label.target, doubt)).is_ok()
+    }
+
+    /// The doubt that remains. "It is not true that X does not support Y" is no idiom.
+    pub fn doubt(&self, extractor: ExtractorKind, label: Label, link: &Link) -> Option<Doubt> {
+        let mut doubts = link.cues.iter().map(|&(doubt, _)| doubt);
+        let second_reversal = doubts.clone().filter(|doubt| doubt.reverses()).nth(1);
+        doubts.find(|&doubt| !self.allow(extractor, label, doubt)).or(second_reversal)
     }
 
     pub fn of(&self, target: u16) -> Vec<Doubt> {

@@ -99,16 +99,18 @@ impl Panel {
                     let mut same = hits_if_asserted.iter().filter(|other| other.label == hit.label);
                     has_aside && same.all(|other| other.score() <= hit.score() + VERB_ADDS_LITTLE)
                 };
-                findings.extend(hits.iter().map(|&hit| Finding {
-                    extractor: extractor.kind(),
-                    sentence: index as u32,
-                    label: hit.label.flipped(bag.is_reversed(index)),
-                    hit,
-                    doubt: passage.doubt().filter(|&doubt| {
-                        !(hit.spells_cue
-                            || needs_no_verb(hit)
-                            || self.idioms.allow(extractor.kind(), hit.label, doubt))
-                    }),
+                findings.extend(hits.iter().map(|&hit| {
+                    Finding {
+                        extractor: extractor.kind(),
+                        sentence: index as u32,
+                        label: hit.label.flipped(bag.is_reversed(index)),
+                        hit,
+                        doubt: passage
+                            .link
+                            .as_ref()
+                            .filter(|_| !hit.spells_cue && !needs_no_verb(hit))
+                            .and_then(|link| self.idioms.doubt(extractor.kind(), hit.label, link)),
+                    }
                 }));
             }
         }

@@ -10,7 +10,7 @@ use crate::extractor::{Effect, ExtractorKind, Record, SCORE_FLOOR};
 const ASSERTS: f32 = 0.0;
 
 /// By the kind of extractor, and then by source.
-pub struct Records([Vec<[AtomicU64; 4]>; ExtractorKind::ALL.len()]);
+pub struct Records([Vec<[AtomicU64; 6]>; ExtractorKind::ALL.len()]);
 
 impl Records {
     pub fn new(panel: &Panel) -> Self {
@@ -39,13 +39,25 @@ impl Records {
             sources.sort_unstable();
             sources.dedup();
             let is_vetoed = counted.into_iter().any(|own| own.hit.effect == Effect::Vetoes);
+            let is_alone = same.iter().all(|own| {
+                own.extractor == ExtractorKind::Rules
+                    || own.doubt.is_some()
+                    || own.hit.score() < ASSERTS
+            });
             let in_kb = facts.contains(&same[0].label);
             let asserting = sources.iter().filter(|own| own.2).count();
             for &(extractor, source, asserts) in &sources {
                 let is_veto = extractor == ExtractorKind::Rules && !asserts;
                 let conflicts =
                     if is_veto { in_kb } else { is_vetoed || !in_kb && !facts.is_empty() };
-                let counts = [true, in_kb, asserting > usize::from(asserts), conflicts];
+                let counts = [
+                    true,
+                    in_kb,
+                    asserting > usize::from(asserts),
+                    conflicts,
+                    is_alone,
+                    is_alone && in_kb,
+                ];
                 for (sum, _) in self.0[extractor as usize][source as usize]
                     .iter()
                     .zip(counts)
@@ -58,10 +70,10 @@ impl Records {
     }
 
     pub fn of(&self, kind: ExtractorKind) -> Vec<Record> {
-        let record = |counts: &[AtomicU64; 4]| {
-            let [pairs, in_kb, overlap, conflicts] =
+        let record = |counts: &[AtomicU64; 6]| {
+            let [pairs, in_kb, overlap, conflicts, alone @ ..] =
                 counts.each_ref().map(|sum| sum.load(Ordering::Relaxed));
-            Record { pairs, in_kb, overlap, conflicts }
+            Record { pairs, in_kb, overlap, conflicts, alone }
         };
         self.0[kind as usize].iter().map(record).collect()
     }

@@ -4,7 +4,7 @@ use super::texts::read_held_out;
 use super::{Model, TrainingSettings, Weighing, pilot};
 use crate::align::{Bags, Label, Labeller, Negatives, Targets};
 use crate::base::{Progress, Ragged, Silent};
-use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE};
+use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
 use crate::classifier;
 use crate::evaluate::Evaluation;
 use crate::extractor::{Context, ExtractorKind, Record};
@@ -123,13 +123,14 @@ impl Trainer<'_> {
         self.own_coverage(target).or(self.settings.kb_coverage)
     }
 
-    /// A relation's coverage if it is given or measured, and whether the relation is measured.
-    fn known_coverage(&self, target: usize, weighing: Option<&Weighing>) -> (Option<f64>, bool) {
-        match (self.measured.get(target), weighing) {
-            (Some(true), Some(own)) => (Some(own.calibration.scale(0, target).coverage), true),
-            (Some(_), _) => (self.given_coverage(target), false),
-            (None, _) => (None, false),
-        }
+    /// A relation's coverage, if it is given or could be estimated.
+    fn known_coverage(&self, target: usize, weighing: Option<&Weighing>) -> Option<f64> {
+        let is_measured = *self.measured.get(target)?;
+        let calibration = &weighing?.calibration;
+        let scale = calibration.scale(0, target);
+        let has_own = scale.threshold(Question::IsTrue).is_some();
+        let estimate = if has_own { scale.coverage } else { calibration.coverage };
+        self.given_coverage(target).or(is_measured.then_some(estimate))
     }
 
     /// Also returns each learned relation's rough coverage.

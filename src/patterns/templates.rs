@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::hash::{self, mix};
 use crate::features::{Item, Passage};
 use crate::rules::quoted;
-use crate::text::{STEM_CHARS, Shape};
+use crate::text::{STEM_CHARS, Shape, is_modifier};
 
 const MAX_EXACT: usize = 8;
 /// A middle of up to this many items is also taken with a word from outside.
@@ -127,7 +127,7 @@ pub fn spell(passage: &Passage, key: Key, reversed: bool) -> Option<String> {
 /// Gaps need a content word: "X and ... Y" is right for a few seeds only by chance.
 pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
     let middle = passage.core();
-    if middle.len() > WIDEST {
+    if middle.len() > WIDEST || is_modifier(&passage.tokens[passage.mentions[1].end..]) {
         return;
     }
     let [first_type, second_type] =

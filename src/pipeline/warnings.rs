@@ -81,7 +81,7 @@ pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<Str
         ));
     }
     let coverage = report.kb_coverage;
-    if coverage.estimated && coverage.share < DOUBTFUL_COVERAGE {
+    if coverage.estimated && !only_rules && coverage.share < DOUBTFUL_COVERAGE {
         warnings.push(format!(
             "the KB seems to have only {:.0}% of the stated facts. Text that states the relations \
              vaguely looks the same, so read some of the new facts, and set --kb-coverage if you know better",

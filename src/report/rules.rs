@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::extractor::Record;
 use crate::model::{Model, Training};
 
@@ -11,8 +12,9 @@ pub struct RuleReport {
     pub relation: String,
     pub veto: bool,
     pub stated_confidence: Option<f64>,
-    /// Whether the KB has enough to judge it by. If not, it works at `confidence`.
+    /// Whether the KB has enough to judge it by.
     pub measured: bool,
+    /// The stated one, as the KB has corrected it.
     pub confidence: Option<f64>,
     #[serde(flatten)]
     pub record: Record,
@@ -30,13 +32,17 @@ impl RuleReport {
                 .targets
                 .place(&rule.relation)
                 .is_some_and(|own| usize::from(own) < model.targets.learned);
+            let is_measured = model
+                .targets
+                .place(&rule.relation)
+                .is_some_and(|own| training.measured.get(usize::from(own)) == Some(&true));
             let agreed = if veto { record.pairs - record.in_kb } else { record.in_kb };
             Self {
                 name: rule.name.clone(),
                 relation: rule.relation.clone(),
                 veto,
                 stated_confidence: rule.confidence,
-                measured: !veto && claim.is_none(),
+                measured: is_measured && record.pairs >= MIN_FACTS_TO_MEASURE,
                 confidence: claim.map(|claim| claim.confidence),
                 record,
                 precision: (is_learned && record.pairs > 0)

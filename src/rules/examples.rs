@@ -120,6 +120,9 @@ impl Marked {
                 },
             });
             let tags = self.tag_columns(&mentions);
+            if mentions[0].entity == mentions[1].entity {
+                continue;
+            }
             read(&Passage::of(Sentence {
                 text: &self.text,
                 offset: 0,
@@ -227,7 +230,7 @@ fn describe(stop: Stop, pattern: &Pattern, passage: &Passage) -> String {
     };
     let cause = match stop.wanted {
         Wanted::Step(step) => format!("it wants `{}` and finds {found}", step.text),
-        Wanted::Slot(side) => format!("it wants {} and finds {found}", pattern.slots[side].text),
+        Wanted::SecondSlot => format!("it wants {} and finds {found}", pattern.slots[1].text),
         Wanted::TypeOf(side) => match passage.sentence.typed(side).kind {
             "" => format!("it wants {}, and {found} has no type", pattern.slots[side].text),
             kind => {

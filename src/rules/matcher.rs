@@ -11,7 +11,7 @@ use super::pattern::{Element, Pattern, Step, Test};
 use crate::factuality::Words;
 use crate::features::Passage;
 use crate::kb::{Kb, Typed};
-use crate::text::Shape;
+use crate::text::{Shape, is_modifier};
 
 /// Places between tokens, as bits that count from the start of a part.
 pub type Places = u128;
@@ -26,8 +26,10 @@ pub struct Scene<'a> {
     kb: Option<&'a Kb>,
     /// Without one, tags are unknown and every word is taken at face value.
     passage: Option<&'a Passage<'a>>,
-    /// Whether a word that a cue governs fails to match.
-    pub heeds_cues: bool,
+    /// A word that a cue withholds does not match, unless the cue is one of these. None heeds no cue.
+    spelled: Option<Vec<usize>>,
+    /// A token that only a gap may take.
+    hidden: Option<usize>,
     tags: OnceCell<Vec<&'a str>>,
 }
 
@@ -44,8 +46,8 @@ pub struct Stop<'p> {
 #[derive(Clone, Copy)]
 pub enum Wanted<'p> {
     Step(&'p Step),
-    /// The slot with this place in the text.
-    Slot(usize),
+    SecondSlot,
+    /// That of the slot with this place in the text.
     TypeOf(usize),
     /// A mention that is not a possessor, as "Bo" is in "married Bo's sister".
     WholePhrase,
@@ -57,13 +59,21 @@ impl<'a> Scene<'a> {
         Self {
             kb: Some(kb),
             passage: Some(passage),
-            heeds_cues: true,
+            spelled: Some(Vec::new()),
             ..Self::bare(passage.words(), mentions)
         }
     }
 
     pub fn bare(words: Words<'a>, mentions: [Typed<'a>; 2]) -> Self {
-        Self { words, mentions, kb: None, passage: None, heeds_cues: false, tags: OnceCell::new() }
+        Self {
+            words,
+            mentions,
+            kb: None,
+            passage: None,
+            spelled: None,
+            hidden: None,
+            tags: OnceCell::new(),
+        }
     }
 
     pub fn matches(&self, pattern: &Pattern) -> bool {
@@ -75,13 +85,34 @@ impl<'a> Scene<'a> {
             && self.run(pattern).is_ok()
     }
 
+    /// None if it does not match, and else whether it spells every cue that governs the link. It
+    /// spells a cue if it cannot match without that token, and then the cue withholds nothing from it.
+    pub fn read(&mut self, pattern: &Pattern) -> Option<bool> {
+        let spelled = self.spelled.take();
+        if !self.matches(pattern) {
+            self.spelled = spelled;
+            return None;
+        }
+        let mut cues = self.passage.map(Passage::cues).unwrap_or_default();
+        cues.retain(|&cue| {
+            self.hidden = Some(cue);
+            !self.matches(pattern)
+        });
+        let link = self.passage.and_then(|passage| passage.link.as_ref());
+        let spells = link.is_some_and(|link| link.cues.iter().all(|(_, cue)| cues.contains(cue)));
+        (self.spelled, self.hidden) = (Some(cues), None);
+        let matches = self.matches(pattern);
+        self.spelled = spelled;
+        matches.then_some(spells)
+    }
+
     /// The middle comes first, since it rules out the most.
     pub fn run<'p>(&self, pattern: &'p Pattern) -> Result<(), Stop<'p>> {
         let [first, second] = self.words.mentions else { unreachable!("a scene has two mentions") };
         let (middle, total) = (first.end..second.start, self.words.tokens.len());
         let mut progress = 0;
         if middle.len() > MAX_TOKENS {
-            return Err(Stop { wanted: Wanted::Slot(1), token: middle.start, progress });
+            return Err(Stop { wanted: Wanted::SecondSlot, token: middle.start, progress });
         }
         let left = first.start.saturating_sub(MAX_TOKENS)..first.start;
         let right = second.end..total.min(second.end + MAX_TOKENS);
@@ -94,30 +125,21 @@ impl<'a> Scene<'a> {
         let Extent { starts, ends } = extent_of(1);
         let stop = |wanted, token, progress| Err(Stop { wanted, token, progress });
         if reached & starts == 0 {
-            return stop(Wanted::Slot(1), middle.start + reached.ilog2() as usize, progress);
+            return stop(Wanted::SecondSlot, middle.start + reached.ilog2() as usize, progress);
         }
         let anywhere = Places::MAX >> (MAX_TOKENS - left.len());
         let reached = self.walk(&pattern.parts[0], &left, anywhere, &mut progress)?;
         if reached & first_extent.starts == 0 {
-            return stop(Wanted::Slot(0), left.start + reached.ilog2() as usize, progress);
+            let last = pattern.parts[0].last().expect("without a step, every place is reached");
+            return stop(Wanted::Step(last), first.start.saturating_sub(1), progress);
         }
         self.walk(&pattern.parts[2], &right, ends, &mut progress)?;
-        if pattern.parts[2].is_empty() && self.is_possessor(second.end) {
+        if pattern.parts[2].is_empty() && is_modifier(&self.words.tokens[second.end..]) {
             return stop(Wanted::WholePhrase, second.end, progress);
         }
         match (0..2).find(|&side| !self.has_type(pattern, side)) {
             Some(side) => stop(Wanted::TypeOf(side), self.words.mentions[side].start, progress + 1),
             None => Ok(()),
-        }
-    }
-
-    fn is_possessor(&self, after: usize) -> bool {
-        match self.words.tokens[after..] {
-            [mark, next, ..] if mark.is("'") => next.is("s"),
-            [mark, next, ..] if mark.is("-") => {
-                mark.end == next.start && next.shape == Shape::Lower
-            }
-            _ => false,
         }
     }
 
@@ -195,9 +217,12 @@ impl<'a> Scene<'a> {
 
     fn passes(&self, test: &Test, index: usize) -> bool {
         let token = self.words.tokens[index];
-        let is_meant =
-            || !(self.heeds_cues && self.passage.is_some_and(|own| own.is_withheld(index)));
+        let is_meant = || {
+            let cue = self.passage.and_then(|passage| passage.cue_over(index));
+            cue.zip(self.spelled.as_ref()).is_none_or(|(cue, spelled)| spelled.contains(&cue))
+        };
         match test {
+            _ if self.hidden == Some(index) => false,
             Test::Words(words) => words.binary_search(&token.word).is_ok() && is_meant(),
             Test::Prefix(start) => {
                 let mut letters = token.text(self.words.text).chars().flat_map(char::to_lowercase);

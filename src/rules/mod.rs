@@ -23,9 +23,7 @@ use crate::kb::Type;
 use matcher::Scene;
 use pattern::Pattern;
 
-/// A rule with this many pairs is judged by the KB alone, if its relation is measured.
-const MIN_PAIRS_TO_MEASURE: u64 = 30;
-/// With fewer, its stated confidence weighs as much as this many pairs.
+/// Against the KB's verdicts, a stated confidence weighs as much as this many pairs.
 const STATED_WEIGHT: f64 = 20.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,28 +38,15 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Whether the subject comes later in the text, for each order in which it matches.
-    fn orders(&self, scene: &Scene) -> impl Iterator<Item = bool> {
-        [false, true].into_iter().filter(|&reversed| {
-            let mut own = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
-            own.any(|pattern| scene.matches(pattern))
-        })
-    }
-
-    /// Whether one of its own words is the cue that governs the link.
-    fn spells_cue(&self, passage: &Passage) -> bool {
-        passage.link.as_ref().is_some_and(|link| {
-            let cue = passage.tokens[link.scope.cue.start];
-            self.patterns.iter().any(|pattern| pattern.spells(cue))
-        })
-    }
-
-    /// Calls `found` for each order in which it matches, and tells it whether it spells the cue.
+    /// Calls `found` for each order in which it matches, and tells it whether it spells the cues.
     fn read(&self, passage: &Passage, scene: &mut Scene, mut found: impl FnMut(bool, bool)) {
-        if self.phrases || passage.sentence.is_linked() {
-            let spells_cue = self.spells_cue(passage);
-            scene.heeds_cues = !spells_cue;
-            self.orders(scene).for_each(|reversed| found(reversed, spells_cue));
+        for reversed in
+            [false, true].into_iter().filter(|_| self.phrases || passage.sentence.is_linked())
+        {
+            let own = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
+            if let Some(spells_cues) = own.filter_map(|pattern| scene.read(pattern)).max() {
+                found(reversed, spells_cues);
+            }
         }
     }
 
@@ -84,6 +69,11 @@ impl Rules {
         &self.0
     }
 
+    pub fn vetoes(mut self) -> Self {
+        self.0.retain(|rule| rule.confidence.is_none());
+        self
+    }
+
     pub fn asserted_relations(&self) -> Vec<&str> {
         let asserting = self.0.iter().filter(|rule| rule.confidence.is_some());
         asserting.map(|rule| rule.relation.as_str()).collect()
@@ -101,7 +91,7 @@ pub struct RuleExtractor {
     pub rules: Rules,
     /// For each rule. A veto of a relation that nothing gives has none.
     targets: Vec<Option<u16>>,
-    /// For each rule that the KB could not measure.
+    /// For each rule that is no veto.
     claims: Vec<Option<Claim>>,
 }
 
@@ -111,19 +101,19 @@ impl RuleExtractor {
         Self { claims: vec![None; rules.0.len()], rules, targets }
     }
 
-    /// Sets the claims by what the rules did. `coverage` gives that of a relation, if it is known,
-    /// and whether the relation is measured.
-    pub fn settle(&mut self, records: &[Record], coverage: impl Fn(u16) -> (Option<f64>, bool)) {
+    /// Sets the claims by what the rules did. `coverage` gives that of a relation, if it is known.
+    pub fn settle(&mut self, records: &[Record], coverage: impl Fn(u16) -> Option<f64>) {
         let claim = |((rule, target), record): ((&Rule, &Option<u16>), &Record)| {
-            let (stated, (coverage, measured)) = (rule.confidence?, coverage((*target)?));
-            let (pairs, in_kb) = (record.pairs as f64, record.in_kb as f64);
-            match coverage.filter(|_| !rule.phrases) {
-                Some(_) if measured && record.pairs >= MIN_PAIRS_TO_MEASURE => None,
+            let (stated, all) = (rule.confidence?, [record.pairs, record.in_kb]);
+            Some(match coverage((*target)?).filter(|_| !rule.phrases) {
+                // A claim decides only where the other extractors see nothing, and it may do worse there.
                 Some(coverage) => {
-                    Some(Claim { confidence: updated(stated, pairs, in_kb, coverage), coverage })
+                    let [overall, alone] =
+                        [all, record.alone].map(|own| updated(stated, own, coverage));
+                    Claim { confidence: overall.min(alone), coverage }
                 }
-                None => Some(Claim { confidence: stated, coverage: in_kb / (pairs + 1.0) }),
-            }
+                None => Claim { confidence: stated, coverage: all[1] as f64 / (all[0] + 1) as f64 },
+            })
         };
         self.claims = self.rules.0.iter().zip(&self.targets).zip(records).map(claim).collect();
     }
@@ -134,7 +124,8 @@ impl RuleExtractor {
 }
 
 /// The likeliest confidence, given how many of a rule's pairs the KB has.
-fn updated(stated: f64, pairs: f64, in_kb: f64, coverage: f64) -> f64 {
+fn updated(stated: f64, counts: [u64; 2], coverage: f64) -> f64 {
+    let [pairs, in_kb] = counts.map(|count| count as f64);
     (0..50).fold(stated, |confidence, _| {
         let true_though_missing = Claim { confidence, coverage }.though_missing();
         (STATED_WEIGHT * stated + in_kb + (pairs - in_kb) * true_though_missing)

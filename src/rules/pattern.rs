@@ -64,12 +64,11 @@ pub enum Test {
 }
 
 impl Element {
-    /// Whether it holds such a test, outside a `!`.
-    fn has(&self, wanted: &impl Fn(&Test) -> bool, even_negated: bool) -> bool {
+    fn uses_tags(&self) -> bool {
         match self {
-            Self::One(test) | Self::Run(test) => wanted(test),
-            Self::Either(all) => all.iter().flatten().any(|own| own.has(wanted, even_negated)),
-            Self::Not(inner) => even_negated && inner.has(wanted, even_negated),
+            Self::One(test) | Self::Run(test) => matches!(test, Test::Tag { .. }),
+            Self::Either(all) => all.iter().flatten().any(Self::uses_tags),
+            Self::Not(inner) => inner.uses_tags(),
             Self::Gap(_) | Self::Start | Self::End => false,
         }
     }
@@ -117,16 +116,7 @@ impl Pattern {
         Self { parts, slots, reversed, triggers }
     }
 
-    fn elements(&self) -> impl Iterator<Item = &Element> {
-        self.parts.iter().flatten().map(|step| &step.element)
-    }
-
-    pub fn spells(&self, token: Token) -> bool {
-        let is_it = |test: &Test| matches!(test, Test::Words(all) if all.contains(&token.word));
-        self.elements().any(|element| element.has(&is_it, false))
-    }
-
     pub fn uses_tags(&self) -> bool {
-        self.elements().any(|element| element.has(&|test| matches!(test, Test::Tag { .. }), true))
+        self.parts.iter().flatten().any(|step| step.element.uses_tags())
     }
 }

@@ -137,7 +137,8 @@ impl PhraseFinder for Finder {
                     Words { text, tokens: &tokens, mentions: &mentions },
                     pair.map(typed),
                 );
-                if self.rules.0.iter().any(|rule| rule.orders(&scene).next().is_some()) {
+                if self.rules.0.iter().flat_map(|rule| &rule.patterns).any(|own| scene.matches(own))
+                {
                     pairs.push(pair.map(|own| own.argument.clone()));
                 }
             }

@@ -26,7 +26,7 @@ const IRREGULAR_NOUNS: &str = "\
     person people, child children, foot feet, tooth teeth, mouse mice, wife wives, life lives, \
     knife knives, wolf wolves, leaf leaves, half halves, shelf shelves, hero heroes, \
     potato potatoes, tomato tomatoes, volcano volcanoes, movie movies, cookie cookies, \
-    species species, series series, virus viruses, campus campuses, genus genera, bus buses, \
+    species species, rabies rabies, diabetes diabetes, series series, virus viruses, campus campuses, genus genera, bus buses, \
     gas gases, crisis crises, analysis analyses, criterion criteria, phenomenon phenomena, \
     bacterium bacteria, fungus fungi, alumnus alumni, niche niches, monarch monarchs";
 

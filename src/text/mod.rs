@@ -7,7 +7,7 @@ mod tokens;
 mod word_class;
 
 pub use forms::{forms, singular};
-pub use phrases::{insertion_at, is_plural, name_at, noun_phrases};
+pub use phrases::{insertion_at, is_modifier, is_plural, name_at, noun_phrases};
 pub use sentences::split_sentences;
 pub use tokens::{STEM_CHARS, Shape, Token, tokens, tokens_before, tokens_in, word_hash};
 pub use word_class::WordClass;

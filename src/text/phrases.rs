@@ -36,6 +36,9 @@ const LIGHT_VERBS: &[&str] = &[
     "receiving",
     "beating",
     "alongside",
+    "excluding",
+    "serving",
+    "one",
     "amongst",
     "throughout",
     "unlike",
@@ -82,6 +85,15 @@ pub fn insertion_at(tokens: &[Token], text: &str) -> usize {
     let end = (2..tokens.len().min(MAX_INSERTION)).find(|&index| tokens[index].is(close));
     let verb = |end: &usize| tokens[end + 1..].iter().find(|token| !token.is_adverb(text));
     end.filter(|end| verb(end).is_some_and(|own| own.is_verb(text))).map_or(0, |end| end + 1)
+}
+
+/// Whether what stands before these tokens only describes them: "Bo's sister", "Tarn-based".
+pub fn is_modifier(after: &[Token]) -> bool {
+    match after {
+        [mark, next, ..] if mark.is("'") => next.is("s"),
+        [mark, next, ..] if mark.is("-") => mark.end == next.start && next.shape == Shape::Lower,
+        _ => false,
+    }
 }
 
 pub fn is_plural(word: &str) -> bool {

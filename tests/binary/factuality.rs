@@ -103,7 +103,13 @@ fn a_relation_that_is_worded_with_a_cue_keeps_such_sentences() {
         let [one, other] = world.state(["Person", "Person"], "S is supporting O.");
         world.add_fact(triple("supports", &one, &other), n % 5 == 0);
     }
-    world.state(["Person", "Person"], "S never attacked O.");
+    for wording in [
+        "S never attacked O.",
+        "If S is not supporting O, we lose.",
+        "It is not true that S is not supporting O.",
+    ] {
+        world.state(["Person", "Person"], wording);
+    }
     let scratch = world.scratch();
     scratch.run();
     assert!(scratch.published().keys().all(|fact| world.hidden.contains(fact)));

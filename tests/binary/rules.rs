@@ -64,7 +64,21 @@ fn each_element_matches_what_it_should() {
         ),
         ("!of {subject} led {object}", "[A] led [B]|So [A] led [B]", "The son of [A] led [B]"),
         ("{subject} 's wife {object}", "[A]’s wife [B]|[A] 's wife [B]", "[A] s wife [B]"),
-        ("{subject} does not back {object}", "[A] doesn't back [B]", "[A] does back [B]"),
+        (
+            "{subject} does not back {object}",
+            "[A] doesn't back [B]",
+            "[A] does back [B]|If [A] does not back [B], we lose.|It is false that [A] does not back [B]",
+        ),
+        (
+            "{subject} had? ...1 wed {object}",
+            "[A] had wed [B]",
+            "Had [A] wed [B], all would differ.",
+        ),
+        (
+            "{subject} ...1 wed {object} and never left",
+            "[A] wed [B] and never left",
+            "[A] never wed [B] and never left",
+        ),
         ("{subject} 生于 {object}", "[A]生于[B]", "[A]生[B]"),
     ] {
         for sentence in matching.split('|') {
@@ -157,6 +171,15 @@ fn the_kb_overrules_a_bad_rule() {
 }
 
 #[test]
+fn a_measured_rule_also_gives_its_rare_wordings() {
+    let world = World::new().add("[Ada] established [Quill].");
+    let pattern = "{subject} (founded | set up | established) {object}";
+    let scratch = run_with(&world, &rule("good", "founded", pattern, "confidence = 0.98"));
+    assert_eq!(scratch.report()["rules"][0]["measured"], true);
+    assert!(scratch.pairs("founded").contains(&"Ada Quill".into()));
+}
+
+#[test]
 fn a_veto_holds_a_fact_back_and_lists_it() {
     let world = World::new()
         .add("[Ada] founded [Quill].")
@@ -172,6 +195,11 @@ fn a_veto_holds_a_fact_back_and_lists_it() {
     assert_mentions(
         &scratch.read("output/current/conflicts.tsv"),
         &["founded\tAda\tQuill", "the rule buyer vetoes it"],
+    );
+    scratch.ok(&format!("{RUN} --rules rules.toml --extractors classifier"));
+    assert_mentions(
+        &scratch.ok("explain founded Ada Quill"),
+        &["not published", "vetoes it in:\n\n  [Ada] only bought [Quill]."],
     );
 }
 
