@@ -45,7 +45,11 @@ impl Default for TrainingSettings {
 impl TrainingSettings {
     /// A small corpus has few labels to spare, and can afford more folds.
     pub(super) fn folds_for(&self, sentences: usize) -> usize {
-        self.folds.unwrap_or(if sentences <= 150_000 { 8 } else { 6 })
+        self.folds.unwrap_or(match sentences {
+            0..=20_000 => 16,
+            20_001..=150_000 => 8,
+            _ => 6,
+        })
     }
 
     /// A small corpus needs more passes to take as many steps.
