@@ -9,11 +9,11 @@ use crate::fuse::{Finding, Fused, Reading, UNSTATED};
 use crate::kb::Kb;
 use crate::model::Model;
 
-/// With these log-odds a text may mean a fact, that the KB speaks against.
+/// With these log-odds a text may mean a fact that the KB speaks against.
 const PLAUSIBLE: f32 = -2.0;
-
 /// Such a fact is listed from this probability up, by its text alone.
 const CLEARLY_STATED: f64 = 0.85;
+/// What is left of the patterns' claim for the worse order of a pair.
 const WRONG_WAY_ROUND: f64 = 0.2;
 
 /// Applies one model, with one KB's hints, to any bags.

@@ -98,17 +98,12 @@ impl<'a> Bootstrap<'a> {
             ground.labels(pair).for_each(|label| *companions.entry(label).or_default() += 1);
         }
         let is_usual = |&(_, pairs): &(Label, usize)| pairs * 5 >= known.len();
+        let orders = if seeds.symmetric { 2.0 } else { 1.0 };
+        let surplus = known.len() as f64 / orders / MIN_PAIRS as f64;
         let mut bootstrap = Self {
             ground,
             seeds,
-            strictness: match seeds.coverage {
-                Some(_) => 1.0,
-                None => (known.len() as f64
-                    / f64::from(1 + u8::from(seeds.symmetric))
-                    / MIN_PAIRS as f64)
-                    .sqrt()
-                    .max(1.0),
-            },
+            strictness: if seeds.coverage.is_some() { 1.0 } else { surplus.sqrt().max(1.0) },
             has_one_object: subjects.len() * 5 >= known.len() * 4,
             companions: companions.into_iter().filter(is_usual).map(|(label, _)| label).collect(),
             known,

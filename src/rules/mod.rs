@@ -126,6 +126,8 @@ impl RuleExtractor {
 /// The likeliest confidence, given how many of a rule's pairs the KB has.
 fn updated(stated: f64, counts: [u64; 2], coverage: f64) -> f64 {
     let [pairs, in_kb] = counts.map(|count| count as f64);
+    // No evidence could move a confidence of 1.
+    let stated = stated.min(0.999);
     (0..50).fold(stated, |confidence, _| {
         let true_though_missing = Claim { confidence, coverage }.though_missing();
         (STATED_WEIGHT * stated + in_kb + (pairs - in_kb) * true_though_missing)
