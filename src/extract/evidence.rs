@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Basis, Doubting, Evidence, Hearing, Judge};
 use crate::align::{Bag, Label};
-use crate::extractor::{Effect, ExtractorKind};
+use crate::extractor::Effect;
 use crate::factuality::speaker;
 use crate::features::Passage;
 use crate::fuse::Finding;
@@ -43,7 +43,7 @@ impl Judge<'_> {
             }
             _ => own.hit.score(),
         };
-        let all = self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own));
+        let all = self.findings(hearing, label);
         let mut findings: Vec<(f32, Finding)> = all
             .filter(|own| own.hit.effect != Effect::Vetoes)
             .map(|own| (strength(own), *own))
@@ -92,10 +92,7 @@ impl Judge<'_> {
                     self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source)
                 };
                 let found_by = agreeing.map(name).collect();
-                chosen.push(Evidence {
-                    found_by,
-                    ..Evidence::of(&sentence, bag.is_reversed(index) == label.reversed)
-                });
+                chosen.push(Evidence { found_by, ..Evidence::of(bag, index, label) });
             }
         }
         // The first and the last in the order of their spelling, which for ISO dates is that of time.
@@ -111,7 +108,7 @@ impl Judge<'_> {
         if hearing.reading.asserted == bag.size() {
             return doubts;
         }
-        let findings = equivalents().flat_map(|own| hearing.asserted(own));
+        let findings = self.findings(hearing, label);
         let counted: BTreeSet<u32> =
             findings.filter(|own| own.hit.score() > WORDS_IT).map(|own| own.sentence).collect();
         for index in (0..bag.size()).filter(|&index| !counted.contains(&(index as u32))) {
@@ -119,11 +116,7 @@ impl Judge<'_> {
             let Some(link) = &passage.link else { continue };
             let (doubt, plain) = (link.scope.doubt, passage.as_if_asserted());
             hits.clear();
-            let readers = self
-                .model
-                .panel
-                .extractors()
-                .filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules);
+            let readers = self.model.panel.readers(bag);
             readers.for_each(|own| own.read(&plain, self.context(hearing), &mut hits));
             let is_it = |own: Label| {
                 equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)))
@@ -134,10 +127,7 @@ impl Judge<'_> {
                 && doubts.iter().all(|own| own.sentence.text != passage.sentence.text)
             {
                 doubts.push(Doubting {
-                    sentence: Evidence::of(
-                        &passage.sentence,
-                        bag.is_reversed(index) == label.reversed,
-                    ),
+                    sentence: Evidence::of(bag, index, label),
                     doubt,
                     cue: passage.cue_text().into(),
                     speaker: speaker(passage.words()).map(|tokens| passage.text_of(tokens).into()),

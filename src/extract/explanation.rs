@@ -95,13 +95,13 @@ impl Judge<'_> {
     }
 
     fn vetoes(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<(Evidence, String)> {
-        let findings = self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own));
+        let findings = self.findings(hearing, label);
         let describe = |veto: &Finding| {
             let index = veto.sentence as usize;
             let passage = Passage::of(bag.sentence(index));
             let name =
                 self.model.panel.extractor(veto.extractor).source_name(&passage, veto.hit.source);
-            (Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed), name)
+            (Evidence::of(bag, index, label), name)
         };
         findings
             .filter(|own| own.hit.effect == Effect::Vetoes)
@@ -142,7 +142,7 @@ impl Judge<'_> {
                 )
             });
             SentencePart {
-                sentence: Evidence::of(&passage.sentence, bag.is_reversed(index) == label.reversed),
+                sentence: Evidence::of(bag, index, label),
                 findings: findings.collect(),
                 cue: passage.doubt().map(|doubt| (doubt.name(), passage.cue_text().into())),
             }

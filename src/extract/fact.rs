@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Objection;
+use crate::align::{Bag, Label};
 use crate::corpus::{Sentence, Source};
 use crate::factuality::Doubt;
 
@@ -75,11 +76,12 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn of(sentence: &Sentence<&str>, subject_first: bool) -> Self {
+    /// One of a bag's sentences, with its mentions in the roles that the fact gives them.
+    pub(super) fn of(bag: Bag, index: usize, label: Label) -> Self {
+        let sentence = bag.sentence(index);
         let code_points = |byte: u32| sentence.text[..byte as usize].chars().count() as u32;
-        let [first, second] =
-            sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
-        let (subject, object) = if subject_first { (first, second) } else { (second, first) };
+        let spans = sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
+        let [subject, object] = label.flipped(bag.is_reversed(index)).arrange(spans);
         let Sentence { text, offset, source, .. } = sentence.map(String::from);
         Self { text, offset, subject, object, source, found_by: Vec::new() }
     }

@@ -84,7 +84,7 @@ impl Verdict {
 
 impl Hearing {
     /// The findings that count for or against a fact.
-    pub(super) fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
+    fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
         self.reading.findings_of(label).iter().filter(|own| own.doubt.is_none())
     }
 }
@@ -96,6 +96,15 @@ impl<'a> Judge<'a> {
 
     pub(super) fn context(&self, hearing: &Hearing) -> Context<'a> {
         Context { kb: self.kb, fold: hearing.fold }
+    }
+
+    /// The findings that count for or against a fact or its equivalents.
+    pub(super) fn findings<'h>(
+        &self,
+        hearing: &'h Hearing,
+        label: Label,
+    ) -> impl Iterator<Item = &'h Finding> + use<'h> {
+        self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own))
     }
 
     pub(super) fn hear(&self, bag: Bag, hearing: &mut Hearing) {
@@ -135,9 +144,10 @@ impl<'a> Judge<'a> {
         label: Label,
         question: Question,
     ) -> Verdict {
-        let equivalents = || self.model.targets.equivalents(label);
         let best = |each: &dyn Fn(Label) -> Verdict| {
-            equivalents()
+            self.model
+                .targets
+                .equivalents(label)
                 .map(each)
                 .reduce(Verdict::or_better)
                 .expect("a label is its own equivalent")
@@ -146,11 +156,7 @@ impl<'a> Judge<'a> {
             let fused = self.fused(&hearing.fused, hearing.view, &hearing.known, own, question);
             self.claimed(hearing, own, question).fold(fused, Verdict::or_better)
         });
-        let is_plausible = || {
-            equivalents()
-                .flat_map(|own| hearing.asserted(own))
-                .any(|own| own.hit.score() > PLAUSIBLE)
-        };
+        let is_plausible = || self.findings(hearing, label).any(|own| own.hit.score() > PLAUSIBLE);
         if !verdict.is_sure_enough() && !is_plausible() {
             return verdict;
         }

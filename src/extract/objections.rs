@@ -80,15 +80,14 @@ fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool 
 
 impl Judge<'_> {
     pub(super) fn objection(&self, bag: Bag, hearing: &Hearing, label: Label) -> Option<Objection> {
-        let equivalents = || self.model.targets.equivalents(label);
-        let veto = equivalents()
-            .flat_map(|own| hearing.asserted(own))
-            .find(|own| own.hit.effect == Effect::Vetoes);
+        let veto = self.findings(hearing, label).find(|own| own.hit.effect == Effect::Vetoes);
         let vetoed = veto.zip(self.model.panel.rules.as_ref()).map(|(veto, extractor)| {
             Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
         });
         vetoed.or_else(|| {
-            equivalents()
+            self.model
+                .targets
+                .equivalents(label)
                 .find_map(|own| self.wrong_type(bag, own).or_else(|| self.kb_differs(bag, own)))
         })
     }

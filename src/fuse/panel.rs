@@ -74,6 +74,12 @@ impl Panel {
         classifier.into_iter().chain(patterns).chain(self.rules.as_ref().map(|own| own as _))
     }
 
+    /// Only rules read a bag with an unlinked phrase.
+    pub fn readers(&self, bag: Bag) -> impl Iterator<Item = &dyn Extractor> + use<'_> {
+        let is_linked = bag.is_linked();
+        self.extractors().filter(move |own| is_linked || own.kind() == ExtractorKind::Rules)
+    }
+
     pub fn extractor(&self, kind: ExtractorKind) -> &dyn Extractor {
         self.extractors().find(|own| own.kind() == kind).expect("a finding names one of the panel")
     }
@@ -87,10 +93,7 @@ impl Panel {
             *asserted += usize::from(passage.link.is_none());
             let has_aside = passage.link.as_ref().is_some_and(|link| link.has_aside);
             let plain = has_aside.then(|| passage.as_if_asserted());
-            for extractor in self
-                .extractors()
-                .filter(|own| bag.is_linked() || own.kind() == ExtractorKind::Rules)
-            {
+            for extractor in self.readers(bag) {
                 hits.clear();
                 hits_if_asserted.clear();
                 extractor.read(&passage, context, hits);

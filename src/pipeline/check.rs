@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::inputs::{read_table, total_bytes};
+use super::inputs::{in_order, read_table, total_bytes};
 use super::{Engine, Error, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings};
 use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
 use crate::base::{EntityId, Progress};
@@ -208,7 +208,7 @@ fn survey(engine: &Local, kb: &Kb, progress: &dyn Progress) -> Result<Survey, Er
     };
     let mut all = Survey::default();
     for wave in Vec::from_iter(0..PARTITIONS).chunks(engine.partitions_at_once(kb.size() as u64)) {
-        for part in wave.par_iter().map(look).collect::<Result<Vec<_>, _>>()? {
+        for part in in_order(wave.par_iter().map(look))? {
             all.tally.add(part.tally);
             all.types.extend(part.types);
             all.has_tags |= part.has_tags;
