@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LARGE_SET = "wikipedia-freebase"
+SETS = (LARGE_SET, "redocred", "semeval", "stance")
 
 
 @dataclass(frozen=True)

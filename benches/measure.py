@@ -14,10 +14,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from at_scale import nightly, scale, wikilinks
-from harness import LARGE_SET, Bench, Table, Usage, corpus_of, run
+from evaluation import ablation, learners, report, splits
+from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from seeding import seeds
 
-SETS = (LARGE_SET, "redocred", "semeval", "stance")
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
 REPEATS = 5
 SEEDS = (0, 1, 2)
@@ -105,7 +105,10 @@ def speed(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (quality, extractors, seeds, peers, recovery, speed, nightly, scale, wikilinks)
+    for part in (
+        *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
+        *(speed, report, nightly, scale, wikilinks),
+    )
 }
 
 

@@ -31,6 +31,7 @@ pub mod query;
 pub mod report;
 pub mod rules;
 pub mod shard;
+pub mod stats;
 pub mod text;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,5 +1,7 @@
 //! Groups sentences by their pair of entities, and drops duplicates.
 
+use rayon::prelude::*;
+
 use crate::base::Pair;
 use crate::corpus::{Batch, Sentence, SentenceKey};
 
@@ -83,6 +85,29 @@ impl Bags {
     pub fn get(&self, index: usize) -> Bag<'_> {
         let places = &self.places[self.bounds[index]..self.bounds[index + 1]];
         Bag { pair: self.pairs[index], places, batches: &self.batches }
+    }
+
+    pub fn find(&self, pair: Pair) -> Option<Bag<'_>> {
+        self.pairs.binary_search(&pair).ok().map(|index| self.get(index))
+    }
+
+    /// A copy with some of the sentences. `keep` gives each bag a test for their places.
+    pub fn select<'a, Keep: Fn(usize) -> bool>(
+        &'a self,
+        keep: impl Fn(Bag<'a>) -> Keep + Sync,
+    ) -> Self {
+        const BAGS_PER_BATCH: usize = 1024;
+        let copy = |indexes: Vec<usize>| {
+            let mut batch = Batch::default();
+            for bag in indexes.into_iter().map(|index| self.get(index)) {
+                let keep = keep(bag);
+                for index in (0..bag.size()).filter(|&index| keep(index)) {
+                    batch.copy(&bag.sentence(index), bag.key(index));
+                }
+            }
+            batch
+        };
+        Self::group((0..self.len()).into_par_iter().chunks(BAGS_PER_BATCH).map(copy).collect())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Bag<'_>> {

@@ -52,6 +52,12 @@ impl Pair {
         Self { key: hash::mix(entities[0].0, entities[1].0), entities }
     }
 
+    /// The pair of two ids, and whether they stand in the reverse of its own order.
+    pub fn named(subject: &str, object: &str) -> (Self, bool) {
+        let [subject, object] = [subject, object].map(EntityId::of);
+        (Self::new(subject, object), subject > object)
+    }
+
     pub fn key(self) -> u64 {
         self.key
     }

@@ -1,20 +1,25 @@
-//! One logistic classifier per relation, over the wording of a bag's sentences.
+//! One linear classifier per relation, over the wording of a bag's sentences.
 //!
 //! The weights of all relations for one feature lie side by side. Each block holds eight relations:
 //! first with the earlier mention as the subject, then with the later one.
 
+mod bayes;
+mod descent;
 mod encoding;
 mod pooling;
+mod settings;
+mod strongest;
 mod trainer;
 
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
+pub use settings::{ClassifierSettings, Learner, Penalty};
 pub use trainer::Trainer;
 
 use crate::align::Label;
 use crate::extractor::{Context, Extractor, ExtractorKind, Hit, Reason, SCORE_FLOOR};
-use crate::features::{Passage, Vocabulary, described_features, features};
+use crate::features::{Naming, Passage, Vocabulary, described_features, features};
 use crate::learn::{Block, HALF, PackedTable};
 use encoding::{Encoded, encode, row_of, value_among};
 
@@ -45,7 +50,7 @@ impl Extractor for Classifier {
 
     fn reasons(&self, passage: &Passage, context: Context, hit: Hit) -> Vec<Reason> {
         let (folds, all): (_, Vec<_>) =
-            (self.weights(context.fold), described_features(passage).collect());
+            (self.weights(context.fold), described_features(passage, Naming::AsWritten).collect());
         let scale = value_among(all.len()) / folds.len() as f32;
         Reason::merged(all.into_iter().filter_map(|(feature, text)| {
             let row = row_of(feature, &self.vocabulary)? as usize;

@@ -1,30 +1,21 @@
 //! Trains the classifiers of each fold on the other folds' bags.
 
-use multiversion::multiversion;
 use rayon::prelude::*;
 
-use super::encoding::{BIAS_ROW, Encoded, encode};
-use super::pooling::Pool;
-use super::{Classifier, place, score, target_at};
-use crate::align::{Bags, Label};
+use super::encoding::{BIAS_ROW, encode};
+use super::{Classifier, ClassifierSettings, Learner, bayes, descent, place, score, target_at};
+use crate::align::Bags;
 use crate::base::{Progress, Ragged, hash};
 use crate::extractor::Hit;
-use crate::features::{Passage, Vocabulary, features};
-use crate::learn::{
-    Adagrad, Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table, Visit, exp, prefetch,
-};
+use crate::features::{FeatureGroup, Passage, Vocabulary, features, features_outside};
+use crate::learn::{Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table};
 
 /// Training reads this many sentences of a bag. Scoring reads them all.
 const MAX_SENTENCES: usize = 16;
-const CODES_FETCHED_AHEAD: usize = 256;
 const SENTENCES_FOR_VOCABULARY: usize = 4;
 /// The vocabulary takes this many weights a fold, but no fewer rows than `MIN_ROWS`.
 const WEIGHTS: usize = 6 << 20;
 const MIN_ROWS: usize = 60_000;
-const LEARNING_RATE: f32 = 0.1;
-const DAMPING: f32 = 0.1;
-/// A block with no larger gradient is left alone. Most are, which makes training fast.
-const NEGLIGIBLE: f32 = 0.02;
 
 /// The bags, encoded once for every model that is trained on them.
 pub struct Trainer {
@@ -36,11 +27,31 @@ pub struct Trainer {
 /// The weights of each fold.
 pub struct Fit(Vec<PackedTable>);
 
+/// What a learner makes one fold's weights from.
+#[derive(Clone, Copy)]
+pub(super) struct Fold<'a> {
+    pub held_out: usize,
+    pub codes: &'a Ragged<u32>,
+    pub examples: Examples<'a>,
+    pub schedule: &'a Schedule,
+    pub settings: &'a ClassifierSettings,
+    pub loss: &'a Loss,
+    pub progress: &'a dyn Progress,
+}
+
 impl Trainer {
-    pub fn new(bags: &Bags, targets: usize, schedule: &Schedule, progress: &dyn Progress) -> Self {
+    pub fn new(
+        bags: &Bags,
+        targets: usize,
+        schedule: &Schedule,
+        without: &[FeatureGroup],
+        min_feature_count: usize,
+        progress: &dyn Progress,
+    ) -> Self {
         progress.step("Finding features", bags.len() as u64);
         let max_rows = MIN_ROWS.max(WEIGHTS / (targets.div_ceil(HALF) * LANES));
-        let vocabulary = select_features(bags, schedule, max_rows);
+        let vocabulary =
+            Vocabulary::select(sightings(bags, schedule, without), min_feature_count, max_rows);
         let encode = |(): &mut (), bag, codes: &mut _| {
             let bag = bags.get(bag);
             for index in 0..bag.size().min(MAX_SENTENCES) {
@@ -56,24 +67,21 @@ impl Trainer {
         &self,
         examples: Examples,
         schedule: &Schedule,
+        settings: &ClassifierSettings,
         coverage: &[f64],
         progress: &dyn Progress,
     ) -> Fit {
         let width = self.targets.div_ceil(HALF);
         let loss = &Loss::new(coverage, width, target_at);
-        let train_fold = |fold| {
+        let train_fold = |held_out| {
+            let fold =
+                Fold { held_out, codes: &self.codes, examples, schedule, settings, loss, progress };
             let mut weights = Table::filled(self.vocabulary.rows() + 1, width, 0.0);
-            weights[BIAS_ROW].copy_from_slice(&prior_odds(examples, schedule, loss, fold, width));
-            let (mut learner, mut pool) = (Adagrad::new(weights, DAMPING), Pool::default());
-            for epoch in 0..schedule.epochs() {
-                for (visit, next) in schedule.visits(epoch, fold) {
-                    prefetch(&self.codes[next][..self.codes[next].len().min(CODES_FETCHED_AHEAD)]);
-                    let (codes, labels) = (&self.codes[visit.bag], &examples.labels[visit.bag]);
-                    learn(&mut learner, codes, labels, visit, loss, &mut pool);
-                }
-                progress.advance(1);
-            }
-            PackedTable::pack(&learner.weights)
+            weights[BIAS_ROW].copy_from_slice(&prior_odds(fold, width));
+            PackedTable::pack(&match settings.learner {
+                Learner::Logistic | Learner::Svm => descent::descend(weights, fold),
+                Learner::NaiveBayes => bayes::count(weights, fold),
+            })
         };
         Fit((0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).collect())
     }
@@ -89,32 +97,31 @@ impl Trainer {
 }
 
 /// A feature counts once for each document, since the pairs of one document share its rare words.
-fn select_features(bags: &Bags, schedule: &Schedule, max_rows: usize) -> Vocabulary {
-    let sightings = schedule.sample().map(|bag| {
+fn sightings(
+    bags: &Bags,
+    schedule: &Schedule,
+    without: &[FeatureGroup],
+) -> impl ParallelIterator<Item = (u32, u32)> {
+    schedule.sample().flat_map_iter(move |bag| {
         let (bag, mut seen) = (bags.get(bag), Vec::new());
         for index in 0..bag.size().min(SENTENCES_FOR_VOCABULARY) {
             let sentence = bag.sentence(index);
             let document = Some(sentence.source.document).filter(|id| !id.is_empty());
             let source = hash::text(document.unwrap_or(sentence.text)) as u32;
             seen.extend(
-                features(&Passage::of(sentence)).iter().map(|feature| (feature.key(), source)),
+                features_outside(without, &Passage::of(sentence))
+                    .iter()
+                    .map(|feature| (feature.key(), source)),
             );
         }
         seen
-    });
-    Vocabulary::select(sightings.flatten_iter(), 1, max_rows)
+    })
 }
 
 /// The log-odds of each relation among all pairs, which is where its bias starts.
-fn prior_odds(
-    examples: Examples,
-    schedule: &Schedule,
-    loss: &Loss,
-    fold: usize,
-    width: usize,
-) -> Vec<Block> {
+fn prior_odds(Fold { held_out, examples, schedule, loss, .. }: Fold, width: usize) -> Vec<Block> {
     let (mut facts, mut pairs) = (vec![Block::splat(0.5); width], 1.0);
-    for (visit, _) in schedule.visits(0, fold) {
+    for (visit, _) in schedule.visits(0, held_out) {
         pairs += f64::from(visit.weight);
         for &label in &examples.labels[visit.bag] {
             let (column, lane) = place(label);
@@ -127,57 +134,4 @@ fn prior_odds(
         libm::logf(share / (1.0 - share))
     };
     (0..width).map(|column| facts[column].zip(loss.coverage(column), odds)).collect()
-}
-
-/// One step on one bag. The bag's odds are the sum of its sentences' odds over the root of their
-/// number, so one clear sentence decides it, and each sentence learns by its share of that sum.
-#[multiversion(targets("x86_64+avx2"))]
-fn learn(
-    learner: &mut Adagrad,
-    codes: &[u32],
-    labels: &[Label],
-    visit: Visit,
-    loss: &Loss,
-    pool: &mut Pool,
-) {
-    let width = learner.weights.width();
-    pool.clear(width);
-    for sentence in Encoded::sentences(codes) {
-        sentence.rows().for_each(|row| prefetch(&learner.weights[row]));
-        for column in 0..width {
-            pool.push(sentence.score(
-                #[inline(always)]
-                |row| *learner.weights.block(row, column),
-            ));
-        }
-    }
-    let rate = LEARNING_RATE * visit.pace;
-    let root = (pool.column(0).len() as f32).sqrt();
-    for column in 0..width {
-        let best = pool.best(column);
-        let support = pool.support(column, best);
-        let chances = best.zip(support, |best, support| support / (support + root * exp(-best)));
-        let facts = labels.iter().map(|&label| place(label)).filter(|&(own, _)| own == column);
-        let error = loss.gradient(column, chances, facts.map(|(_, lane)| lane));
-        let error = error.zip(support, |error, support| error * visit.weight / support);
-        if !error.any(|error| error.abs() > NEGLIGIBLE) {
-            continue;
-        }
-        for (sentence, scores) in Encoded::sentences(codes).zip(pool.column(column)) {
-            let share = scores.zip(best, |score, best| exp(score - best));
-            let gradient =
-                error.zip(share, |error, share| error * share).swapped_if(sentence.reversed);
-            if gradient.any(|slope| slope.abs() > NEGLIGIBLE) {
-                sentence.rows().for_each(|row| learner.prefetch(row, column));
-                learner.step(BIAS_ROW, column, gradient, rate);
-                let gradient = gradient.map(|slope| slope * sentence.value);
-                for (rows, crossed) in [(sentence.straight, false), (sentence.crossed, true)] {
-                    let gradient = gradient.swapped_if(crossed);
-                    for &row in rows {
-                        learner.step(row as usize, column, gradient, rate);
-                    }
-                }
-            }
-        }
-    }
 }

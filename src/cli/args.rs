@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::classifier::{Learner, Penalty};
+use crate::evaluate::Split;
 use crate::extractor::ExtractorKind;
+use crate::features::FeatureGroup;
 use crate::kb::ColumnOrder;
 use crate::query::ExportFormat;
 
@@ -65,6 +68,12 @@ pub enum Command {
         #[arg(long, value_name = "P")]
         min_probability: Option<f64>,
     },
+    /// Score a model or a file of predictions; with neither, train and test on a split of the inputs
+    Evaluate(EvaluateArgs),
+    /// Tell whether B is better than A, or the difference is chance
+    Compare(CompareArgs),
+    /// Leave out each feature group and each extractor in turn, and show what is lost
+    Ablate(AblateArgs),
     /// Show why a fact is or is not published: its sentences, each extractor's part, the threshold
     Explain(ExplainArgs),
     /// Find all faults in the settings, the rules and the data, without training
@@ -136,6 +145,103 @@ pub struct RunArgs {
 }
 
 #[derive(Args)]
+pub struct EvaluateArgs {
+    /// A model to apply to --corpus
+    #[arg(long, value_name = "PATH", group = "system", conflicts_with = "rules")]
+    pub model: Option<PathBuf>,
+    /// A table of triples with a probability or a decision each, as `extract` prints it
+    #[arg(long, value_name = "FILE", group = "system", conflicts_with = "rules")]
+    pub predictions: Option<PathBuf>,
+    /// The true facts. Those of --kb are then left out, as known before [default: --kb is the truth]
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "system")]
+    pub gold: Vec<PathBuf>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: EvaluateFormat,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+    #[command(flatten)]
+    pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// A run (its number, its folder or an output folder), a model, a settings file, or predictions
+    pub a: PathBuf,
+    /// Another of these
+    pub b: PathBuf,
+    /// The true facts of a test set [default: runs and settings are compared on held-out pairs]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub gold: Vec<PathBuf>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    /// tsv lists the facts on which they differ
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: CompareFormat,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+    #[command(flatten)]
+    pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+pub struct AblateArgs {
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: AblateFormat,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+    #[command(flatten)]
+    pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Measuring")]
+pub struct MeasureArgs {
+    /// What is held out of the training [default: pair]
+    #[arg(long, ignore_case = true)]
+    pub split: Option<Split>,
+    /// Repeat a published set-up
+    #[arg(long, ignore_case = true, conflicts_with = "split")]
+    pub protocol: Option<Protocol>,
+    /// The facts that a relation needs to be in the macro average, unless none has them [default: 30]
+    #[arg(long, value_name = "N")]
+    pub min_facts: Option<u64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Protocol {
+    /// Stanford's course: split by subject, all facts as positives, a tenth of the unrelated pairs
+    Cs224u,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EvaluateFormat {
+    Table,
+    Json,
+    Html,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CompareFormat {
+    Table,
+    Json,
+    Tsv,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum AblateFormat {
+    Table,
+    Json,
+}
+
+#[derive(Args)]
 pub struct ExplainArgs {
     pub relation: String,
     /// An entity's id, as the inputs give it
@@ -161,7 +267,7 @@ pub struct CheckArgs {
     pub rules: RuleArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct RuleArgs {
     /// A TOML file of hand rules, or a folder of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
@@ -174,7 +280,7 @@ pub enum DiffFormat {
     Tsv,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 pub struct InputArgs {
     /// A table of relation, subject and object, or a folder of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
@@ -190,14 +296,14 @@ pub struct InputArgs {
     pub memory: Option<ByteSize>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct OutputArgs {
     /// The folder of the published runs [default: output]
     #[arg(long, value_name = "DIR")]
     pub output: Option<PathBuf>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Training")]
 pub struct TrainingArgs {
     /// The extractors to use, with commas between them [default: all]
@@ -212,6 +318,21 @@ pub struct TrainingArgs {
     /// The share of the unrelated pairs that each pass trains on [default: by the corpus's size]
     #[arg(long, value_name = "R")]
     pub negative_rate: Option<f64>,
+    /// How the classifier learns [default: logistic]
+    #[arg(long, ignore_case = true)]
+    pub learner: Option<Learner>,
+    /// The penalty on the classifier's weights [default: none]
+    #[arg(long, ignore_case = true)]
+    pub penalty: Option<Penalty>,
+    /// How much that penalty weighs [default: 0.1]
+    #[arg(long, value_name = "S")]
+    pub penalty_strength: Option<f64>,
+    /// The documents that a feature must be in [default: 1]
+    #[arg(long, value_name = "N")]
+    pub min_feature_count: Option<usize>,
+    /// The feature groups to leave out, with commas between them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    pub without_features: Vec<FeatureGroup>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -5,26 +5,24 @@ use std::path::Path;
 
 use super::args::{Cli, Command, QueryFormat, RunArgs, WorkerCommand};
 use super::progress::Reporter;
+use super::reading::{read, with_job};
 use super::settings::{Settings, flag};
 use super::terminal::{self, tell};
-use super::{Failure, changes, check, explain, init, summary};
+use super::{Failure, ablate, changes, check, compare, evaluate, explain, init, summary};
 use crate::base::Progress;
-use crate::base::files::write_atomically;
 use crate::cluster::{self, Cluster};
 use crate::extract::write_tsv;
-use crate::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
 use crate::model::Model;
-use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Nightly};
+use crate::pipeline::{Engine, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
 use crate::query::{self, ResultsFormat};
-use crate::rules::Rules;
 use crate::shard::Cache;
 
 pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
     let needs_settings = !matches!(cli.command, Command::Init { .. } | Command::Worker(_));
     let (settings, faults) = Settings::load(&cli, needs_settings)?;
     if !faults.0.is_empty() && !matches!(cli.command, Command::Check(_)) {
-        return Err(Failure::Usage(format!("the settings have faults:\n{faults}")));
+        return Err(Failure::Settings(faults));
     }
     let settings = &settings;
     let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.unwrap_or(0));
@@ -39,16 +37,14 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
         Command::Run(args) => run(args, settings, progress, out),
         Command::Train { inputs, rules, model: path, training } => {
             let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
-            let files = settings.sources(inputs, true)?.list()?;
-            let rules = settings.rules(rules, &training)?;
+            let (sources, rules) =
+                (settings.sources(inputs, true)?, settings.rules(rules, &training)?);
             Model::check_destination(&path)?;
-            let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs =
-                &read(&files, &rules, engine, &cache, path.parent().unwrap_or(&path), progress)?;
-            let (model, report) =
-                Job { inputs, engine, memory, progress }.train(&training, &rules)?;
+            let folder = path.parent().unwrap_or(&path);
+            let (model, report) = with_job(&sources, &rules, memory, folder, progress, |job| {
+                Ok(job.train(&training, &rules)?)
+            })?;
             model.save(&path)?;
-            progress.finish();
             summary::training(&report, out)?;
             Ok(writeln!(out, "\nSaved the model to {}", path.display())?)
         }
@@ -56,17 +52,18 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
             let (memory, sources) = (settings.memory(&inputs), settings.sources(inputs, false)?);
             let min_probability = flag("min-probability", min_probability, 0.0..=1.0)?;
             let model = Model::load(&model)?;
-            let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-            let inputs =
-                &read(&sources.list()?, &model.rules(), engine, &cache, Path::new(""), progress)?;
             let facts =
-                Job { inputs, engine, memory, progress }.extract(&model, min_probability)?;
-            progress.finish();
-            if !inputs.has_pairs {
-                progress.warn("no sentence of the corpus has mentions of two entities");
-            }
+                with_job(&sources, &model.rules(), memory, Path::new(""), progress, |job| {
+                    if !job.inputs.has_pairs {
+                        progress.warn("no sentence of the corpus has mentions of two entities");
+                    }
+                    Ok(job.extract(&model, min_probability)?)
+                })?;
             Ok(write_tsv(&facts, out)?)
         }
+        Command::Evaluate(args) => evaluate::evaluate(args, settings, progress, out),
+        Command::Compare(args) => compare::compare(args, settings, progress, out),
+        Command::Ablate(args) => ablate::ablate(args, settings, progress, out),
         Command::Explain(args) => explain::explain(args, settings, progress, out),
         Command::Check(args) => check::check(args, settings, faults, progress, out),
         Command::Export { output, format } => {
@@ -178,42 +175,7 @@ fn run(
             "Since the last run: {}. `factmill diff` lists them.",
             changes::counts(changes)
         )?;
+        summary::change_of_score(&published.report, out)?;
     }
     Ok(summary::new_facts(&published.report, &output, out)?)
-}
-
-/// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
-fn read(
-    files: &Files,
-    rules: &Rules,
-    engine: &mut dyn Engine,
-    cache: &Cache,
-    folder: &Path,
-    progress: &Reporter,
-) -> Result<Inputs, Failure> {
-    let inputs = Inputs::read(files, rules, engine, cache, progress);
-    let files: Vec<&FileSummary> = match &inputs {
-        Ok(inputs) => inputs.files().into_iter().filter(|file| !file.rejects.is_empty()).collect(),
-        Err(pipeline::Error::Input(InputError::TooManyRejects(file))) => vec![file],
-        Err(_) => Vec::new(),
-    };
-    if !files.is_empty() {
-        progress.finish();
-        for file in files.iter().filter(|_| inputs.is_ok()) {
-            let (path, bad) = (file.path.display(), file.rejects.len());
-            progress.warn(&format!(
-                "{path}: set aside {bad} of {} rows{}",
-                file.rows + bad as u64,
-                file.first_rejects()
-            ));
-        }
-        let path = folder.join(REJECTS_FILE);
-        match write_atomically(&path, |out| write_rejects(&files, out)) {
-            Ok(()) => tell(&format!("The bad rows are in {}", path.display())),
-            Err(error) => {
-                progress.warn(&format!("cannot write the bad rows to {}: {error}", path.display()))
-            }
-        }
-    }
-    Ok(inputs?)
 }

@@ -155,17 +155,13 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
     let probability = if explanation.in_kb { *before } else { verdict.probability };
     let threshold = verdict.threshold.map_or("none".into(), |own| format!("{own:.3}"));
     writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
-    let coverage = match verdict.basis {
-        Basis::Nothing => return Ok(()),
-        Basis::Fused { coverage } => coverage,
-        Basis::Claimed { by, claim } => {
-            writeln!(
-                out,
-                "It is the {by}' own confidence. The report says whether the KB could measure it."
-            )?;
-            claim.coverage
-        }
-    };
+    let Some(coverage) = verdict.basis.coverage() else { return Ok(()) };
+    if let Basis::Claimed { by, .. } = verdict.basis {
+        writeln!(
+            out,
+            "It is the {by}' own confidence. The report says whether the KB could measure it."
+        )?;
+    }
     if verdict.objection.is_some() {
         writeln!(out, "The text alone gives {:.3}.", verdict.by_text)?;
     } else if before - probability > 0.005 {

@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::terminal::tell;
-use crate::input::InputError;
+use crate::input::{Faults, InputError};
 use crate::model::ModelError;
 use crate::pipeline;
 use crate::publish::PublishError;
@@ -15,6 +15,8 @@ use crate::shard::CacheError;
 pub enum Failure {
     #[error("{0}")]
     Usage(String),
+    #[error("the settings have faults:\n{0}")]
+    Settings(Faults),
     #[error("{0}")]
     Other(String),
     #[error("cannot write the output: {0}")]
@@ -43,7 +45,11 @@ impl Failure {
             }
             _ => {
                 tell(&format!("error: {self}"));
-                ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+                ExitCode::from(if matches!(self, Self::Usage(_) | Self::Settings(_)) {
+                    2
+                } else {
+                    1
+                })
             }
         }
     }

@@ -1,13 +1,18 @@
 //! The command line. Only this layer prints: data to stdout, messages to stderr.
 
+mod ablate;
 mod args;
 mod changes;
 mod check;
 mod commands;
+mod compare;
+mod evaluate;
 mod explain;
 mod failure;
 mod init;
 mod progress;
+mod reading;
+mod scoring;
 mod settings;
 mod settings_file;
 mod summary;

@@ -37,7 +37,7 @@ impl Reporter {
     }
 
     fn log(&self, message: &str) {
-        tell(&format!("[{:6.1}s] {message}", self.started.elapsed().as_secs_f64()));
+        tell(&format!("[{:7.2}s] {message}", self.started.elapsed().as_secs_f64()));
     }
 }
 

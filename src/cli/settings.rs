@@ -10,7 +10,9 @@ use bytesize::ByteSize;
 use super::args::{Cli, InputArgs, OutputArgs, RuleArgs, TrainingArgs};
 use super::{Failure, settings_file};
 use crate::align::Schema;
+use crate::classifier::{ClassifierSettings, Learner, Penalty};
 use crate::extractor::ExtractorKind;
+use crate::features::FeatureGroup;
 use crate::input::Faults;
 use crate::kb::ColumnOrder;
 use crate::model::TrainingSettings;
@@ -25,6 +27,8 @@ pub const THREADS: RangeInclusive<usize> = 1..=1024;
 pub const KEEP_RUNS: RangeInclusive<usize> = 1..=100_000;
 pub const BETA: RangeInclusive<f64> = 0.01..=100.0;
 pub const SHARE: RangeInclusive<f64> = 0.001..=1.0;
+pub const STRENGTH: RangeInclusive<f64> = 0.0..=1000.0;
+pub const FEATURE_COUNT: RangeInclusive<usize> = 1..=1_000_000;
 
 #[derive(Default)]
 pub struct Settings {
@@ -46,6 +50,11 @@ pub struct Settings {
     pub memory: Option<ByteSize>,
     pub keep_runs: Option<usize>,
     pub extractors: Option<Vec<ExtractorKind>>,
+    pub learner: Option<Learner>,
+    pub penalty: Option<Penalty>,
+    pub penalty_strength: Option<f64>,
+    pub min_feature_count: Option<usize>,
+    pub without_features: Vec<FeatureGroup>,
     pub schema: Schema,
     pub relation_iris: BTreeMap<String, String>,
     /// That of the settings file.
@@ -64,6 +73,20 @@ impl Settings {
             .unwrap_or_default();
         let threads = flag("threads", cli.threads, THREADS)?.or(file.threads);
         Ok((Self { seed: cli.seed.or(file.seed), threads, ..file }, faults))
+    }
+
+    /// Another file's settings, with these inputs and this seed where it names none.
+    pub fn overlaid_by(&self, path: &Path) -> Result<Self, Failure> {
+        let mut faults = Faults::default();
+        let file = settings_file::read(path, &mut faults);
+        let file = faults.or(file).map_err(Failure::Settings)?;
+        Ok(Self {
+            kb: or(file.kb, &self.kb),
+            corpus: or(file.corpus, &self.corpus),
+            kb_columns: file.kb_columns.or(self.kb_columns),
+            seed: file.seed.or(self.seed),
+            ..file
+        })
     }
 
     /// The flags' paths, or else the file's. Either list may be empty.
@@ -134,6 +157,23 @@ impl Settings {
             or(args.extractors, self.extractors.as_ref().unwrap_or(&defaults.extractors));
         extractors.sort_unstable();
         extractors.dedup();
+        let mut without_features = or(args.without_features, &self.without_features);
+        without_features.sort_unstable();
+        without_features.dedup();
+        let strength =
+            flag("penalty-strength", args.penalty_strength, STRENGTH)?.or(self.penalty_strength);
+        let count = flag("min-feature-count", args.min_feature_count, FEATURE_COUNT)?
+            .or(self.min_feature_count);
+        let penalty = args.penalty.or(self.penalty);
+        if strength.is_some() && penalty.is_none() {
+            return Err(Failure::Usage("a penalty's strength needs a penalty: l1 or l2".into()));
+        }
+        let classifier = ClassifierSettings {
+            learner: args.learner.or(self.learner).unwrap_or_default(),
+            penalty: penalty.unwrap_or_default(),
+            penalty_strength: strength.unwrap_or(defaults.classifier.penalty_strength),
+            min_feature_count: count.unwrap_or(defaults.classifier.min_feature_count),
+        };
         Ok(TrainingSettings {
             seed: self.seed.unwrap_or(defaults.seed),
             beta: flag("beta", args.beta, BETA)?.or(self.beta).unwrap_or(defaults.beta),
@@ -144,6 +184,8 @@ impl Settings {
             epochs: self.epochs,
             training_sentences: self.training_sentences.unwrap_or(defaults.training_sentences),
             extractors,
+            classifier,
+            without_features,
             schema: self.schema.clone(),
         })
     }

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::settings::{BETA, KEEP_RUNS, SHARE, Settings, THREADS, checked};
+use super::settings::{
+    BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, THREADS, checked,
+};
 use crate::align::Declared;
 use crate::input::{Document, Faults, Keys, checked_id};
 use crate::publish::{Iris, as_iri};
@@ -49,6 +51,15 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         extractors: reader.take(&mut keys, "extractors", |all: &Vec<_>| {
             if all.is_empty() { Err("extractors must name at least one".into()) } else { Ok(()) }
         }),
+        learner: keys.value("learner", reader.faults),
+        penalty: keys.value("penalty", reader.faults),
+        penalty_strength: reader.within(&mut keys, "penalty_strength", STRENGTH),
+        min_feature_count: reader.within(&mut keys, "min_feature_count", FEATURE_COUNT),
+        without_features: keys
+            .list("without_features", reader.faults)
+            .into_iter()
+            .map(Spanned::into_inner)
+            .collect(),
         ..Settings::default()
     };
     for table in keys.tables("relation_coverage", reader.faults) {

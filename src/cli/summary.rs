@@ -7,8 +7,9 @@ use super::settings::DEFAULT_OUTPUT;
 use super::terminal::{printable, tell, write_table};
 use crate::align::{Skipped, Summary};
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
-use crate::evaluate::Metrics;
+use crate::evaluate::{Change, Metrics, References};
 use crate::report::Report;
+use crate::stats::Interval;
 
 const ROWS_LISTED: usize = 10;
 const OVERLAPS_LISTED: usize = 3;
@@ -136,18 +137,59 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         };
         writeln!(out, "* Under {MIN_FACTS_TO_MEASURE} aligned facts: unmeasured{left_out}.")?;
     }
+    writeln!(
+        out,
+        "\n{}",
+        headline(report.settings.beta, &report.macro_average, report.references)
+    )?;
     if report.kb_coverage.estimated && !report.relations.iter().any(|relation| relation.measured) {
         return writeln!(
             out,
-            "\nThe KB has too few facts to estimate its coverage well, so read some of the new facts."
+            "The KB has too few facts to estimate its coverage well, so read some of the new facts."
         );
     }
     let how = if report.kb_coverage.estimated { "estimated" } else { "as given" };
     writeln!(
         out,
-        "\nKB coverage, {how}: it has {:.0}% of the true facts that the text states.",
+        "KB coverage, {how}: it has {:.0}% of the true facts that the text states.",
         report.kb_coverage.share * 100.0
     )
+}
+
+pub fn range([low, high]: Interval) -> String {
+    format!("{low:.3} to {high:.3}")
+}
+
+pub fn signed_range([low, high]: Interval) -> String {
+    format!("{low:+.3} to {high:+.3}")
+}
+
+pub fn p_value(chance: f64) -> String {
+    if chance < 0.001 { "p < 0.001".into() } else { format!("p = {chance:.3}") }
+}
+
+pub fn headline(beta: f64, macro_average: &Metrics, references: Option<References>) -> String {
+    let Metrics { f_beta, f_beta_interval, .. } = *macro_average;
+    let beside = references.map(|own| {
+        let [random, phrases] = [own.random.f_beta, own.common_phrases.f_beta];
+        format!("\nRandom guessing gets {random:.3}, and the three commonest phrases {phrases:.3}.")
+    });
+    format!(
+        "Macro-F{beta} is {f_beta:.3}, with a 95% interval of {}.{}",
+        range(f_beta_interval),
+        beside.unwrap_or_default()
+    )
+}
+
+pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let Some(step) = report.since_last_run.and_then(|own| own.macro_f_beta) else { return Ok(()) };
+    let verdict = match step.change {
+        Change::Better | Change::Worse => "is more than chance",
+        Change::Unclear => "could be chance",
+        Change::Same => return Ok(()),
+    };
+    let (beta, interval) = (report.settings.beta, signed_range(step.interval));
+    writeln!(out, "Macro-F{beta} moved by {:+.3} ({interval}), which {verdict}.", step.difference)
 }
 
 pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {

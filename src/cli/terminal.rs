@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
 use oxigraph::model::Term;
+use serde::Serialize;
 
 use crate::publish::Iris;
 use crate::query::{Answer, QueryError};
@@ -26,6 +27,11 @@ pub fn printable(text: &str) -> String {
         }
     };
     text.chars().map(replace).collect()
+}
+
+pub fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }
 
 /// Writes aligned columns. Those from `first_number` on are aligned to the right.

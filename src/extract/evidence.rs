@@ -101,6 +101,15 @@ impl Judge<'_> {
         (chosen, kept.map(|(_, date)| date.into()).collect())
     }
 
+    /// The sentence that speaks most for a triple, even if that is little, and the KB's facts about its pair.
+    pub fn best_sentence(&self, bag: Bag, label: Label) -> (Evidence, Vec<Label>) {
+        let mut hearing = Hearing::default();
+        self.hear(bag, &mut hearing);
+        let stating = self.stating(&hearing, label, Basis::Nothing);
+        let index = stating.first().map_or(0, |(_, findings)| findings[0].sentence as usize);
+        (Evidence::of(bag, index, label), hearing.known)
+    }
+
     /// The sentences that would state a fact but for a cue. Denials come first.
     pub(super) fn doubts(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
         let equivalents = || self.model.targets.equivalents(label);

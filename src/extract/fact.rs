@@ -16,6 +16,8 @@ pub struct Fact {
     pub object: String,
     pub probability: f64,
     pub accepted: bool,
+    /// The KB's coverage that the probability assumes.
+    pub kb_coverage: f64,
     /// Best first.
     pub evidence: Vec<Evidence>,
     /// Those of the sentences that state it.

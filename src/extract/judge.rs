@@ -2,10 +2,10 @@
 
 use super::Objection;
 use crate::align::{Bag, Label, Labeller};
-use crate::calibrate::{Question, least_to_publish};
+use crate::calibrate::{Calibration, Question, least_to_publish};
 use crate::extractor::{Claim, Context, Effect, ExtractorKind};
 use crate::features::{Hint, Hinter};
-use crate::fuse::{Finding, Fused, Reading, UNSTATED};
+use crate::fuse::{Finding, Fused, Reading, Text, UNSTATED};
 use crate::kb::Kb;
 use crate::model::Model;
 
@@ -22,6 +22,7 @@ pub struct Judge<'a> {
     pub(super) kb: &'a Kb,
     pub(super) hinter: Hinter<'a>,
     labeller: Labeller<'a>,
+    calibration: Option<&'a Calibration>,
 }
 
 /// What is known of the bag that was heard last.
@@ -48,6 +49,16 @@ pub enum Basis {
         by: ExtractorKind,
         claim: Claim,
     },
+}
+
+impl Basis {
+    pub fn coverage(self) -> Option<f64> {
+        match self {
+            Self::Nothing => None,
+            Self::Fused { coverage } => Some(coverage),
+            Self::Claimed { claim, .. } => Some(claim.coverage),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,7 +102,13 @@ impl Hearing {
 
 impl<'a> Judge<'a> {
     pub fn new(model: &'a Model, kb: &'a Kb) -> Self {
-        Self { model, kb, hinter: Hinter::new(kb), labeller: Labeller::new(kb, &model.targets) }
+        let labeller = Labeller::new(kb, &model.targets);
+        let calibration = model.weighing.as_ref().map(|own| &own.calibration);
+        Self { model, kb, hinter: Hinter::new(kb), labeller, calibration }
+    }
+
+    pub fn calibrated_by(self, calibration: &'a Calibration) -> Self {
+        Self { calibration: Some(calibration), ..self }
     }
 
     pub(super) fn context(&self, hearing: &Hearing) -> Context<'a> {
@@ -111,6 +128,25 @@ impl<'a> Judge<'a> {
         hearing.fold = self.model.fold_for(bag.pair);
         self.model.panel.read(bag, self.context(hearing), &mut hearing.reading);
         self.labeller.label(bag.pair, &mut hearing.known);
+        self.weigh(bag, hearing);
+    }
+
+    /// Hears a training bag by its held-out scores, as if the KB had no fact about it. Patterns make
+    /// no claims here, since those rest on the seeds of all folds.
+    pub(super) fn hear_again(&self, bag: Bag, text: Text, hearing: &mut Hearing) {
+        hearing.fold = self.model.fold_for(bag.pair);
+        hearing.reading.findings.clear();
+        if text.has_rule {
+            self.model.panel.read(bag, self.context(hearing), &mut hearing.reading);
+            hearing.reading.findings.retain(|own| own.extractor == ExtractorKind::Rules);
+        }
+        text.scores.clone_into(&mut hearing.reading.scores);
+        hearing.reading.asserted = text.sentences;
+        hearing.known.clear();
+        self.weigh(bag, hearing);
+    }
+
+    fn weigh(&self, bag: Bag, hearing: &mut Hearing) {
         self.hinter.hints(bag.pair, &mut hearing.hints);
         let Hearing { reading, hints, fold, fused, view, .. } = hearing;
         if let Some(weighing) = &self.model.weighing {
@@ -128,8 +164,10 @@ impl<'a> Judge<'a> {
                 .flat_map(|target| [false, true].map(|reversed| Label { target, reversed }))
                 .collect()
         } else {
-            let found = hearing.reading.findings.chunk_by(|a, b| a.label == b.label);
-            found.flat_map(|same| targets.equivalents(same[0].label)).collect()
+            let Reading { findings, scores, .. } = &hearing.reading;
+            let found = findings.chunk_by(|a, b| a.label == b.label).map(|same| same[0].label);
+            let scored = scores.iter().map(|own| own.label);
+            found.chain(scored).flat_map(|own| targets.equivalents(own)).collect()
         };
         labels.sort_unstable();
         labels.dedup();
@@ -196,10 +234,11 @@ impl<'a> Judge<'a> {
         label: Label,
         question: Question,
     ) -> Verdict {
-        let Some((weighing, score)) = self.model.weighing.as_ref().zip(fused.score(label)) else {
+        let learned = self.model.weighing.as_ref().zip(self.calibration);
+        let Some(((weighing, calibration), score)) = learned.zip(fused.score(label)) else {
             return Verdict::new(0.0, Some(self.least_to_claim(question)), Basis::Nothing);
         };
-        let scale = weighing.calibration.scale(view, label.target.into());
+        let scale = calibration.scale(view, label.target.into());
         if score == UNSTATED {
             return Verdict::new(0.0, scale.threshold(question), Basis::Nothing);
         }

@@ -18,6 +18,10 @@ pub use tsv::{write_conflicts, write_tsv};
 use crate::align::Bag;
 use crate::calibrate::Question;
 use crate::factuality::Doubt;
+use crate::fuse::Text;
+
+/// Evaluation ranks a model's candidates from this probability up.
+pub const MIN_RANKED: f64 = 0.01;
 
 /// Which candidates to return. Those that only an objection holds back are always among them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -26,19 +30,27 @@ pub enum Selection {
     Candidates { min_probability: Option<f64> },
     /// The facts to publish, with their evidence. That the KB lacks them counts against them.
     NewFacts,
+    /// The candidates to rank, each judged as if the KB had no fact about its own pair.
+    Blind,
 }
 
 impl Selection {
     pub fn question(self) -> Question {
         match self {
-            Self::Candidates { .. } => Question::IsTrue,
+            Self::Candidates { .. } | Self::Blind => Question::IsTrue,
             Self::NewFacts => Question::IsTrueThoughMissing,
         }
     }
 
     /// Whether a candidate that was not accepted is wanted.
     pub fn takes(self, probability: f64) -> bool {
-        matches!(self, Self::Candidates { min_probability: Some(least) } if probability >= least)
+        match self {
+            Self::Candidates { min_probability } => {
+                min_probability.is_some_and(|own| probability >= own)
+            }
+            Self::NewFacts => false,
+            Self::Blind => probability >= MIN_RANKED,
+        }
     }
 }
 
@@ -52,6 +64,27 @@ impl Judge<'_> {
         facts: &mut Vec<Fact>,
     ) {
         self.hear(bag, hearing);
+        if matches!(selection, Selection::Blind) {
+            hearing.known.clear();
+        }
+        self.select(bag, selection, hearing, facts);
+    }
+
+    /// The same for a training bag, blind, and without reading it again.
+    pub fn extract_again(
+        &self,
+        bag: Bag,
+        text: Text,
+        hearing: &mut Hearing,
+        facts: &mut Vec<Fact>,
+    ) {
+        if !text.scores.is_empty() || text.has_rule {
+            self.hear_again(bag, text, hearing);
+            self.select(bag, Selection::Blind, hearing, facts);
+        }
+    }
+
+    fn select(&self, bag: Bag, selection: Selection, hearing: &Hearing, facts: &mut Vec<Fact>) {
         for label in self.candidates(hearing, selection.takes(0.0)) {
             let verdict = self.verdict(bag, hearing, label, selection.question());
             let accepted = verdict.is_accepted();
@@ -66,6 +99,7 @@ impl Judge<'_> {
                 object,
                 probability: verdict.probability,
                 accepted,
+                kb_coverage: verdict.basis.coverage().unwrap_or_default(),
                 ..Fact::default()
             };
             if matches!(selection, Selection::NewFacts) {

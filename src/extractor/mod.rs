@@ -92,7 +92,7 @@ impl Claim {
 }
 
 /// One thing that moved a score, in words, and by how many log-odds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reason {
     pub text: String,
     pub weight: f32,

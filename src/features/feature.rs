@@ -1,6 +1,7 @@
-//! Hashed features of a sentence, and their names.
+//! Hashed features of a sentence.
 
-use super::Passage;
+use super::description::describe;
+use super::{FeatureGroup, Naming, Passage};
 use crate::base::hash::mix;
 
 /// A feature's hash. The lowest bit says that it is crossed: its weights for the two directions
@@ -19,7 +20,7 @@ impl Feature {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Length = 1,
     MiddleWord,
@@ -50,32 +51,18 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    fn description(self) -> &'static str {
+    fn group(self) -> FeatureGroup {
         use Kind::*;
         match self {
-            Length => "the distance between the mentions",
-            MiddleWord | MiddleStem | AfterFirst | BeforeSecond => "between the mentions",
-            Bigram | Trigram | Pattern | Edges | Frame => "the phrase",
-            Skeleton => "the build of the words between the mentions",
-            Left | LeftWord => "before the mentions,",
-            Right | RightWord => "after the mentions,",
-            MentionWord | MentionHead | MentionStem | EitherMention => "a mention's word",
-            MentionEnding => "the ending of",
-            MentionShape => "a mention's capitals and digits",
-            HeadAndLink => "a mention's word with its link",
-            Types => "the mentions' types",
-            Typed => "the mentions' types with",
-            Tags => "the parts of speech",
-            Doubt => "the cue",
+            MiddleWord | MiddleStem | AfterFirst | BeforeSecond | Doubt => FeatureGroup::Words,
+            Bigram | Trigram | Skeleton | Pattern | Edges => FeatureGroup::Phrases,
+            Length => FeatureGroup::Distance,
+            Left | Right | LeftWord | RightWord | Frame => FeatureGroup::Context,
+            MentionWord | MentionHead | MentionStem | MentionEnding | MentionShape
+            | HeadAndLink | EitherMention => FeatureGroup::Mentions,
+            Types | Typed => FeatureGroup::Types,
+            Tags => FeatureGroup::Tags,
         }
-    }
-
-    fn is_about_a_mention(self) -> bool {
-        use Kind::*;
-        matches!(
-            self,
-            MentionWord | MentionHead | MentionStem | EitherMention | MentionEnding | HeadAndLink
-        )
     }
 }
 
@@ -115,39 +102,21 @@ impl Features {
         }
     }
 
-    pub fn described(self, passage: &Passage) -> impl Iterator<Item = (Feature, String)> {
-        let describe = |(kind, mut tokens): (Kind, Vec<usize>)| {
-            let is_at_edge = tokens.iter().any(|&token| token >= passage.tokens.len());
-            tokens.retain(|&token| token < passage.tokens.len());
-            tokens.sort_unstable();
-            tokens.dedup();
-            let mut words = Vec::new();
-            for (place, &token) in tokens.iter().enumerate() {
-                let mention = passage.mentions.iter().find(|own| own.contains(&token));
-                let whole = mention.filter(|_| !kind.is_about_a_mention());
-                let earlier_end = |before: usize| {
-                    passage
-                        .mentions
-                        .iter()
-                        .find(|own| own.contains(&before))
-                        .map_or(before + 1, |own| own.end)
-                };
-                if place > 0 && earlier_end(tokens[place - 1]) < token {
-                    words.push("…".into());
-                }
-                words.push(match whole {
-                    Some(mention) => format!("[{}]", passage.text_of(mention.clone())),
-                    None => passage.text_of(token..token + 1).to_owned(),
-                });
-            }
-            let what = kind.description();
-            match (words.is_empty(), is_at_edge) {
-                (true, false) => what.into(),
-                (true, true) => format!("{what} the sentence's edge"),
-                (false, false) => format!("{what} \"{}\"", words.join(" ")),
-                (false, true) => format!("{what} \"{}\" and the sentence's edge", words.join(" ")),
-            }
-        };
-        self.all.into_iter().zip(self.origins.into_iter().flatten().map(describe))
+    pub fn described(
+        self,
+        passage: &Passage,
+        naming: Naming,
+    ) -> impl Iterator<Item = (Feature, String)> {
+        let texts = self
+            .origins
+            .into_iter()
+            .flatten()
+            .map(move |(kind, tokens)| describe(kind, tokens, passage, naming));
+        self.all.into_iter().zip(texts)
+    }
+
+    pub fn outside(self, groups: &[FeatureGroup]) -> Vec<Feature> {
+        let all = self.all.into_iter().zip(self.origins.into_iter().flatten());
+        all.filter(|(_, (kind, _))| !groups.contains(&kind.group())).map(|own| own.0).collect()
     }
 }

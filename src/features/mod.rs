@@ -1,13 +1,17 @@
 //! Turns sentences, and what the KB knows of their entities, into hashed features.
 
+mod description;
 mod feature;
+mod group;
 mod hints;
 mod passage;
 mod vocabulary;
 mod wording;
 
+pub use description::Naming;
 pub use feature::Feature;
+pub use group::FeatureGroup;
 pub use hints::{Hint, Hinter, Sides};
 pub use passage::{Item, Passage};
 pub use vocabulary::Vocabulary;
-pub use wording::{described_features, features};
+pub use wording::{described_features, features, features_outside};

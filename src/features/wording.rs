@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::feature::{Feature, Features, Kind};
-use super::{Item, Passage};
+use super::{FeatureGroup, Item, Naming, Passage};
 use crate::base::hash::{self, mix};
 use crate::text::{Shape, Token};
 
@@ -24,9 +24,20 @@ pub fn features(passage: &Passage) -> Vec<Feature> {
     read(passage, Features::new(false)).all
 }
 
+pub fn features_outside(groups: &[FeatureGroup], passage: &Passage) -> Vec<Feature> {
+    if groups.is_empty() {
+        features(passage)
+    } else {
+        read(passage, Features::new(true)).outside(groups)
+    }
+}
+
 /// Each feature with a description for a person.
-pub fn described_features(passage: &Passage) -> impl Iterator<Item = (Feature, String)> {
-    read(passage, Features::new(true)).described(passage)
+pub fn described_features(
+    passage: &Passage,
+    naming: Naming,
+) -> impl Iterator<Item = (Feature, String)> {
+    read(passage, Features::new(true)).described(passage, naming)
 }
 
 fn read(passage: &Passage, features: Features) -> Features {

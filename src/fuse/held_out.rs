@@ -1,4 +1,4 @@
-//! Counts of held-out pairs by score. Calibration, thresholds and evaluation need no more than these.
+//! Counts of held-out pairs by score. Calibration and thresholds need no more than these.
 
 use super::Fused;
 use crate::align::Label;
@@ -75,25 +75,20 @@ pub struct HeldOut {
     /// Each pair in every view that it allows. So a KB that knows every training entity still
     /// yields a calibration for new ones.
     pub eligible: [Vec<Histogram>; VIEWS],
-    /// Each pair once, in the view that extraction takes of it.
-    pub actual: [Vec<Histogram>; VIEWS],
     /// Each pair once, by its better order, so that knowing the direction alone earns nothing.
     pub unordered: Vec<Histogram>,
 }
 
 impl HeldOut {
     pub fn new(targets: usize) -> Self {
-        let empty = || std::array::from_fn(|_| vec![Histogram::default(); targets]);
-        Self { eligible: empty(), actual: empty(), unordered: vec![Histogram::default(); targets] }
+        let empty = || vec![Histogram::default(); targets];
+        Self { eligible: std::array::from_fn(|_| empty()), unordered: empty() }
     }
 
     pub fn record(&mut self, view: usize, is_actual: bool, fused: &Fused, facts: &[Label]) {
         for (label, score) in fused.scores() {
             let (target, is_fact) = (usize::from(label.target), facts.contains(&label));
             self.eligible[view][target].add(score, is_fact);
-            if is_actual {
-                self.actual[view][target].add(score, is_fact);
-            }
         }
         if is_actual {
             let [forward, backward] = &fused.scores;
@@ -105,20 +100,13 @@ impl HeldOut {
     }
 
     pub fn sum(parts: &[&Self]) -> Self {
-        let sum = |pick: fn(&Self) -> &[Vec<Histogram>; VIEWS]| {
-            std::array::from_fn(|view| {
-                let of = |target: usize| {
-                    Histogram::sum(parts.iter().map(|part| &pick(part)[view][target]))
-                };
-                (0..parts[0].actual[view].len()).map(of).collect()
-            })
+        let sum = |pick: &dyn Fn(&Self) -> &Vec<Histogram>| {
+            let of = |target: usize| Histogram::sum(parts.iter().map(|part| &pick(part)[target]));
+            (0..parts[0].unordered.len()).map(of).collect()
         };
-        let unordered =
-            |target: usize| Histogram::sum(parts.iter().map(|part| &part.unordered[target]));
         Self {
-            unordered: (0..parts[0].unordered.len()).map(unordered).collect(),
-            eligible: sum(|part| &part.eligible),
-            actual: sum(|part| &part.actual),
+            eligible: std::array::from_fn(|view| sum(&|part| &part.eligible[view])),
+            unordered: sum(&|part| &part.unordered),
         }
     }
 }

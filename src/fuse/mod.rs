@@ -15,7 +15,7 @@ pub use held_out::{Bin, HeldOut, Histogram, VIEWS};
 pub use idioms::Wordings;
 pub use panel::{Finding, Panel, Reading, Score};
 pub use records::Records;
-pub use trainer::{Texts, train};
+pub use trainer::{Text, Texts, train};
 
 use crate::align::{Label, Target};
 use crate::features::{Hint, Sides};
@@ -88,8 +88,9 @@ impl Fusion {
         self.inputs.encode_hints(&mut encoded);
         evidence.clear();
         evidence.extend(scores.iter().filter(|own| own.is_evidence(self.inputs.targets)));
-        let (known, folds) =
-            (Hint::sides(hints), fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]));
+        // A model that learned no hint is calibrated without them only.
+        let known = if self.inputs.hints.rows() > 0 { Hint::sides(hints) } else { Sides::NONE };
+        let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);
         self.score(folds, Case { scores: &evidence, sentences, hints: &encoded }, known, fused);
         (fused.hints, fused.evidence) = (encoded, evidence);
         known.count()

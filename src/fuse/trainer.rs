@@ -30,6 +30,26 @@ pub struct Texts {
     pub scores: Ragged<Score>,
     /// How many of its sentences are asserted.
     pub sentences: Vec<usize>,
+    /// Whether a rule matches it.
+    pub has_rule: Vec<bool>,
+}
+
+/// One bag's part of them.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub scores: &'a [Score],
+    pub sentences: usize,
+    pub has_rule: bool,
+}
+
+impl Texts {
+    pub fn of(&self, bag: usize) -> Text<'_> {
+        Text {
+            scores: &self.scores[bag],
+            sentences: self.sentences[bag],
+            has_rule: self.has_rule[bag],
+        }
+    }
 }
 
 /// Returns the fusion, and how each fold scored the pairs that it did not see.

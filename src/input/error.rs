@@ -18,4 +18,6 @@ pub enum InputError {
     Layout { path: PathBuf, cause: String },
     #[error("{}", .0.describe_failure())]
     TooManyRejects(Box<FileSummary>),
+    #[error("{}: every row must be good, and {} of {} are not{}", .0.path.display(), .0.rejects.len(), .0.rows + .0.rejects.len() as u64, .0.first_rejects())]
+    BadRows(Box<FileSummary>),
 }

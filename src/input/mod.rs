@@ -2,6 +2,7 @@
 //! aside.
 
 mod blocks;
+mod cells;
 mod document;
 mod error;
 mod files;
@@ -12,6 +13,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 pub use blocks::{Block, Line};
+pub use cells::{parse_number, parse_truth};
 pub use document::{Document, Fault, Faults, Keys, nearest};
 pub use error::InputError;
 pub use files::{InputFile, REJECTS_FILE, list_files, list_toml_files};

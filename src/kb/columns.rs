@@ -80,7 +80,7 @@ impl ColumnOrder {
     }
 }
 
-fn simplified(name: &str) -> String {
+pub(super) fn simplified(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -141,6 +141,11 @@ impl Kb {
         self.node(subject).edges_to(object).iter().any(|edge| edge.role == role)
     }
 
+    pub fn has_triple(&self, [relation, subject, object]: [&str; 3]) -> bool {
+        let has = |relation| self.has(relation, EntityId::of(subject), EntityId::of(object));
+        self.relation_id(relation).is_some_and(has)
+    }
+
     /// An entity's id as the input gave it.
     pub fn name(&self, entity: EntityId) -> Option<&str> {
         self.entities.get(&entity).map(|entry| &*entry.name)

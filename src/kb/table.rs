@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ColumnOrder;
+use super::columns::simplified;
 use super::records::{InCorpus, Records, sniff_separator};
 use crate::input::{Block, Line, Reader, Rows, checked_id};
 
@@ -112,6 +113,23 @@ impl Reader for TableReader<'_> {
 
     fn parse(&self, layout: &Layout, block: &Block, rows: &mut Rows) -> Facts {
         let mut facts = Facts::default();
+        self.each_row(layout, block, rows, |_, triple, _| {
+            facts.push(triple);
+            Ok(())
+        });
+        facts
+    }
+}
+
+impl TableReader<'_> {
+    /// Gives `take` each row's line, triple and cells.
+    pub(super) fn each_row(
+        &self,
+        layout: &Layout,
+        block: &Block,
+        rows: &mut Rows,
+        mut take: impl FnMut(u64, [&str; 3], &[String]) -> Result<(), String>,
+    ) {
         let mut records = Records::new(block, layout.separator, self.in_corpus);
         while let Some((line, cells)) = records.next() {
             let header_order = cells.as_ref().ok().and_then(|cells| layout.order_if_header(cells));
@@ -122,13 +140,12 @@ impl Reader for TableReader<'_> {
                 rows.fail(line, "this header has its columns in another order than the rows above; keep the two tables in two files");
                 break;
             }
-            let outcome = cells.and_then(|cells| layout.add_fact(&cells, &mut facts));
+            let outcome = cells.and_then(|cells| take(line.number, layout.triple(&cells)?, &cells));
             if outcome.is_err() {
                 records.reread_swallowed_lines();
             }
             rows.record(line, outcome);
         }
-        facts
     }
 }
 
@@ -154,7 +171,14 @@ impl Layout {
         cells.iter().any(is_name).then(|| ColumnOrder::from_header(cells)).flatten()
     }
 
-    fn add_fact(&self, cells: &[String], facts: &mut Facts) -> Result<(), String> {
+    /// The first column with one of these names, besides those of the triple.
+    pub(super) fn column(&self, names: &[&str]) -> Option<usize> {
+        let header = self.header.as_ref()?;
+        let others = || (0..header.len()).filter(|place| !self.order.0.contains(place));
+        names.iter().find_map(|name| others().find(|&place| simplified(&header[place]) == *name))
+    }
+
+    fn triple<'c>(&self, cells: &'c [String]) -> Result<[&'c str; 3], String> {
         let ColumnOrder(places) = self.order;
         let overflows = cells.iter().skip(self.width).any(|cell| !cell.is_empty());
         if overflows || places.iter().any(|&place| place >= cells.len()) {
@@ -167,7 +191,6 @@ impl Layout {
         let relation = checked_id(&cells[places[0]], "relation")?;
         let subject = checked_id(&cells[places[1]], "subject")?;
         let object = checked_id(&cells[places[2]], "object")?;
-        facts.push([relation, subject, object]);
-        Ok(())
+        Ok([relation, subject, object])
     }
 }

@@ -27,6 +27,15 @@ impl Adagrad {
         let weights = self.weights.block_mut(row, column);
         *weights = weights.add_scaled(change, -rate);
     }
+
+    /// Changes every block from a row on, given the size that its steps have by now.
+    pub fn adjust(&mut self, first_row: usize, rate: f32, change: impl Fn(Block, Block) -> Block) {
+        for row in first_row..self.weights.rows().len() {
+            for (weights, squares) in self.weights[row].iter_mut().zip(&self.squares[row]) {
+                *weights = change(*weights, squares.map(|sum| rate * inverse_root(sum)));
+            }
+        }
+    }
 }
 
 /// One over the square root, to within 6%, which is all that a step size needs. Halving a float's

@@ -12,7 +12,7 @@ use crate::base::packing::{pack, unpack};
 
 const MAGIC: &str = "factmill model ";
 /// Goes up with any change to the stored types, the features or their hashes.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModelError {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use file::ModelError;
 pub use settings::TrainingSettings;
-pub use training::{Material, Training, train};
+pub use training::{Material, Training, Unseen, train};
 
 use crate::align::Targets;
 use crate::base::Pair;

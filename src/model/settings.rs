@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::align::Schema;
+use crate::classifier::ClassifierSettings;
 use crate::extractor::ExtractorKind;
+use crate::features::FeatureGroup;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,6 +24,10 @@ pub struct TrainingSettings {
     pub training_sentences: usize,
     /// Sorted.
     pub extractors: Vec<ExtractorKind>,
+    #[serde(flatten)]
+    pub classifier: ClassifierSettings,
+    /// Sorted.
+    pub without_features: Vec<FeatureGroup>,
     pub schema: Schema,
 }
 
@@ -37,6 +43,8 @@ impl Default for TrainingSettings {
             epochs: None,
             training_sentences: 1_000_000,
             extractors: ExtractorKind::ALL.into(),
+            classifier: ClassifierSettings::default(),
+            without_features: Vec::new(),
             schema: Schema::new(),
         }
     }

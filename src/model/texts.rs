@@ -1,11 +1,11 @@
 //! Reads each training bag with the extractors that did not see it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::OnceLock;
 
 use super::Material;
 use crate::align::{Bag, Label, Labeller, Targets};
 use crate::base::{Progress, Ragged, Silent};
-use crate::extractor::Context;
+use crate::extractor::{Context, ExtractorKind};
 use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
 use crate::learn::Examples;
 
@@ -29,10 +29,11 @@ pub fn read_held_out(
         labeller.label(bag.pair, facts);
         records.record(reading, facts);
     };
-    let asserted: Vec<AtomicUsize> = (0..bags.len()).map(|_| AtomicUsize::new(0)).collect();
+    let summaries = vec![OnceLock::new(); bags.len()];
     let scores: Ragged<Score> = Ragged::build(bags.len(), progress, |buffers, bag, scores| {
         read_and_record(bags.get(bag), buffers);
-        asserted[bag].store(buffers.0.asserted, Ordering::Relaxed);
+        let has_rule = buffers.0.findings.iter().any(|own| own.extractor == ExtractorKind::Rules);
+        summaries[bag].get_or_init(|| (buffers.0.asserted, has_rule));
         scores.extend(
             buffers.0.scores.iter().filter(|own| usize::from(own.label.target) < targets.learned),
         );
@@ -55,6 +56,6 @@ pub fn read_held_out(
         evidence.extend(own.iter().filter(|own| own.is_evidence(targets.learned)));
     });
     let extractors = panel.extractors().map(|own| own.kind()).collect();
-    let sentences = asserted.into_iter().map(AtomicUsize::into_inner).collect();
-    (Texts { extractors, scores, sentences }, records)
+    let (sentences, has_rule) = summaries.into_iter().filter_map(OnceLock::into_inner).unzip();
+    (Texts { extractors, scores, sentences, has_rule }, records)
 }

@@ -1,14 +1,15 @@
 //! Takes labelled bags through the extractors, the fusion and the calibration.
 
+use rayon::prelude::*;
+
 use super::texts::read_held_out;
 use super::{Model, TrainingSettings, Weighing, pilot};
 use crate::align::{Bags, Label, Labeller, Negatives, Targets};
 use crate::base::{Progress, Ragged, Silent};
 use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
-use crate::classifier;
-use crate::evaluate::Evaluation;
+use crate::classifier::{self, ClassifierSettings};
 use crate::extractor::{Context, ExtractorKind, Record};
-use crate::features::Hinter;
+use crate::features::{FeatureGroup, Hinter};
 use crate::fuse::{self, HeldOut, Panel, Reading, Texts};
 use crate::kb::Kb;
 use crate::learn::{Examples, Schedule};
@@ -33,11 +34,18 @@ pub struct Training {
     pub negative_rate: f64,
     /// For each learned relation, whether it has enough facts for its figures to mean something.
     pub measured: Vec<bool>,
-    pub evaluation: Evaluation,
+    pub unseen: Unseen,
     /// For each learned relation, if patterns were bootstrapped.
     pub patterns: Vec<Learned>,
     /// For each rule.
     pub rules: Vec<Record>,
+}
+
+/// What it takes to judge each training pair as if it were new.
+pub struct Unseen {
+    pub texts: Texts,
+    /// For each fold, fitted to the others. Empty if nothing is learned.
+    pub calibrations: Vec<Calibration>,
 }
 
 struct Trainer<'a> {
@@ -88,7 +96,7 @@ pub fn train(
 
     let (mut panel, coverage, mut patterns) = trainer.extractors();
     let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress);
-    let (weighing, evaluation) =
+    let (weighing, calibrations) =
         (targets.learned > 0).then(|| trainer.weighing(&texts, &coverage)).unzip();
     let of_patterns = records.of(ExtractorKind::Patterns);
     for listed in patterns.iter_mut().flat_map(|own| &mut own.patterns) {
@@ -99,7 +107,7 @@ pub fn train(
         extractor.settle(&rules, |target| trainer.known_coverage(target.into(), weighing.as_ref()));
     }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
-    let evaluation = evaluation.unwrap_or_default();
+    let unseen = Unseen { texts, calibrations: calibrations.unwrap_or_default() };
     (
         Model {
             targets,
@@ -110,7 +118,7 @@ pub fn train(
             folds,
             trained_pairs,
         },
-        Training { sentences, folds, epochs, negative_rate, measured, evaluation, patterns, rules },
+        Training { sentences, folds, epochs, negative_rate, measured, unseen, patterns, rules },
     )
 }
 
@@ -139,8 +147,18 @@ impl Trainer<'_> {
             *self;
         let is_wanted = |kind| targets.learned > 0 && self.settings.extractors.contains(&kind);
         let schedule = Schedule::new(examples, self.negatives, self.epochs, |_| false);
-        let classifier = is_wanted(ExtractorKind::Classifier)
-            .then(|| classifier::Trainer::new(bags, targets.learned, &schedule, progress));
+        let TrainingSettings { classifier: learning, without_features: without, .. } =
+            self.settings;
+        let classifier = is_wanted(ExtractorKind::Classifier).then(|| {
+            classifier::Trainer::new(
+                bags,
+                targets.learned,
+                &schedule,
+                without,
+                learning.min_feature_count,
+                progress,
+            )
+        });
         let patterns = is_wanted(ExtractorKind::Patterns)
             .then(|| patterns::Trainer::new(bags, targets, progress));
         let rules =
@@ -170,7 +188,7 @@ impl Trainer<'_> {
         let (patterns, learned) = patterns.map(bootstrap).unzip();
         let classifier = classifier.map(|trainer| {
             progress.step("Training the classifiers", (examples.folds * self.epochs) as u64);
-            let fit = trainer.fit(examples, &schedule, &coverage, progress);
+            let fit = trainer.fit(examples, &schedule, learning, &coverage, progress);
             trainer.finish(fit)
         });
         (
@@ -185,7 +203,8 @@ impl Trainer<'_> {
             (Examples { folds: pilot::FOLDS, ..self.examples }, self.epochs.div_ceil(3));
         self.progress.step("Estimating the KB's coverage", (pilot::FOLDS * epochs) as u64);
         let schedule = Schedule::new(examples, self.negatives, epochs, |_| false);
-        let fit = trainer.fit(examples, &schedule, &vec![1.0; self.targets.learned], self.progress);
+        let (logistic, complete) = (ClassifierSettings::default(), vec![1.0; self.targets.learned]);
+        let fit = trainer.fit(examples, &schedule, &logistic, &complete, self.progress);
         pilot::coverage(examples, self.targets.learned, |bag, scores| {
             let mut hits = Vec::new();
             trainer.hits(&fit, bag, examples.fold_of(bag), &mut hits);
@@ -215,17 +234,24 @@ impl Trainer<'_> {
         })
     }
 
-    fn weighing(&self, texts: &Texts, coverage: &[f64]) -> (Weighing, Evaluation) {
+    fn weighing(&self, texts: &Texts, coverage: &[f64]) -> (Weighing, Vec<Calibration>) {
         let Self { targets, settings, progress, .. } = *self;
-        let (hinter, learned) = (Hinter::new(self.material.kb), &targets.all[..targets.learned]);
+        let no_kb = Kb::default();
+        let has_hints = !settings.without_features.contains(&FeatureGroup::Hints);
+        let hinter = Hinter::new(if has_hints { self.material.kb } else { &no_kb });
+        let learned = &targets.all[..targets.learned];
         let (fusion, held_out) =
             fuse::train(texts, &hinter, learned, self.examples, coverage, progress);
         progress.step("Calibrating", 0);
         let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
         let own: Vec<_> = (0..targets.learned).map(|target| self.own_coverage(target)).collect();
         let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
-        let evaluation =
-            Evaluation::cross_fitted(&held_out, &calibration, self.measured, settings.beta);
-        (Weighing { fusion, calibration }, evaluation)
+        let without = |fold: usize| {
+            let others: Vec<&HeldOut> =
+                held_out[..fold].iter().chain(&held_out[fold + 1..]).collect();
+            calibration.refit(&HeldOut::sum(&others), settings.beta)
+        };
+        let calibrations = (0..held_out.len()).into_par_iter().map(without).collect();
+        (Weighing { fusion, calibration }, calibrations)
     }
 }

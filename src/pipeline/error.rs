@@ -28,6 +28,8 @@ pub enum Error {
     Cluster(io::Error),
     #[error("{0}")]
     Unexplained(String),
+    #[error("{0}")]
+    Unmeasurable(String),
     #[error("a rollback holds run {0:06} published; give --force to publish a new run")]
     RolledBack(u64),
     #[error(

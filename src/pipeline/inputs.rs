@@ -17,6 +17,8 @@ use crate::report::{FileReport, FileReports};
 use crate::rules::Rules;
 use crate::shard::Cache;
 
+const REJECTS_REPORTED: usize = 3;
+
 /// Where the inputs are. Each path is a file or a folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
@@ -104,6 +106,7 @@ impl Inputs {
                 file: file.name.clone(),
                 rows: file.rows,
                 rejected: file.rejects.len() as u64,
+                first_rejects: file.rejects.iter().take(REJECTS_REPORTED).cloned().collect(),
             };
             files.iter().map(describe).collect()
         };

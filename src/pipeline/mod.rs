@@ -1,8 +1,9 @@
-//! The whole jobs: train, extract, and the nightly run.
+//! The whole jobs: train, extract, evaluate, and the nightly run.
 
 mod check;
 mod engine;
 mod error;
+mod experiment;
 mod explain;
 mod guards;
 mod inputs;
@@ -10,23 +11,27 @@ mod memory;
 mod nightly;
 mod sample;
 mod scoring;
+mod test_set;
 mod warnings;
 
 pub use check::{Checked, check_data};
 pub use engine::{Engine, Local};
 pub use error::Error;
+pub use experiment::{Design, Experiment};
 pub use explain::{Explained, explain};
 pub use inputs::{Files, Inputs, Sources, read_kb_alone};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};
+pub use test_set::{Predictor, TestSet};
 
-use crate::align::{Bags, Diagnosis, Tally, choose_targets};
+use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
 use crate::base::{Progress, Silent};
 use crate::corpus::LeftOut;
+use crate::evaluate::{Decisions, Measuring, held_out_trial};
 use crate::extract::{Fact, Selection, withhold_rivals};
 use crate::history::BagStates;
-use crate::model::{self, Material, Model, TrainingSettings};
+use crate::model::{self, Model, TrainingSettings};
 use crate::report::Report;
 use crate::rules::Rules;
 use crate::shard::PARTITIONS;
@@ -52,7 +57,7 @@ impl Job<'_> {
     ) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
         let sample = sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
-        let (model, mut report) = self.learn(&sample, settings, rules)?;
+        let (model, mut report, _) = self.learn(&sample, settings, rules)?;
         let Sample { mut tally, partitions, .. } = { sample };
         for partition in partitions..PARTITIONS {
             tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
@@ -84,16 +89,14 @@ impl Job<'_> {
         Ok(scored.facts)
     }
 
-    /// The report's alignment is that of the sample.
-    fn learn(
+    /// The relations to find, with what aligned and what is skipped.
+    fn targets(
         self,
-        sample: &Sample,
+        sample: &Bags,
         settings: &TrainingSettings,
         rules: &Rules,
-    ) -> Result<(Model, Report), Error> {
+    ) -> Result<(Targets, Summary, Vec<Skipped>), Error> {
         let kb = &self.inputs.kb;
-        let material = Material { bags: &sample.bags, phrase_bags: &sample.phrase_bags, kb, rules };
-        let sample = material.bags;
         let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
         let (targets, skipped) =
             choose_targets(&alignment, kb, &settings.schema, &rules.asserted_relations());
@@ -103,20 +106,30 @@ impl Job<'_> {
                 diagnosis: Box::new(Diagnosis::of(sample, kb)),
             });
         }
-        if let Some(warning) = warnings::about_memory(self.memory, sample, kb) {
+        Ok((targets, alignment, skipped))
+    }
+
+    /// Also returns the decisions on the held-out pairs. The report's alignment is that of the sample.
+    fn learn(
+        self,
+        sample: &Sample,
+        settings: &TrainingSettings,
+        rules: &Rules,
+    ) -> Result<(Model, Report, Decisions), Error> {
+        let kb = &self.inputs.kb;
+        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, rules)?;
+        if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
             self.progress.warn(&warning);
         }
+        let material = sample.material(kb, rules);
         let (model, training) = model::train(material, targets, settings, self.progress);
-        let mut report = Report::of_training(
-            &model,
-            settings,
-            training,
-            alignment,
-            skipped,
-            self.inputs.file_reports(),
-        );
-        report.warnings = warnings::about_training(&report, sample, kb);
-        Ok((model, report))
+        self.progress.step("Evaluating", 0);
+        let trial = held_out_trial(&model, &training, material, Measuring::of_run(settings));
+        let inputs = self.inputs.file_reports();
+        let mut report =
+            Report::of_training(&model, settings, training, &trial, alignment, skipped, inputs);
+        report.warnings = warnings::about_training(&report, &sample.bags, kb);
+        Ok((model, report, trial.decisions))
     }
 
     fn score(

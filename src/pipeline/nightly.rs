@@ -3,12 +3,13 @@
 use super::{Error, Files, Job, Scored, guards, sample};
 use crate::align::Label;
 use crate::base::{EntityId, Progress};
+use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::extract::{Fact, Selection};
 use crate::history::{self, BagStates, Change, Ledger};
 use crate::kb::Kb;
 use crate::model::{Model, TrainingSettings};
 use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
-use crate::report::Report;
+use crate::report::{LastRun, Report};
 use crate::rules::Rules;
 
 pub struct Nightly {
@@ -91,12 +92,13 @@ struct Trained {
     model: Model,
     bytes: Vec<u8>,
     report: Report,
+    held_out: Decisions,
 }
 
 impl Plan<'_> {
     pub fn run(self, job: Job) -> Result<Published, Error> {
         let (Self { nightly, writer, previous, .. }, kb) = (&self, &job.inputs.kb);
-        let Trained { model, bytes, mut report } = self.model(job)?;
+        let Trained { model, bytes, mut report, held_out } = self.model(job)?;
         let old_states =
             previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
         let Scored { facts, tally, states, bags_scored } = self.score(job, &model, &old_states)?;
@@ -106,7 +108,6 @@ impl Plan<'_> {
         report.inputs = job.inputs.file_reports();
         report.add_new_facts(&facts, &conflicts);
 
-        job.progress.step("Publishing", 0);
         let (number, kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
         let manifest =
@@ -118,15 +119,30 @@ impl Plan<'_> {
             history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| {
                 is_in_kb(triple, &model, kb)
             });
-        let old_report =
-            previous.as_ref().filter(|_| !nightly.force).map(StoredRun::report).transpose()?;
-        let objection = old_report.and_then(|before| guards::objection(&before, &report, &changes));
+        job.progress.step("Writing the report", 0);
+        let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
+        let last = previous.as_ref().zip(old_report.as_ref()).map(|(run, report)| {
+            let measuring = Measuring::of_run(&nightly.settings);
+            let compared =
+                run.held_out().ok().and_then(|old| Comparison::of([&old, &held_out], measuring));
+            let (ended, macro_f_beta) =
+                (&run.manifest.ended, compared.map(|own| own.macro_average));
+            LastRun { number: run.manifest.number, ended, report, changes: &changes, macro_f_beta }
+        });
+        report.follow(last, number);
+        let guarded = old_report.filter(|_| !nightly.force);
+        let objection = guarded.and_then(|before| guards::objection(&before, &report, &changes));
+        let (json, page) = rayon::join(|| report.to_json(), || report.to_html());
+
+        job.progress.step("Publishing", 0);
         let run = Run {
             facts: &facts,
             conflicts: &conflicts,
             kb,
             model: &bytes,
             report: &report,
+            report_files: [&json, &page],
+            held_out: &held_out,
             files: &job.inputs.files(),
             iris: &nightly.iris,
             states: &states,
@@ -153,13 +169,16 @@ impl Plan<'_> {
                 model: Model::from_bytes(&bytes, &run.model_path())?,
                 bytes,
                 report: run.report()?,
+                held_out: run.held_out()?,
             });
         }
         let Nightly { settings, rules, .. } = self.nightly;
         let sample =
             sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
-        let (model, report) = job.learn(&sample, settings, rules)?;
-        Ok(Trained { bytes: model.to_bytes(), model, report })
+        let (model, mut report, held_out) = job.learn(&sample, settings, rules)?;
+        report.illustrate(&held_out, &model, &sample.bags, &job.inputs.kb);
+        job.progress.step("Packing the model", 0);
+        Ok(Trained { bytes: model.to_bytes(), model, report, held_out })
     }
 
     fn score(&self, job: Job, model: &Model, old_states: &BagStates) -> Result<Scored, Error> {

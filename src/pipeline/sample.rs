@@ -8,6 +8,8 @@ use crate::align::{Bags, Tally};
 use crate::base::Progress;
 use crate::corpus::Batch;
 use crate::kb::Kb;
+use crate::model::Material;
+use crate::rules::Rules;
 use crate::shard::PARTITIONS;
 
 /// So that one pair cannot fill the sample.
@@ -20,6 +22,12 @@ pub(super) struct Sample {
     /// The counts of the partitions that were looked at, which are the first `partitions`.
     pub tally: Tally,
     pub partitions: usize,
+}
+
+impl Sample {
+    pub fn material<'a>(&'a self, kb: &'a Kb, rules: &'a Rules) -> Material<'a> {
+        Material { bags: &self.bags, phrase_bags: &self.phrase_bags, kb, rules }
+    }
 }
 
 /// Takes whole bags in the order of their pairs' hashes until it has `sentences`. That order is

@@ -10,6 +10,7 @@ pub const MODEL: &str = "model";
 pub const FACTS: &str = "facts.tsv";
 pub const CONFLICTS: &str = "conflicts.tsv";
 pub const REPORT: &str = "report.json";
+pub const HELD_OUT: &str = "held-out.bin";
 pub const BAGS: &str = "bags.bin";
 pub const LEDGER: &str = "ledger.json.gz";
 pub const CHANGES: &str = "changes.json.gz";

@@ -12,6 +12,7 @@ use super::update::write_update;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::base::files::{checksum, write_new};
 use crate::base::packing::pack;
+use crate::evaluate::Decisions;
 use crate::extract::{Fact, write_conflicts, write_tsv};
 use crate::history::{BagStates, Change, Ledger};
 use crate::input::{FileSummary, write_rejects};
@@ -27,6 +28,9 @@ pub struct Run<'a> {
     pub kb: &'a Kb,
     pub model: &'a [u8],
     pub report: &'a Report,
+    /// As JSON and as HTML.
+    pub report_files: [&'a str; 2],
+    pub held_out: &'a Decisions,
     pub files: &'a [&'a FileSummary],
     pub iris: &'a Iris,
     pub states: &'a BagStates,
@@ -66,14 +70,15 @@ impl Run<'_> {
             (names::FACTS, Box::new(|out| write_tsv(self.facts, out))),
             (names::CONFLICTS, Box::new(|out| write_conflicts(self.conflicts, out))),
             ("patterns.toml", Box::new(|out| write_as_rules(self.report.patterns(), out))),
-            (names::REPORT, Box::new(|out| out.write_all(self.report.to_json().as_bytes()))),
+            (names::REPORT, Box::new(|out| out.write_all(self.report_files[0].as_bytes()))),
+            (names::HELD_OUT, Box::new(|out| out.write_all(&pack(self.held_out)))),
             (names::BAGS, Box::new(|out| out.write_all(&pack(self.states)))),
             (names::LEDGER, gzipped(|out| Ok(serde_json::to_writer(out, self.ledger)?))),
             (names::CHANGES, gzipped(|out| Ok(serde_json::to_writer(out, self.changes)?))),
             (names::UNDO, Box::new(move |out| write_update(now, self.before, out))),
             (names::UPDATE, Box::new(move |out| write_update(self.before, now, out))),
             ("rejects.jsonl", Box::new(|out| write_rejects(self.files, out))),
-            ("report.html", Box::new(|out| out.write_all(self.report.to_html().as_bytes()))),
+            ("report.html", Box::new(|out| out.write_all(self.report_files[1].as_bytes()))),
         ];
         contents.extend(
             Graph::ALL

@@ -9,9 +9,11 @@ use oxigraph::io::{RdfFormat, RdfParser};
 use oxigraph::model::Quad;
 use serde::de::DeserializeOwned;
 
+use super::manifest::MANIFEST_FILE;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::base::files::checksum;
 use crate::base::packing::unpack;
+use crate::evaluate::Decisions;
 use crate::history::{BagStates, Change, Ledger};
 use crate::report::Report;
 
@@ -31,6 +33,15 @@ impl StoredRun {
             _ => PublishError::reading(&current)(error),
         })?;
         Self::at(output, folder)
+    }
+
+    /// The run in a folder, or the published one if that is an output folder.
+    pub fn open(folder: &Path) -> Result<Self, PublishError> {
+        if !folder.join(MANIFEST_FILE).exists() {
+            return Self::current(folder);
+        }
+        let folder = folder.canonicalize().map_err(PublishError::reading(folder))?;
+        Self::at(&folder.join("../.."), folder)
     }
 
     /// Another run of the same output folder.
@@ -72,6 +83,10 @@ impl StoredRun {
         names::run_folder(&self.output, self.manifest.number).join(names::UPDATE)
     }
 
+    pub fn facts_path(&self) -> PathBuf {
+        self.folder.join(names::FACTS)
+    }
+
     pub fn model_path(&self) -> PathBuf {
         self.folder.join(names::MODEL)
     }
@@ -100,6 +115,11 @@ impl StoredRun {
 
     pub fn report(&self) -> Result<Report, PublishError> {
         self.decode(names::REPORT, |path| Ok(serde_json::from_slice(&fs::read(path)?)?))
+    }
+
+    /// Its decisions on the pairs that it was trained on, each by the fold that held it out.
+    pub fn held_out(&self) -> Result<Decisions, PublishError> {
+        self.decode(names::HELD_OUT, |path| unpack(&fs::read(path)?))
     }
 
     pub fn bag_states(&self) -> Result<BagStates, PublishError> {

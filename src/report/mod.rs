@@ -1,22 +1,37 @@
 //! What a training or a run found, as the data behind `report.json` and `report.html`.
 
+mod evaluation;
 mod html;
+mod illustrations;
 mod rules;
+mod trend;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+pub use evaluation::EvaluationReport;
+pub use html::templates;
+pub use illustrations::Illustrations;
 pub use rules::RuleReport;
+pub use trend::{LastRun, SinceLastRun, TrendPoint};
 
-use crate::align::{Skipped, Summary, Target};
+use crate::align::{Bags, Skipped, Summary, Target};
+use crate::base::Pair;
 use crate::calibrate::Question;
-use crate::evaluate::Metrics;
+use crate::evaluate::{
+    CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
+};
 use crate::extract::Fact;
 use crate::factuality::Doubt;
 use crate::fuse::VIEWS;
+use crate::input::Reject;
+use crate::kb::Kb;
 use crate::model::{Model, Training, TrainingSettings};
 use crate::patterns::{Learned, Listed};
+use crate::stats::{Interval, share_by_chance};
 
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 const CONFLICTS_LISTED: usize = 50;
 const EXAMPLES_PER_RELATION: usize = 5;
 
@@ -34,6 +49,12 @@ pub struct Report {
     pub macro_average: Metrics,
     #[serde(rename = "micro")]
     pub micro_average: Metrics,
+    pub references: Option<References>,
+    pub since_last_run: Option<SinceLastRun>,
+    #[serde(default)]
+    pub trend: Vec<TrendPoint>,
+    #[serde(default)]
+    pub calibration: Vec<CalibrationBin>,
     pub relations: Vec<RelationReport>,
     #[serde(default)]
     pub rules: Vec<RuleReport>,
@@ -55,6 +76,8 @@ pub struct NewFacts {
     pub count: u64,
     /// The mean of their probabilities, if there are any.
     pub expected_precision: Option<f64>,
+    /// Where the true share falls by chance, if the probabilities are right.
+    pub expected_precision_interval: Option<Interval>,
 }
 
 /// The facts that the text states and an objection holds back.
@@ -88,11 +111,13 @@ pub struct RelationReport {
     /// The surest new facts, each with its best sentence.
     pub examples: Vec<Fact>,
     #[serde(flatten)]
+    pub illustrations: Illustrations,
+    #[serde(flatten)]
     pub bootstrap: Learned,
 }
 
 impl RelationReport {
-    fn of(index: usize, model: &Model, training: &Training) -> Self {
+    fn of(index: usize, model: &Model, training: &Training, evaluation: &Evaluation) -> Self {
         let Target { relation, symmetric, one_object, inverse, .. } =
             model.targets.all[index].clone();
         let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
@@ -109,7 +134,7 @@ impl RelationReport {
             learned: true,
             cues_as_features: model.panel.idioms.of(index as u16),
             measured: training.measured[index],
-            metrics: training.evaluation.relations[index],
+            metrics: evaluation.relations[&described.relation].0,
             kb_coverage: weighing.calibration.scale(0, index).coverage,
             doubted_coverage: weighing.calibration.scale(0, index).doubted_coverage,
             thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
@@ -144,6 +169,8 @@ pub struct FileReport {
     pub file: String,
     pub rows: u64,
     pub rejected: u64,
+    #[serde(default)]
+    pub first_rejects: Vec<Reject>,
 }
 
 impl Report {
@@ -151,12 +178,14 @@ impl Report {
         model: &Model,
         settings: &TrainingSettings,
         training: Training,
+        trial: &Trial,
         alignment: Summary,
         skipped: Vec<Skipped>,
         inputs: FileReports,
     ) -> Self {
+        let evaluation = Evaluation::of(&trial.decisions, Measuring::of_run(settings));
         let mut relations: Vec<_> = (0..model.targets.all.len())
-            .map(|index| RelationReport::of(index, model, &training))
+            .map(|index| RelationReport::of(index, model, &training, &evaluation))
             .collect();
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         Self {
@@ -175,8 +204,12 @@ impl Report {
                 share: model.weighing.as_ref().map_or(0.0, |own| own.calibration.coverage),
                 estimated: settings.kb_coverage.is_none(),
             },
-            macro_average: training.evaluation.macro_average,
-            micro_average: training.evaluation.micro_average,
+            macro_average: evaluation.macro_average,
+            micro_average: evaluation.micro_average,
+            references: trial.references,
+            since_last_run: None,
+            trend: Vec::new(),
+            calibration: trial.calibration.clone(),
             relations,
             rules: RuleReport::of_all(model, &training),
             conflicts: Conflicts::default(),
@@ -184,6 +217,14 @@ impl Report {
             alignment,
             inputs,
         }
+    }
+
+    /// `bags` are those that the model was trained on.
+    pub fn illustrate(&mut self, held_out: &Decisions, model: &Model, bags: &Bags, kb: &Kb) {
+        self.relations.par_iter_mut().filter(|own| own.learned).for_each(|own| {
+            own.illustrations =
+                Illustrations::of(&own.relation, held_out.of(&own.relation), model, bags, kb);
+        });
     }
 
     /// Expects the facts in the order of [`Fact::sort`].
@@ -202,6 +243,7 @@ impl Report {
                 own.iter().filter(|fact| !report.symmetric || fact.subject < fact.object);
             report.examples = distinct.take(EXAMPLES_PER_RELATION).cloned().collect();
             report.examples.iter_mut().for_each(|fact| fact.evidence.truncate(1));
+            report.illustrations.mark_published(own, &report.examples);
         }
     }
 
@@ -218,9 +260,15 @@ impl Report {
 impl NewFacts {
     fn of(facts: &[Fact]) -> Self {
         let sum: f64 = facts.iter().map(|fact| fact.probability).sum();
+        let expected_precision = (!facts.is_empty()).then(|| sum / facts.len() as f64);
+        // The facts of one pair stand or fall together.
+        let pairs: FxHashSet<Pair> =
+            facts.iter().map(|own| Pair::named(&own.subject, &own.object).0).collect();
         Self {
             count: facts.len() as u64,
-            expected_precision: (!facts.is_empty()).then(|| sum / facts.len() as f64),
+            expected_precision,
+            expected_precision_interval: expected_precision
+                .map(|own| share_by_chance(own, pairs.len() as u64)),
         }
     }
 }

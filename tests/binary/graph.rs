@@ -127,7 +127,7 @@ fn corpus_text_stays_text() {
     let printed = scratch.run();
     let page = scratch.read("output/current/report.html");
     assert_mentions(&page, &["&lt;script&gt;", "&lt;i&gt;sold", "&lt;b&gt;_"]);
-    assert!(!page.contains("<script") && !page.contains("<i>"));
+    assert!(page.matches("<script").count() == 1 && !page.contains("<i>"));
     let query =
         "SELECT ?text { GRAPH ?g { [] fm:text ?text FILTER CONTAINS(?text, 'sold') } } LIMIT 1";
     assert!(scratch.query("csv", query).stdout.starts_with("text\r\n'=1+1"));

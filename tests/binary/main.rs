@@ -3,6 +3,8 @@
 mod bad_input;
 mod check;
 mod command_line;
+mod compare;
+mod evaluate;
 mod explain;
 mod extractors;
 mod factuality;
@@ -15,6 +17,7 @@ mod nightly;
 mod patterns;
 mod properties;
 mod publishing;
+mod report;
 mod rules;
 mod sample;
 mod schema;

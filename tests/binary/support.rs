@@ -59,6 +59,10 @@ impl Scratch {
         self.try_run(line).expect(0).stdout
     }
 
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(line)).unwrap()
+    }
+
     /// Runs a command that must fail with `code`, and checks that its message has all the `words`.
     #[track_caller]
     pub fn fails(&self, line: &str, code: i32, words: &[&str]) {

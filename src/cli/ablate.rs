@@ -1,0 +1,120 @@
+//! `factmill ablate`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Failure;
+use super::args::{AblateArgs, AblateFormat};
+use super::progress::Reporter;
+use super::scoring::Bench;
+use super::settings::Settings;
+use super::summary::{headline, signed_range};
+use super::terminal::{write_json, write_table};
+use crate::evaluate::{Change, Comparison, Evaluation, Measuring, Metrics, References};
+use crate::report::FORMAT_VERSION;
+use crate::stats::Interval;
+
+#[derive(Serialize)]
+struct Ablation {
+    format_version: u32,
+    method: String,
+    #[serde(flatten)]
+    measuring: Measuring,
+    /// With nothing left out.
+    #[serde(rename = "macro")]
+    macro_average: Metrics,
+    references: Option<References>,
+    /// The largest loss first.
+    parts: Vec<Loss>,
+}
+
+#[derive(Serialize)]
+struct Loss {
+    without: String,
+    kind: &'static str,
+    f_beta: f64,
+    loss: f64,
+    loss_interval: Interval,
+    /// What having the part makes the score.
+    effect: Change,
+}
+
+pub fn ablate(
+    args: AblateArgs,
+    settings: &Settings,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let AblateArgs { inputs, rules, measure, training, format } = args;
+    let bench = Bench { inputs, measure, training, settings, progress };
+    let measuring = bench.measuring(None)?;
+    let ablation =
+        bench.experiment(settings, rules, measuring, |experiment, settings, rules| {
+            let (whole, mut parts) =
+                (experiment.run("Training with everything", settings, rules)?, Vec::new());
+            for own in experiment.ablations(settings, rules) {
+                let trial = experiment.run(
+                    &format!("Training without {}", own.name),
+                    &own.settings,
+                    &own.rules,
+                )?;
+                let comparison = Comparison::of([&trial.decisions, &whole.decisions], measuring);
+                parts.extend(comparison.map(|found| found.macro_average).map(|step| Loss {
+                    without: own.name,
+                    kind: if own.is_extractor { "extractor" } else { "features" },
+                    f_beta: step.a,
+                    loss: step.difference,
+                    loss_interval: step.interval,
+                    effect: step.change,
+                }));
+            }
+            parts.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+            Ok(Ablation {
+                format_version: FORMAT_VERSION,
+                macro_average: Evaluation::of(&whole.decisions, measuring).macro_average,
+                method: whole.method,
+                references: whole.references,
+                measuring,
+                parts,
+            })
+        })?;
+    Ok(match format {
+        AblateFormat::Table => ablation.write(out),
+        AblateFormat::Json => write_json(&ablation, out),
+    }?)
+}
+
+impl Ablation {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let beta = self.measuring.beta;
+        writeln!(
+            out,
+            "{}\n{}\n",
+            self.method,
+            headline(beta, &self.macro_average, self.references)
+        )?;
+        let row = |own: &Loss| {
+            let effect = match own.effect {
+                Change::Better => "helps",
+                Change::Worse => "harms",
+                Change::Unclear => "could be chance",
+                Change::Same => "none",
+            };
+            let figures = [
+                format!("{:.3}", own.f_beta),
+                format!("{:+.3}", own.loss),
+                signed_range(own.loss_interval),
+            ];
+            [own.without.as_str(), own.kind, effect]
+                .map(String::from)
+                .into_iter()
+                .chain(figures)
+                .collect()
+        };
+        let header =
+            ["without", "kind", "its effect", &format!("macro-F{beta}"), "loss", "95% interval"];
+        write_table(header.map(String::from).into(), self.parts.iter().map(row), 3, out)?;
+        writeln!(out, "\nA part that others can stand in for shows no loss, however much it knows.")
+    }
+}

@@ -1,0 +1,114 @@
+//! `factmill evaluate`.
+
+use std::io::{self, Write};
+
+use super::Failure;
+use super::args::{EvaluateArgs, EvaluateFormat, TrainingArgs};
+use super::progress::Reporter;
+use super::scoring::{Bench, one_file};
+use super::settings::Settings;
+use super::summary::{headline, range};
+use super::terminal::{printable, write_json, write_table};
+use crate::base::Progress;
+use crate::evaluate::Metrics;
+use crate::model::Model;
+use crate::pipeline::Predictor;
+use crate::report::EvaluationReport;
+
+pub fn evaluate(
+    args: EvaluateArgs,
+    settings: &Settings,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let EvaluateArgs { model, predictions, gold, inputs, rules, measure, training, format } = args;
+    let bench = Bench { inputs, measure, training, settings, progress };
+    let model = model.as_deref().map(Model::load).transpose()?;
+    let file = predictions.as_deref().map(one_file).transpose()?;
+    let measuring = bench.measuring(model.as_ref().map(|own| own.beta))?;
+    let trial = match model.as_ref().map(Predictor::Model).or(file.as_ref().map(Predictor::File)) {
+        Some(predictor) => {
+            bench.refuse_split("a model or a file is scored as it is")?;
+            if bench.training != (TrainingArgs { beta: bench.training.beta, ..Default::default() })
+            {
+                return Err(Failure::Usage(
+                    "of the training flags, only --beta applies to a model or a file".into(),
+                ));
+            }
+            bench.test(predictor, &gold, measuring)?
+        }
+        None => bench.experiment(settings, rules, measuring, |experiment, settings, rules| {
+            Ok(experiment.run("Training and testing", settings, rules)?)
+        })?,
+    };
+    let report = EvaluationReport::of(trial, measuring);
+    report.warnings.iter().for_each(|warning| progress.warn(warning));
+    Ok(match format {
+        EvaluateFormat::Table => write(&report, out),
+        EvaluateFormat::Json => write_json(&report, out),
+        EvaluateFormat::Html => out.write_all(report.to_html().as_bytes()),
+    }?)
+}
+
+fn write(report: &EvaluationReport, out: &mut dyn Write) -> io::Result<()> {
+    let f_name = format!("F{}", report.measuring.beta);
+    let header = [
+        "relation",
+        "precision",
+        "recall",
+        &f_name,
+        "AP",
+        "P@100",
+        "P@200",
+        "P@300",
+        "facts",
+        "interval of F",
+    ];
+    let figures = |of: &Metrics| {
+        let always = [
+            (of.precision, of.precision_interval),
+            (of.recall, of.recall_interval),
+            (of.f_beta, of.f_beta_interval),
+            (of.average_precision, of.average_precision_interval),
+        ];
+        always.map(Some).into_iter().chain([
+            of.precision_at_100.zip(of.precision_at_100_interval),
+            of.precision_at_200.zip(of.precision_at_200_interval),
+            of.precision_at_300.zip(of.precision_at_300_interval),
+        ])
+    };
+    let cells = |name: &str, of: &Metrics, pick: fn((f64, [f64; 2])) -> f64| {
+        let figures =
+            figures(of).map(|own| own.map_or("-".into(), |own| format!("{:.3}", pick(own))));
+        [name.to_owned()].into_iter().chain(figures).collect::<Vec<_>>()
+    };
+    let row = |name: &str, of: &Metrics| {
+        [cells(name, of, |own| own.0), vec![of.support.to_string(), range(of.f_beta_interval)]]
+            .concat()
+    };
+    let mut rows = Vec::new();
+    for own in &report.relations {
+        rows.push(row(
+            &format!("{}{}", own.relation, if own.in_macro { "" } else { " *" }),
+            &own.metrics,
+        ));
+    }
+    for (name, of) in
+        [("macro average", &report.macro_average), ("micro average", &report.micro_average)]
+    {
+        rows.extend([
+            row(name, of),
+            cells("  95% from", of, |own| own.1[0]),
+            cells("  to", of, |own| own.1[1]),
+        ]);
+    }
+    writeln!(out, "{}\n", printable(&report.method))?;
+    write_table(header.map(String::from).into(), rows, 1, out)?;
+    if report.relations.iter().any(|own| !own.in_macro) {
+        writeln!(
+            out,
+            "* Too few facts for the macro average; --min-facts sets how many it takes."
+        )?;
+    }
+    writeln!(out, "\n{}", headline(report.measuring.beta, &report.macro_average, report.references))
+}

@@ -1,0 +1,65 @@
+//! Reads a command's inputs, and tells of their bad rows.
+
+use std::path::Path;
+
+use super::Failure;
+use super::progress::Reporter;
+use super::terminal::tell;
+use crate::base::Progress;
+use crate::base::files::write_atomically;
+use crate::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
+use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Sources};
+use crate::rules::Rules;
+use crate::shard::Cache;
+
+/// A job on this machine that leaves no cache behind.
+pub fn with_job<T>(
+    sources: &Sources,
+    rules: &Rules,
+    memory: Memory,
+    folder: &Path,
+    progress: &Reporter,
+    work: impl FnOnce(Job) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
+    let inputs = &read(&sources.list()?, rules, engine, &cache, folder, progress)?;
+    let result = work(Job { inputs, engine, memory, progress });
+    progress.finish();
+    result
+}
+
+/// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
+pub fn read(
+    files: &Files,
+    rules: &Rules,
+    engine: &mut dyn Engine,
+    cache: &Cache,
+    folder: &Path,
+    progress: &Reporter,
+) -> Result<Inputs, Failure> {
+    let inputs = Inputs::read(files, rules, engine, cache, progress);
+    let files: Vec<&FileSummary> = match &inputs {
+        Ok(inputs) => inputs.files().into_iter().filter(|file| !file.rejects.is_empty()).collect(),
+        Err(pipeline::Error::Input(InputError::TooManyRejects(file))) => vec![file],
+        Err(_) => Vec::new(),
+    };
+    if !files.is_empty() {
+        progress.finish();
+        for file in files.iter().filter(|_| inputs.is_ok()) {
+            let (path, bad) = (file.path.display(), file.rejects.len());
+            progress.warn(&format!(
+                "{path}: set aside {bad} of {} rows{}",
+                file.rows + bad as u64,
+                file.first_rejects()
+            ));
+        }
+        let path = folder.join(REJECTS_FILE);
+        match write_atomically(&path, |out| write_rejects(&files, out)) {
+            Ok(()) => tell(&format!("The bad rows are in {}", path.display())),
+            Err(error) => {
+                progress.warn(&format!("cannot write the bad rows to {}: {error}", path.display()))
+            }
+        }
+    }
+    Ok(inputs?)
+}

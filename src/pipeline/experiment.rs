@@ -1,0 +1,183 @@
+//! Trains on part of the KB and the corpus, and tests on the rest.
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+
+use super::sample::{self, Sample};
+use super::{Error, Job};
+use crate::align::{Bag, Bags, Tally, choose_targets};
+use crate::base::Silent;
+use crate::corpus::LeftOut;
+use crate::evaluate::{Gold, Measuring, Middles, Part, Split, Trial, course_split, held_out_trial};
+use crate::extract::{Fact, Hearing, Judge, Selection, withhold_rivals};
+use crate::extractor::ExtractorKind;
+use crate::features::FeatureGroup;
+use crate::model::{self, Material, TrainingSettings};
+use crate::rules::Rules;
+
+const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \
+    subjects, and tested on those of 25%. Every fact is a positive, even without a sentence, and the \
+    negatives are a tenth of the unrelated pairs. This flatters: nine in ten false alarms among those \
+    pairs go uncounted, and it never asks about a fact's reverse or about a pair that holds another \
+    relation, which are the hard cases. Only the facts without a sentence make it harder. The course \
+    reports a macro-F0.5 of 0.567 for a bag of words, on its own data.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Design {
+    Split(Split),
+    Course,
+}
+
+/// A training sample, on which any settings can be tried.
+pub struct Experiment<'a> {
+    job: Job<'a>,
+    sample: Sample,
+    design: Design,
+    measuring: Measuring,
+}
+
+/// The settings and the rules with one part left out.
+pub struct Ablated {
+    pub name: String,
+    pub is_extractor: bool,
+    pub settings: TrainingSettings,
+    pub rules: Rules,
+}
+
+impl<'a> Experiment<'a> {
+    pub fn new(
+        job: Job<'a>,
+        settings: &TrainingSettings,
+        design: Design,
+        measuring: Measuring,
+    ) -> Result<Self, Error> {
+        let sample =
+            sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
+        let has_id = |bag: Bag| !bag.sentence(0).source.document.is_empty();
+        if design == Design::Split(Split::Document) && !sample.bags.iter().any(has_id) {
+            return Err(Error::Unmeasurable(
+                "the corpus does not name its documents, so it cannot be split by them; pair TSV has \
+                 no documents, and in JSON Lines each needs an id".into(),
+            ));
+        }
+        Ok(Self { job, sample, design, measuring })
+    }
+
+    /// `name` is shown as progress.
+    pub fn run(
+        &self,
+        name: &str,
+        settings: &TrainingSettings,
+        rules: &Rules,
+    ) -> Result<Trial, Error> {
+        let (bags, kb, progress) = (&self.sample.bags, &self.job.inputs.kb, self.job.progress);
+        let (targets, ..) = self.job.targets(bags, settings, rules)?;
+        if targets.learned == 0 {
+            let cause = "no relation has enough facts to be learned, so none can be held out";
+            return Err(Error::Unmeasurable(format!("{cause}; score a model against --gold")));
+        }
+        let mut middles = Middles::default();
+        let (predictions, gold, method) = match self.design {
+            Design::Split(Split::Pair) => {
+                progress.step(name, 0);
+                let material = self.sample.material(kb, rules);
+                let (model, training) = model::train(material, targets, settings, &Silent);
+                return Ok(held_out_trial(&model, &training, material, self.measuring));
+            }
+            Design::Split(split) => {
+                progress.step(name, Split::PARTS);
+                let mut predictions = Vec::new();
+                for part in (0..Split::PARTS).map(|own| split.part(own, bags, kb, settings.seed)) {
+                    predictions.extend(self.predict(&part, settings, rules)?);
+                    middles.add(&part.test);
+                    progress.advance(1);
+                }
+                let method = format!(
+                    "Against the KB, split by {split} into {} parts. Each is tested by a model that \
+                     was trained on the others, without its facts. A true fact that the KB lacks counts as an error.",
+                    Split::PARTS
+                );
+                (predictions, Gold::of_bags(bags, kb, &targets), method)
+            }
+            Design::Course => {
+                progress.step(name, 0);
+                let is_cut = bags.sentence_count() >= settings.training_sentences;
+                let last = bags.pairs().last().copied().filter(|_| is_cut);
+                let (part, gold) = course_split(bags, kb, last, settings.seed);
+                let kb_coverage = settings.kb_coverage.or(Some(1.0));
+                let settings = TrainingSettings { kb_coverage, ..settings.clone() };
+                middles.add(&part.test);
+                (self.predict(&part, &settings, rules)?, gold, COURSE_METHOD.into())
+            }
+        };
+        Ok(Trial::new(predictions, &gold, Some(&middles), self.measuring, method))
+    }
+
+    fn predict(
+        &self,
+        part: &Part,
+        settings: &TrainingSettings,
+        rules: &Rules,
+    ) -> Result<Vec<Fact>, Error> {
+        let Part { kb, training, test } = part;
+        let aligned = Tally::of(training, kb).summary(kb, LeftOut::default());
+        // The whole KB gives the schema, since a split can part a fact from its mirror.
+        let (targets, _) = choose_targets(
+            &aligned,
+            &self.job.inputs.kb,
+            &settings.schema,
+            &rules.asserted_relations(),
+        );
+        if targets.all.is_empty() {
+            return Err(Error::Unmeasurable(
+                "with a part held out, no relation has enough facts left; add data, or split by pair".into(),
+            ));
+        }
+        let material =
+            Material { bags: training, phrase_bags: &Bags::group(Vec::new()), kb, rules };
+        let (model, _) = model::train(material, targets, settings, &Silent);
+        let judge = Judge::new(&model, kb);
+        let extract = |hearing: &mut Hearing, bag: usize| {
+            let mut facts = Vec::new();
+            judge.extract(test.get(bag), Selection::Blind, hearing, &mut facts);
+            facts
+        };
+        let found = (0..test.len()).into_par_iter().map_init(Hearing::default, extract);
+        let mut facts: Vec<Fact> = found.flatten_iter().collect();
+        Fact::sort(&mut facts);
+        withhold_rivals(&mut facts, &model.targets, kb);
+        Ok(facts)
+    }
+
+    /// Leaves out each feature group and each extractor that is in use.
+    pub fn ablations(&self, settings: &TrainingSettings, rules: &Rules) -> Vec<Ablated> {
+        let mut extractors = settings.extractors.clone();
+        extractors
+            .retain(|&own| own != ExtractorKind::Rules || !rules.asserted_relations().is_empty());
+        let is_in_use = |group: &&FeatureGroup| match group {
+            _ if settings.without_features.contains(group) => false,
+            FeatureGroup::Hints => true,
+            _ if !extractors.contains(&ExtractorKind::Classifier) => false,
+            FeatureGroup::Tags => {
+                self.sample.bags.iter().any(|bag| !bag.sentence(0).tags.is_empty())
+            }
+            _ => true,
+        };
+        let without_group = |&group: &FeatureGroup| {
+            let mut settings = settings.clone();
+            settings.without_features.push(group);
+            Ablated { name: group.to_string(), is_extractor: false, settings, rules: rules.clone() }
+        };
+        let without_extractor = |&kind: &ExtractorKind| {
+            let mut settings = settings.clone();
+            settings.extractors.retain(|&own| own != kind);
+            let rules =
+                if kind == ExtractorKind::Rules { rules.clone().vetoes() } else { rules.clone() };
+            Ablated { name: kind.to_string(), is_extractor: true, settings, rules }
+        };
+        let groups = FeatureGroup::value_variants().iter().filter(is_in_use).map(without_group);
+        groups
+            .chain(extractors.iter().filter(|_| extractors.len() > 1).map(without_extractor))
+            .collect()
+    }
+}

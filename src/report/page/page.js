@@ -1,0 +1,33 @@
+// The page is whole without this. It adds sorting, and opens the sections that are linked to or printed.
+for (const table of document.querySelectorAll("table.sortable")) {
+  const heads = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
+  heads.forEach((head, column) => {
+    const button = document.createElement("button");
+    button.append(...head.childNodes);
+    head.append(button);
+    button.onclick = () => {
+      const order = head.getAttribute("aria-sort");
+      const isText = column === 0 || head.classList.contains("text");
+      const rising = order ? order === "descending" : isText;
+      const number = (row) => {
+        const digits = text(row).replaceAll(",", "");
+        return /^\d/.test(digits) ? parseFloat(digits) : (rising ? 1 : -1) * Number.MAX_SAFE_INTEGER;
+      };
+      const text = (row) => row.cells[column].textContent;
+      const compare = (a, b) => (isText ? text(a).localeCompare(text(b)) : number(a) - number(b));
+      const body = table.tBodies[0];
+      body.append(...[...body.rows].sort((a, b) => (rising ? compare(a, b) : compare(b, a))));
+      heads.forEach((other) => other.removeAttribute("aria-sort"));
+      head.setAttribute("aria-sort", rising ? "ascending" : "descending");
+    };
+  });
+}
+const reveal = (hash) => document.getElementById(hash.slice(1))?.setAttribute("open", "");
+addEventListener("click", (event) => reveal(event.target.hash ?? ""));
+reveal(location.hash);
+let closed = [];
+addEventListener("beforeprint", () => {
+  closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((section) => (section.open = true));
+});
+addEventListener("afterprint", () => closed.forEach((section) => (section.open = false)));

@@ -1,0 +1,68 @@
+//! What follows from the binomial distribution.
+
+use serde::Serialize;
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+use super::{Interval, TAIL};
+
+/// McNemar's test, in its exact and two-sided form.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct McNemar {
+    pub only_a_right: u64,
+    pub only_b_right: u64,
+    pub p_value: f64,
+}
+
+impl McNemar {
+    pub fn test(only_a_right: u64, only_b_right: u64) -> Self {
+        let coin = Binomial::new(0.5, only_a_right + only_b_right).expect("a half is a chance");
+        let p_value = (2.0 * coin.cdf(only_a_right.min(only_b_right))).min(1.0);
+        Self { only_a_right, only_b_right, p_value }
+    }
+}
+
+/// Where the share of successes falls in 95% of samples of this size. It is the exact result of a
+/// bootstrap that draws items, and then each one's outcome by its probability.
+pub fn share_by_chance(mean_probability: f64, size: u64) -> Interval {
+    let draws = Binomial::new(mean_probability.clamp(0.0, 1.0), size).expect("it is a chance");
+    [TAIL, 1.0 - TAIL].map(|tail| draws.inverse_cdf(tail) as f64 / size as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From `statsmodels.stats.contingency_tables.mcnemar(exact=True)`.
+    #[test]
+    fn mcnemar_agrees_with_statsmodels() {
+        for (a, b, expected) in [
+            (0, 0, 1.0),
+            (0, 1, 1.0),
+            (0, 5, 0.0625),
+            (6, 0, 0.03125),
+            (4, 4, 1.0),
+            (3, 12, 0.03515625),
+            (40, 61, 0.0460440669293),
+            (121, 59, 4.43444926376e-06),
+            (5000, 5300, 0.00321581967365),
+            (1, 90, 7.43170081591e-26),
+        ] {
+            let found = McNemar::test(a, b).p_value;
+            assert!((found / expected - 1.0_f64).abs() < 1e-8, "{a} {b}: {found}");
+        }
+    }
+
+    /// From `scipy.stats.binom.interval`.
+    #[test]
+    fn shares_agree_with_scipy() {
+        for (chance, size, expected) in [
+            (0.7, 1, [0.0, 1.0]),
+            (0.88, 59, [47.0, 56.0]),
+            (0.99, 3, [2.0, 3.0]),
+            (1.0, 20, [20.0, 20.0]),
+            (0.8, 200000, [159649.0, 160350.0]),
+        ] {
+            assert_eq!(share_by_chance(chance, size), expected.map(|own: f64| own / size as f64));
+        }
+    }
+}

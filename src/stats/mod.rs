@@ -1,0 +1,12 @@
+//! Tells a difference from chance: the bootstrap, and two tests on paired outcomes.
+
+mod binomial;
+mod bootstrap;
+mod wilcoxon;
+
+pub use binomial::{McNemar, share_by_chance};
+pub use bootstrap::{Interval, REPLICATES, percentile_interval, replicates};
+pub use wilcoxon::Wilcoxon;
+
+/// What a 95% interval leaves out at each end.
+const TAIL: f64 = 0.025;
