@@ -99,6 +99,7 @@ impl Ablation {
                 Change::Better => "helps",
                 Change::Worse => "harms",
                 Change::Unclear => "could be chance",
+                Change::TooFew => "too few pairs differ",
                 Change::Same => "none",
             };
             let figures = [

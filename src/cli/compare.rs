@@ -216,6 +216,9 @@ fn verdict(comparison: &Comparison, beta: f64) -> String {
         Change::Unclear => {
             format!("Neither is clearly better, as the difference could be chance: {figures}.")
         }
+        Change::TooFew => format!(
+            "Neither is clearly better, as they differ on too few pairs to tell: {figures}."
+        ),
         Change::Same if comparison.disagreements.is_empty() => {
             format!("A and B make the same decisions: macro-F{beta} is {a:.3} for both.")
         }
@@ -280,7 +283,10 @@ impl Outcome {
         )?;
         writeln!(out, "\n{}", self.verdict)?;
         let lists = [
-            ("Judged triples that just one accepts", &self.comparison.disagreements),
+            (
+                "Triples that just one accepts (false means that the KB or the gold lacks it)",
+                &self.comparison.disagreements,
+            ),
             ("New facts that just one publishes", &self.published),
         ];
         for (title, all) in lists.into_iter().filter(|(_, all)| !all.is_empty()) {

@@ -185,7 +185,7 @@ pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let Some(step) = report.since_last_run.and_then(|own| own.macro_f_beta) else { return Ok(()) };
     let verdict = match step.change {
         Change::Better | Change::Worse => "is more than chance",
-        Change::Unclear => "could be chance",
+        Change::Unclear | Change::TooFew => "could be chance",
         Change::Same => return Ok(()),
     };
     let (beta, interval) = (report.settings.beta, signed_range(step.interval));

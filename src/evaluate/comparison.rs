@@ -21,6 +21,8 @@ pub enum Change {
     Better,
     Worse,
     Unclear,
+    /// Too few pairs differ for the interval to be trusted.
+    TooFew,
     Same,
 }
 
@@ -218,8 +220,9 @@ impl Difference {
         let rarer = up_to(1.0).min(up_to(-1.0)) + REPLICATES - steps.len();
         let change = match pairs {
             0 => Change::Same,
-            MIN_TO_TELL.. if low > 0.0 => Change::Better,
-            MIN_TO_TELL.. if high < 0.0 => Change::Worse,
+            1..MIN_TO_TELL => Change::TooFew,
+            _ if low > 0.0 => Change::Better,
+            _ if high < 0.0 => Change::Worse,
             _ => Change::Unclear,
         };
         let p_value = (2.0 * (rarer + 1) as f64 / (REPLICATES + 1) as f64).min(1.0);

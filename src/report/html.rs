@@ -35,7 +35,11 @@ pub fn templates() -> Environment<'static> {
     templates
         .add_filter("figure", move |own: Option<f64>| or_dash(own.map(|own| format!("{own:.3}"))));
     templates.add_filter("percent", move |own: Option<f64>| {
-        or_dash(own.map(|own| format!("{:.0}%", own * 100.0)))
+        {
+            // Rounding must not turn a nearly complete KB into a complete one.
+            let digits = |own: f64| usize::from((0.99..1.0).contains(&own));
+            or_dash(own.map(|own| format!("{:.*}%", digits(own), own * 100.0)))
+        }
     });
     templates.add_filter("signed", |own: f64| format!("{own:+.3}").replace('-', "−"));
     templates.add_filter("thousands", |count: u64| indicatif::HumanCount(count).to_string());

@@ -22,7 +22,11 @@ for (const table of document.querySelectorAll("table.sortable")) {
     };
   });
 }
-const reveal = (hash) => document.getElementById(hash.slice(1))?.setAttribute("open", "");
+function reveal(hash) {
+  for (let part = document.getElementById(hash.slice(1)); part; part = part.parentElement) {
+    if (part.localName === "details") part.open = true;
+  }
+}
 addEventListener("click", (event) => reveal(event.target.hash ?? ""));
 reveal(location.hash);
 let closed = [];
