@@ -17,6 +17,7 @@ from at_scale import nightly, scale, wikilinks
 from evaluation import ablation, learners, report, splits
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from seeding import seeds
+from serving import serve
 
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
 REPEATS = 5
@@ -107,7 +108,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
         *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
-        *(speed, report, nightly, scale, wikilinks),
+        *(speed, report, serve, nightly, scale, wikilinks),
     )
 }
 

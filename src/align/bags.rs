@@ -101,9 +101,7 @@ impl Bags {
             let mut batch = Batch::default();
             for bag in indexes.into_iter().map(|index| self.get(index)) {
                 let keep = keep(bag);
-                for index in (0..bag.size()).filter(|&index| keep(index)) {
-                    batch.copy(&bag.sentence(index), bag.key(index));
-                }
+                bag.copy_to(&mut batch, (0..bag.size()).filter(|&index| keep(index)));
             }
             batch
         };
@@ -136,9 +134,9 @@ impl<'a> Bag<'a> {
         self.batches[place.batch as usize].keys()[place.index as usize]
     }
 
-    /// Adds its first `count` sentences to a batch.
-    pub fn copy_to(self, batch: &mut Batch, count: usize) {
-        for index in 0..self.size().min(count) {
+    /// Adds the sentences at these places to a batch, as far as it has them.
+    pub fn copy_to(self, batch: &mut Batch, indexes: impl IntoIterator<Item = usize>) {
+        for index in indexes.into_iter().take_while(|&index| index < self.size()) {
             batch.copy(&self.sentence(index), self.key(index));
         }
     }

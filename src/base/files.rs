@@ -62,7 +62,7 @@ pub fn checksum(path: &Path) -> io::Result<String> {
     Ok(format!("{:032x}", hasher.digest128()))
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 

@@ -6,9 +6,11 @@ mod ids;
 pub mod packing;
 mod progress;
 mod ragged;
+mod sheets;
 mod sieve;
 
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use progress::{Progress, Silent};
 pub use ragged::Ragged;
+pub use sheets::{inert_cell, starts_like_formula};
 pub use sieve::Sieve;

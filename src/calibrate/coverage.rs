@@ -123,8 +123,21 @@ fn pairs_to_reach(mut facts: f64, bins: &[Bin]) -> f64 {
 /// The coverage that a plateau stands for. It is a little higher, since a few of the surest
 /// candidates are false, and more of them when the model had few labels to learn from.
 pub fn coverage_at(plateau: f64) -> f64 {
-    let false_share = 0.005 + 0.035 * (1.0 - plateau);
-    (plateau / (1.0 - false_share)).min(1.0)
+    (plateau / (1.0 - false_share(plateau))).min(1.0)
+}
+
+/// About the reverse of [`coverage_at`].
+pub fn plateau_at(coverage: f64) -> f64 {
+    coverage * (1.0 - false_share(coverage))
+}
+
+fn false_share(level: f64) -> f64 {
+    0.005 + 0.035 * (1.0 - level)
+}
+
+/// With the odds that the KB lacks a true fact multiplied by `factor`.
+pub fn corrected(coverage: f64, factor: Option<f64>) -> f64 {
+    factor.map_or(coverage, |factor| coverage / (coverage + (1.0 - coverage) * factor))
 }
 
 fn grid(steps: usize) -> Vec<f64> {

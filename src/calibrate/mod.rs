@@ -102,8 +102,16 @@ struct View {
 }
 
 impl Calibration {
-    /// `given` has the user's coverage for all relations, and `own` for each one.
-    pub fn fit(held_out: &HeldOut, given: Option<f64>, own: &[Option<f64>], beta: f64) -> Self {
+    /// `given` has the user's coverage for all relations, and `own` for each one. Only a coverage
+    /// that is estimated gets the `correction` from reviews.
+    pub fn fit(
+        held_out: &HeldOut,
+        given: Option<f64>,
+        own: &[Option<f64>],
+        correction: Option<f64>,
+        beta: f64,
+    ) -> Self {
+        let estimate = |plateau| coverage::corrected(coverage::coverage_at(plateau), correction);
         let has_signal: Vec<bool> = held_out.unordered.iter().map(has_signal).collect();
         let estimated: Vec<bool> =
             has_signal.iter().zip(own).map(|(&signal, own)| signal && own.is_none()).collect();
@@ -125,9 +133,14 @@ impl Calibration {
                     }
                     None => plateau,
                 };
+                let coverage = given.unwrap_or_else(|| estimate(plateau));
                 Scale {
-                    curve: shared.with_plateau(plateau),
-                    coverage: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
+                    curve: shared.with_plateau(if coverage < plateau {
+                        coverage::plateau_at(coverage)
+                    } else {
+                        plateau
+                    }),
+                    coverage,
                     doubted_coverage: coverage::doubted(&bins, shared.plateau)
                         .filter(|_| given.is_none() && has_signal[target]),
                     thresholds: has_signal[target].then_some([1.0; 2]),
@@ -138,7 +151,7 @@ impl Calibration {
                 scales: histograms.par_iter().enumerate().map(scale).collect(),
             });
         }
-        Self { coverage: given.unwrap_or_else(|| coverage::coverage_at(views[0].plateau)), views }
+        Self { coverage: given.unwrap_or_else(|| estimate(views[0].plateau)), views }
             .refit(held_out, beta)
     }
 

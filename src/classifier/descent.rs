@@ -26,7 +26,8 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
     for epoch in 0..schedule.epochs() {
         for (visit, next) in schedule.visits(epoch, fold.held_out) {
             prefetch(&codes[next][..codes[next].len().min(CODES_FETCHED_AHEAD)]);
-            let (codes, labels) = (&codes[visit.bag], &examples.labels[visit.bag]);
+            let (codes, labels) =
+                (&codes[visit.bag], [&examples.labels[visit.bag], examples.wrong_in(visit)]);
             learn(&mut learner, codes, labels, visit, settings.learner, fold.loss, &mut pool);
         }
         if settings.penalty != Penalty::None {
@@ -40,13 +41,13 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
     learner.weights
 }
 
-/// One step on one bag. The bag's odds are the sum of its sentences' odds over the root of their
+/// One step on one bag, given its true and its wrong facts. The bag's odds are the sum of its sentences' odds over the root of their
 /// number, so one clear sentence decides it, and each sentence learns by its share of that sum.
 #[multiversion(targets("x86_64+avx2"))]
 fn learn(
     learner: &mut Adagrad,
     codes: &[u32],
-    labels: &[Label],
+    labels: [&[Label]; 2],
     visit: Visit,
     kind: Learner,
     loss: &Loss,
@@ -68,8 +69,10 @@ fn learn(
     for column in 0..width {
         let best = pool.best(column);
         let support = pool.support(column, best);
-        let facts = labels.iter().map(|&label| place(label)).filter(|&(own, _)| own == column);
-        let facts = facts.map(|(_, lane)| lane);
+        let [facts, wrong] = labels.map(|own| {
+            let places = own.iter().map(|&label| place(label));
+            places.filter(|&(own, _)| own == column).map(|(_, lane)| lane)
+        });
         let error = if kind == Learner::Svm {
             // A lane that holds no relation has no coverage.
             hinge(best, facts)
@@ -77,7 +80,7 @@ fn learn(
         } else {
             let chances =
                 best.zip(support, |best, support| support / (support + root * exp(-best)));
-            loss.gradient(column, chances, facts)
+            loss.gradient(column, chances, facts, wrong)
         };
         let error = error.zip(support, |error, support| error * visit.weight / support);
         if !error.any(|error| error.abs() > NEGLIGIBLE) {

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
@@ -11,6 +12,7 @@ use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
 use crate::kb::ColumnOrder;
 use crate::query::ExportFormat;
+use crate::review::Mode;
 
 /// Finds the facts that your text states and your knowledge base lacks, and publishes them as RDF.
 #[derive(Parser)]
@@ -86,14 +88,11 @@ pub enum Command {
         format: ExportFormat,
     },
     /// Answer a SPARQL query over the published run
-    Query {
-        #[command(flatten)]
-        output: OutputArgs,
-        #[arg(long, default_value = "table", ignore_case = true)]
-        format: QueryFormat,
-        /// The prefixes entity, phrase, relation, fact, run, fm, prov, rdf, rdfs and xsd are declared
-        query: String,
-    },
+    Query(QueryArgs),
+    /// Serve the published run: a SPARQL endpoint, pages to browse, and review
+    Serve(ServeArgs),
+    /// Show the verdicts so far, export a sample as a CSV sheet, or import the filled sheet
+    Review(ReviewArgs),
     /// List the facts that the last run added, retracted and rescored, and why
     Diff {
         #[command(flatten)]
@@ -110,11 +109,12 @@ pub enum Command {
     Worker(WorkerCommand),
 }
 
-/// What a cluster's tasks run.
+/// What a cluster's tasks and the server's processes run.
 #[derive(Subcommand)]
 pub enum WorkerCommand {
     Split,
     Score { bundle: PathBuf },
+    Query { run: PathBuf },
 }
 
 #[derive(Args)]
@@ -142,6 +142,89 @@ pub struct RunArgs {
     pub driven: bool,
     #[command(flatten)]
     pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+pub struct QueryArgs {
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: QueryFormat,
+    /// Read the query from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "query")]
+    pub file: Option<PathBuf>,
+    /// Fail, and print nothing, if it takes longer
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<f64>,
+    /// The query, or its file [default: read it from stdin]. The prefixes entity, relation, fm and the common ones are declared
+    pub query: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ServeArgs {
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub verdicts: VerdictsArgs,
+    /// On any but a loopback address, review needs a token: FACTMILL_TOKEN, or one that is printed
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878", value_parser = address)]
+    pub bind: SocketAddr,
+    /// A name that the server is reached by. Review then needs a token
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// The time that a query may take
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    pub timeout: f64,
+    /// The largest answer
+    #[arg(long, value_name = "SIZE", default_value = "64MiB")]
+    pub max_result: ByteSize,
+    /// The memory that a query may take
+    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
+    pub query_memory: ByteSize,
+    /// The processes that answer queries [default: 4, or down to 2 if memory is short]
+    #[arg(long, value_name = "N")]
+    pub workers: Option<u64>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let first = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or("expected an address and a port, such as 127.0.0.1:7878")
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    #[command(subcommand)]
+    pub command: Option<ReviewCommand>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub verdicts: VerdictsArgs,
+}
+
+#[derive(Subcommand)]
+pub enum ReviewCommand {
+    /// Print facts to review as a CSV sheet
+    Export {
+        #[arg(long, default_value = "random", ignore_case = true)]
+        mode: Mode,
+        #[arg(long, value_name = "N", default_value = "100")]
+        count: usize,
+        /// Excel wants ; where the decimal mark is a comma
+        #[arg(long, value_name = "CHAR", default_value = ",")]
+        separator: char,
+    },
+    /// Add the verdicts of a filled sheet
+    Import {
+        #[arg(value_name = "FILE")]
+        sheet: PathBuf,
+    },
+}
+
+#[derive(Args, Clone, Default)]
+pub struct VerdictsArgs {
+    /// The file of the reviewers' verdicts [default: factmill-verdicts.jsonl beside the KB]
+    #[arg(long, value_name = "FILE", global = true)]
+    pub verdicts: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -291,6 +374,8 @@ pub struct InputArgs {
     /// The columns of a KB without a header, such as subject,relation,object [default: from the data]
     #[arg(long, value_name = "NAMES")]
     pub kb_columns: Option<ColumnOrder>,
+    #[command(flatten)]
+    pub verdicts: VerdictsArgs,
     /// The memory to use, such as 2GiB; never changes the result [default: half of the machine's]
     #[arg(long, value_name = "SIZE")]
     pub memory: Option<ByteSize>,
@@ -299,7 +384,7 @@ pub struct InputArgs {
 #[derive(Args, Default)]
 pub struct OutputArgs {
     /// The folder of the published runs [default: output]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", global = true)]
     pub output: Option<PathBuf>,
 }
 

@@ -4,38 +4,23 @@ use std::io::{self, Write};
 
 use super::args::DiffFormat;
 use super::terminal::write_table;
-use crate::history::{Change, ChangeKind, Reason};
+use crate::history::{Change, ChangeKind};
 
-const KINDS: [(ChangeKind, &str); 3] = [
-    (ChangeKind::Added, "added"),
-    (ChangeKind::Retracted, "retracted"),
-    (ChangeKind::Rescored, "rescored"),
-];
+const KINDS: [&str; 3] = ["added", "retracted", "rescored"];
 const HEADER: [&str; 7] = ["change", "relation", "subject", "object", "before", "after", "reason"];
 
 pub fn counts(changes: &[Change]) -> String {
-    KINDS
-        .map(|(kind, name)| {
-            format!("{} {name}", changes.iter().filter(|change| change.kind == kind).count())
-        })
-        .join(", ")
+    let counted = ChangeKind::counts(changes).into_iter().zip(KINDS);
+    counted.map(|(count, kind)| format!("{count} {kind}")).collect::<Vec<_>>().join(", ")
 }
 
 pub fn write(changes: &[Change], format: DiffFormat, out: &mut dyn Write) -> io::Result<()> {
     let rows = changes.iter().map(|change| {
-        let reason = match change.reason {
-            Reason::NewText => "new text",
-            Reason::TextGone => "text gone",
-            Reason::NowInKb => "now in the KB",
-            Reason::KbChanged => "KB changed",
-            Reason::NewModel => "new model",
-            Reason::Rollback => "rollback",
-        };
         [
-            &[KINDS[change.kind as usize].1.into()][..],
+            &[KINDS[change.kind as usize].into()][..],
             &change.triple,
             &change.probabilities,
-            &[reason.into()],
+            &[change.reason.text().into()],
         ]
         .concat()
     });

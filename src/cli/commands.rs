@@ -3,19 +3,22 @@
 use std::io::{self, BufReader, BufWriter, Write};
 use std::path::Path;
 
-use super::args::{Cli, Command, QueryFormat, RunArgs, WorkerCommand};
+use super::args::{Cli, Command, RunArgs, WorkerCommand};
 use super::progress::Reporter;
 use super::reading::{read, with_job};
 use super::settings::{Settings, flag};
-use super::terminal::{self, tell};
-use super::{Failure, ablate, changes, check, compare, evaluate, explain, init, summary};
+use super::terminal::tell;
+use super::{
+    Failure, ablate, changes, check, compare, evaluate, explain, init, review, serve, summary,
+};
 use crate::base::Progress;
 use crate::cluster::{self, Cluster};
 use crate::extract::write_tsv;
 use crate::model::Model;
 use crate::pipeline::{Engine, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
-use crate::query::{self, ResultsFormat};
+use crate::query;
+use crate::serve::answer_queries;
 use crate::shard::Cache;
 
 pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
@@ -69,16 +72,9 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
         Command::Export { output, format } => {
             Ok(query::export(&StoredRun::current(&settings.output(output))?, format, out)?)
         }
-        Command::Query { output, format, query } => {
-            let run = StoredRun::current(&settings.output(output))?;
-            let answer = query::query(&run, &query)?;
-            Ok(match format {
-                QueryFormat::Table => terminal::write_answer(answer, &run.iris, out),
-                QueryFormat::Csv => answer.write(ResultsFormat::Csv, out),
-                QueryFormat::Tsv => answer.write(ResultsFormat::Tsv, out),
-                QueryFormat::Json => answer.write(ResultsFormat::Json, out),
-            }?)
-        }
+        Command::Query(args) => super::query::query(args, settings, out),
+        Command::Serve(args) => serve::serve(args, settings),
+        Command::Review(args) => review::review(args, settings, out),
         Command::Diff { output, format } => {
             let run = StoredRun::current(&settings.output(output))?;
             let changes = if run.was_repeated() { Vec::new() } else { run.changes()? };
@@ -101,13 +97,17 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
                 earlier.manifest.number,
                 undone.undo_path().display()
             ));
+            if undone.manifest.recipe.verdicts > earlier.manifest.recipe.verdicts {
+                progress.warn("that run was made before some of the verdicts, so it may have facts that are marked wrong");
+            }
             Ok(())
         }
         Command::Worker(command) => {
-            let (lines, out) = (io::stdin().lock(), BufWriter::new(io::stdout()));
+            let (lines, out) = (|| io::stdin().lock(), BufWriter::new(io::stdout()));
             let done = match command {
-                WorkerCommand::Split => cluster::split(lines, out),
-                WorkerCommand::Score { bundle } => cluster::score(&bundle, lines, out),
+                WorkerCommand::Split => cluster::split(lines(), out),
+                WorkerCommand::Score { bundle } => cluster::score(&bundle, lines(), out),
+                WorkerCommand::Query { run } => answer_queries(&run, io::stdin(), out),
             };
             done.map_err(|error| Failure::Other(format!("the worker failed: {error}")))
         }
@@ -176,6 +176,10 @@ fn run(
             changes::counts(changes)
         )?;
         summary::change_of_score(&published.report, out)?;
+    }
+    let reviewed = &published.report.review;
+    if reviewed.right + reviewed.wrong + reviewed.unsure > 0 {
+        review::describe(reviewed, out)?;
     }
     Ok(summary::new_facts(&published.report, &output, out)?)
 }

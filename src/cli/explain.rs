@@ -85,11 +85,8 @@ impl Standing {
             .into_iter()
             .find(|own| own.triple() == triple)
             .map(|own| own.probability);
-        let start = triple.join("\t") + "\t";
-        let conflict = run
-            .conflicts_tsv()?
-            .lines()
-            .find_map(|line| line.strip_prefix(&start)?.split('\t').nth(2).map(String::from));
+        let fact = run.candidates()?.into_iter().find(|own| own.triple() == triple);
+        let conflict = fact.and_then(|own| own.conflict).map(|own| own.objection.to_string());
         Ok(Self { run: Some(run.manifest.number), published_at, conflict })
     }
 }
@@ -233,11 +230,8 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn marked(sentence: &Evidence, out: &mut dyn Write) -> io::Result<()> {
-    let [left, first, middle, second, right] = &sentence.pieces()[..] else {
-        unreachable!("two mentions give five pieces")
-    };
     let source = &sentence.source;
     let date = if source.date.is_empty() { String::new() } else { format!(", {}", source.date) };
-    writeln!(out, "\n  {}", printable(&format!("{left}[{first}]{middle}[{second}]{right}")))?;
+    writeln!(out, "\n  {}", printable(&sentence.bracketed()))?;
     writeln!(out, "    {}", printable(&format!("{}, line {}{date}", source.file, source.line)))
 }

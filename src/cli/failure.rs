@@ -9,6 +9,8 @@ use crate::model::ModelError;
 use crate::pipeline;
 use crate::publish::PublishError;
 use crate::query::QueryError;
+use crate::review::LogError;
+use crate::serve::ServeError;
 use crate::shard::CacheError;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +33,10 @@ pub enum Failure {
     Model(#[from] ModelError),
     #[error(transparent)]
     Publish(#[from] PublishError),
+    #[error(transparent)]
+    Verdicts(#[from] LogError),
+    #[error(transparent)]
+    Serve(#[from] ServeError),
     #[error(transparent)]
     Query(#[from] QueryError),
 }

@@ -113,10 +113,7 @@ impl Bench<'_> {
 
 pub fn one_file(path: &Path) -> Result<InputFile, Failure> {
     if path.is_dir() {
-        return Err(Failure::Usage(format!(
-            "{} is a folder, and not a file of predictions",
-            path.display()
-        )));
+        return Err(Failure::Usage(format!("{} is a folder, and not a file", path.display())));
     }
     Ok(list_files(&[path.to_owned()])?.remove(0))
 }

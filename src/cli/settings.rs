@@ -27,6 +27,7 @@ pub const THREADS: RangeInclusive<usize> = 1..=1024;
 pub const KEEP_RUNS: RangeInclusive<usize> = 1..=100_000;
 pub const BETA: RangeInclusive<f64> = 0.01..=100.0;
 pub const SHARE: RangeInclusive<f64> = 0.001..=1.0;
+pub const SECONDS: RangeInclusive<f64> = 0.01..=86_400.0;
 pub const STRENGTH: RangeInclusive<f64> = 0.0..=1000.0;
 pub const FEATURE_COUNT: RangeInclusive<usize> = 1..=1_000_000;
 
@@ -36,6 +37,7 @@ pub struct Settings {
     pub corpus: Vec<PathBuf>,
     pub rules: Vec<PathBuf>,
     pub output: Option<PathBuf>,
+    pub verdicts: Option<PathBuf>,
     pub kb_columns: Option<ColumnOrder>,
     pub base: Option<String>,
     pub seed: Option<u64>,
@@ -95,6 +97,7 @@ impl Settings {
             kb: or(args.kb, &self.kb),
             corpus: or(args.corpus, &self.corpus),
             kb_columns: args.kb_columns.or(self.kb_columns),
+            verdicts: args.verdicts.verdicts.or(self.verdicts.clone()),
         }
     }
 

@@ -35,6 +35,7 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         rules,
         folder: folder.into(),
         output: keys.value("output", reader.faults),
+        verdicts: keys.value::<PathBuf>("verdicts", reader.faults).map(|own| folder.join(own)),
         kb_columns: keys.value("kb_columns", reader.faults),
         base: reader
             .take(&mut keys, "base", |base: &String| Iris::new(base, BTreeMap::new()).map(drop)),

@@ -198,7 +198,7 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
         let path = output.join("current").join("conflicts.tsv");
         writeln!(
             out,
-            "Held back by the KB, the schema or a veto: {}, listed in {}",
+            "Held back by the KB, the schema, a veto or a verdict: {}, listed in {}",
             report.conflicts.count,
             path.display()
         )?;
@@ -233,5 +233,6 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
         folder if folder == DEFAULT_OUTPUT => String::new(),
         folder => format!(" --output '{}'", folder.replace('\'', r"'\''")),
     };
+    writeln!(out, "\nBrowse and review them with: factmill serve{flag}")?;
     writeln!(out, "\nA query to try:\n\n  factmill query{flag} '{QUERY_TO_TRY}'")
 }

@@ -13,7 +13,6 @@ use crate::base::Progress;
 use crate::base::packing::pack;
 use crate::corpus::Batch;
 use crate::input::{InputError, InputFile};
-use crate::kb::Facts;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
 use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed};
@@ -105,8 +104,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
     }
 
     fn score(&self, scoring: &Scoring, _progress: &dyn Progress) -> Result<Scored, Error> {
-        let mut facts = Facts::default();
-        scoring.kb.sorted_facts().into_iter().for_each(|fact| facts.push(fact));
+        let facts = scoring.kb.to_facts();
         let bundle = Bundle {
             model: scoring.model,
             facts,

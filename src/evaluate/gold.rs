@@ -71,10 +71,10 @@ impl Gold {
         Self { relations, by_pair, scope, listed }
     }
 
-    /// A KB's facts of the learned relations about some bags, each with its mirror and its inverse.
-    pub fn of_bags(bags: &Bags, kb: &Kb, targets: &Targets) -> Self {
+    /// A KB's facts of the learned relations about the first `count` bags, each with its mirror and its inverse.
+    pub fn of_bags(bags: &Bags, count: usize, kb: &Kb, targets: &Targets) -> Self {
         let (labeller, mut labels, mut listed) = (Labeller::new(kb, targets), vec![], vec![]);
-        for bag in bags.iter() {
+        for bag in bags.iter().take(count) {
             labeller.label(bag.pair, &mut labels);
             listed.extend(labels.iter().map(|&label| {
                 let [subject, object] = label.arrange(bag.names());
@@ -82,7 +82,11 @@ impl Gold {
             }));
         }
         let learned = targets.all[..targets.learned].iter().map(|own| own.relation.clone());
-        Self::new(learned.collect(), listed, Scope::Pairs(bags.pairs().iter().copied().collect()))
+        Self::new(
+            learned.collect(),
+            listed,
+            Scope::Pairs(bags.pairs()[..count].iter().copied().collect()),
+        )
     }
 
     pub fn has_relation(&self, name: &str) -> bool {

@@ -3,9 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Gold, Measuring, Middles, Trial};
-use crate::align::Bags;
 use crate::extract::{Fact, Hearing, Judge, withhold_rivals};
-use crate::kb::Kb;
 use crate::model::{Material, Model, Training, Unseen};
 
 const BAGS_PER_TASK: usize = 2048;
@@ -19,18 +17,22 @@ pub fn held_out_trial(
     material: Material,
     measuring: Measuring,
 ) -> Trial {
-    let (Material { bags, kb, .. }, mut middles) = (material, Middles::default());
-    middles.add(bags);
+    let (Material { bags, sampled, kb, .. }, mut middles) = (material, Middles::default());
+    middles.add_first(sampled, bags);
     let (predictions, gold) = rayon::join(
-        || predict(model, &training.unseen, bags, kb),
-        || Gold::of_bags(bags, kb, &model.targets),
+        || predict(model, &training.unseen, material),
+        || Gold::of_bags(bags, sampled, kb, &model.targets),
     );
     Trial::new(predictions, &gold, Some(&middles), measuring, METHOD.into())
 }
 
 /// Each pair is scored by the fold that never saw it, and judged by curves and thresholds that were
 /// fitted to the other folds.
-fn predict(model: &Model, unseen: &Unseen, bags: &Bags, kb: &Kb) -> Vec<Fact> {
+fn predict(
+    model: &Model,
+    unseen: &Unseen,
+    Material { bags, sampled, kb, .. }: Material,
+) -> Vec<Fact> {
     let judges: Vec<Judge> =
         unseen.calibrations.iter().map(|own| Judge::new(model, kb).calibrated_by(own)).collect();
     let predict = |indexes: Vec<usize>| {
@@ -43,7 +45,7 @@ fn predict(model: &Model, unseen: &Unseen, bags: &Bags, kb: &Kb) -> Vec<Fact> {
         }
         facts
     };
-    let all = (0..bags.len()).into_par_iter().chunks(BAGS_PER_TASK);
+    let all = (0..sampled).into_par_iter().chunks(BAGS_PER_TASK);
     let mut facts: Vec<Fact> = all.flat_map_iter(predict).collect();
     Fact::sort(&mut facts);
     withhold_rivals(&mut facts, &model.targets, kb);

@@ -22,6 +22,6 @@ pub use gold::{Gold, Listed, Scope};
 pub use held_out::held_out_trial;
 pub use metrics::{Evaluation, Measuring, Metrics};
 pub use references::{Middles, Reference, References};
-pub use split::{Part, Split, course_split};
+pub use split::{Part, Split, about_unstated, course_split};
 pub use tables::{read_gold, read_predictions};
 pub use trial::Trial;

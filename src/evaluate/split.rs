@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Gold, Listed, Scope};
+use super::{Decisions, Evaluation, Gold, Listed, Measuring, Scope};
 use crate::align::{Bag, Bags};
 use crate::base::hash::{self, mix};
 use crate::base::{Draw, EntityId, Pair};
@@ -130,4 +130,28 @@ pub fn course_split(bags: &Bags, kb: &Kb, last: Option<Pair>, seed: u64) -> (Par
     let relations = kb.relations().iter().cloned().collect();
     let gold = Gold::new(relations, facts.collect(), Scope::Pairs(negatives.collect()));
     (Part { kb: training_kb, training, test }, gold)
+}
+
+/// Says how much of a score is due to the facts that have no sentence, if there are any.
+pub fn about_unstated(decisions: &Decisions, measuring: Measuring) -> Option<String> {
+    let (mut stated, mut by_silence) = (decisions.clone(), decisions.clone());
+    stated
+        .relations
+        .values_mut()
+        .for_each(|all| all.retain(|own| decisions.was_shown(own.pair().0)));
+    by_silence
+        .relations
+        .values_mut()
+        .flatten()
+        .for_each(|own| own.accepted = !decisions.was_shown(own.pair().0));
+    by_silence.relations.values().flatten().find(|own| own.accepted)?;
+    let [stated, by_silence] = [stated, by_silence].map(|own| Evaluation::of(&own, measuring));
+    Some(format!(
+        "{} of the {} test facts have no sentence on their side of the split, and factmill accepts no such fact. On the others, its macro-F{} is {:.3}. Accepting just the triples without a sentence would score {:.3}",
+        by_silence.micro_average.accepted,
+        by_silence.micro_average.support,
+        measuring.beta,
+        stated.macro_average.f_beta,
+        by_silence.macro_average.f_beta
+    ))
 }

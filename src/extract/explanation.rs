@@ -1,5 +1,7 @@
 //! Takes one verdict apart.
 
+use serde::Serialize;
+
 use super::evidence::Stating;
 use super::{Doubting, Evidence, Hearing, Judge, Verdict};
 use crate::align::{Bag, Label};
@@ -28,6 +30,7 @@ pub struct Explanation {
     pub all_hints: Option<f32>,
 }
 
+#[derive(Serialize)]
 pub struct SentencePart {
     pub sentence: Evidence,
     /// Each extractor's probability for it, with its reasons.
@@ -36,6 +39,7 @@ pub struct SentencePart {
     pub cue: Option<(&'static str, String)>,
 }
 
+#[derive(Serialize)]
 pub struct ExtractorPart {
     pub extractor: ExtractorKind,
     /// Its probability for its clearest sentence, if it has one.

@@ -18,6 +18,11 @@ pub struct Fact {
     pub accepted: bool,
     /// The KB's coverage that the probability assumes.
     pub kb_coverage: f64,
+    pub threshold: Option<f64>,
+    /// Whether the probability is a rule's or a pattern's own, and not the fusion's.
+    pub claimed: bool,
+    /// Whether a person's verdict has settled it.
+    pub reviewed: bool,
     /// Best first.
     pub evidence: Vec<Evidence>,
     /// Those of the sentences that state it.
@@ -93,6 +98,11 @@ impl Evidence {
         let [first, second] = [self.subject.min(self.object), self.subject.max(self.object)];
         let cuts = [0, first[0], first[1], second[0], second[1], u32::MAX];
         cuts.windows(2).map(|cut| self.slice([cut[0], cut[1]])).collect()
+    }
+
+    pub fn bracketed(&self) -> String {
+        let marks = ["[", "]", "[", "]", ""];
+        self.pieces().iter().zip(marks).flat_map(|(piece, mark)| [piece, mark]).collect()
     }
 
     /// The part of the text between two offsets.

@@ -22,13 +22,15 @@ use crate::fuse::Text;
 
 /// Evaluation ranks a model's candidates from this probability up.
 pub const MIN_RANKED: f64 = 0.01;
+/// A run keeps the candidates that miss their threshold by this much, for review.
+const NEAR_THRESHOLD: f64 = 0.1;
 
 /// Which candidates to return. Those that only an objection holds back are always among them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Selection {
     /// The accepted facts by text and hints, and any others from a probability up. No evidence.
     Candidates { min_probability: Option<f64> },
-    /// The facts to publish, with their evidence. That the KB lacks them counts against them.
+    /// The facts to publish and the near misses, with their evidence. That the KB lacks them counts against them.
     NewFacts,
     /// The candidates to rank, each judged as if the KB had no fact about its own pair.
     Blind,
@@ -88,7 +90,13 @@ impl Judge<'_> {
         for label in self.candidates(hearing, selection.takes(0.0)) {
             let verdict = self.verdict(bag, hearing, label, selection.question());
             let accepted = verdict.is_accepted();
-            if !accepted && verdict.objection.is_none() && !selection.takes(verdict.probability) {
+            let is_near = matches!(selection, Selection::NewFacts)
+                && verdict.threshold.is_some_and(|own| verdict.probability >= own - NEAR_THRESHOLD);
+            if !accepted
+                && !is_near
+                && verdict.objection.is_none()
+                && !selection.takes(verdict.probability)
+            {
                 continue;
             }
             let [subject, object] = label.arrange(bag.names()).map(String::from);
@@ -99,6 +107,8 @@ impl Judge<'_> {
                 object,
                 probability: verdict.probability,
                 accepted,
+                threshold: verdict.threshold,
+                claimed: matches!(verdict.basis, Basis::Claimed { .. }),
                 kb_coverage: verdict.basis.coverage().unwrap_or_default(),
                 ..Fact::default()
             };

@@ -1,4 +1,4 @@
-//! What holds back a fact that the text states: a veto, the schema, the KB, or a surer rival.
+//! What holds back a fact that the text states: a verdict, a veto, the schema, the KB, or a surer rival.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -16,6 +16,7 @@ const OBJECTS_NAMED: usize = 3;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Objection {
+    MarkedWrong,
     Vetoed {
         rule: String,
     },
@@ -40,6 +41,7 @@ pub enum Objection {
 impl Objection {
     pub fn name(&self) -> &'static str {
         match self {
+            Self::MarkedWrong => "marked_wrong",
             Self::Vetoed { .. } => "vetoed",
             Self::WrongType { .. } => "wrong_type",
             Self::KbDiffers { .. } => "kb_differs",
@@ -51,6 +53,7 @@ impl Objection {
 impl fmt::Display for Objection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::MarkedWrong => write!(out, "a reviewer marked it wrong"),
             Self::Vetoed { rule } => write!(out, "the rule {rule} vetoes it"),
             Self::WrongType { entity, allowed } => {
                 let allowed: Vec<&str> = allowed.iter().map(|own| own.0.as_str()).collect();
@@ -136,7 +139,7 @@ impl Judge<'_> {
 }
 
 /// Of the accepted facts that give one subject several objects where it may have one, keeps the
-/// surest, or none if two are equally sure. Expects the order of [`Fact::sort`].
+/// surest, or none if two are equally sure. One that is marked right stays. Expects the order of [`Fact::sort`].
 pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     let places: HashMap<&str, u16> =
         targets.all.iter().map(|own| own.relation.as_str()).zip(0..).collect();
@@ -144,9 +147,12 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
         (places[fact.relation.as_str()], [&fact.subject, &fact.object].map(|id| EntityId::of(id)))
     };
     let mut by_subject: HashMap<_, Vec<&Fact>> = HashMap::new();
-    let limited = facts
-        .iter()
-        .filter(|fact| fact.accepted && targets.all[usize::from(key(fact).0)].one_object);
+    let is_limited = |fact: &&Fact| {
+        places
+            .get(fact.relation.as_str())
+            .is_some_and(|&own| targets.all[usize::from(own)].one_object)
+    };
+    let limited = facts.iter().filter(|fact| fact.accepted).filter(is_limited);
     let in_order: Vec<&Fact> = limited.collect();
     for &fact in &in_order {
         let (target, [subject, _]) = key(fact);
@@ -171,7 +177,9 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
             }
         }
     }
-    for fact in facts.iter_mut().filter(|fact| fact.accepted && !objections.is_empty()) {
+    for fact in
+        facts.iter_mut().filter(|fact| fact.accepted && !fact.reviewed && !objections.is_empty())
+    {
         if let Some(objection) = objections.get(&key(fact)) {
             fact.accepted = false;
             fact.conflict =

@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 
 use super::Fact;
+use crate::base::inert_cell;
 
 /// Writes a header and one fact a line. Readers refuse ids with tabs, so nothing needs quoting.
 pub fn write_tsv(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
@@ -28,22 +29,15 @@ pub fn write_conflicts(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
         let source =
             best.map(|own| format!("{}:{}", own.source.file, own.source.line)).unwrap_or_default();
         let texts = [fact.dates.join(", ").as_str(), &source, best.map_or("", |own| &own.text)]
-            .map(cell)
+            .map(inert_cell)
             .join("\t");
         writeln!(
             out,
             "{relation}\t{subject}\t{object}\t{:.6}\t{}\t{}\t{texts}",
             conflict.by_text,
             objection.name(),
-            cell(&objection.to_string())
+            inert_cell(&objection.to_string())
         )?;
     }
     Ok(())
-}
-
-/// Free text on one line, which a spreadsheet takes for neither a formula nor a quoted cell.
-fn cell(text: &str) -> String {
-    let line = text.split(char::is_control).collect::<Vec<_>>().join(" ");
-    let line = line.trim();
-    if line.starts_with(['=', '+', '-', '@', '"']) { format!("'{line}") } else { line.into() }
 }

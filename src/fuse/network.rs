@@ -83,10 +83,11 @@ impl Learner {
         }
     }
 
-    /// One step on an ordered pair that holds the relations in `facts`. `pace` scales the step.
-    pub fn learn(&mut self, inputs: &[Input], facts: &[usize], weight: f32, pace: f32) {
+    /// One step on an ordered pair that holds the first of `known` relations, and not the
+    /// second. `pace` scales the step.
+    pub fn learn(&mut self, inputs: &[Input], known: &[Vec<usize>; 2], weight: f32, pace: f32) {
         forward(&self.inputs.weights, &self.hidden.weights, inputs, &mut self.activations);
-        backward(self, inputs, facts, weight, pace);
+        backward(self, inputs, known, weight, pace);
     }
 
     pub fn finish(self) -> Network {
@@ -120,16 +121,25 @@ fn forward(weights: &Table, hidden: &Table, inputs: &[Input], activations: &mut 
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn backward(learner: &mut Learner, inputs: &[Input], facts: &[usize], weight: f32, pace: f32) {
+fn backward(
+    learner: &mut Learner,
+    inputs: &[Input],
+    known: &[Vec<usize>; 2],
+    weight: f32,
+    pace: f32,
+) {
     let Activations { blocks, active } = &mut learner.activations;
     let (blame, outputs) = blocks.split_at_mut(HIDDEN_BLOCKS);
     blame.fill(Block::default());
     let mut wrong = false;
     for (column, scores) in outputs.iter().enumerate() {
-        let lanes =
-            facts.iter().filter(|&target| target / LANES == column).map(|target| target % LANES);
-        let error =
-            learner.loss.gradient(column, scores.map(sigmoid), lanes).map(|error| error * weight);
+        let [facts, refuted] = known.each_ref().map(|own| {
+            own.iter().filter(|&target| target / LANES == column).map(|target| target % LANES)
+        });
+        let error = learner
+            .loss
+            .gradient(column, scores.map(sigmoid), facts, refuted)
+            .map(|error| error * weight);
         if error.any(|error| error.abs() > NEGLIGIBLE) {
             wrong = true;
             for unit in active.iter() {

@@ -96,7 +96,7 @@ pub fn train(
     let train_fold = |fold: usize| {
         let mut learner =
             Learner::new(&fusion.inputs, coverage, hash::mix(examples.seed, fold as u64));
-        let (mut inputs, mut facts) = (Vec::new(), Vec::new());
+        let (mut inputs, mut facts) = (Vec::new(), [Vec::new(), Vec::new()]);
         for epoch in 0..EPOCHS {
             for (visit, next) in schedule.visits(epoch, fold) {
                 prefetch(&scores[next]);
@@ -106,11 +106,12 @@ pub fn train(
                 let shown = shown.within(known[visit.bag]);
                 for reversed in [false, true] {
                     fusion.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
-                    let labels = examples.labels[visit.bag]
-                        .iter()
-                        .filter(|label| label.reversed == reversed);
-                    facts.clear();
-                    facts.extend(labels.map(|label| usize::from(label.target)));
+                    let both = [&examples.labels[visit.bag], examples.wrong_in(visit)];
+                    for (targets, labels) in facts.iter_mut().zip(both) {
+                        let own = labels.iter().filter(|label| label.reversed == reversed);
+                        targets.clear();
+                        targets.extend(own.map(|label| usize::from(label.target)));
+                    }
                     learner.learn(&inputs, &facts, visit.weight, visit.pace);
                 }
             }
@@ -122,14 +123,14 @@ pub fn train(
         let listed = |(label, score): (Label, f32)| {
             (label, coverage[usize::from(label.target)] * f64::from(sigmoid(score)))
         };
-        for bag in (0..bags.len()).filter(|&bag| examples.fold_of(bag) == fold) {
+        for bag in (0..examples.sampled).filter(|&bag| examples.fold_of(bag) == fold) {
             for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
                 fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
-                held_out.record(shown.count(), shown == known[bag], &fused, &examples.labels[bag]);
+                held_out.record(shown.count(), shown == known[bag], &fused, &examples.listed[bag]);
             }
             // The last view was the one that extraction takes.
-            if !examples.labels[bag].is_empty() {
-                together.record(&examples.labels[bag], fused.scores().map(listed));
+            if !examples.listed[bag].is_empty() {
+                together.record(&examples.listed[bag], fused.scores().map(listed));
             }
         }
         progress.advance(1);

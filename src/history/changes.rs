@@ -21,6 +21,7 @@ pub enum Reason {
     NewText,
     TextGone,
     NowInKb,
+    Reviewed,
     KbChanged,
     NewModel,
     Rollback,
@@ -33,6 +34,28 @@ pub struct Change {
     /// The probability before and after. One is empty if the fact was not published then.
     pub probabilities: [String; 2],
     pub reason: Reason,
+}
+
+impl ChangeKind {
+    /// How many facts were added, retracted and rescored.
+    pub fn counts(changes: &[Change]) -> [u64; 3] {
+        [Self::Added, Self::Retracted, Self::Rescored]
+            .map(|kind| changes.iter().filter(|own| own.kind == kind).count() as u64)
+    }
+}
+
+impl Reason {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::NewText => "new text",
+            Self::TextGone => "text gone",
+            Self::NowInKb => "now in the KB",
+            Self::Reviewed => "reviewed",
+            Self::KbChanged => "KB changed",
+            Self::NewModel => "new model",
+            Self::Rollback => "rollback",
+        }
+    }
 }
 
 impl Change {
@@ -48,12 +71,13 @@ impl Change {
     }
 }
 
-/// The changes from the first run to the second, sorted. `in_kb` tells whether the second's KB has a fact.
+/// The changes from the first run to the second, sorted. `settled` gives the reason for a
+/// fact that the KB or a verdict decides.
 pub fn compare(
     ledgers: [&Ledger; 2],
     states: [&BagStates; 2],
     new_model: bool,
-    in_kb: impl Fn([&str; 3]) -> bool,
+    settled: impl Fn([&str; 3]) -> Option<Reason>,
 ) -> Vec<Change> {
     let mut facts: HashMap<[&str; 3], [Option<&Entry>; 2]> = HashMap::new();
     for (run, ledger) in ledgers.into_iter().enumerate() {
@@ -72,7 +96,6 @@ pub fn compare(
         };
         let pair = Pair::new(EntityId::of(triple[1]), EntityId::of(triple[2]));
         let reason = match states.map(|states| states.get(pair)) {
-            _ if in_kb(triple) => Reason::NowInKb,
             [_, None] => Reason::TextGone,
             [None, _] => Reason::NewText,
             [Some(before), Some(after)] if after.sentences < before.sentences => Reason::TextGone,
@@ -82,6 +105,7 @@ pub fn compare(
             }
             _ => Reason::NewModel,
         };
+        let reason = settled(triple).unwrap_or(reason);
         let probabilities =
             entries.map(|entry| entry.map(|entry| entry.probability.clone()).unwrap_or_default());
         Some(Change { kind, triple: triple.map(String::from), probabilities, reason })

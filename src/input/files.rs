@@ -10,6 +10,7 @@ use super::InputError;
 use crate::base::files::checksum;
 
 pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
+pub const VERDICTS_FILE: &str = "factmill-verdicts.jsonl";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputFile {
@@ -87,6 +88,7 @@ fn is_skipped(entry: &DirEntry, toml: bool) -> bool {
         || name == "factmill.toml"
         || ["readme", "license", "licence"].contains(&stem)
         || name == REJECTS_FILE
+        || stem == "factmill-verdicts"
         || entry.file_type().is_dir() && entry.path().join(".factmill").is_dir()
 }
 

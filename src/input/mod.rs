@@ -16,7 +16,7 @@ pub use blocks::{Block, Line};
 pub use cells::{parse_number, parse_truth};
 pub use document::{Document, Fault, Faults, Keys, nearest};
 pub use error::InputError;
-pub use files::{InputFile, REJECTS_FILE, list_files, list_toml_files};
+pub use files::{InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_toml_files};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
 
 use crate::base::{Progress, Silent};
@@ -78,6 +78,20 @@ pub fn read<R: Reader>(
             Ok::<_, InputError>(())
         })?;
     total.into_inner().expect("no panic").conclude(file)
+}
+
+/// A small file's text, unpacked and in UTF-8 if it is marked as another Unicode form.
+pub fn read_whole(file: &InputFile) -> Result<Vec<u8>, InputError> {
+    const MAX_BYTES: usize = 256 << 20;
+    let mut bytes = Vec::new();
+    for block in Blocks::open(file, &Silent)? {
+        bytes.extend(block?.bytes());
+        if bytes.len() > MAX_BYTES {
+            let cause = format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+            return Err(InputError::Layout { path: file.path.clone(), cause });
+        }
+    }
+    Ok(bytes)
 }
 
 /// Trims an id, and refuses one that could not be written to a line of TSV.

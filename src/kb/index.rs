@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Facts;
 use crate::base::{EntityId, RelationId, hash};
 
 /// One side of a relation.
@@ -166,6 +167,12 @@ impl Kb {
             }
         }
         facts.par_sort_unstable();
+        facts
+    }
+
+    pub fn to_facts(&self) -> Facts {
+        let mut facts = Facts::default();
+        self.sorted_facts().into_iter().for_each(|fact| facts.push(fact));
         facts
     }
 

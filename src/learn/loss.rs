@@ -21,13 +21,15 @@ impl Loss {
         self.coverage[column]
     }
 
-    /// The loss's slope by the log-odds, given one block of outputs and the lanes that the KB has.
+    /// The loss's slope by the log-odds, given one block of outputs and the lanes that are known
+    /// to be true and to be false.
     #[inline(always)]
     pub fn gradient(
         &self,
         column: usize,
         chances: Block,
         facts: impl Iterator<Item = usize>,
+        wrong: impl Iterator<Item = usize>,
     ) -> Block {
         // Without it, a sure output under full coverage would give zero over zero.
         const TINY: f32 = 1e-6;
@@ -35,6 +37,9 @@ impl Loss {
             let listed = coverage * chance;
             listed * (1.0 - chance + TINY) / (1.0 - listed + TINY)
         });
+        for lane in wrong {
+            gradient.0[lane] = chances.0[lane];
+        }
         for lane in facts {
             gradient.0[lane] = chances.0[lane] - 1.0;
         }

@@ -5,11 +5,20 @@ use rayon::prelude::*;
 use crate::align::{Label, Negatives};
 use crate::base::{Draw, Pair, Ragged, hash};
 
+/// A person's verdict is surer than a label that the KB gives from afar.
+const REVIEW_WEIGHT: f32 = 3.0;
+
 /// The labelled pairs, in the order of their bags.
 #[derive(Clone, Copy)]
 pub struct Examples<'a> {
     pub pairs: &'a [Pair],
+    /// The facts that the KB has or a review confirmed, and those that the KB has.
     pub labels: &'a Ragged<Label>,
+    pub listed: &'a Ragged<Label>,
+    /// Those that a review refuted.
+    pub wrong: &'a Ragged<Label>,
+    /// The first so many are a fair sample. Only they and the KB's own labels calibrate.
+    pub sampled: usize,
     pub seed: u64,
     pub folds: usize,
 }
@@ -17,6 +26,12 @@ pub struct Examples<'a> {
 impl Examples<'_> {
     pub fn fold_of(&self, bag: usize) -> usize {
         self.pairs[bag].fold(self.seed, self.folds)
+    }
+
+    /// Nearly no bag has any, so the visit spares the look-up.
+    #[inline]
+    pub fn wrong_in(&self, visit: Visit) -> &[Label] {
+        if visit.has_wrong { &self.wrong[visit.bag] } else { &[] }
     }
 }
 
@@ -30,11 +45,12 @@ pub struct Visit {
     pub weight: f32,
     /// Scales the step. It falls as training goes on, so that the last pairs add little noise.
     pub pace: f32,
-    fold: u32,
+    fold: u16,
+    has_wrong: bool,
 }
 
 impl Schedule {
-    /// Every pass takes the related pairs, those that `is_hard` names, and a sample of the rest.
+    /// Every pass takes the related and the reviewed pairs, those that `is_hard` names, and a sample of the rest.
     pub fn new(
         examples: Examples,
         negatives: Negatives,
@@ -45,11 +61,18 @@ impl Schedule {
         let always: Vec<bool> = (0..examples.pairs.len()).into_par_iter().map(always).collect();
         let pass = |epoch| {
             let visit = |(bag, pair): (usize, &Pair)| {
-                let weight = negatives.weight(*pair, always[bag], epoch)?;
-                let fold = examples.fold_of(bag) as u32;
+                let has_wrong = !examples.wrong[bag].is_empty();
+                let is_reviewed =
+                    has_wrong || examples.labels[bag].len() > examples.listed[bag].len();
+                let weight = if is_reviewed {
+                    REVIEW_WEIGHT
+                } else {
+                    negatives.weight(*pair, always[bag], epoch)?
+                };
+                let fold = examples.fold_of(bag) as u16;
                 let order = pair.draw(examples.seed, Draw::Order { epoch });
                 let pace = (1.0 - (epoch as f64 + hash::unit(order)) / epochs as f64) as f32;
-                Some((order, Visit { bag, weight, pace, fold }))
+                Some((order, Visit { bag, weight, pace, fold, has_wrong }))
             };
             let mut visits: Vec<_> = examples.pairs.iter().enumerate().filter_map(visit).collect();
             visits.sort_unstable_by_key(|&(order, visit)| (order, visit.bag));

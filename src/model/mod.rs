@@ -1,6 +1,8 @@
 //! Everything that was learned: how it is trained, and how it is stored.
 
+mod feedback;
 mod file;
+mod labels;
 mod pilot;
 mod settings;
 mod texts;
@@ -8,6 +10,7 @@ mod training;
 
 use serde::{Deserialize, Serialize};
 
+pub use feedback::Feedback;
 pub use file::ModelError;
 pub use settings::TrainingSettings;
 pub use training::{Material, Training, Unseen, train};

@@ -21,7 +21,7 @@ pub fn coverage(
     let count = |bags: Vec<usize>| {
         let (mut histograms, mut found) = (vec![Histogram::default(); targets], Vec::new());
         for bag in bags {
-            let facts = &examples.labels[bag];
+            let facts = &examples.listed[bag];
             found.clear();
             scores(bag, &mut found);
             // Where the KB relates the pair another way, a high score shows confusion and not a gap.
@@ -36,7 +36,7 @@ pub fn coverage(
         histograms
     };
     let parts: Vec<_> =
-        (0..examples.pairs.len()).into_par_iter().chunks(BAGS_PER_TASK).map(count).collect();
+        (0..examples.sampled).into_par_iter().chunks(BAGS_PER_TASK).map(count).collect();
     let sum = |target: usize| Histogram::sum(parts.iter().map(|part| &part[target]));
     rough_coverage(&(0..targets).map(sum).collect::<Vec<_>>())
 }

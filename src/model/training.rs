@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
+use super::labels::Labels;
 use super::texts::read_held_out;
-use super::{Model, TrainingSettings, Weighing, pilot};
-use crate::align::{Bags, Label, Labeller, Negatives, Targets};
-use crate::base::{Progress, Ragged, Silent};
+use super::{Feedback, Model, TrainingSettings, Weighing, pilot};
+use crate::align::{Bags, Label, Negatives, Targets};
+use crate::base::Progress;
 use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
 use crate::classifier::{self, ClassifierSettings};
 use crate::extractor::{Context, ExtractorKind, Record};
@@ -20,10 +21,13 @@ use crate::rules::{RuleExtractor, Rules};
 #[derive(Clone, Copy)]
 pub struct Material<'a> {
     pub bags: &'a Bags,
+    /// The first so many are a fair sample. The others are there for their verdicts.
+    pub sampled: usize,
     /// The bags with an unlinked phrase, which nothing is learned from.
     pub phrase_bags: &'a Bags,
     pub kb: &'a Kb,
     pub rules: &'a Rules,
+    pub feedback: &'a Feedback,
 }
 
 /// How a model was trained, and how well it did.
@@ -65,15 +69,11 @@ pub fn train(
     settings: &TrainingSettings,
     progress: &dyn Progress,
 ) -> (Model, Training) {
-    let (bags, labeller) = (material.bags, Labeller::new(material.kb, &targets));
-    let labels = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels| {
-        labeller.label(bags.pairs()[bag], labels);
-        labels.retain(|label| usize::from(label.target) < targets.learned);
-    });
-    let related = (0..bags.len()).filter(|&bag| !labels[bag].is_empty()).count();
+    let (bags, labels) = (material.bags, Labels::new(material, &targets));
+    let related = (0..bags.len()).filter(|&bag| !labels.listed[bag].is_empty()).count();
     let mut facts = vec![0; targets.learned];
     (0..bags.len())
-        .flat_map(|bag| &labels[bag])
+        .flat_map(|bag| &labels.listed[bag])
         .for_each(|own| facts[usize::from(own.target)] += 1);
     let measured: Vec<bool> = facts.iter().map(|&facts| facts >= MIN_FACTS_TO_MEASURE).collect();
     let negative_rate = settings
@@ -81,7 +81,7 @@ pub fn train(
         .unwrap_or_else(|| Negatives::default_rate(related, bags.len() - related));
     let sentences = bags.sentence_count();
     let (folds, epochs) = (settings.folds_for(sentences), settings.epochs_for(sentences));
-    let examples = Examples { pairs: bags.pairs(), labels: &labels, seed: settings.seed, folds };
+    let examples = labels.examples(material, settings.seed, folds);
     let negatives = Negatives::new(negative_rate, settings.seed);
     let trainer = Trainer {
         material,
@@ -245,7 +245,9 @@ impl Trainer<'_> {
         progress.step("Calibrating", 0);
         let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
         let own: Vec<_> = (0..targets.learned).map(|target| self.own_coverage(target)).collect();
-        let calibration = Calibration::fit(&all, settings.kb_coverage, &own, settings.beta);
+        let correction = self.material.feedback.correction;
+        let calibration =
+            Calibration::fit(&all, settings.kb_coverage, &own, correction, settings.beta);
         let without = |fold: usize| {
             let others: Vec<&HeldOut> =
                 held_out[..fold].iter().chain(&held_out[fold + 1..]).collect();

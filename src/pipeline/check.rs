@@ -15,6 +15,7 @@ use crate::corpus::LeftOut;
 use crate::input::{FileSummary, InputError, InputFile, list_files, nearest};
 use crate::kb::{Facts, Kb, Type};
 use crate::model::TrainingSettings;
+use crate::review::Log;
 use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS};
 
@@ -46,6 +47,9 @@ pub fn check_data(
     let (mut faults, cache) = (Vec::new(), Cache::temporary()?);
     let [kb_files, corpus_files] =
         [&sources.kb, &sources.corpus].map(|paths| list_each(paths, &mut faults));
+    let verdicts =
+        sources.verdicts_path().and_then(|path| path.as_deref().map(Log::read).transpose());
+    faults.extend(verdicts.err().map(|error| error.to_string()));
     progress.step("Reading the corpus", total_bytes(&corpus_files));
     let (mut engine, mut entities, mut left_out) =
         (Local::new(memory), FxHashSet::default(), LeftOut::default());
@@ -78,8 +82,10 @@ pub fn check_data(
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
     let mut warnings: Vec<String> = warnings::about_names(settings, is_known).collect();
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
-        let diagnosis =
-            Diagnosis::of(&sample::draw(&engine, &kb, SENTENCES_TO_DIAGNOSE, progress)?.bags, &kb);
+        let diagnosis = Diagnosis::of(
+            &sample::draw(&engine, &kb, SENTENCES_TO_DIAGNOSE, &[], progress)?.bags,
+            &kb,
+        );
         if targets.all.is_empty() {
             faults.push(format!("no relation can be learned from this KB and corpus\n{diagnosis}"));
         } else if diagnosis.ids_differ {

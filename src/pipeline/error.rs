@@ -6,6 +6,7 @@ use crate::align::{Diagnosis, Skipped};
 use crate::input::InputError;
 use crate::model::ModelError;
 use crate::publish::PublishError;
+use crate::review::LogError;
 use crate::shard::{CacheError, SplitError};
 
 const RELATIONS_NAMED: usize = 10;
@@ -18,6 +19,8 @@ pub enum Error {
     NothingToLearn { skipped: Vec<Skipped>, diagnosis: Box<Diagnosis> },
     #[error(transparent)]
     Publish(#[from] PublishError),
+    #[error(transparent)]
+    Verdicts(#[from] LogError),
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

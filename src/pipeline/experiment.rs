@@ -8,7 +8,9 @@ use super::{Error, Job};
 use crate::align::{Bag, Bags, Tally, choose_targets};
 use crate::base::Silent;
 use crate::corpus::LeftOut;
-use crate::evaluate::{Gold, Measuring, Middles, Part, Split, Trial, course_split, held_out_trial};
+use crate::evaluate::{
+    Gold, Measuring, Middles, Part, Split, Trial, about_unstated, course_split, held_out_trial,
+};
 use crate::extract::{Fact, Hearing, Judge, Selection, withhold_rivals};
 use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
@@ -19,8 +21,8 @@ const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the f
     subjects, and tested on those of 25%. Every fact is a positive, even without a sentence, and the \
     negatives are a tenth of the unrelated pairs. This flatters: nine in ten false alarms among those \
     pairs go uncounted, and it never asks about a fact's reverse or about a pair that holds another \
-    relation, which are the hard cases. Only the facts without a sentence make it harder. The course \
-    reports a macro-F0.5 of 0.567 for a bag of words, on its own data.";
+    relation, which are the hard cases. And as only facts can lack a sentence, a system earns \
+    points for accepting whatever has none. The course reports a macro-F0.5 of 0.567 for a bag of words, on its own data.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Design {
@@ -51,8 +53,13 @@ impl<'a> Experiment<'a> {
         design: Design,
         measuring: Measuring,
     ) -> Result<Self, Error> {
-        let sample =
-            sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
+        let sample = sample::draw(
+            job.engine,
+            &job.inputs.kb,
+            settings.training_sentences,
+            &[],
+            job.progress,
+        )?;
         let has_id = |bag: Bag| !bag.sentence(0).source.document.is_empty();
         if design == Design::Split(Split::Document) && !sample.bags.iter().any(has_id) {
             return Err(Error::Unmeasurable(
@@ -80,7 +87,8 @@ impl<'a> Experiment<'a> {
         let (predictions, gold, method) = match self.design {
             Design::Split(Split::Pair) => {
                 progress.step(name, 0);
-                let material = self.sample.material(kb, rules);
+                let feedback = self.job.feedback(&targets);
+                let material = self.sample.material(kb, rules, &feedback);
                 let (model, training) = model::train(material, targets, settings, &Silent);
                 return Ok(held_out_trial(&model, &training, material, self.measuring));
             }
@@ -97,7 +105,7 @@ impl<'a> Experiment<'a> {
                      was trained on the others, without its facts. A true fact that the KB lacks counts as an error.",
                     Split::PARTS
                 );
-                (predictions, Gold::of_bags(bags, kb, &targets), method)
+                (predictions, Gold::of_bags(bags, bags.len(), kb, &targets), method)
             }
             Design::Course => {
                 progress.step(name, 0);
@@ -110,7 +118,11 @@ impl<'a> Experiment<'a> {
                 (self.predict(&part, &settings, rules)?, gold, COURSE_METHOD.into())
             }
         };
-        Ok(Trial::new(predictions, &gold, Some(&middles), self.measuring, method))
+        let trial = Trial::new(predictions, &gold, Some(&middles), self.measuring, method);
+        Ok(Trial {
+            warnings: Vec::from_iter(about_unstated(&trial.decisions, self.measuring)),
+            ..trial
+        })
     }
 
     fn predict(
@@ -133,8 +145,9 @@ impl<'a> Experiment<'a> {
                 "with a part held out, no relation has enough facts left; add data, or split by pair".into(),
             ));
         }
+        let (phrase_bags, feedback) = (&Bags::group(Vec::new()), &self.job.feedback(&targets));
         let material =
-            Material { bags: training, phrase_bags: &Bags::group(Vec::new()), kb, rules };
+            Material { bags: training, sampled: training.len(), phrase_bags, kb, rules, feedback };
         let (model, _) = model::train(material, targets, settings, &Silent);
         let judge = Judge::new(&model, kb);
         let extract = |hearing: &mut Hearing, bag: usize| {

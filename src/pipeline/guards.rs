@@ -1,16 +1,30 @@
 //! Signs that a run lost some of its input, such as a folder that was not mounted.
 
 use crate::history::{Change, ChangeKind, Reason};
+use crate::publish::Recipe;
 use crate::report::{RelationReport, Report};
 
 /// The held-out score has collapsed when it keeps less than this share.
 const COLLAPSE: f64 = 2.0 / 3.0;
 
+/// Their file only grows, so fewer mean that it was moved or lost.
+pub(super) fn lost_verdicts(before: &Recipe, after: &Recipe) -> Option<String> {
+    let (then, now) = (before.verdicts, after.verdicts);
+    (now < then)
+        .then(|| format!("it found {now} verdicts beside the KB, and the last run had {then}"))
+}
+
 /// Why a run should not replace the one before it, if it should not.
 pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> Option<String> {
     let published = before.new_facts.map_or(0, |new| new.count);
-    let is_loss =
-        |change: &&Change| change.kind == ChangeKind::Retracted && change.reason != Reason::NowInKb;
+    // Once a review has shown that the probabilities were too high, retracting much is the aim.
+    let is_stricter =
+        after.kb_coverage.correction.unwrap_or(1.0) < before.kb_coverage.correction.unwrap_or(1.0);
+    let is_loss = |change: &&Change| match change.reason {
+        Reason::NowInKb | Reason::Reviewed => false,
+        Reason::NewModel | Reason::NewText if is_stricter => false,
+        _ => change.kind == ChangeKind::Retracted,
+    };
     let lost = changes.iter().filter(is_loss).count() as u64;
     if lost * 2 > published {
         return Some(format!("it would retract {lost} of the {published} published facts"));

@@ -14,6 +14,7 @@ use crate::corpus::LeftOut;
 use crate::input::{self, FileSummary, InputError, InputFile, list_files};
 use crate::kb::{ColumnOrder, Facts, Kb, TableReader};
 use crate::report::{FileReport, FileReports};
+use crate::review::{Log, LogError};
 use crate::rules::Rules;
 use crate::shard::Cache;
 
@@ -25,9 +26,12 @@ pub struct Sources {
     pub kb: Vec<PathBuf>,
     pub corpus: Vec<PathBuf>,
     pub kb_columns: Option<ColumnOrder>,
+    /// None means beside the KB.
+    pub verdicts: Option<PathBuf>,
 }
 
 pub struct Files {
+    pub verdicts: Log,
     pub kb: Vec<InputFile>,
     pub corpus: Vec<InputFile>,
     pub kb_columns: Option<ColumnOrder>,
@@ -36,15 +40,28 @@ pub struct Files {
 impl Sources {
     /// The same from any working folder.
     pub fn absolute(&self) -> Self {
-        let all = |paths: &[PathBuf]| {
+        let all = |paths: &[PathBuf]| -> Vec<PathBuf> {
             paths.iter().map(|own| std::path::absolute(own).unwrap_or(own.clone())).collect()
         };
-        Self { kb: all(&self.kb), corpus: all(&self.corpus), kb_columns: self.kb_columns }
+        Self {
+            kb: all(&self.kb),
+            corpus: all(&self.corpus),
+            verdicts: all(self.verdicts.as_slice()).pop(),
+            kb_columns: self.kb_columns,
+        }
     }
 
-    pub fn list(&self) -> Result<Files, InputError> {
+    pub fn verdicts_path(&self) -> Result<Option<PathBuf>, LogError> {
+        self.verdicts.clone().map_or_else(|| Log::beside(&self.kb), |path| Ok(Some(path)))
+    }
+
+    pub fn list(&self) -> Result<Files, Error> {
+        let (mut kb, verdicts) = (list_files(&self.kb)?, self.verdicts_path()?);
+        let own = verdicts.as_ref().and_then(|path| path.canonicalize().ok());
+        kb.retain(|file| own.is_none() || file.path.canonicalize().ok() != own);
         Ok(Files {
-            kb: list_files(&self.kb)?,
+            verdicts: verdicts.as_deref().map(Log::read).transpose()?.unwrap_or_default(),
+            kb,
             corpus: list_files(&self.corpus)?,
             kb_columns: self.kb_columns,
         })
@@ -61,6 +78,7 @@ impl Files {
 /// The KB, and what is known of a corpus whose sentences an engine holds.
 pub struct Inputs {
     pub kb: Kb,
+    pub verdicts: Log,
     pub left_out: LeftOut,
     pub has_pairs: bool,
     kb_files: Vec<FileSummary>,
@@ -84,8 +102,13 @@ impl Inputs {
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
         let (kb, kb_files) = read_kb(files, &in_corpus, cache, progress)?;
         drop(entities);
+        if let Some(line) = files.verdicts.torn_lines.last() {
+            progress
+                .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));
+        }
         Ok(Self {
             kb,
+            verdicts: files.verdicts.clone(),
             left_out: corpus
                 .iter()
                 .map(|file| file.left_out)

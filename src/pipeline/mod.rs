@@ -12,6 +12,7 @@ mod nightly;
 mod sample;
 mod scoring;
 mod test_set;
+mod verdicts;
 mod warnings;
 
 pub use check::{Checked, check_data};
@@ -29,10 +30,11 @@ use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_tar
 use crate::base::{Progress, Silent};
 use crate::corpus::LeftOut;
 use crate::evaluate::{Decisions, Measuring, held_out_trial};
-use crate::extract::{Fact, Selection, withhold_rivals};
+use crate::extract::{Fact, Selection};
 use crate::history::BagStates;
-use crate::model::{self, Model, TrainingSettings};
+use crate::model::{self, Feedback, Model, TrainingSettings};
 use crate::report::Report;
+use crate::review::{Log, Mirrors, Standing};
 use crate::rules::Rules;
 use crate::shard::PARTITIONS;
 use sample::Sample;
@@ -56,7 +58,7 @@ impl Job<'_> {
         rules: &Rules,
     ) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
-        let sample = sample::draw(self.engine, kb, settings.training_sentences, self.progress)?;
+        let sample = self.draw_sample(settings)?;
         let (model, mut report, _) = self.learn(&sample, settings, rules)?;
         let Sample { mut tally, partitions, .. } = { sample };
         for partition in partitions..PARTITIONS {
@@ -69,11 +71,12 @@ impl Job<'_> {
     /// The facts that a model finds and the KB lacks, in the order of [`Fact::sort`].
     pub fn extract(self, model: &Model, min_probability: Option<f64>) -> Result<Vec<Fact>, Error> {
         let (kb, selection) = (&self.inputs.kb, Selection::Candidates { min_probability });
-        let mut scored = self.score(model, selection, &BagStates::default())?;
+        let mut scored =
+            self.score(model, selection, &BagStates::default(), &self.inputs.verdicts)?;
         // New text may well be about new entities, so only ids that nearly match get a warning.
         if Diagnosis::is_needed(&scored.tally.summary(kb, LeftOut::default())) {
             let diagnosis = Diagnosis::of(
-                &sample::draw(self.engine, kb, SENTENCES_TO_DIAGNOSE, &Silent)?.bags,
+                &sample::draw(self.engine, kb, SENTENCES_TO_DIAGNOSE, &[], &Silent)?.bags,
                 kb,
             );
             if diagnosis.respelled {
@@ -87,6 +90,21 @@ impl Job<'_> {
         }
         scored.facts.retain(|fact| fact.accepted || selection.takes(fact.probability));
         Ok(scored.facts)
+    }
+
+    fn draw_sample(self, settings: &TrainingSettings) -> Result<Sample, Error> {
+        let reviewed = Standing::of(&self.inputs.verdicts, Mirrors::default()).feedback().pairs();
+        sample::draw(
+            self.engine,
+            &self.inputs.kb,
+            settings.training_sentences,
+            &reviewed,
+            self.progress,
+        )
+    }
+
+    fn feedback(self, targets: &Targets) -> Feedback {
+        Standing::of(&self.inputs.verdicts, Mirrors::of(targets)).feedback()
     }
 
     /// The relations to find, with what aligned and what is skipped.
@@ -121,13 +139,16 @@ impl Job<'_> {
         if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
             self.progress.warn(&warning);
         }
-        let material = sample.material(kb, rules);
+        let feedback = self.feedback(&targets);
+        let material = sample.material(kb, rules, &feedback);
         let (model, training) = model::train(material, targets, settings, self.progress);
         self.progress.step("Evaluating", 0);
         let trial = held_out_trial(&model, &training, material, Measuring::of_run(settings));
         let inputs = self.inputs.file_reports();
         let mut report =
             Report::of_training(&model, settings, training, &trial, alignment, skipped, inputs);
+        report.kb_coverage.correction =
+            feedback.correction.filter(|_| report.kb_coverage.estimated);
         report.warnings = warnings::about_training(&report, &sample.bags, kb);
         Ok((model, report, trial.decisions))
     }
@@ -137,13 +158,13 @@ impl Job<'_> {
         model: &Model,
         selection: Selection,
         earlier: &BagStates,
+        log: &Log,
     ) -> Result<Scored, Error> {
         self.progress.step("Scoring pairs", PARTITIONS as u64);
         let mut scored = self
             .engine
             .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
-        Fact::sort(&mut scored.facts);
-        withhold_rivals(&mut scored.facts, &model.targets, &self.inputs.kb);
+        verdicts::settle(&mut scored.facts, model, selection, &self.inputs.kb, log);
         Ok(scored)
     }
 }

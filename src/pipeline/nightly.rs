@@ -1,15 +1,15 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::{Error, Files, Job, Scored, guards, sample};
-use crate::align::Label;
-use crate::base::{EntityId, Progress};
+use super::verdicts::is_in_kb;
+use super::{Error, Files, Job, Scored, guards};
+use crate::base::Progress;
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::extract::{Fact, Selection};
-use crate::history::{self, BagStates, Change, Ledger};
-use crate::kb::Kb;
+use crate::history::{self, BagStates, Change, Ledger, Reason};
 use crate::model::{Model, TrainingSettings};
 use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
 use crate::report::{LastRun, Report};
+use crate::review::{Answer, Mirrors, Standing};
 use crate::rules::Rules;
 
 pub struct Nightly {
@@ -54,6 +54,8 @@ impl Nightly {
             base: self.iris.base().into(),
             relation_iris: self.iris.declared().clone(),
             kb_columns: files.kb_columns,
+            verdicts: files.verdicts.verdicts.len() as u64,
+            verdicts_digest: files.verdicts.digest(),
             kb: files.kb.iter().map(InputRecord::from).collect(),
             corpus: files.corpus.iter().map(InputRecord::from).collect(),
         };
@@ -101,9 +103,14 @@ impl Plan<'_> {
         let Trained { model, bytes, mut report, held_out } = self.model(job)?;
         let old_states =
             previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
-        let Scored { facts, tally, states, bags_scored } = self.score(job, &model, &old_states)?;
-        let (facts, conflicts): (Vec<Fact>, Vec<Fact>) =
-            facts.into_iter().partition(|fact| fact.accepted);
+        let Scored { facts: candidates, sentences, tally, states, bags_scored } =
+            self.score(job, &model, &old_states)?;
+        let (facts, rest): (Vec<Fact>, Vec<Fact>) =
+            candidates.into_iter().partition(|fact| fact.accepted);
+        let (conflicts, near_misses): (Vec<Fact>, Vec<Fact>) =
+            rest.into_iter().partition(|fact| fact.conflict.is_some());
+        let standing = Standing::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
+        report.review = standing.totals();
         report.alignment = tally.summary(kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
         report.add_new_facts(&facts, &conflicts);
@@ -117,7 +124,11 @@ impl Plan<'_> {
         let ledger = old_ledger.next(&facts, &manifest.id, &manifest.ended);
         let changes =
             history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| {
+                let is_decided =
+                    standing.on(triple).is_some_and(|own| own.answer != Answer::Unsure);
                 is_in_kb(triple, &model, kb)
+                    .then_some(Reason::NowInKb)
+                    .or(is_decided.then_some(Reason::Reviewed))
             });
         job.progress.step("Writing the report", 0);
         let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
@@ -131,13 +142,18 @@ impl Plan<'_> {
         });
         report.follow(last, number);
         let guarded = old_report.filter(|_| !nightly.force);
-        let objection = guarded.and_then(|before| guards::objection(&before, &report, &changes));
+        let objection = previous.as_ref().zip(guarded).and_then(|(run, before)| {
+            guards::lost_verdicts(&run.manifest.recipe, &self.recipe)
+                .or_else(|| guards::objection(&before, &report, &changes))
+        });
         let (json, page) = rayon::join(|| report.to_json(), || report.to_html());
 
         job.progress.step("Publishing", 0);
         let run = Run {
             facts: &facts,
             conflicts: &conflicts,
+            near_misses: &near_misses,
+            sentences: &sentences,
             kb,
             model: &bytes,
             report: &report,
@@ -173,8 +189,7 @@ impl Plan<'_> {
             });
         }
         let Nightly { settings, rules, .. } = self.nightly;
-        let sample =
-            sample::draw(job.engine, &job.inputs.kb, settings.training_sentences, job.progress)?;
+        let sample = job.draw_sample(settings)?;
         let (model, mut report, held_out) = job.learn(&sample, settings, rules)?;
         report.illustrate(&held_out, &model, &sample.bags, &job.inputs.kb);
         job.progress.step("Packing the model", 0);
@@ -186,7 +201,8 @@ impl Plan<'_> {
             run.manifest.recipe.factmill_version == self.recipe.factmill_version
         });
         let unscored = BagStates::default();
-        job.score(model, Selection::NewFacts, if same_scorer { old_states } else { &unscored })
+        let earlier = if same_scorer { old_states } else { &unscored };
+        job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts)
     }
 
     /// Stores a run, and makes it the current one unless there is an objection.
@@ -208,17 +224,4 @@ impl Plan<'_> {
         }
         objection.map_or(Ok(()), |reason| Err(Error::Held { reason, folder }))
     }
-}
-
-fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
-    let (entities, targets) = ([subject, object].map(EntityId::of), &model.targets);
-    let has = |relation: &str, [subject, object]: [EntityId; 2]| {
-        kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object))
-    };
-    let labels = targets
-        .place(relation)
-        .into_iter()
-        .flat_map(|target| targets.equivalents(Label { target, reversed: false }));
-    has(relation, entities)
-        || labels.into_iter().any(|own| has(&targets.of(own).relation, own.arrange(entities)))
 }

@@ -5,18 +5,20 @@ use rayon::prelude::*;
 use super::inputs::in_order;
 use super::{Engine, Error, Memory};
 use crate::align::{Bags, Tally};
-use crate::base::Progress;
+use crate::base::{Pair, Progress};
 use crate::corpus::Batch;
 use crate::kb::Kb;
-use crate::model::Material;
+use crate::model::{Feedback, Material};
 use crate::rules::Rules;
-use crate::shard::PARTITIONS;
+use crate::shard::{PARTITIONS, partition_of};
 
 /// So that one pair cannot fill the sample.
 const MAX_SENTENCES_PER_BAG: usize = 1000;
 
 pub(super) struct Sample {
     pub bags: Bags,
+    /// The first so many bags were drawn. The others were added for their verdicts.
+    pub sampled: usize,
     /// Those with an unlinked phrase, from the same partitions.
     pub phrase_bags: Bags,
     /// The counts of the partitions that were looked at, which are the first `partitions`.
@@ -25,17 +27,24 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn material<'a>(&'a self, kb: &'a Kb, rules: &'a Rules) -> Material<'a> {
-        Material { bags: &self.bags, phrase_bags: &self.phrase_bags, kb, rules }
+    pub fn material<'a>(
+        &'a self,
+        kb: &'a Kb,
+        rules: &'a Rules,
+        feedback: &'a Feedback,
+    ) -> Material<'a> {
+        let Self { bags, phrase_bags, sampled, .. } = self;
+        Material { bags, sampled: *sampled, phrase_bags, kb, rules, feedback }
     }
 }
 
 /// Takes whole bags in the order of their pairs' hashes until it has `sentences`. That order is
-/// random, and a pair keeps its place in it from night to night.
+/// random, and a pair keeps its place in it from night to night. The sorted `extra` pairs are added.
 pub(super) fn draw(
     engine: &dyn Engine,
     kb: &Kb,
     sentences: usize,
+    extra: &[Pair],
     progress: &dyn Progress,
 ) -> Result<Sample, Error> {
     progress.step("Aligning", PARTITIONS as u64);
@@ -50,7 +59,7 @@ pub(super) fn draw(
             let batches = [true, false].map(|linked| {
                 let mut batch = Batch::default();
                 let own = bags.iter().filter(|bag| bag.is_linked() == linked);
-                own.for_each(|bag| bag.copy_to(&mut batch, MAX_SENTENCES_PER_BAG));
+                own.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
                 batch.truncate(usize::MAX);
                 batch
             });
@@ -76,8 +85,20 @@ pub(super) fn draw(
             }
         }
     }
+    let last = batches.last().and_then(|batch: &Batch| batch.keys().last()).map(|key| key.pair);
+    let beyond =
+        if wanted > 0 { &[] } else { &extra[extra.partition_point(|&own| Some(own) <= last)..] };
+    for pairs in beyond.chunk_by(|&a, &b| partition_of(a) == partition_of(b)) {
+        let (all, mut batch) =
+            (Bags::group(engine.load(partition_of(pairs[0]))?), Batch::default());
+        let found = pairs.iter().filter_map(|&pair| all.find(pair)).filter(|bag| bag.is_linked());
+        found.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
+        batches.push(batch);
+    }
+    let bags = Bags::group(batches);
     Ok(Sample {
-        bags: Bags::group(batches),
+        sampled: bags.pairs().partition_point(|&own| Some(own) <= last),
+        bags,
         phrase_bags: Bags::group(with_phrases),
         tally,
         partitions: next,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::align::{Bags, Tally};
+use crate::align::{Bag, Bags, Tally};
 use crate::corpus::Batch;
 use crate::extract::{Fact, Hearing, Judge, Selection};
 use crate::history::{BagState, BagStates};
@@ -20,6 +20,8 @@ pub struct Scoring<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Scored {
     pub facts: Vec<Fact>,
+    /// Those behind the facts of a run, for explaining them later.
+    pub sentences: Vec<Batch>,
     pub tally: Tally,
     pub states: BagStates,
     /// The bags that were scored, and not passed over.
@@ -33,23 +35,40 @@ impl Scoring<'_> {
         let bags = Bags::group(batches);
         let (judge, mut hearing) = (Judge::new(self.model, self.kb), Hearing::default());
         let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
+        let mut sentences = Batch::default();
         for bag in bags.iter() {
             let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
             if !self.earlier.gave_nothing(state) {
                 judge.extract(bag, self.selection, &mut hearing, &mut scored.facts);
                 scored.bags_scored += u64::from(bag.is_linked());
                 state.fruitful = scored.facts.len() > before;
+                if state.fruitful && matches!(self.selection, Selection::NewFacts) {
+                    keep_sentences(bag, &scored.facts[before..], &mut sentences);
+                }
             }
             scored.states.0.push(state);
         }
+        scored.sentences.extend(Some(sentences).filter(|own| !own.keys().is_empty()));
         scored
     }
+}
+
+/// The facts' evidence, and the bag's first few sentences.
+fn keep_sentences(bag: Bag, facts: &[Fact], batch: &mut Batch) {
+    const FIRST: usize = 20;
+    let is_evidence =
+        |text: &str| facts.iter().flat_map(|own| &own.evidence).any(|own| own.text == text);
+    bag.copy_to(
+        batch,
+        (0..bag.size()).filter(|&index| index < FIRST || is_evidence(bag.sentence(index).text)),
+    );
 }
 
 impl Scored {
     /// Adds the partition that comes next.
     pub fn add(&mut self, next: Self) {
         self.facts.extend(next.facts);
+        self.sentences.extend(next.sentences);
         self.tally.add(next.tally);
         self.states.0.extend(next.states.0);
         self.bags_scored += next.bags_scored;

@@ -15,6 +15,7 @@ use crate::history::BagStates;
 use crate::input::InputFile;
 use crate::kb::{ColumnOrder, TableReader};
 use crate::model::Model;
+use crate::review::Log;
 use crate::shard::PARTITIONS;
 
 const NAMES_SHOWN: usize = 5;
@@ -98,10 +99,12 @@ impl TestSet<'_> {
     }
 
     /// Probabilities are rounded as `extract` prints them, so that its file gets the same scores.
+    /// Verdicts are no merit of the model, and are not applied.
     fn predict(&self, model: &Model) -> Result<Vec<Fact>, Error> {
         let candidates = Selection::Candidates { min_probability: Some(MIN_RANKED) };
         let selection = if self.gold.is_empty() { Selection::Blind } else { candidates };
-        let mut facts = self.job.score(model, selection, &BagStates::default())?.facts;
+        let mut facts =
+            self.job.score(model, selection, &BagStates::default(), &Log::default())?.facts;
         facts.retain(|fact| fact.accepted || selection.takes(fact.probability));
         facts.iter_mut().for_each(|own| own.probability = (own.probability * 1e6).round() / 1e6);
         Ok(facts)

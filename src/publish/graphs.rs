@@ -139,6 +139,7 @@ impl<W: Write> Quads<'_, W> {
             &Literal::new_typed_literal(fact.probability_text(), xsd::DECIMAL),
         )?;
         self.add(&node, prov::WAS_GENERATED_BY, activity)?;
+        self.add_text(&node, fm::VERDICT, if fact.reviewed { "right" } else { "" })?;
         for (evidence, rank) in fact.evidence.iter().zip(1..) {
             if rank == 1 {
                 self.add_text(&node, fm::BEST_SENTENCE, &evidence.text)?;

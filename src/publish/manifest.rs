@@ -43,6 +43,11 @@ pub struct Recipe {
     #[serde(default)]
     pub relation_iris: BTreeMap<String, String>,
     pub kb_columns: Option<ColumnOrder>,
+    /// How many lines their file had, and a hash of them.
+    #[serde(default)]
+    pub verdicts: u64,
+    #[serde(default)]
+    pub verdicts_digest: String,
     pub kb: Vec<InputRecord>,
     pub corpus: Vec<InputRecord>,
 }

@@ -12,6 +12,7 @@ use super::update::write_update;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::base::files::{checksum, write_new};
 use crate::base::packing::pack;
+use crate::corpus::Batch;
 use crate::evaluate::Decisions;
 use crate::extract::{Fact, write_conflicts, write_tsv};
 use crate::history::{BagStates, Change, Ledger};
@@ -25,6 +26,9 @@ pub struct Run<'a> {
     pub facts: &'a [Fact],
     /// The facts that an objection holds back.
     pub conflicts: &'a [Fact],
+    pub near_misses: &'a [Fact],
+    /// Those behind all these facts.
+    pub sentences: &'a [Batch],
     pub kb: &'a Kb,
     pub model: &'a [u8],
     pub report: &'a Report,
@@ -72,6 +76,18 @@ impl Run<'_> {
             ("patterns.toml", Box::new(|out| write_as_rules(self.report.patterns(), out))),
             (names::REPORT, Box::new(|out| out.write_all(self.report_files[0].as_bytes()))),
             (names::HELD_OUT, Box::new(|out| out.write_all(&pack(self.held_out)))),
+            (names::SENTENCES, Box::new(|out| out.write_all(&pack(&self.sentences)))),
+            (names::KB, Box::new(|out| out.write_all(&pack(&self.kb.to_facts())))),
+            (
+                names::CANDIDATES,
+                gzipped(|out| {
+                    let all: Vec<&Fact> = [self.facts, self.conflicts, self.near_misses]
+                        .into_iter()
+                        .flatten()
+                        .collect();
+                    Ok(serde_json::to_writer(out, &all)?)
+                }),
+            ),
             (names::BAGS, Box::new(|out| out.write_all(&pack(self.states)))),
             (names::LEDGER, gzipped(|out| Ok(serde_json::to_writer(out, self.ledger)?))),
             (names::CHANGES, gzipped(|out| Ok(serde_json::to_writer(out, self.changes)?))),

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use flate2::read::GzDecoder;
 use oxigraph::io::{RdfFormat, RdfParser};
@@ -11,11 +12,15 @@ use serde::de::DeserializeOwned;
 
 use super::manifest::MANIFEST_FILE;
 use super::{Graph, Iris, Manifest, PublishError, names};
+use crate::align::Bags;
 use crate::base::files::checksum;
 use crate::base::packing::unpack;
 use crate::evaluate::Decisions;
+use crate::extract::Fact;
 use crate::history::{BagStates, Change, Ledger};
-use crate::report::Report;
+use crate::kb::{Facts, Kb};
+use crate::report::{Coverage, Report};
+use crate::review::{Mirrors, Reviewable};
 
 pub struct StoredRun {
     output: PathBuf,
@@ -54,6 +59,17 @@ impl StoredRun {
         let iris = Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone())
             .map_err(|_| PublishError::Damaged(folder.clone()))?;
         Ok(Self { output: output.to_owned(), folder, manifest, iris })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Differs whenever another run is the published one, and costs next to nothing.
+    pub fn stamp(output: &Path) -> Option<(PathBuf, SystemTime)> {
+        let link = output.join(names::CURRENT).read_link().unwrap_or(names::CURRENT.into());
+        let made = output.join(&link).join(MANIFEST_FILE).metadata().ok()?.modified().ok()?;
+        Some((link, made))
     }
 
     /// Checks every file. A damaged on-disk store shows when it is queried.
@@ -109,10 +125,6 @@ impl StoredRun {
         self.decode(names::FACTS, |path| File::open(path))
     }
 
-    pub fn conflicts_tsv(&self) -> Result<String, PublishError> {
-        self.decode(names::CONFLICTS, |path| fs::read_to_string(path))
-    }
-
     pub fn report(&self) -> Result<Report, PublishError> {
         self.decode(names::REPORT, |path| Ok(serde_json::from_slice(&fs::read(path)?)?))
     }
@@ -120,6 +132,39 @@ impl StoredRun {
     /// Its decisions on the pairs that it was trained on, each by the fold that held it out.
     pub fn held_out(&self) -> Result<Decisions, PublishError> {
         self.decode(names::HELD_OUT, |path| unpack(&fs::read(path)?))
+    }
+
+    /// The published facts, then those that are held back, then the near misses.
+    pub fn candidates(&self) -> Result<Vec<Fact>, PublishError> {
+        self.decode(names::CANDIDATES, gzipped_json)
+    }
+
+    /// The candidates' evidence, and a few more sentences about each of their pairs.
+    pub fn sentences(&self) -> Result<Bags, PublishError> {
+        self.decode(names::SENTENCES, |path| unpack(&fs::read(path)?)).map(Bags::group)
+    }
+
+    pub fn kb(&self) -> Result<Kb, PublishError> {
+        let facts: Facts = self.decode(names::KB, |path| unpack(&fs::read(path)?))?;
+        Ok(Kb::from_facts(facts.facts()))
+    }
+
+    pub fn reviewable(&self, report: &Report) -> Reviewable {
+        let relations = report.relations.iter();
+        let Coverage { estimated, correction, .. } = report.kb_coverage;
+        let corrections = relations.clone().filter(|own| {
+            estimated && !report.settings.relation_coverage.contains_key(&own.relation)
+        });
+        Reviewable {
+            run: self.manifest.number,
+            run_id: self.manifest.id.clone(),
+            corrections: corrections
+                .map(|own| (own.relation.clone(), correction.unwrap_or(1.0)))
+                .collect(),
+            mirrors: Mirrors::new(
+                relations.map(|own| (&*own.relation, own.symmetric, own.inverse.as_deref())),
+            ),
+        }
     }
 
     pub fn bag_states(&self) -> Result<BagStates, PublishError> {

@@ -18,6 +18,7 @@ namespace!(fm = "https://factmill.example/ns#" {
     EVIDENCE_GRAPH = "evidenceGraph",
     RUNS_GRAPH = "runsGraph",
     PROBABILITY = "probability",
+    VERDICT = "verdict",
     BEST_SENTENCE = "bestSentence",
     EVIDENCE = "Evidence",
     FOUND_BY = "foundBy",
@@ -52,10 +53,20 @@ namespace!(prov = "http://www.w3.org/ns/prov#" {
     WAS_GENERATED_BY = "wasGeneratedBy",
 });
 
-pub const STANDARD_PREFIXES: [(&str, &str); 5] = [
+pub const STANDARD_PREFIXES: [(&str, &str); 15] = [
     ("fm", fm::NAMESPACE),
     ("prov", prov::NAMESPACE),
     ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
     ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
     ("xsd", "http://www.w3.org/2001/XMLSchema#"),
+    ("owl", "http://www.w3.org/2002/07/owl#"),
+    ("skos", "http://www.w3.org/2004/02/skos/core#"),
+    ("foaf", "http://xmlns.com/foaf/0.1/"),
+    ("dcterms", "http://purl.org/dc/terms/"),
+    ("schema", "http://schema.org/"),
+    ("dbr", "http://dbpedia.org/resource/"),
+    ("dbo", "http://dbpedia.org/ontology/"),
+    ("wd", "http://www.wikidata.org/entity/"),
+    ("wdt", "http://www.wikidata.org/prop/direct/"),
+    ("fb", "http://rdf.freebase.com/ns/"),
 ];

@@ -9,13 +9,7 @@ use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 use oxigraph::sparql::{QueryEvaluationError, QueryResults, QuerySolution};
 
 use super::QueryError;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ResultsFormat {
-    Csv,
-    Tsv,
-    Json,
-}
+use crate::base::starts_like_formula;
 
 type Rows = Box<dyn Iterator<Item = Result<QuerySolution, QueryEvaluationError>>>;
 
@@ -47,12 +41,8 @@ impl From<QueryResults<'static>> for Answer {
 }
 
 impl Answer {
-    pub fn write(self, format: ResultsFormat, out: &mut dyn Write) -> Result<(), QueryError> {
-        let serializer = QueryResultsSerializer::from_format(match format {
-            ResultsFormat::Csv => QueryResultsFormat::Csv,
-            ResultsFormat::Tsv => QueryResultsFormat::Tsv,
-            ResultsFormat::Json => QueryResultsFormat::Json,
-        });
+    pub fn write(self, format: QueryResultsFormat, out: &mut dyn Write) -> Result<(), QueryError> {
+        let serializer = QueryResultsSerializer::from_format(format);
         let (variables, rows) = match self {
             Self::Boolean(value) => {
                 return Ok(writeln!(serializer.serialize_boolean_to_writer(out, value)?)?);
@@ -62,7 +52,7 @@ impl Answer {
         let mut table = serializer.serialize_solutions_to_writer(out, variables)?;
         for row in rows {
             let row = row?;
-            if format == ResultsFormat::Csv {
+            if format == QueryResultsFormat::Csv {
                 let cells: Vec<(&Variable, Term)> =
                     row.iter().map(|(variable, term)| (variable, inert(term))).collect();
                 table.serialize(cells.iter().map(|(variable, term)| (*variable, term)))?;
@@ -71,7 +61,7 @@ impl Answer {
             }
         }
         let out = table.finish()?;
-        if format == ResultsFormat::Json {
+        if format == QueryResultsFormat::Json {
             writeln!(out)?;
         }
         Ok(())
@@ -83,7 +73,7 @@ fn inert(term: &Term) -> Term {
     match term {
         Term::Literal(literal)
             if (literal.datatype() == xsd::STRING || literal.language().is_some())
-                && literal.value().trim_start().starts_with(['=', '+', '-', '@']) =>
+                && starts_like_formula(literal.value()) =>
         {
             Literal::from(format!("'{}", literal.value())).into()
         }

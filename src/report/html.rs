@@ -49,10 +49,11 @@ pub fn templates() -> Environment<'static> {
 }
 
 /// The page's policy lets its own script run and nothing else, and load nothing.
-fn render(template: &str, report: Value, beta: f64) -> String {
+fn render(template: &str, report: Value, beta: f64, is_served: bool) -> String {
     let script_hash = Value::from_safe_string(BASE64_STANDARD.encode(Sha256::digest(SCRIPT)));
     let values = context!(
         report,
+        is_served,
         script_hash,
         script => Value::from_safe_string(SCRIPT.into()),
         f_name => format!("F{beta}"),
@@ -64,12 +65,17 @@ fn render(template: &str, report: Value, beta: f64) -> String {
 
 impl Report {
     pub fn to_html(&self) -> String {
-        render("run.html", Serde(self).into(), self.settings.beta)
+        render("run.html", Serde(self).into(), self.settings.beta, false)
+    }
+
+    /// With a link to the server's other pages.
+    pub fn to_served_html(&self) -> String {
+        render("run.html", Serde(self).into(), self.settings.beta, true)
     }
 }
 
 impl EvaluationReport {
     pub fn to_html(&self) -> String {
-        render("evaluation.html", Serde(self).into(), self.measuring.beta)
+        render("evaluation.html", Serde(self).into(), self.measuring.beta, false)
     }
 }

@@ -29,6 +29,7 @@ use crate::input::Reject;
 use crate::kb::Kb;
 use crate::model::{Model, Training, TrainingSettings};
 use crate::patterns::{Learned, Listed};
+use crate::review::Totals;
 use crate::stats::{Interval, share_by_chance};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -44,6 +45,8 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// A training alone has none.
     pub new_facts: Option<NewFacts>,
+    #[serde(default)]
+    pub review: Totals,
     pub kb_coverage: Coverage,
     #[serde(rename = "macro")]
     pub macro_average: Metrics,
@@ -69,6 +72,8 @@ pub struct Report {
 pub struct Coverage {
     pub share: f64,
     pub estimated: bool,
+    /// The factor that reviews put on the odds that the KB lacks a true fact.
+    pub correction: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -200,9 +205,11 @@ impl Report {
             },
             warnings: Vec::new(),
             new_facts: None,
+            review: Totals::default(),
             kb_coverage: Coverage {
                 share: model.weighing.as_ref().map_or(0.0, |own| own.calibration.coverage),
                 estimated: settings.kb_coverage.is_none(),
+                correction: None,
             },
             macro_average: evaluation.macro_average,
             micro_average: evaluation.micro_average,

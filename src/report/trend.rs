@@ -59,9 +59,7 @@ impl Report {
         });
         self.trend.drain(..self.trend.len().saturating_sub(RUNS_REMEMBERED));
         self.since_last_run = last.map(|LastRun { number, changes, macro_f_beta, .. }| {
-            let [added, retracted, rescored] =
-                [ChangeKind::Added, ChangeKind::Retracted, ChangeKind::Rescored]
-                    .map(|kind| changes.iter().filter(|own| own.kind == kind).count() as u64);
+            let [added, retracted, rescored] = ChangeKind::counts(changes);
             SinceLastRun { run: number, added, retracted, rescored, macro_f_beta }
         });
     }

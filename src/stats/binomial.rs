@@ -28,6 +28,15 @@ pub fn share_by_chance(mean_probability: f64, size: u64) -> Interval {
     [TAIL, 1.0 - TAIL].map(|tail| draws.inverse_cdf(tail) as f64 / size as f64)
 }
 
+/// Wilson's interval for a share, which holds also when nearly all draws fall one way.
+pub fn wilson_interval(successes: u64, size: u64) -> Interval {
+    const Z: f64 = 1.959_963_984_540_054;
+    let (successes, size) = (successes as f64, size as f64);
+    let reach = Z * f64::sqrt(successes * (size - successes) / size + Z * Z / 4.0);
+    [-reach, reach]
+        .map(|reach| ((successes + Z * Z / 2.0 + reach) / (size + Z * Z)).clamp(0.0, 1.0))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,6 +58,19 @@ mod tests {
         ] {
             let found = McNemar::test(a, b).p_value;
             assert!((found / expected - 1.0_f64).abs() < 1e-8, "{a} {b}: {found}");
+        }
+    }
+
+    /// From `statsmodels.stats.proportion.proportion_confint(method="wilson")`.
+    #[test]
+    fn wilson_agrees_with_statsmodels() {
+        for (right, size, expected) in [
+            (0, 5, [0.000000, 0.434482]),
+            (42, 50, [0.714858, 0.916626]),
+            (20, 20, [0.838875, 1.000000]),
+        ] {
+            let found = wilson_interval(right, size);
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6), "{found:?}");
         }
     }
 

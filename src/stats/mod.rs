@@ -4,7 +4,7 @@ mod binomial;
 mod bootstrap;
 mod wilcoxon;
 
-pub use binomial::{McNemar, share_by_chance};
+pub use binomial::{McNemar, share_by_chance, wilson_interval};
 pub use bootstrap::{Interval, REPLICATES, percentile_interval, replicates};
 pub use wilcoxon::Wilcoxon;
 

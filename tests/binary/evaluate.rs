@@ -252,6 +252,7 @@ fn the_course_protocol_counts_facts_without_a_sentence_and_says_that_it_flatters
     assert!(
         (0.35..0.65).contains(&figure("founded", "recall")) && figure("born_in", "recall") == 1.0
     );
+    assert_mentions(&found["warnings"].to_string(), &["no sentence", "its macro-F0.5 is 1.000"]);
     // Some ten unrelated pairs are left, in both orders, beside fifty facts or more.
     assert!(found["references"]["random"]["precision"].as_f64() > Some(0.6));
     for format in ["table", "html"] {

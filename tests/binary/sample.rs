@@ -43,7 +43,7 @@ fn the_sample_runs_and_its_query_answers() {
 fn the_documented_queries_answer() {
     let (scratch, _) = published_sample();
     let blocks: Vec<&str> =
-        include_str!("../../docs/graph.md").split("```sparql").skip(1).collect();
+        include_str!("../../docs/queries.md").split("```sparql").skip(1).collect();
     assert!(!blocks.is_empty());
     for block in blocks {
         let query = block.split("```").next().unwrap();

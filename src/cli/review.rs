@@ -1,0 +1,120 @@
+//! `factmill review`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+use super::args::{ReviewArgs, ReviewCommand, VerdictsArgs};
+use super::scoring::one_file;
+use super::settings::{DEFAULT_FILE, Settings};
+use super::terminal::tell;
+use crate::pipeline::Sources;
+use crate::publish::StoredRun;
+use crate::review::{
+    Log, MIN_TO_CORRECT, Mirrors, Mode, Standing, Ticket, Totals, read_sheet, write_sheet,
+};
+
+pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
+    let output = settings.output(args.output);
+    let path = verdicts_path(args.verdicts, &output, settings)?;
+    // Verdicts outlive runs, so only drawing a sample needs one.
+    let published =
+        StoredRun::current(&output).and_then(|run| Ok((run.reviewable(&run.report()?), run)));
+    let mirrors = published.as_ref().map(|own| own.0.mirrors.clone()).unwrap_or_default();
+    match args.command {
+        Some(ReviewCommand::Export { mode, count, separator }) => {
+            let separator = u8::try_from(separator).ok().filter(|own| b",;\t".contains(own));
+            let separator = separator.ok_or_else(|| {
+                Failure::Usage("the separator must be a comma, a semicolon or a tab".into())
+            })?;
+            let ((reviewable, run), log) = (published?, Log::read(&path)?);
+            let candidates = run.candidates()?;
+            let queue = reviewable.queue(&candidates, mode, &Standing::of(&log, mirrors));
+            let tickets: Vec<Ticket> =
+                queue.iter().take(count).map(|own| reviewable.ticket(own, mode)).collect();
+            write_sheet(&tickets, separator, out)?;
+            tell(&format!(
+                "Drew {} of the {} facts that are left. Fill in the column verdict from the top, with right, wrong or unsure; then: factmill review import FILE",
+                tickets.len(),
+                queue.len()
+            ));
+            return Ok(());
+        }
+        Some(ReviewCommand::Import { sheet }) => import(&sheet, &path, &mirrors, out)?,
+        None => writeln!(out, "The verdicts are in {}", path.display())?,
+    }
+    Ok(describe(&Standing::of(&Log::read(&path)?, mirrors).totals(), out)?)
+}
+
+/// Importing a sheet again adds only the verdicts that have changed.
+fn import(
+    sheet: &Path,
+    path: &Path,
+    mirrors: &Mirrors,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let (mut filled, log) = (read_sheet(&one_file(sheet)?)?, Log::read(path)?);
+    let (standing, all) = (Standing::of(&log, mirrors.clone()), filled.verdicts.len());
+    if all == 0 {
+        return Err(Failure::Other(format!(
+            "{}: the column verdict is empty; fill it in with right, wrong or unsure",
+            sheet.display()
+        )));
+    }
+    if filled.skipped_rows > 0 && filled.verdicts.iter().any(|own| own.ticket.mode == Mode::Random)
+    {
+        tell(&format!(
+            "warning: {} rows above the last verdict have none. Passing over the hard ones makes the precision look better than it is",
+            filled.skipped_rows
+        ));
+    }
+    filled.verdicts.retain(|new| {
+        standing
+            .on_ticket(&new.ticket)
+            .is_none_or(|old| (old.answer, &old.note) != (new.answer, &new.note))
+    });
+    Log::append(path, &filled.verdicts)?;
+    let (added, blank) = (filled.verdicts.len(), filled.blank_rows);
+    Ok(writeln!(
+        out,
+        "Added {added} verdicts to {}; {} were there already, and {blank} rows had none. The next run follows them.",
+        path.display(),
+        all - added
+    )?)
+}
+
+pub fn describe(
+    Totals { right, wrong, unsure, sample }: &Totals,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    writeln!(out, "Reviewed so far: {right} right, {wrong} wrong, {unsure} unsure.")?;
+    let Some(sample) = sample else { return Ok(()) };
+    let ([low, high], decided) = (sample.precision_interval, sample.right + sample.wrong);
+    writeln!(
+        out,
+        "True precision: {:.2}, with a 95% interval of {low:.2} to {high:.2}, from a random sample of {decided}; {:.2} was expected.",
+        sample.precision, sample.expected_precision
+    )?;
+    if decided < MIN_TO_CORRECT as u64 {
+        writeln!(
+            out,
+            "From {MIN_TO_CORRECT} on, the sample corrects the estimate of the KB's coverage."
+        )?;
+    }
+    Ok(())
+}
+
+/// Where the next run will look: as the user says, or as the last run did, or beside the settings' KB.
+pub fn verdicts_path(
+    args: VerdictsArgs,
+    output: &Path,
+    settings: &Settings,
+) -> Result<PathBuf, Failure> {
+    if let Some(path) = args.verdicts.or(settings.verdicts.clone()) {
+        return Ok(path);
+    }
+    let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
+    let noted = noted.filter(|own| own.kb.iter().any(|path| path.exists()));
+    let path = noted.unwrap_or_else(|| settings.any_sources(Default::default())).verdicts_path()?;
+    path.ok_or_else(|| Failure::Usage(format!("verdicts are kept beside the KB, which was not found; give --verdicts FILE, or set kb in {DEFAULT_FILE}")))
+}

@@ -1,0 +1,42 @@
+//! What reviews add to a training.
+
+use rustc_hash::FxHashMap;
+
+use crate::align::{Label, Targets};
+use crate::base::Pair;
+
+#[derive(Default)]
+pub struct Feedback {
+    /// Triples, each with whether it is right.
+    pub verdicts: Vec<([String; 3], bool)>,
+    /// The factor on the estimated odds that the KB lacks a true fact.
+    pub correction: Option<f64>,
+}
+
+impl Feedback {
+    /// Sorted.
+    pub fn pairs(&self) -> Vec<Pair> {
+        let mut pairs: Vec<Pair> =
+            self.verdicts.iter().map(|([_, one, other], _)| Pair::named(one, other).0).collect();
+        pairs.sort_unstable();
+        pairs.dedup();
+        pairs
+    }
+
+    /// The facts of learned relations that are marked right, or those that are marked wrong.
+    pub(super) fn labels(&self, targets: &Targets, right: bool) -> FxHashMap<Pair, Vec<Label>> {
+        let mut labels: FxHashMap<Pair, Vec<Label>> = FxHashMap::default();
+        for ([relation, subject, object], _) in self.verdicts.iter().filter(|own| own.1 == right) {
+            let (pair, reversed) = Pair::named(subject, object);
+            let all = targets
+                .place(relation)
+                .into_iter()
+                .flat_map(|target| targets.equivalents(Label { target, reversed }));
+            labels
+                .entry(pair)
+                .or_default()
+                .extend(all.filter(|own| usize::from(own.target) < targets.learned));
+        }
+        labels
+    }
+}

@@ -1,0 +1,86 @@
+//! One run, indexed for its pages.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::names::Names;
+use crate::align::{Bags, Label};
+use crate::base::{EntityId, Pair};
+use crate::calibrate::Question;
+use crate::extract::{Explanation, Fact, Judge};
+use crate::history::Change;
+use crate::kb::Kb;
+use crate::model::Model;
+use crate::publish::{PublishError, StoredRun};
+use crate::report::Report;
+use crate::review::Reviewable;
+
+pub struct Catalogue {
+    pub run: StoredRun,
+    pub(super) report: Report,
+    pub(super) reviewable: Reviewable,
+    pub(super) kb: Kb,
+    /// The published facts by relation and from the surest down, and then the other candidates.
+    pub(super) candidates: Vec<Fact>,
+    pub(super) changes: Vec<Change>,
+    by_entity: FxHashMap<EntityId, Vec<u32>>,
+    // These are made when a page first needs them.
+    names: OnceLock<Names>,
+    explainer: OnceLock<Option<(Model, Bags)>>,
+}
+
+impl Catalogue {
+    pub fn load(run: StoredRun) -> Result<Self, PublishError> {
+        let (report, candidates) = (run.report()?, run.candidates()?);
+        let mut by_entity: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
+        for (fact, place) in candidates.iter().zip(0..) {
+            for id in [&fact.subject, &fact.object] {
+                by_entity.entry(EntityId::of(id)).or_default().push(place);
+            }
+        }
+        Ok(Self {
+            reviewable: run.reviewable(&report),
+            kb: run.kb()?,
+            // After a rollback they are another run's, which may have been pruned.
+            changes: run
+                .changes()
+                .or_else(|error| run.rolled_back_from().map(|_| Vec::new()).ok_or(error))?,
+            run,
+            report,
+            candidates,
+            by_entity,
+            names: OnceLock::new(),
+            explainer: OnceLock::new(),
+        })
+    }
+
+    pub(super) fn about(&self, entity: &str) -> impl Iterator<Item = &Fact> + Clone {
+        let places = self.by_entity.get(&EntityId::of(entity)).into_iter().flatten();
+        places.map(|&place| &self.candidates[place as usize])
+    }
+
+    pub(super) fn find(&self, [relation, subject, object]: [&str; 3]) -> Option<&Fact> {
+        let wanted = Pair::named(subject, object);
+        self.about(subject).find(|own| {
+            own.relation == relation && Pair::named(&own.subject, &own.object) == wanted
+        })
+    }
+
+    pub(super) fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::of(&self.kb, &self.candidates))
+    }
+
+    /// None if the run has no sentence for it, or its files are gone.
+    pub(super) fn explain(&self, fact: &Fact) -> Option<Explanation> {
+        let load = || Some((Model::load(&self.run.model_path()).ok()?, self.run.sentences().ok()?));
+        let (model, bags) = self.explainer.get_or_init(load).as_ref()?;
+        let (pair, reversed) = Pair::named(&fact.subject, &fact.object);
+        let label = Label { target: model.targets.place(&fact.relation)?, reversed };
+        Some(Judge::new(model, &self.kb).explain(
+            bags.find(pair)?,
+            label,
+            Question::IsTrueThoughMissing,
+        ))
+    }
+}

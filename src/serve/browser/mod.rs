@@ -1,0 +1,160 @@
+//! The pages. Each is made on the server from one snapshot; scripts only add the keys and the editor.
+
+mod catalogue;
+mod names;
+mod neighbours;
+mod pages;
+mod review;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use minijinja::value::Serde;
+use minijinja::{Environment, Value, context};
+
+pub use catalogue::Catalogue;
+
+use super::{Refusal, Site};
+use crate::report::{self, Report};
+use crate::review::Standing;
+
+macro_rules! sources {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name)))),*] };
+}
+const TEMPLATES: [(&str, &str); 12] = sources![
+    "layout.html",
+    "facts.html",
+    "home.html",
+    "search.html",
+    "entity.html",
+    "relation_facts.html",
+    "fact.html",
+    "changes.html",
+    "query.html",
+    "review.html",
+    "refusal.html",
+    "site.css"
+];
+const SCRIPT: &str =
+    concat!(include_str!("templates/review.js"), include_str!("templates/query.js"));
+
+pub(super) struct Browser {
+    templates: Environment<'static>,
+    verdicts: review::Cached,
+}
+
+/// What a page is made from.
+struct Visit<'a> {
+    catalogue: &'a Catalogue,
+    standing: Standing<'a>,
+    parameters: HashMap<String, String>,
+}
+
+type Page = fn(&Visit) -> Result<Value, Refusal>;
+
+impl Browser {
+    pub fn new() -> Self {
+        let mut templates = report::templates();
+        for (name, source) in TEMPLATES {
+            templates.add_template(name, source).expect("the templates are valid");
+        }
+        templates.add_filter("label", |id: &str| names::label(id));
+        templates.add_filter("in_url", |text: &str| {
+            form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
+        });
+        templates.add_test("web_address", |url: &str| {
+            url.split_once("://").is_some_and(|(scheme, _)| {
+                ["http", "https"].contains(&&*scheme.to_ascii_lowercase())
+            })
+        });
+        Self { templates, verdicts: review::Cached::default() }
+    }
+
+    fn render(&self, template: &str, values: Value) -> String {
+        let page = self.templates.get_template(template).and_then(|own| own.render(values));
+        page.unwrap_or_else(|error| {
+            panic!("the template {template} does not fit its values: {error}")
+        })
+    }
+}
+
+pub(super) fn routes() -> Router<Arc<Site>> {
+    let style = |State(site): State<Arc<Site>>| async move {
+        ([(CONTENT_TYPE, "text/css; charset=utf-8")], site.browser.render("site.css", context!()))
+    };
+    Router::new()
+        .route("/", page("home.html", pages::home))
+        .route("/search", page("search.html", pages::search))
+        .route("/entity", page("entity.html", pages::entity))
+        .route("/relation", page("relation_facts.html", pages::relation))
+        .route("/fact", page("fact.html", pages::fact))
+        .route("/changes", page("changes.html", pages::changes))
+        .route("/query", page("query.html", pages::query))
+        .route("/review", page("review.html", review::next))
+        .route("/verdicts", post(review::record))
+        .route("/report", get(report))
+        .route("/site.css", get(style))
+        .route("/site.js", get(([(CONTENT_TYPE, "text/javascript; charset=utf-8")], SCRIPT)))
+        .fallback(|| async { Refusal::new(StatusCode::NOT_FOUND, "there is no such page") })
+}
+
+/// Pages read files and search, so they are made off the threads that handle connections.
+async fn visit(
+    site: Arc<Site>,
+    parameters: HashMap<String, String>,
+    make: impl FnOnce(&Site, &Visit) -> Response + Send + 'static,
+) -> Result<Response, Refusal> {
+    let snapshot = site.current.snapshot().await;
+    let made = tokio::task::spawn_blocking(move || {
+        let (catalogue, log) =
+            (&snapshot.catalogue, site.browser.verdicts.read(&site.options.verdicts)?);
+        let standing = Standing::of(&log, catalogue.reviewable.mirrors.clone());
+        Ok(make(&site, &Visit { catalogue, standing, parameters }))
+    });
+    made.await.map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
+}
+
+fn page(template: &'static str, values: Page) -> MethodRouter<Arc<Site>> {
+    get(move |State(site), Query(parameters)| {
+        visit(site, parameters, move |site, visit| {
+            let (status, template, values) = match values(visit) {
+                Ok(values) => (StatusCode::OK, template, values),
+                Err(Refusal(status, cause)) => (status, "refusal.html", context!(cause)),
+            };
+            let Catalogue { run, report, .. } = visit.catalogue;
+            let values = context!(
+                run => context!(number => run.manifest.number, ended => run.manifest.ended.as_str()),
+                f_name => format!("F{}", report.settings.beta),
+                needs_token => site.guard.token.is_some(),
+                parameters => Serde(&visit.parameters),
+                ..values
+            );
+            (status, Html(site.browser.render(template, values))).into_response()
+        })
+    })
+}
+
+/// The run's report with the verdicts as they stand now. It brings its own policy for its script.
+async fn report(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
+    let make = |_: &Site, visit: &Visit| {
+        let report = Report { review: visit.standing.totals(), ..visit.catalogue.report.clone() };
+        ([(CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")], Html(report.to_served_html()))
+            .into_response()
+    };
+    visit(site, HashMap::new(), make).await
+}
+
+impl Visit<'_> {
+    fn parameter(&self, name: &str) -> Result<&str, Refusal> {
+        let missing = || {
+            Refusal::new(StatusCode::BAD_REQUEST, format!("This page needs the parameter {name}."))
+        };
+        self.parameters.get(name).map(String::as_str).ok_or_else(missing)
+    }
+}

@@ -1,0 +1,91 @@
+//! Finds entities by their ids, and by what the text calls them.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use percent_encoding::percent_decode_str;
+use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::extract::Fact;
+use crate::kb::Kb;
+use crate::publish::as_iri;
+
+pub struct Names(Vec<Entry>);
+
+#[derive(Default, Serialize)]
+pub struct Entry {
+    id: String,
+    /// The mentions that differ from the id.
+    mentions: BTreeSet<String>,
+    known_facts: usize,
+    new_facts: usize,
+    /// Each of its names in plain words, between bars.
+    #[serde(skip)]
+    words: String,
+}
+
+impl Names {
+    pub fn of(kb: &Kb, candidates: &[Fact]) -> Self {
+        let mut all: BTreeMap<&str, Entry> = BTreeMap::new();
+        for (_, id, node) in kb.entities() {
+            all.entry(id).or_default().known_facts = node.edges.len();
+        }
+        for fact in candidates {
+            let mentions = fact
+                .evidence
+                .first()
+                .map(|own| [own.subject, own.object].map(|span| own.slice(span)));
+            for (id, mention) in
+                [&fact.subject, &fact.object].into_iter().zip(mentions.unwrap_or_default())
+            {
+                let entry = all.entry(id).or_default();
+                entry.new_facts += usize::from(fact.accepted);
+                entry
+                    .mentions
+                    .extend(Some(mention).filter(|own| !plain(id).contains(plain(own).trim())));
+            }
+        }
+        let finish = |(id, entry): (&str, Entry)| {
+            let names = [&label(id)]
+                .into_iter()
+                .chain(&entry.mentions)
+                .map(|own| plain(own))
+                .collect::<Vec<_>>();
+            Entry { id: id.into(), words: format!("|{}|", names.join("|")), ..entry }
+        };
+        Self(all.into_iter().map(finish).collect())
+    }
+
+    /// The entities that have every word: whole names first, then whole words, then the best known.
+    pub fn search(&self, typed: &str) -> Vec<&Entry> {
+        let wanted = plain(&label(typed.trim()));
+        let (words, whole): (Vec<&str>, _) =
+            (wanted.split_whitespace().collect(), format!("|{wanted}|"));
+        let has_all = |own: &&Entry| {
+            own.id == typed
+                || !words.is_empty() && words.iter().all(|word| own.words.contains(word))
+        };
+        let mut found: Vec<&Entry> = self.0.iter().filter(has_all).collect();
+        found.sort_by_cached_key(|own| {
+            let fit = [&whole, &wanted, wanted.trim_end()].map(|part| own.words.contains(part));
+            Reverse((fit, own.known_facts + own.new_facts))
+        });
+        found
+    }
+}
+
+/// An id for reading: an IRI by its last part, and spaces for underscores.
+pub fn label(id: &str) -> String {
+    let last = as_iri(id).and_then(|_| id.rsplit(['/', '#']).find(|part| !part.is_empty()));
+    last.map_or(id.into(), |part| percent_decode_str(part).decode_utf8_lossy()).replace('_', " ")
+}
+
+/// Lower case without accents, and one space around each word.
+fn plain(text: &str) -> String {
+    let letters: String =
+        text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect();
+    let words = letters.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold(" ".into(), |all, word| all + word + " ")
+}

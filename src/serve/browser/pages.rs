@@ -1,0 +1,194 @@
+//! What each page shows.
+
+use axum::http::StatusCode;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+
+use super::Visit;
+use super::neighbours::{Link, picture};
+use crate::base::EntityId;
+use crate::extract::Fact;
+use crate::history::{Change, ChangeKind};
+use crate::review::Mode;
+use crate::serve::Refusal;
+
+const PER_PAGE: usize = 100;
+/// The editor's examples are the manual's, which tests run.
+const QUERIES: &str = include_str!("../../../docs/queries.md");
+
+fn not_found(cause: String) -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, cause)
+}
+
+impl Visit<'_> {
+    /// The part of a list that the parameter `name` asks for.
+    fn paged<T>(&self, name: &str, all: &[T], show: impl Fn(&T) -> Value) -> Value {
+        let pages = all.len().div_ceil(PER_PAGE).max(1);
+        let page =
+            self.parameters.get(name).and_then(|own| own.parse().ok()).unwrap_or(1).clamp(1, pages);
+        let rows: Vec<Value> =
+            all.iter().skip((page - 1) * PER_PAGE).take(PER_PAGE).map(show).collect();
+        context!(name, page, pages, rows, total => all.len())
+    }
+
+    pub(super) fn shown(&self, fact: &Fact) -> Value {
+        context!(fact => Serde(fact), verdict => Serde(self.standing.on(fact.triple()).map(|own| own.answer)))
+    }
+}
+
+pub(super) fn home(visit: &Visit) -> Result<Value, Refusal> {
+    let report = &visit.catalogue.report;
+    let relation = |name: &str| {
+        let own = report.relations.iter().find(|own| own.relation == name);
+        let new = own.and_then(|own| own.new_facts);
+        let known = report.alignment.relations.iter().find(|own| own.relation == name);
+        context!(
+            name,
+            known_facts => known.map_or(0, |own| own.facts),
+            new_facts => new.map_or(0, |own| own.count),
+            expected_precision => new.and_then(|own| own.expected_precision),
+            f_beta => own.filter(|own| own.learned).map(|own| own.metrics.f_beta),
+        )
+    };
+    let names = report
+        .relations
+        .iter()
+        .map(|own| &own.relation)
+        .chain(report.skipped.iter().map(|own| &own.relation));
+    Ok(context!(
+        new_facts => Serde(report.new_facts),
+        known_facts => report.alignment.kb_facts,
+        review => Serde(visit.standing.totals()),
+        counts => counts(&visit.catalogue.changes),
+        relations => names.map(|own| relation(own)).collect::<Vec<_>>(),
+    ))
+}
+
+pub(super) fn search(visit: &Visit) -> Result<Value, Refusal> {
+    let typed = visit.parameter("q").unwrap_or_default();
+    let is_named = |name: &&String| {
+        !typed.trim().is_empty()
+            && name.to_lowercase().contains(&typed.trim().to_lowercase().replace(' ', "_"))
+    };
+    let relations =
+        visit.catalogue.report.relations.iter().map(|own| &own.relation).filter(is_named);
+    Ok(context!(
+        found => visit.paged("page", &visit.catalogue.names().search(typed), |own| Serde(own).into()),
+        relations => Serde(relations.collect::<Vec<_>>()),
+    ))
+}
+
+pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
+    let (id, kb) = (visit.parameter("id")?, &visit.catalogue.kb);
+    let (entity, mut about): (_, Vec<&Fact>) =
+        (EntityId::of(id), visit.catalogue.about(id).collect());
+    let mut known = Vec::new();
+    for edge in kb.node(entity).edges {
+        let (relation, is_object) =
+            (&kb.relations()[edge.role.relation.index()], edge.role.is_object);
+        known.push(Link {
+            relation,
+            other: kb.name(edge.other).unwrap_or_default(),
+            is_object,
+            is_new: false,
+        });
+    }
+    let was_retracted =
+        || visit.catalogue.changes.iter().any(|own| own.triple[1..].iter().any(|own| own == id));
+    if known.is_empty() && about.is_empty() && !was_retracted() {
+        return Err(not_found(format!("Neither the KB nor this run has a fact about {id}.")));
+    }
+    known.sort_unstable_by_key(|own| (own.is_object, own.relation, own.other));
+    about.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) =
+        about.into_iter().partition(|own| own.accepted);
+    let new_links = new.iter().map(|fact| {
+        let is_object = EntityId::of(&fact.object) == entity;
+        let other = if is_object { &fact.subject } else { &fact.object };
+        Link { relation: &fact.relation, other, is_object, is_new: true }
+    });
+    Ok(context!(
+        id,
+        iri => visit.catalogue.run.iris.entity(id).into_string(),
+        spokes => Serde(picture(new_links.chain(known.iter().cloned()))),
+        known => visit.paged("known", &known, |own| Serde(own).into()),
+        new => visit.paged("new", &new, |own| visit.shown(own)),
+        unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
+    ))
+}
+
+pub(super) fn relation(visit: &Visit) -> Result<Value, Refusal> {
+    let (name, report) = (visit.parameter("name")?, &visit.catalogue.report);
+    let described = report.relations.iter().find(|own| own.relation == name);
+    let aligned = report.alignment.relations.iter().find(|own| own.relation == name);
+    let all = visit.catalogue.candidates.iter().filter(|own| own.relation == name);
+    let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) = all.partition(|own| own.accepted);
+    if described.is_none() && aligned.is_none() {
+        return Err(not_found(format!("This run has no relation {name}.")));
+    }
+    Ok(context!(
+        name,
+        iri => visit.catalogue.run.iris.relation(name).into_string(),
+        row => Serde(described),
+        aligned => Serde(aligned),
+        skipped => Serde(report.skipped.iter().find(|own| own.relation == name)),
+        new => visit.paged("new", &new, |own| visit.shown(own)),
+        unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
+    ))
+}
+
+pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
+    let triple @ [relation, subject, object] =
+        [visit.parameter("relation")?, visit.parameter("subject")?, visit.parameter("object")?];
+    let Some(fact) = visit.catalogue.find(triple) else {
+        let cause = if visit.catalogue.kb.has_triple(triple) {
+            "is in the KB, so it is no new fact"
+        } else {
+            "is not among this run's facts; `factmill explain` tells why"
+        };
+        return Err(not_found(format!("{relation}({subject}, {object}) {cause}.")));
+    };
+    let explanation = visit.catalogue.explain(fact).map(|own| {
+        context!(
+            by_text => own.if_kb_were_silent,
+            extractors => Serde(&own.extractors),
+            hints => Serde(&own.hints),
+            all_hints => own.all_hints,
+            findings => Serde(own.sentences.first().map(|best| &best.findings)),
+        )
+    });
+    let key = visit.catalogue.reviewable.ticket(fact, Mode::Chosen).key();
+    Ok(
+        context!(explanation, key, iri => visit.catalogue.run.iris.fact(triple).into_string(), ..visit.shown(fact)),
+    )
+}
+
+pub(super) fn changes(visit: &Visit) -> Result<Value, Refusal> {
+    let (run, changes) = (&visit.catalogue.run, &visit.catalogue.changes);
+    let show = |own: &Change| {
+        let fact = visit.catalogue.find(own.triple.each_ref().map(String::as_str));
+        context!(change => Serde(own), reason => own.reason.text(), evidence => Serde(fact.map(|own| own.evidence.first())), is_listed => fact.is_some())
+    };
+    Ok(context!(
+        counts => counts(changes),
+        changes => visit.paged("page", changes, show),
+        previous => run.rolled_back_from().or(run.manifest.previous),
+        was_repeated => run.was_repeated(),
+    ))
+}
+
+fn counts(changes: &[Change]) -> Value {
+    let [added, retracted, rescored] = ChangeKind::counts(changes);
+    context!(added, retracted, rescored)
+}
+
+pub(super) fn query(visit: &Visit) -> Result<Value, Refusal> {
+    let example = |section: &str| {
+        let text = section.split_once("```sparql\n")?.1.split_once("```")?.0;
+        Some(context!(title => section.lines().next(), text))
+    };
+    Ok(context!(
+        examples => QUERIES.split("\n## ").filter_map(example).collect::<Vec<_>>(),
+        prefixes => Serde(visit.catalogue.run.iris.prefixes().collect::<Vec<_>>()),
+    ))
+}

@@ -1,0 +1,82 @@
+//! Shows the next fact to review, and takes verdicts.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::WWW_AUTHENTICATE;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use serde::Deserialize;
+
+use super::Visit;
+use crate::review::{Answer, Log, Mode, Ticket, Verdict};
+use crate::serve::{Refusal, Site};
+
+/// The length of a file, and when it was changed.
+type Stamp = Option<(u64, SystemTime)>;
+
+/// The verdicts, read again whenever their file has changed.
+#[derive(Default)]
+pub(super) struct Cached(Mutex<(Stamp, Arc<Log>)>);
+
+impl Cached {
+    pub fn read(&self, path: &Path) -> Result<Arc<Log>, Refusal> {
+        let stamp = path.metadata().ok().and_then(|own| Some((own.len(), own.modified().ok()?)));
+        let mut cached = self.0.lock().expect("no panic");
+        if cached.0 != stamp {
+            *cached = (stamp, Arc::new(Log::read(path).map_err(failure)?));
+        }
+        Ok(cached.1.clone())
+    }
+}
+
+pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
+    let mode = if visit.parameter("mode").is_ok_and(|own| own == "threshold") {
+        Mode::Threshold
+    } else {
+        Mode::Random
+    };
+    let reviewable = &visit.catalogue.reviewable;
+    let queue = reviewable.queue(&visit.catalogue.candidates, mode, &visit.standing);
+    Ok(context!(
+        mode => Serde(mode),
+        left => queue.len(),
+        review => Serde(visit.standing.totals()),
+        fact => Serde(queue.first()),
+        key => queue.first().map(|fact| reviewable.ticket(fact, mode).key()),
+    ))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Posted {
+    key: String,
+    verdict: Answer,
+}
+
+/// Answers once the verdict is on disk.
+pub(super) async fn record(
+    State(site): State<Arc<Site>>,
+    headers: HeaderMap,
+    Json(posted): Json<Posted>,
+) -> Result<Response, Refusal> {
+    if !site.guard.may_review(&headers) {
+        let refusal = Refusal::new(StatusCode::UNAUTHORIZED, "a verdict needs the server's token");
+        return Ok(([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response());
+    }
+    let ticket = Ticket::from_key(&posted.key)
+        .ok_or_else(|| Refusal::new(StatusCode::BAD_REQUEST, "the key is not that of a fact"))?;
+    let verdict = Verdict::now(ticket, posted.verdict, String::new());
+    let append =
+        tokio::task::spawn_blocking(move || Log::append(&site.options.verdicts, &[verdict]));
+    append.await.map_err(failure)?.map_err(failure)?;
+    Ok(StatusCode::NO_CONTENT.into_response())
+}
+
+fn failure(error: impl ToString) -> Refusal {
+    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+}

@@ -1,0 +1,106 @@
+//! Keeps other web pages, and strangers, from reading or writing through the server.
+
+use std::io;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, HOST, ORIGIN};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use sha2::{Digest, Sha256};
+
+use super::{Options, Refusal, Site};
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const HEADERS: [(&str, &str); 4] = [
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cache-control", "no-store"),
+];
+
+pub struct Guard {
+    is_loopback: bool,
+    hosts: Vec<String>,
+    /// What a verdict must come with.
+    pub token: Option<String>,
+}
+
+impl Guard {
+    /// A name of its own means that a proxy lets others in, so that needs a token too.
+    pub fn new(options: &Options) -> io::Result<Self> {
+        let (is_loopback, mut token) = (options.bind.ip().is_loopback(), options.token.clone());
+        if token.is_none() && !(is_loopback && options.hosts.is_empty()) {
+            let mut secret = [0; 24];
+            getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+            token = Some(BASE64_URL_SAFE_NO_PAD.encode(secret));
+        }
+        Ok(Self { is_loopback, hosts: options.hosts.clone(), token })
+    }
+
+    /// Another site can point its own name at this server, but cannot pass for an address.
+    fn knows(&self, host: &str) -> bool {
+        let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
+            return false;
+        };
+        let name = authority.host();
+        match name.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) if address.is_loopback() || !self.is_loopback => true,
+            _ => self
+                .hosts
+                .iter()
+                .map(String::as_str)
+                .chain(["localhost"])
+                .any(|own| own.eq_ignore_ascii_case(name)),
+        }
+    }
+
+    fn check(&self, request: &Request) -> Result<(), &'static str> {
+        let header =
+            |name: &str| request.headers().get(name).map(|own| own.to_str().unwrap_or_default());
+        let host = header(HOST.as_str()).filter(|host| self.knows(host));
+        let host =
+            host.ok_or("the Host is not one of this server's names; --allow-host adds one")?;
+        let is_own = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, own)| own.eq_ignore_ascii_case(host))
+        };
+        let is_foreign = header(ORIGIN.as_str()).is_some_and(|origin| !is_own(origin))
+            || header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
+        let follows_link = request.method() == Method::GET
+            && header("sec-fetch-dest") == Some("document")
+            && request.uri().path() != "/sparql";
+        if is_foreign && !follows_link {
+            Err("requests from other web pages are refused")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Hashes are compared, so that the time that it takes tells nothing of the token.
+    pub fn may_review(&self, headers: &HeaderMap) -> bool {
+        let given =
+            headers.get(AUTHORIZATION).and_then(|own| own.to_str().ok()?.strip_prefix("Bearer "));
+        self.token.as_ref().is_none_or(|token| {
+            given.is_some_and(|own| Sha256::digest(own) == Sha256::digest(token))
+        })
+    }
+}
+
+pub async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
+    let mut response = match site.guard.check(&request) {
+        Ok(()) => next.run(request).await,
+        Err(cause) => Refusal::new(StatusCode::FORBIDDEN, cause).into_response(),
+    };
+    let headers = response.headers_mut();
+    headers.entry(CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(POLICY));
+    for (name, value) in HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
