@@ -16,6 +16,7 @@ from pathlib import Path
 from at_scale import nightly, scale, wikilinks
 from evaluation import ablation, learners, report, splits
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
+from reading import linking, reading, tagging
 from seeding import seeds
 from serving import serve
 
@@ -108,6 +109,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
         *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
+        *(linking, tagging, reading),
         *(speed, report, serve, nightly, scale, wikilinks),
     )
 }

@@ -23,6 +23,8 @@ pub mod history;
 pub mod input;
 pub mod kb;
 mod learn;
+pub mod link;
+pub mod markup;
 pub mod model;
 pub mod patterns;
 pub mod pipeline;

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
-use percent_encoding::percent_decode_str;
-
 use super::targets::MIN_PAIRS;
 use super::{Bags, Summary};
+use crate::base::{EntityId, canonical};
 use crate::kb::Kb;
 
 const IDS_SHOWN: usize = 4;
@@ -15,10 +14,8 @@ const BAGS_SAMPLED: usize = 20_000;
 const POOR_SHARE: f64 = 0.05;
 
 type Respelling = (&'static str, fn(&str) -> String);
-const RESPELLINGS: [Respelling; 4] = [
+const RESPELLINGS: [Respelling; 2] = [
     ("letter case", str::to_lowercase),
-    ("spaces and underscores", |id| id.replace(' ', "_")),
-    ("percent-encoding", |id| percent_decode_str(id).decode_utf8_lossy().into_owned()),
     ("a prefix, such as a URL's, that only one side has", |id| {
         id.trim_end_matches('>').rsplit(['/', '#', ':']).next().unwrap_or(id).to_owned()
     }),
@@ -45,10 +42,11 @@ impl Diagnosis {
         let corpus: BTreeSet<&str> =
             (0..bags.len().min(BAGS_SAMPLED)).flat_map(|bag| bags.get(bag).names()).collect();
         let known: BTreeSet<&str> = kb.entities().map(|(_, name, _)| name).collect();
-        let shared = corpus.intersection(&known).count();
+        let shared = corpus.iter().filter(|id| kb.name(EntityId::of(id)).is_some()).count();
         let shared_after = |respell: &dyn Fn(&str) -> String| {
-            let respelled: HashSet<String> = corpus.iter().map(|id| respell(id)).collect();
-            known.iter().filter(|id| respelled.contains(&respell(id))).count()
+            let respelled: HashSet<String> =
+                corpus.iter().map(|id| respell(&canonical(id))).collect();
+            known.iter().filter(|id| respelled.contains(&respell(&canonical(id)))).count()
         };
         let all_at_once = |id: &str| {
             RESPELLINGS.iter().rev().fold(id.to_owned(), |id, (_, respell)| respell(&id))
@@ -57,14 +55,13 @@ impl Diagnosis {
         let respelled = reachable > 2 * shared;
         let foreign = shared as f64 <= POOR_SHARE * corpus.len().min(known.len()) as f64;
         let cause = if corpus.is_empty() {
-            "no sentence of the corpus has mentions of two entities".into()
+            "no sentence of the corpus has mentions of two entities; text without links is linked by the KB's names, and `factmill convert` shows what was read".into()
         } else if known.is_empty() {
             "the KB has no facts".into()
         } else if respelled {
             let enough =
                 RESPELLINGS.iter().find(|(_, respell)| shared_after(respell) * 2 > reachable);
-            let how = enough
-                .map_or("their spelling (prefix, letter case, spaces or encoding)", |(how, _)| how);
+            let how = enough.map_or("their spelling (prefix and letter case)", |(how, _)| how);
             format!("the ids differ in {how}; spell them alike on both sides")
         } else if foreign {
             "the KB and the corpus use different ids, or the KB's columns are in another order (see kb_columns)".into()

@@ -1,18 +1,17 @@
 //! Ids of entities, relations and pairs.
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
-use super::hash;
+use super::{canonical, hash};
 
 /// A hash of an entity's id, so that it does not depend on what was read before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(u64);
 
 impl EntityId {
-    /// An accent may be stored as part of its letter or after it. Both spellings are one id.
+    /// All spellings of an id give the same.
     pub fn of(id: &str) -> Self {
-        Self(if id.is_ascii() { hash::text(id) } else { hash::text(&id.nfc().collect::<String>()) })
+        Self(hash::text(&canonical(id)))
     }
 
     pub fn hash(self) -> u64 {

@@ -8,9 +8,13 @@ mod progress;
 mod ragged;
 mod sheets;
 mod sieve;
+mod spelling;
 
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use progress::{Progress, Silent};
 pub use ragged::Ragged;
 pub use sheets::{inert_cell, starts_like_formula};
 pub use sieve::Sieve;
+pub use spelling::{
+    Article, FREEBASE, NEW_PREFIX, WIKIDATA, canonical, literal_id, literal_parts, readable,
+};

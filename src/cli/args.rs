@@ -76,6 +76,10 @@ pub enum Command {
     Compare(CompareArgs),
     /// Leave out each feature group and each extractor in turn, and show what is lost
     Ablate(AblateArgs),
+    /// Print what is read: a corpus as linked JSON Lines, or with only --kb the KB as TSV
+    Convert(ConvertArgs),
+    /// Train the name tagger, and score it on a CoNLL file
+    Tag(TagArgs),
     /// Show why a fact is or is not published: its sentences, each extractor's part, the threshold
     Explain(ExplainArgs),
     /// Find all faults in the settings, the rules and the data, without training
@@ -142,6 +146,24 @@ pub struct RunArgs {
     pub driven: bool,
     #[command(flatten)]
     pub training: TrainingArgs,
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    /// Print the KB's types and names too
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct TagArgs {
+    /// The CoNLL file to score it on
+    #[arg(value_name = "FILE")]
+    pub test: PathBuf,
+    #[command(flatten)]
+    pub inputs: InputArgs,
 }
 
 #[derive(Args)]
@@ -365,15 +387,21 @@ pub enum DiffFormat {
 
 #[derive(Args, Clone, Default)]
 pub struct InputArgs {
-    /// A table of relation, subject and object, or a folder of them
+    /// A table of triples, RDF, or a dump of Wikidata, Freebase or a wiki; or a folder of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub kb: Vec<PathBuf>,
-    /// A pair TSV or linked JSON Lines file, or a folder of them
+    /// JSON Lines, pair TSV, Wikilinks, HTML, WARC, a wiki dump or plain text; or a folder of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub corpus: Vec<PathBuf>,
     /// The columns of a KB without a header, such as subject,relation,object [default: from the data]
     #[arg(long, value_name = "NAMES")]
     pub kb_columns: Option<ColumnOrder>,
+    /// Read only these relations, with commas between them; NEW=OLD renames one [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub relations: Vec<String>,
+    /// Train a name tagger for unlinked text on this CoNLL file, or with `links` on the corpus's own
+    #[arg(long, value_name = "FILE")]
+    pub tagger: Option<PathBuf>,
     #[command(flatten)]
     pub verdicts: VerdictsArgs,
     /// The memory to use, such as 2GiB; never changes the result [default: half of the machine's]

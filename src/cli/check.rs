@@ -10,7 +10,7 @@ use super::{Failure, summary};
 use crate::base::Progress;
 use crate::input::Faults;
 use crate::kb::Kb;
-use crate::pipeline::{Checked, check_data, read_kb_alone};
+use crate::pipeline::{Checked, Sources, check_data, read_kb_alone};
 use crate::rules::{Marked, Rules};
 
 /// `faults` are those of the settings file.
@@ -26,7 +26,7 @@ pub fn check(
         sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
     let (rules, of_rules) = settings.load_rules(args.rules);
     faults.0.extend(of_rules.0);
-    let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs));
+    let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs)?);
     let has_data = !sources.kb.is_empty() || !sources.corpus.is_empty();
     if rules.all().is_empty() && faults.0.is_empty() && (sentence.is_some() || !has_data) {
         let flags = if sentence.is_some() { "--rules" } else { "--kb, --corpus or --rules" };
@@ -40,7 +40,11 @@ pub fn check(
             .flat_map(|rule| rule.slot_types())
             .flatten()
             .any(|own| own.role().is_some());
-        let kb = if asks_kb { read_kb_alone(&sources, progress)? } else { Kb::default() };
+        let kb = if asks_kb {
+            read_kb_alone(&Sources { corpus: Vec::new(), ..sources }.list()?, false, progress)?.kb
+        } else {
+            Kb::default()
+        };
         progress.finish();
         try_sentence(&rules, &sentence, &kb, out)?;
     } else if has_data {
@@ -76,7 +80,12 @@ pub fn check(
 fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
     let Checked { summary, targets, skipped, .. } = checked;
     summary::alignment(summary, skipped, out)?;
-    let rows = targets.all.iter().enumerate().map(|(index, target)| {
+    let aligned = |name: &str| {
+        summary.relations.iter().find(|own| own.relation == name).map(|own| own.aligned_facts)
+    };
+    let mut best_first: Vec<_> = targets.all.iter().enumerate().collect();
+    best_first.sort_by_cached_key(|(_, own)| std::cmp::Reverse(aligned(&own.relation)));
+    let rows = best_first.into_iter().map(|(index, target)| {
         let counts = summary
             .relations
             .iter()
@@ -93,13 +102,17 @@ fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
             inverse,
         ];
         let traits: Vec<String> = traits.into_iter().flatten().collect();
-        let counts =
-            [counts.facts, counts.aligned_facts, counts.sentences].map(|count| count.to_string());
+        let counts = [
+            counts.facts.to_string(),
+            counts.aligned_facts.to_string(),
+            format!("{}%", 100 * counts.aligned_facts / counts.facts.max(1)),
+            counts.sentences.to_string(),
+        ];
         [vec![target.relation.clone(), traits.join(", ")], counts.to_vec()].concat()
     });
     writeln!(out)?;
     write_table(
-        ["relation", "", "KB facts", "aligned", "sentences"].map(String::from).to_vec(),
+        ["relation", "", "KB facts", "aligned", "share", "sentences"].map(String::from).to_vec(),
         rows,
         2,
         out,

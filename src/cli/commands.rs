@@ -9,11 +9,13 @@ use super::reading::{read, with_job};
 use super::settings::{Settings, flag};
 use super::terminal::tell;
 use super::{
-    Failure, ablate, changes, check, compare, evaluate, explain, init, review, serve, summary,
+    Failure, ablate, changes, check, compare, convert, evaluate, explain, init, review, serve,
+    summary,
 };
 use crate::base::Progress;
 use crate::cluster::{self, Cluster};
 use crate::extract::write_tsv;
+use crate::input::STACK_BYTES;
 use crate::model::Model;
 use crate::pipeline::{Engine, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
@@ -21,14 +23,16 @@ use crate::query;
 use crate::serve::answer_queries;
 use crate::shard::Cache;
 
-pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
+pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
     let needs_settings = !matches!(cli.command, Command::Init { .. } | Command::Worker(_));
     let (settings, faults) = Settings::load(&cli, needs_settings)?;
     if !faults.0.is_empty() && !matches!(cli.command, Command::Check(_)) {
         return Err(Failure::Settings(faults));
     }
     let settings = &settings;
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.unwrap_or(0));
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(settings.threads.unwrap_or(0))
+        .stack_size(STACK_BYTES);
     threads
         .build_global()
         .map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))?;
@@ -67,6 +71,8 @@ pub fn execute(cli: Cli, out: &mut dyn Write) -> Result<(), Failure> {
         Command::Evaluate(args) => evaluate::evaluate(args, settings, progress, out),
         Command::Compare(args) => compare::compare(args, settings, progress, out),
         Command::Ablate(args) => ablate::ablate(args, settings, progress, out),
+        Command::Convert(args) => convert::convert(args, settings, progress, out),
+        Command::Tag(args) => convert::tag(args, settings, progress, out),
         Command::Explain(args) => explain::explain(args, settings, progress, out),
         Command::Check(args) => check::check(args, settings, faults, progress, out),
         Command::Export { output, format } => {
@@ -133,6 +139,9 @@ fn run(
     let sources = settings.sources(args.inputs, true)?;
     let writer = Writer::lock(&output)?;
     let mut files = sources.list()?;
+    if !args.force {
+        review::check_none_left_behind(&output, &files.verdicts)?;
+    }
     let Some(plan) = nightly.plan(&mut files, &writer, progress)? else {
         return Ok(writeln!(
             out,
@@ -156,12 +165,8 @@ fn run(
     progress.finish();
     summary::training(&published.report, out)?;
     let all_files = files.kb.len() + files.corpus.len();
-    writeln!(
-        out,
-        "Read {} of {all_files} files; {} were unchanged.",
-        all_files - cache.reused(),
-        cache.reused()
-    )?;
+    let parsed = files.kb.iter().chain(&files.corpus).filter(|own| cache.had_to_parse(own)).count();
+    writeln!(out, "Read {} of {all_files} files; {} were unchanged.", parsed, all_files - parsed)?;
     if let Some(bags) = published.rescored {
         writeln!(
             out,

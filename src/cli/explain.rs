@@ -12,8 +12,8 @@ use crate::calibrate::Question;
 use crate::extract::{Basis, Evidence, Explanation, SentencePart};
 use crate::extractor::{ExtractorKind, Reason};
 use crate::model::Model;
-use crate::pipeline::{self, Explained, Sources};
-use crate::publish::{InputRecord, StoredRun};
+use crate::pipeline::{self, Explained, Reading, Sources};
+use crate::publish::{InputRecord, Recipe, StoredRun};
 
 const REASONS_SHOWN: usize = 6;
 /// Lighter reasons are left out.
@@ -49,8 +49,11 @@ pub fn explain(
                 *given = noted;
             }
         }
-        inputs.kb_columns = inputs.kb_columns.or(run.manifest.recipe.kb_columns);
-        let mut files = settings.sources(inputs, true)?.list().map_err(|error| {
+        let Recipe { kb_settings, link_settings, .. } = run.manifest.recipe.clone();
+        let (given, reading) =
+            (settings.sources(inputs, true)?, Reading { kb: kb_settings, link: link_settings });
+        let sources = Sources { reading, tagger: noted.tagger, ..given };
+        let mut files = sources.list().map_err(|error| {
             Failure::Other(format!("{error}; explain reads the run's inputs again, so give --kb and --corpus if they have moved"))
         })?;
         files.take_digests()?;

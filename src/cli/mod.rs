@@ -6,6 +6,7 @@ mod changes;
 mod check;
 mod commands;
 mod compare;
+mod convert;
 mod evaluate;
 mod explain;
 mod failure;
@@ -29,8 +30,7 @@ use clap::Parser;
 use args::Cli;
 use failure::Failure;
 
-/// The SPARQL parser and optimiser recurse once for each operator in a chain.
-const STACK_BYTES: usize = 256 << 20;
+use crate::input::STACK_BYTES;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();

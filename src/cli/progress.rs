@@ -36,6 +36,13 @@ impl Reporter {
         }
     }
 
+    /// A message that `--quiet` leaves out.
+    pub fn note(&self, message: &str) {
+        if !self.quiet {
+            tell(message);
+        }
+    }
+
     fn log(&self, message: &str) {
         tell(&format!("[{:7.2}s] {message}", self.started.elapsed().as_secs_f64()));
     }

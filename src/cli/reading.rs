@@ -38,28 +38,44 @@ pub fn read(
     progress: &Reporter,
 ) -> Result<Inputs, Failure> {
     let inputs = Inputs::read(files, rules, engine, cache, progress);
-    let files: Vec<&FileSummary> = match &inputs {
-        Ok(inputs) => inputs.files().into_iter().filter(|file| !file.rejects.is_empty()).collect(),
-        Err(pipeline::Error::Input(InputError::TooManyRejects(file))) => vec![file],
-        Err(_) => Vec::new(),
-    };
-    if !files.is_empty() {
-        progress.finish();
-        for file in files.iter().filter(|_| inputs.is_ok()) {
-            let (path, bad) = (file.path.display(), file.rejects.len());
-            progress.warn(&format!(
-                "{path}: set aside {bad} of {} rows{}",
-                file.rows + bad as u64,
-                file.first_rejects()
-            ));
-        }
-        let path = folder.join(REJECTS_FILE);
-        match write_atomically(&path, |out| write_rejects(&files, out)) {
-            Ok(()) => tell(&format!("The bad rows are in {}", path.display())),
-            Err(error) => {
-                progress.warn(&format!("cannot write the bad rows to {}: {error}", path.display()))
-            }
+    tell_of_rejects(
+        &inputs.as_ref().map_or_else(rejected_in, Inputs::files),
+        inputs.is_ok(),
+        folder,
+        progress,
+    );
+    Ok(inputs?)
+}
+
+pub fn rejected_in(error: &pipeline::Error) -> Vec<&FileSummary> {
+    if let pipeline::Error::Input(InputError::TooManyRejects(file)) = error {
+        vec![file]
+    } else {
+        Vec::new()
+    }
+}
+
+/// `goes_on` means that no error will name the rows.
+pub fn tell_of_rejects(files: &[&FileSummary], goes_on: bool, folder: &Path, progress: &Reporter) {
+    let files: Vec<&FileSummary> =
+        files.iter().copied().filter(|own| !own.rejects.is_empty()).collect();
+    if files.is_empty() {
+        return;
+    }
+    progress.finish();
+    for file in files.iter().filter(|_| goes_on) {
+        let (path, bad) = (file.path.display(), file.rejects.len());
+        progress.warn(&format!(
+            "{path}: set aside {bad} of {} rows{}",
+            file.rows + bad as u64,
+            file.first_rejects()
+        ));
+    }
+    let path = folder.join(REJECTS_FILE);
+    match write_atomically(&path, |out| write_rejects(&files, out)) {
+        Ok(()) => tell(&format!("The bad rows are in {}", path.display())),
+        Err(error) => {
+            progress.warn(&format!("cannot write the bad rows to {}: {error}", path.display()))
         }
     }
-    Ok(inputs?)
 }

@@ -11,7 +11,7 @@ use super::terminal::tell;
 use crate::pipeline::Sources;
 use crate::publish::StoredRun;
 use crate::review::{
-    Log, MIN_TO_CORRECT, Mirrors, Mode, Standing, Ticket, Totals, read_sheet, write_sheet,
+    Log, MIN_TO_CORRECT, Mirrors, Mode, Standing, Ticket, Totals, Verdict, read_sheet, write_sheet,
 };
 
 pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
@@ -68,6 +68,18 @@ fn import(
             filled.skipped_rows
         ));
     }
+    let is_overruled = |new: &&Verdict| {
+        let [earlier, standing] =
+            [standing.on_ticket(&new.ticket), standing.on(new.ticket.triple())]
+                .map(|own| own.map(|own| own.answer));
+        earlier == Some(new.answer) && standing != earlier
+    };
+    for own in filled.verdicts.iter().filter(is_overruled) {
+        let [relation, subject, object] = own.ticket.triple();
+        tell(&format!(
+            "warning: the row on {relation}({subject}, {object}) was imported before, and a later verdict stands against it"
+        ));
+    }
     filled.verdicts.retain(|new| {
         standing
             .on_ticket(&new.ticket)
@@ -104,6 +116,22 @@ pub fn describe(
     Ok(())
 }
 
+/// Verdicts that were given since the last run lie beside that run's KB, which may not be this one's.
+pub fn check_none_left_behind(output: &Path, found: &Log) -> Result<(), Failure> {
+    let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
+    let Some(path) = noted.and_then(|own| own.verdicts_path().ok().flatten()) else {
+        return Ok(());
+    };
+    match Log::read(&path).map_or(0, |own| own.verdicts.len()) {
+        there if there > found.verdicts.len() => Err(Failure::Other(format!(
+            "{} has {there} verdicts, and this run would find {}; copy that file beside the new KB, or name it with --verdicts. --force runs without them",
+            path.display(),
+            found.verdicts.len()
+        ))),
+        _ => Ok(()),
+    }
+}
+
 /// Where the next run will look: as the user says, or as the last run did, or beside the settings' KB.
 pub fn verdicts_path(
     args: VerdictsArgs,
@@ -115,6 +143,7 @@ pub fn verdicts_path(
     }
     let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
     let noted = noted.filter(|own| own.kb.iter().any(|path| path.exists()));
-    let path = noted.unwrap_or_else(|| settings.any_sources(Default::default())).verdicts_path()?;
+    let path =
+        noted.map_or_else(|| settings.any_sources(Default::default()), Ok)?.verdicts_path()?;
     path.ok_or_else(|| Failure::Usage(format!("verdicts are kept beside the KB, which was not found; give --verdicts FILE, or set kb in {DEFAULT_FILE}")))
 }

@@ -88,7 +88,7 @@ impl Bench<'_> {
                 (self.settings.sources(self.inputs.clone(), false)?, model.rules())
             }
             Predictor::File(_) => {
-                let usual = self.settings.any_sources(self.inputs.clone());
+                let usual = self.settings.any_sources(self.inputs.clone())?;
                 (
                     Sources { kb: if gold.is_empty() { usual.kb } else { kb }, corpus, ..usual },
                     Rules::default(),
@@ -103,7 +103,7 @@ impl Bench<'_> {
             let test = TestSet {
                 job,
                 gold,
-                columns: sources.kb_columns,
+                columns: sources.reading.kb.kb_columns,
                 has_text: !sources.corpus.is_empty(),
             };
             Ok(test.judge(predictor, measuring)?)

@@ -13,15 +13,18 @@ use crate::align::Schema;
 use crate::classifier::{ClassifierSettings, Learner, Penalty};
 use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
-use crate::input::Faults;
-use crate::kb::ColumnOrder;
+use crate::input::{Faults, checked_id};
+use crate::kb::{Choice, ColumnOrder, KbSettings};
+use crate::link::LinkSettings;
 use crate::model::TrainingSettings;
-use crate::pipeline::{Memory, Sources};
+use crate::pipeline::{Memory, Reading, Sources};
+use crate::publish::vocabulary::STANDARD_PREFIXES;
 use crate::publish::{DEFAULT_BASE, Iris};
 use crate::rules::{self, Rules};
 
 pub const DEFAULT_FILE: &str = "factmill.toml";
 pub const DEFAULT_OUTPUT: &str = "output";
+pub const TAGGER_FROM_LINKS: &str = "links";
 const DEFAULT_KEEP_RUNS: usize = 7;
 pub const THREADS: RangeInclusive<usize> = 1..=1024;
 pub const KEEP_RUNS: RangeInclusive<usize> = 1..=100_000;
@@ -39,6 +42,12 @@ pub struct Settings {
     pub output: Option<PathBuf>,
     pub verdicts: Option<PathBuf>,
     pub kb_columns: Option<ColumnOrder>,
+    /// Each as its name in the KB, or as `NEW=OLD`.
+    pub relations: Vec<String>,
+    pub language: Option<String>,
+    pub coreference: Option<bool>,
+    pub tagger: Option<PathBuf>,
+    pub new_entities: Option<bool>,
     pub base: Option<String>,
     pub seed: Option<u64>,
     pub threads: Option<usize>,
@@ -92,17 +101,45 @@ impl Settings {
     }
 
     /// The flags' paths, or else the file's. Either list may be empty.
-    pub fn any_sources(&self, args: InputArgs) -> Sources {
-        Sources {
+    pub fn any_sources(&self, args: InputArgs) -> Result<Sources, Failure> {
+        let mut relations = Choice::default();
+        for chosen in or(args.relations, &self.relations) {
+            let (name, source) = chosen
+                .split_once('=')
+                .map_or((None, &*chosen), |(name, source)| (Some(name), source));
+            let [name, source] = [name, Some(source)]
+                .map(|own| own.map(|own| checked_id(own, "name of a chosen relation")).transpose());
+            relations.add(
+                &expanded(source.map_err(Failure::Usage)?.unwrap_or_default()),
+                name.map_err(Failure::Usage)?,
+            );
+        }
+        let (tagger, usual) = (args.tagger.or(self.tagger.clone()), Reading::default());
+        let tagger_from_links = tagger.as_deref() == Some(Path::new(TAGGER_FROM_LINKS));
+        let kb_columns = args.kb_columns.or(self.kb_columns);
+        let reading = Reading {
+            kb: KbSettings {
+                kb_columns,
+                relations,
+                language: self.language.clone().unwrap_or(usual.kb.language),
+            },
+            link: LinkSettings {
+                coreference: self.coreference.unwrap_or(usual.link.coreference),
+                new_entities: self.new_entities.unwrap_or(usual.link.new_entities),
+                tagger_from_links,
+            },
+        };
+        Ok(Sources {
             kb: or(args.kb, &self.kb),
             corpus: or(args.corpus, &self.corpus),
-            kb_columns: args.kb_columns.or(self.kb_columns),
             verdicts: args.verdicts.verdicts.or(self.verdicts.clone()),
-        }
+            tagger: tagger.filter(|_| !tagger_from_links),
+            reading,
+        })
     }
 
     pub fn sources(&self, args: InputArgs, needs_kb: bool) -> Result<Sources, Failure> {
-        let sources = self.any_sources(args);
+        let sources = self.any_sources(args)?;
         let missing =
             [("kb", needs_kb && sources.kb.is_empty()), ("corpus", sources.corpus.is_empty())];
         match missing.into_iter().find(|(_, is_missing)| *is_missing) {
@@ -192,6 +229,14 @@ impl Settings {
             schema: self.schema.clone(),
         })
     }
+}
+
+/// A name with a common prefix, such as `dbo:spouse`, as its IRI.
+fn expanded(name: &str) -> String {
+    let expand = |(prefix, namespace): (&str, &str)| {
+        Some(format!("{namespace}{}", name.strip_prefix(prefix)?.strip_prefix(':')?))
+    };
+    STANDARD_PREFIXES.into_iter().find_map(expand).unwrap_or(name.into())
 }
 
 fn or<T: Clone>(flags: Vec<T>, file: &[T]) -> Vec<T> {

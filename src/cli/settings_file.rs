@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::settings::{
-    BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, THREADS, checked,
+    BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS, THREADS, checked,
 };
 use crate::align::Declared;
 use crate::input::{Document, Faults, Keys, checked_id};
@@ -36,6 +36,23 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         folder: folder.into(),
         output: keys.value("output", reader.faults),
         verdicts: keys.value::<PathBuf>("verdicts", reader.faults).map(|own| folder.join(own)),
+        relations: keys
+            .list("relations", reader.faults)
+            .into_iter()
+            .map(Spanned::into_inner)
+            .collect(),
+        language: reader.take(&mut keys, "language", |code: &String| {
+            let is_code =
+                !code.is_empty() && code.bytes().all(|own| own.is_ascii_lowercase() || own == b'-');
+            is_code
+                .then_some(())
+                .ok_or("language must be a Wikipedia's code, such as en or de".into())
+        }),
+        coreference: keys.value("coreference", reader.faults),
+        new_entities: keys.value("new_entities", reader.faults),
+        tagger: keys
+            .value::<String>("tagger", reader.faults)
+            .map(|own| if own == TAGGER_FROM_LINKS { own.into() } else { folder.join(own) }),
         kb_columns: keys.value("kb_columns", reader.faults),
         base: reader
             .take(&mut keys, "base", |base: &String| Iris::new(base, BTreeMap::new()).map(drop)),

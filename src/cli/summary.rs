@@ -88,8 +88,15 @@ pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) ->
     if !overlaps.is_empty() {
         writeln!(out, "Relations that share pairs: {}.", printable(&overlaps.join(", ")))?;
     }
-    for skipped in skipped.iter().take(ROWS_LISTED) {
-        writeln!(out, "Skipped {}.", printable(&skipped.to_string()))?;
+    let mut largest: Vec<&Skipped> = skipped.iter().collect();
+    largest.sort_by_key(|own| std::cmp::Reverse(own.aligned_facts));
+    largest.truncate(ROWS_LISTED);
+    for alike in
+        largest.chunk_by(|a, b| (a.aligned_facts, &a.reason) == (b.aligned_facts, &b.reason))
+    {
+        let names: Vec<&str> = alike.iter().map(|own| own.relation.as_str()).collect();
+        let all = Skipped { relation: names.join(", "), ..alike[0].clone() };
+        writeln!(out, "Skipped {}.", printable(&all.to_string()))?;
     }
     if skipped.len() > ROWS_LISTED {
         writeln!(
@@ -214,9 +221,11 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
         return writeln!(out, "\nPublished 0 new facts: {cause}.");
     };
     let plural = if count == 1 { "" } else { "s" };
+    let is_guess = report.relations.iter().all(|own| !own.measured);
+    let caveat = if is_guess { ", which so few known facts make a guess" } else { "" };
     writeln!(
         out,
-        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2}. For example:\n"
+        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2}{caveat}. For example:\n"
     )?;
     // The best of each relation come before the second best of any.
     let mut examples: Vec<_> =

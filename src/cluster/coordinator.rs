@@ -13,6 +13,7 @@ use crate::base::Progress;
 use crate::base::packing::pack;
 use crate::corpus::Batch;
 use crate::input::{InputError, InputFile};
+use crate::link::Annotation;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
 use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed};
@@ -46,6 +47,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
     fn read(
         &mut self,
         files: &[InputFile],
+        annotation: &Annotation,
         rules: &Rules,
         _cache: &Cache,
         _progress: &dyn Progress,
@@ -58,7 +60,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             let path = path.ok_or_else(|| {
                 incomplete(&format!("workers cannot open {}", file.path.display()))
             })?;
-            Ok(encode(index, &(index, InputFile { path, ..file.clone() }, &rules)))
+            Ok(encode(index, &(index, file.at(path), annotation, &rules)))
         };
         let tasks = files.iter().enumerate().map(task).collect::<Result<Vec<_>, Error>>()?;
         let size: u64 = files.iter().map(|file| file.bytes).sum();

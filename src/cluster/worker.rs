@@ -11,6 +11,7 @@ use crate::base::Silent;
 use crate::base::packing::unpack;
 use crate::input::{InputError, InputFile};
 use crate::kb::Kb;
+use crate::link::Annotation;
 use crate::model::Model;
 use crate::pipeline::Scoring;
 use crate::rules::Rules;
@@ -22,10 +23,12 @@ const BUFFER_BYTES: usize = 32 << 20;
 pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
     let out = Mutex::new(out);
     for line in lines.lines() {
-        let (_, (index, file, rules)): (_, (usize, InputFile, Rules)) = decode(&line?)?;
+        let (_, (index, file, annotation, rules)): (_, (usize, InputFile, Annotation, Rules)) =
+            decode(&line?)?;
         let segments = Mutex::new(vec![0; PARTITIONS]);
         let parsed = shard::split(
             &file,
+            &annotation,
             rules.phrase_finder().as_deref(),
             BUFFER_BYTES,
             &Silent,
@@ -59,7 +62,7 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
 /// Scores partitions. The lines of each must come together.
 pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Result<()> {
     let Bundle::<Model> { model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
-    let kb = Kb::from_facts(facts.facts());
+    let kb = Kb::from_stored(&facts);
     let scoring = Scoring { model: &model, kb: &kb, selection, earlier: &earlier };
     let parse = |line: io::Result<String>| {
         let line = line?;

@@ -2,20 +2,23 @@
 //! texts again as `word/TAG`.
 
 use super::batch::Span;
-use super::{Batch, Mention, PhraseFinder, Sentence, Source};
+use super::{Annotator, Batch, Document, Marked, Mention, PhraseFinder, Sentence, Source};
 use crate::input::{Block, Line, Rows, checked_id};
 
 const PLAIN_COLUMNS: usize = 7;
 const TAGGED_COLUMNS: usize = 12;
 
-pub(super) fn parse(
-    block: &Block,
-    phrases: Option<&dyn PhraseFinder>,
-    batch: &mut Batch,
-    rows: &mut Rows,
-) {
+/// A row whose columns are sound.
+pub(super) struct Row<'a> {
+    entities: [&'a str; 2],
+    parts: [&'a str; 5],
+    tags: &'a str,
+    line: u64,
+}
+
+pub(super) fn each_row(block: &Block, rows: &mut Rows, mut take: impl FnMut(Row)) {
     for line in block.lines().filter(|line| !is_header(line.bytes)) {
-        rows.record(line, parse_row(line, phrases, batch));
+        rows.record(line, parse_row(line).map(&mut take));
     }
 }
 
@@ -25,11 +28,7 @@ fn is_header(line: &[u8]) -> bool {
     line.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
 }
 
-fn parse_row(
-    line: Line,
-    phrases: Option<&dyn PhraseFinder>,
-    batch: &mut Batch,
-) -> Result<(), String> {
+fn parse_row(line: Line<'_>) -> Result<Row<'_>, String> {
     let row = line.text()?;
     // Editors drop the tabs of empty columns at the end of a line, and spreadsheets add some.
     let mut columns = [""; TAGGED_COLUMNS];
@@ -59,21 +58,45 @@ fn parse_row(
     if mention_1.is_empty() || mention_2.is_empty() {
         return Err("a mention is empty".into());
     }
-    let (text, parts) = batch.store_joined([left, mention_1, middle, mention_2, right], ' ');
-    let mentions =
-        [(entities[0], &parts[1]), (entities[1], &parts[3])].map(|(entity, bytes)| Mention {
-            start: bytes.start,
-            end: bytes.end,
-            entity: batch.store(entity),
+    let (parts, tags) =
+        ([left, mention_1, middle, mention_2, right], if tagged { &row[tags_start..] } else { "" });
+    Ok(Row { entities, parts, tags, line: line.number })
+}
+
+impl Row<'_> {
+    /// Goes straight into a batch, since a large corpus is many millions of rows.
+    pub fn add_to(
+        self,
+        batch: &mut Batch,
+        annotator: &dyn Annotator,
+        phrases: Option<&dyn PhraseFinder>,
+    ) {
+        let (text, parts) = batch.store_joined(self.parts, ' ');
+        let mentions = [0, 1].map(|side| Mention {
+            start: parts[1 + 2 * side].start,
+            end: parts[1 + 2 * side].end,
+            entity: batch.store(annotator.resolve(self.entities[side])),
             kind: batch.store(""),
         });
-    let tags = batch.store(if tagged { &row[tags_start..] } else { "" });
-    let source = Source { line: line.number, ..Source::default() };
-    batch.push(Sentence { text, offset: 0, mentions, tags, source });
-    if let Some(finder) = phrases {
-        let untagged =
-            |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
-        batch.push_phrases(finder, text, &mentions, false, untagged);
+        let (tags, source) =
+            (batch.store(self.tags), Source { line: self.line, ..Source::default() });
+        batch.push(Sentence { text, offset: 0, mentions, tags, source });
+        if let Some(finder) = phrases {
+            let untagged =
+                |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
+            batch.push_phrases(finder, text, &mentions, false, untagged);
+        }
     }
-    Ok(())
+
+    pub fn into_document(self) -> Document {
+        let (mut text, mut mentions) = (String::new(), Vec::new());
+        for (place, part) in self.parts.into_iter().enumerate().filter(|own| !own.1.is_empty()) {
+            text.extend([if text.is_empty() { "" } else { " " }, part]);
+            let entity = (place % 2 == 1).then(|| self.entities[place / 2]);
+            mentions.extend(
+                entity.map(|own| Marked::new(text.len() - part.len()..text.len(), own, "")),
+            );
+        }
+        Document::of_pair(text, mentions, self.line)
+    }
 }

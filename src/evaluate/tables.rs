@@ -12,7 +12,7 @@ use crate::kb::{AnnotatedRow, TableReader};
 const PROBABILITY: &[&str] = &["probability", "prob", "confidence", "score"];
 const ACCEPTED: &[&str] = &["accepted", "predicted", "prediction", "decision"];
 const LABEL: &[&str] =
-    &["label", "correct", "iscorrect", "true", "istrue", "isfact", "truth", "gold"];
+    &["label", "correct", "iscorrect", "true", "istrue", "isfact", "truth", "gold", "verdict"];
 
 /// Without `accepted`, a probability of a half decides. Without a probability, all rows are equally sure.
 pub fn read_predictions(file: &InputFile, table: &TableReader) -> Result<Vec<Fact>, InputError> {
@@ -37,15 +37,20 @@ pub fn read_predictions(file: &InputFile, table: &TableReader) -> Result<Vec<Fac
     Ok(distinct(rows, file)?.into_iter().map(fact).collect())
 }
 
-/// Also tells whether the file has a column that says which rows are true.
+/// Also tells whether the file has a column that says which rows are true. A row that it leaves
+/// open is not judged.
 pub fn read_gold(file: &InputFile, table: &TableReader) -> Result<(Vec<Listed>, bool), InputError> {
     let rows = table.read_annotated(file, [LABEL], |[label]| {
-        label.map(|cell| parse_truth(cell, "the label")).transpose()
+        let is_open = |cell: &str| ["", "?", "unsure"].contains(&cell.to_lowercase().as_str());
+        label
+            .map(|cell| (!is_open(cell)).then(|| parse_truth(cell, "the label")).transpose())
+            .transpose()
     })?;
+    let rows: Vec<_> = rows.into_iter().filter(|row| row.value != Some(None)).collect();
     let is_labelled = rows.iter().any(|row| row.value.is_some());
-    let listed = |row: AnnotatedRow<Option<bool>>| Listed {
+    let listed = |row: AnnotatedRow<Option<Option<bool>>>| Listed {
         triple: row.triple,
-        is_fact: row.value.unwrap_or(true),
+        is_fact: row.value.flatten().unwrap_or(true),
     };
     Ok((distinct(rows, file)?.into_iter().map(listed).collect(), is_labelled))
 }

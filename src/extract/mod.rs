@@ -5,6 +5,7 @@ mod explanation;
 mod fact;
 mod judge;
 mod objections;
+mod spelling;
 mod tsv;
 
 use serde::{Deserialize, Serialize};
@@ -13,9 +14,11 @@ pub use explanation::{Explanation, ExtractorPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
 pub use judge::{Basis, Hearing, Judge, Verdict};
 pub use objections::{Objection, withhold_rivals};
+pub use spelling::spell_alike;
 pub use tsv::{write_conflicts, write_tsv};
 
 use crate::align::Bag;
+use crate::base::literal_parts;
 use crate::calibrate::Question;
 use crate::factuality::Doubt;
 use crate::fuse::Text;
@@ -100,6 +103,9 @@ impl Judge<'_> {
                 continue;
             }
             let [subject, object] = label.arrange(bag.names()).map(String::from);
+            if literal_parts(&subject).is_some() {
+                continue;
+            }
             let relation = self.model.targets.of(label).relation.clone();
             let mut fact = Fact {
                 relation,

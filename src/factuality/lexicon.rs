@@ -144,28 +144,6 @@ pub const COMMANDS: &[&str] = &[
     "contact", "visit", "see", "note", "talk", "walk", "fill", "select", "follow", "avoid",
     "beware", "enjoy",
 ];
-pub const RELATIVES: &[&str] = &[
-    "father",
-    "mother",
-    "son",
-    "daughter",
-    "brother",
-    "sister",
-    "wife",
-    "husband",
-    "widow",
-    "uncle",
-    "aunt",
-    "nephew",
-    "niece",
-    "cousin",
-    "grandfather",
-    "grandmother",
-    "grandson",
-    "granddaughter",
-    "parents",
-    "friend",
-];
 pub const HEARSAY: &[&str] = &[
     "rumour",
     "rumours",

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lexicon::RELATIVES;
 use super::{Doubt, Scope, Words};
+use crate::text::RELATIVES;
 use crate::text::WordClass;
 
 /// The most words between a possessive and the mention that they describe.

@@ -7,6 +7,7 @@ use crate::kb::{Kb, Node, Role};
 /// Shared neighbours are sought among this many facts, which bounds the cost of two hubs.
 const MAX_EDGES_SEARCHED: usize = 500;
 const MAX_PATHS: usize = 200;
+const MAX_TYPES: usize = 16;
 
 /// A set of a pair's two entities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,7 @@ enum Topic {
     Role { side: usize, role: Role },
     Path([Role; 2]),
     Shared(usize),
+    Type { side: usize, class: u64 },
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,7 @@ enum Kind {
     RoleShare,
     Path,
     Shared,
+    Type,
 }
 
 pub struct Hinter<'a> {
@@ -102,6 +105,9 @@ impl<'a> Hinter<'a> {
                     names[1],
                     part(second)
                 ),
+                Topic::Type { side, class } => {
+                    format!("{} has the type {}", names[side], self.kb.type_name(class))
+                }
                 Topic::Shared(paths) => format!("paths of two facts between them: {paths}"),
             };
             hints.push((hint, text));
@@ -121,6 +127,9 @@ impl<'a> Hinter<'a> {
             };
             let own = nodes[side].edges_to(entities[1 - side]);
             let degree = nodes[side].edges.len() - own.len();
+            for &class in nodes[side].types.iter().take(MAX_TYPES) {
+                add(Kind::Type, class, 1.0, Topic::Type { side, class });
+            }
             if degree == 0 {
                 continue;
             }

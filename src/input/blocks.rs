@@ -1,10 +1,10 @@
 //! Streams a plain or compressed file as blocks of whole lines.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
 
+use super::stream::{Stream, open, text_of};
 use super::{InputError, InputFile};
 use crate::base::Progress;
 
@@ -28,6 +28,13 @@ impl<'a> Line<'a> {
     pub fn text(self) -> Result<&'a str, String> {
         str::from_utf8(self.bytes)
             .map_err(|_| "the text is not UTF-8; save the file as UTF-8".into())
+    }
+
+    /// `what` says what it should have been.
+    pub fn json<T: Deserialize<'a>>(self, what: &str) -> Result<T, String> {
+        serde_json::from_str(self.text()?).map_err(|error| {
+            format!("not {what}: {error}").replace(" at line 1 column ", " at column ")
+        })
     }
 }
 
@@ -69,7 +76,7 @@ impl Block {
 
 pub struct Blocks<'a> {
     file: &'a InputFile,
-    text: Box<dyn BufRead + Send + 'a>,
+    text: Stream<'a>,
     next_line: u64,
     line_end: u8,
     failed: bool,
@@ -77,13 +84,9 @@ pub struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn open(file: &'a InputFile, progress: &'a dyn Progress) -> Result<Self, InputError> {
-        let bytes = File::open(&file.path)
-            .and_then(|inner| decompress(Counted { inner, progress }))
-            .map_err(|source| InputError::Open { path: file.path.clone(), source })?;
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Self {
             file,
-            text: Box::new(BufReader::new(text)),
+            text: text_of(open(file, progress)?),
             next_line: 1,
             line_end: b'\n',
             failed: false,
@@ -133,32 +136,5 @@ impl Iterator for Blocks<'_> {
         let block = self.read_block();
         self.failed = block.is_err();
         Some(block).filter(|block| !block.as_ref().is_ok_and(|block| block.bytes.is_empty()))
-    }
-}
-
-/// Each decoder reads every member of joined files. `niffler` would stop after xz's first one.
-fn decompress<'a>(mut file: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
-    let mut magic = Vec::new();
-    file.by_ref().take(5).read_to_end(&mut magic)?;
-    let whole = Cursor::new(magic.clone()).chain(file);
-    Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(whole)),
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(bzip2::read::MultiBzDecoder::new(whole)),
-        [0xfd, b'7', b'z', b'X', ..] => {
-            Box::new(liblzma::read::XzDecoder::new_multi_decoder(whole))
-        }
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::new(whole)?),
-        _ => Box::new(whole),
-    })
-}
-
-struct Counted<'a> {
-    inner: File,
-    progress: &'a dyn Progress,
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.progress.advance(count as u64))
     }
 }

@@ -14,6 +14,8 @@ pub enum InputError {
     Damaged { path: PathBuf, line: u64, source: io::Error },
     #[error("{path}:{line}: the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     LineTooLong { path: PathBuf, line: u64 },
+    #[error("{path}:{line}: {cause}")]
+    Broken { path: PathBuf, line: u64, cause: String },
     #[error("{path}: {cause}")]
     Layout { path: PathBuf, cause: String },
     #[error("{}", .0.describe_failure())]

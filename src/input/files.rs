@@ -1,9 +1,13 @@
 //! Turns the paths that a user gave into a list of files.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
 use walkdir::{DirEntry, WalkDir};
 
 use super::InputError;
@@ -21,9 +25,34 @@ pub struct InputFile {
     pub bytes: u64,
     /// A hash of its content, once that is taken. A pipe has none.
     pub digest: Option<String>,
+    /// What came through a pipe, since files are read more than once.
+    #[serde(skip)]
+    copy: Option<Arc<TempPath>>,
 }
 
 impl InputFile {
+    pub(super) fn content(&self) -> &Path {
+        self.copy.as_ref().map_or(&self.path, |own| own)
+    }
+
+    /// The same file under another path.
+    pub fn at(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
+    fn with_pipe_copied(mut self) -> Result<Self, InputError> {
+        if !self.path.is_file() {
+            let copy = || {
+                let mut copy = NamedTempFile::with_prefix("factmill-")?;
+                Ok((io::copy(&mut File::open(&self.path)?, &mut copy)?, copy.into_temp_path()))
+            };
+            let (bytes, copy) =
+                copy().map_err(|source| InputError::Open { path: self.path.clone(), source })?;
+            (self.bytes, self.copy) = (bytes, Some(Arc::new(copy)));
+        }
+        Ok(self)
+    }
+
     pub fn take_digest(&mut self) -> Result<(), InputError> {
         let digest = self.path.is_file().then(|| checksum(&self.path)).transpose();
         self.digest =
@@ -34,7 +63,15 @@ impl InputFile {
 
 /// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
 pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
-    list(paths, false)
+    list(paths, false)?.into_iter().map(InputFile::with_pipe_copied).collect()
+}
+
+/// The same, but a path that cannot be listed is handed to `fault` and costs only its own files.
+pub fn list_sound_files(paths: &[PathBuf], mut fault: impl FnMut(InputError)) -> Vec<InputFile> {
+    let is_sound =
+        |path: &&PathBuf| list(std::slice::from_ref(path), false).map_err(&mut fault).is_ok();
+    let sound: Vec<PathBuf> = paths.iter().filter(is_sound).cloned().collect();
+    list_files(&sound).map_err(fault).unwrap_or_default()
 }
 
 /// The same for files that people write in TOML. A folder's other files are data.
@@ -51,7 +88,7 @@ fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
             let entry = entry.map_err(|error| {
                 let path = error.path().unwrap_or(root).to_owned();
                 let source = error.into_io_error();
-                let source = source.unwrap_or_else(|| std::io::Error::other("links form a loop"));
+                let source = source.unwrap_or_else(|| io::Error::other("links form a loop"));
                 InputError::Open { path, source }
             })?;
             // A pipe is read only when it is named, since opening one can block for ever.
@@ -72,6 +109,7 @@ fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
         name: absolute.strip_prefix(&shared).unwrap_or(&absolute).to_string_lossy().into(),
         bytes: path.metadata().map_or(0, |metadata| metadata.len()),
         digest: None,
+        copy: None,
         path,
     };
     Ok(found.into_iter().map(describe).collect())
@@ -83,7 +121,7 @@ fn is_skipped(entry: &DirEntry, toml: bool) -> bool {
     let name = entry.file_name().to_string_lossy().to_lowercase();
     let stem = name.split('.').next().unwrap_or_default();
     [".", "~$"].iter().any(|start| name.starts_with(start))
-        || [".tmp", ".part", ".md"].iter().any(|end| name.ends_with(end))
+        || [".tmp", ".part", ".md", ".conll"].iter().any(|end| name.ends_with(end))
         || !entry.file_type().is_dir() && name.ends_with(".toml") != toml
         || name == "factmill.toml"
         || ["readme", "license", "licence"].contains(&stem)

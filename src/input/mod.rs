@@ -1,12 +1,16 @@
-//! What all readers share: finding files, streaming them in blocks of lines, and setting bad rows
-//! aside.
+//! What all readers share: finding files, telling their formats, streaming them in blocks of lines or
+//! in records, and setting bad rows aside.
 
 mod blocks;
 mod cells;
 mod document;
 mod error;
 mod files;
+mod format;
+pub mod opennre;
+mod records;
 mod rejects;
+mod stream;
 
 use std::sync::Mutex;
 
@@ -16,8 +20,13 @@ pub use blocks::{Block, Line};
 pub use cells::{parse_number, parse_truth};
 pub use document::{Document, Fault, Faults, Keys, nearest};
 pub use error::InputError;
-pub use files::{InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_toml_files};
+pub use files::{
+    InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_sound_files, list_toml_files,
+};
+pub use format::Format;
+pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
+pub use stream::{decompress, open, text_of};
 
 use crate::base::{Progress, Silent};
 use blocks::Blocks;
@@ -66,17 +75,39 @@ pub fn read<R: Reader>(
     let Some((head, layout)) = head(reader, file, &mut blocks)? else {
         return Rows::default().conclude(file);
     };
+    let parse = |block: Block, rows: &mut Rows| reader.parse(&layout, &block, rows);
+    parse_parts(file, std::iter::once(Ok(head)).chain(blocks), parse, |_, output| sink(output))
+}
+
+/// The same for lines that need no layout. `sink` also gets the block's number.
+pub fn read_blocks<T: Default>(
+    file: &InputFile,
+    progress: &dyn Progress,
+    parse: impl Fn(&Block, &mut T, &mut Rows) + Sync,
+    sink: impl Fn(usize, T) + Sync,
+) -> Result<FileSummary, InputError> {
+    let parse = |block: Block, rows: &mut Rows| {
+        let mut output = T::default();
+        parse(&block, &mut output, rows);
+        output
+    };
+    parse_parts(file, Blocks::open(file, progress)?, parse, sink)
+}
+
+fn parse_parts<P: Send, T>(
+    file: &InputFile,
+    parts: impl Iterator<Item = Result<P, InputError>> + Send,
+    parse: impl Fn(P, &mut Rows) -> T + Sync,
+    sink: impl Fn(usize, T) + Sync,
+) -> Result<FileSummary, InputError> {
     let total = Mutex::new(Rows::default());
-    std::iter::once(Ok(head))
-        .chain(blocks)
-        .take_while(|_| !total.lock().expect("no panic").is_hopeless())
-        .par_bridge()
-        .try_for_each(|block| {
-            let (block, mut rows) = (block?, Rows::default());
-            sink(reader.parse(&layout, &block, &mut rows));
-            total.lock().expect("no panic").merge(rows);
-            Ok::<_, InputError>(())
-        })?;
+    let parts = parts.enumerate().take_while(|_| !total.lock().expect("no panic").is_hopeless());
+    parts.par_bridge().try_for_each(|(number, part)| {
+        let mut rows = Rows::default();
+        sink(number, parse(part?, &mut rows));
+        total.lock().expect("no panic").merge(rows);
+        Ok::<_, InputError>(())
+    })?;
     total.into_inner().expect("no panic").conclude(file)
 }
 

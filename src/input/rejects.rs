@@ -44,6 +44,11 @@ impl Rows {
         }
     }
 
+    /// For a record that is no line. `name` stands for it among the bad rows.
+    pub fn record_at(&mut self, number: u64, name: &str, outcome: Result<(), String>) {
+        self.record(Line { number, bytes: name.as_bytes() }, outcome);
+    }
+
     pub fn fail(&mut self, line: Line, cause: &'static str) {
         self.fault = Some((line.number, cause));
     }

@@ -2,10 +2,12 @@
 
 use std::sync::Mutex;
 
-use super::TableReader;
 use super::table::Layout;
+use super::{TableReader, is_table};
 use crate::base::Silent;
-use crate::input::{self, Block, InputError, InputFile, Reader, Rows};
+use crate::input::{
+    self, Block, Format, InputError, InputFile, Reader, Rows, parse_number, parse_truth,
+};
 
 pub struct AnnotatedRow<T> {
     pub line: u64,
@@ -28,6 +30,11 @@ impl TableReader<'_> {
         columns: [&[&str]; N],
         parse: impl Fn([Option<&str>; N]) -> Result<T, String> + Sync,
     ) -> Result<Vec<AnnotatedRow<T>>, InputError> {
+        let format = Format::of_file(file)?;
+        if !is_table(format) {
+            let cause = format!("it is {}, and only a table can be read here", format.name());
+            return Err(InputError::Layout { path: file.path.clone(), cause });
+        }
         let (reader, all) = (Annotated { table: self, columns, parse }, Mutex::new(Vec::new()));
         let summary =
             input::read(&reader, file, &Silent, |rows| all.lock().expect("no panic").extend(rows))?;
@@ -55,6 +62,19 @@ where
         let (places, mut found) = (self.columns.map(|names| layout.column(names)), Vec::new());
         self.table.each_row(layout, block, rows, |line, triple, cells| {
             let cell = |place: usize| cells.get(place).map_or("", String::as_str);
+            // A score or a label under an unknown name must not pass for none.
+            let is_judgement = |own: &str| {
+                parse_truth(own, "").is_ok()
+                    || parse_number(own).is_some_and(|own| own.fract() != 0.0)
+            };
+            if let Some((name, _)) =
+                layout.others(cells).find(|own| places == [None; N] && is_judgement(own.1))
+            {
+                let names = self.columns.map(|own| own[0]).join(" or ");
+                return Err(format!(
+                    "the column {name} is not understood; remove it, or name it {names} in a header"
+                ));
+            }
             let value = (self.parse)(places.map(|place| place.map(cell)))?;
             found.push(AnnotatedRow { line, triple: triple.map(String::from), value });
             Ok(())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Facts;
+use super::{Facts, NAME, TYPE};
 use crate::base::{EntityId, RelationId, hash};
 
 /// One side of a relation.
@@ -29,6 +29,16 @@ pub struct Kb {
     entities: FxHashMap<EntityId, Entry>,
     edges: Vec<Edge>,
     roles: Vec<(Role, u32)>,
+    type_names: FxHashMap<u64, Box<str>>,
+    descriptions: FxHashMap<EntityId, Description>,
+}
+
+/// Sorted, and without repeats.
+#[derive(Default)]
+struct Description {
+    id: Box<str>,
+    types: Vec<u64>,
+    labels: Vec<Box<str>>,
 }
 
 struct Entry {
@@ -45,7 +55,9 @@ pub struct Node<'a> {
     pub edges: &'a [Edge],
     /// Each role that the entity plays, and in how many facts.
     pub roles: &'a [(Role, u32)],
-    /// A hash of its facts.
+    /// The hashes of its types.
+    pub types: &'a [u64],
+    /// A hash of its facts and types.
     pub digest: u64,
 }
 
@@ -105,12 +117,65 @@ impl Kb {
         kb
     }
 
+    /// Adds types and names, given as statements of those two relations.
+    pub fn describe<'a>(&mut self, statements: impl Iterator<Item = [&'a str; 3]>) {
+        for [relation, subject, object] in statements {
+            let own = self.descriptions.entry(EntityId::of(subject)).or_default();
+            if own.id.is_empty() || subject < &*own.id {
+                own.id = subject.into();
+            }
+            if relation == TYPE {
+                own.types.push(hash::text(object));
+                self.type_names.entry(hash::text(object)).or_insert_with(|| object.into());
+            } else {
+                own.labels.push(object.into());
+            }
+        }
+        for Description { types, labels, .. } in self.descriptions.values_mut() {
+            types.sort_unstable();
+            types.dedup();
+            labels.sort_unstable();
+            labels.dedup();
+        }
+    }
+
+    /// Reads back what [`Kb::to_facts`] gave.
+    pub fn from_stored(stored: &Facts) -> Self {
+        let describes = |own: &[&str; 3]| [TYPE, NAME].contains(&own[0]);
+        let mut kb = Self::from_facts(stored.facts().filter(|own| !describes(own)));
+        kb.describe(stored.facts().filter(describes));
+        kb
+    }
+
+    /// Every type and name as a statement, sorted.
+    pub fn descriptions(&self) -> Vec<[&str; 3]> {
+        let mut all = Vec::new();
+        for Description { id, types, labels } in self.descriptions.values() {
+            all.extend(types.iter().map(|own| [TYPE, id, self.type_name(*own)]));
+            all.extend(labels.iter().map(|own| [NAME, id, own]));
+        }
+        all.par_sort_unstable();
+        all
+    }
+
+    pub fn type_name(&self, hash: u64) -> &str {
+        &self.type_names[&hash]
+    }
+
+    pub fn has_type(&self, is_it: impl Fn(&str) -> bool) -> bool {
+        self.type_names.values().any(|own| is_it(own))
+    }
+
+    pub fn labels(&self, entity: EntityId) -> &[Box<str>] {
+        self.descriptions.get(&entity).map_or(&[], |own| &own.labels)
+    }
+
     /// About how many bytes it takes in memory.
     pub fn size(&self) -> usize {
         const BYTES_PER_ENTITY: usize = 128;
         size_of_val(&self.edges[..])
             + size_of_val(&self.roles[..])
-            + self.entities.len() * BYTES_PER_ENTITY
+            + (self.entities.len() + self.descriptions.len()) * BYTES_PER_ENTITY
     }
 
     pub fn fact_count(&self) -> usize {
@@ -134,7 +199,10 @@ impl Kb {
 
     /// An entity that the KB lacks gives an empty node.
     pub fn node(&self, entity: EntityId) -> Node<'_> {
-        self.entities.get(&entity).map_or_else(Node::default, |entry| self.node_of(entry))
+        let node =
+            self.entities.get(&entity).map_or_else(Node::default, |entry| self.node_of(entry));
+        let types = self.descriptions.get(&entity).map_or(&[][..], |own| &own.types);
+        Node { types, digest: types.iter().copied().fold(node.digest, hash::mix), ..node }
     }
 
     pub fn has(&self, relation: RelationId, subject: EntityId, object: EntityId) -> bool {
@@ -152,7 +220,7 @@ impl Kb {
         self.entities.get(&entity).map(|entry| &*entry.name)
     }
 
-    /// Each entity with its id as the input gave it, in no particular order.
+    /// Each entity that has facts, with its id as the input gave it and without its types, in no particular order.
     pub fn entities(&self) -> impl Iterator<Item = (EntityId, &str, Node<'_>)> {
         self.entities.iter().map(|(&id, entry)| (id, &*entry.name, self.node_of(entry)))
     }
@@ -172,7 +240,10 @@ impl Kb {
 
     pub fn to_facts(&self) -> Facts {
         let mut facts = Facts::default();
-        self.sorted_facts().into_iter().for_each(|fact| facts.push(fact));
+        self.sorted_facts()
+            .into_iter()
+            .chain(self.descriptions())
+            .for_each(|fact| facts.push(fact));
         facts
     }
 
@@ -180,6 +251,7 @@ impl Kb {
         Node {
             edges: &self.edges[entry.edges.clone()],
             roles: &self.roles[entry.roles.clone()],
+            types: &[],
             digest: entry.digest,
         }
     }

@@ -1,14 +1,28 @@
 //! Reads a knowledge base, and looks up what it knows of entities and pairs.
 
 mod annotated;
+mod assembly;
 mod columns;
+mod dump;
+mod identities;
 mod index;
+mod infoboxes;
+mod mediators;
+mod rdf;
 mod records;
+mod statements;
 mod table;
 mod types;
+mod vocabularies;
+mod wikidata;
 
 pub use annotated::AnnotatedRow;
+pub use assembly::{assemble, identities, without_mediators};
 pub use columns::ColumnOrder;
+pub use dump::{KbSettings, is_table, read_dump};
+pub use identities::Identities;
 pub use index::{Edge, Kb, Node, Role};
-pub use table::{Facts, TableReader};
+pub use records::InCorpus;
+pub use statements::{Choice, Facts, NAME, REDIRECT, Statements, TYPE, reserved};
+pub use table::TableReader;
 pub use types::{Type, Typed};

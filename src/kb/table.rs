@@ -1,10 +1,8 @@
 //! Reads a KB that is a table, as people save it.
 
-use serde::{Deserialize, Serialize};
-
-use super::ColumnOrder;
 use super::columns::simplified;
 use super::records::{InCorpus, Records, sniff_separator};
+use super::{ColumnOrder, Facts};
 use crate::input::{Block, Line, Reader, Rows, checked_id};
 
 /// The rows of titles and notes that may stand above a table.
@@ -26,23 +24,6 @@ pub struct Layout {
     /// The cells up to the last one that has text. A row with more has shifted.
     width: usize,
     first_line: u64,
-}
-
-/// A block's facts as lines of relation, subject and object, with tabs between them.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Facts(String);
-
-impl Facts {
-    pub fn push(&mut self, [relation, subject, object]: [&str; 3]) {
-        self.0.extend([relation, "\t", subject, "\t", object, "\n"]);
-    }
-
-    pub fn facts(&self) -> impl Iterator<Item = [&str; 3]> + Clone {
-        self.0.lines().map(|line| {
-            let mut ids = line.split('\t');
-            [(); 3].map(|()| ids.next().expect("three ids were written"))
-        })
-    }
 }
 
 impl Reader for TableReader<'_> {
@@ -176,6 +157,31 @@ impl Layout {
         let header = self.header.as_ref()?;
         let others = || (0..header.len()).filter(|place| !self.order.0.contains(place));
         names.iter().find_map(|name| others().find(|&place| simplified(&header[place]) == *name))
+    }
+
+    /// A row's cells besides those of the triple, each with its column's name or number.
+    pub(super) fn others<'c>(
+        &self,
+        cells: &'c [String],
+    ) -> impl Iterator<Item = (String, &'c str)> {
+        let name = |place: usize| {
+            self.header
+                .as_ref()
+                .and_then(|own| own.get(place).cloned())
+                .unwrap_or((place + 1).to_string())
+        };
+        let is_index = |place: usize| {
+            place == 0
+                && self
+                    .header
+                    .as_ref()
+                    .is_some_and(|own| ["", "id", "index"].contains(&simplified(&own[0]).as_str()))
+        };
+        let others = cells
+            .iter()
+            .enumerate()
+            .filter(move |own| !self.order.0.contains(&own.0) && !is_index(own.0));
+        others.map(move |(place, cell)| (name(place), cell.as_str()))
     }
 
     fn triple<'c>(&self, cells: &'c [String]) -> Result<[&'c str; 3], String> {

@@ -8,7 +8,7 @@ use super::{Kb, Role};
 use crate::base::EntityId;
 use crate::text::{Shape, is_plural, tokens};
 
-/// A type that a corpus gives its mentions (`PER`), a part that the entity plays in the KB
+/// A type that a corpus gives its mentions (`PER`) or a KB its entities (`Person`), a part that the entity plays in the KB
 /// (`born_in.subject`), or the look of the mention.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -51,9 +51,20 @@ impl Type {
         matches!(place, "subject" | "object").then_some((relation, place == "object"))
     }
 
+    /// Whether it is one of the KB's types, by its whole id or the last part of that.
+    pub fn is_named(&self, id: &str) -> bool {
+        id == self.0
+            || id.rsplit(['/', '#']).next().is_some_and(|own| own.eq_ignore_ascii_case(&self.0))
+    }
+
     /// None if nothing is known either way.
     pub fn fits(&self, mention: Typed, kb: &Kb) -> Option<bool> {
         if self.0.eq_ignore_ascii_case(mention.kind) {
+            return Some(true);
+        }
+        let classes = kb.node(EntityId::of(mention.entity)).types;
+        let is_it = |name: &str| self.is_named(name);
+        if classes.iter().any(|&own| is_it(kb.type_name(own))) {
             return Some(true);
         }
         match (self.0.as_str(), self.role()) {
@@ -72,7 +83,8 @@ impl Type {
                 let with_partner = own.iter().filter(|edge| edge.role == role).count();
                 (node.edges.len() > own.len()).then_some(count as usize > with_partner)
             }
-            _ => (!mention.kind.is_empty()).then_some(false),
+            _ => (!mention.kind.is_empty() || !classes.is_empty() && kb.has_type(is_it))
+                .then_some(false),
         }
     }
 }

@@ -1,19 +1,21 @@
 //! Reads every input without training, and says all that is wrong with them.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::inputs::{in_order, read_table, total_bytes};
-use super::{Engine, Error, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings};
+use super::groundwork::{Assembled, Groundwork};
+use super::inputs::{in_order, total_bytes};
+use super::{
+    Engine, Error, Files, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings,
+};
 use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
 use crate::base::{EntityId, Progress};
 use crate::calibrate::least_to_publish;
 use crate::corpus::LeftOut;
-use crate::input::{FileSummary, InputError, InputFile, list_files, nearest};
-use crate::kb::{Facts, Kb, Type};
+use crate::input::{FileSummary, InputError, list_sound_files, nearest};
+use crate::kb::{Kb, Type};
 use crate::model::TrainingSettings;
 use crate::review::Log;
 use crate::rules::Rules;
@@ -45,42 +47,43 @@ pub fn check_data(
     progress: &dyn Progress,
 ) -> Result<Checked, Error> {
     let (mut faults, cache) = (Vec::new(), Cache::temporary()?);
-    let [kb_files, corpus_files] =
-        [&sources.kb, &sources.corpus].map(|paths| list_each(paths, &mut faults));
+    let [kb, corpus, mut tagger] = [&sources.kb[..], &sources.corpus, sources.tagger.as_slice()]
+        .map(|paths| list_sound_files(paths, |error| faults.push(error.to_string())));
     let verdicts =
         sources.verdicts_path().and_then(|path| path.as_deref().map(Log::read).transpose());
     faults.extend(verdicts.err().map(|error| error.to_string()));
-    progress.step("Reading the corpus", total_bytes(&corpus_files));
+    let files = Files {
+        kb,
+        corpus,
+        tagger: tagger.pop(),
+        reading: sources.reading.clone(),
+        verdicts: Log::default(),
+    };
+    let ground =
+        Groundwork::lay(&files, false, &cache, progress, &mut |error| note(error, &mut faults))?;
+    progress.step("Reading the corpus", total_bytes(&files.corpus));
     let (mut engine, mut entities, mut left_out) =
         (Local::new(memory), FxHashSet::default(), LeftOut::default());
-    for file in &corpus_files {
-        let parsed = engine
-            .read(std::slice::from_ref(file), rules, &cache, progress)
-            .map(|mut all| all.remove(0));
-        if let Some(parsed) = sound(parsed, |parsed| &parsed.summary, &mut faults) {
+    for file in &files.corpus {
+        let read =
+            engine.read(std::slice::from_ref(file), &ground.annotation, rules, &cache, progress);
+        for parsed in read.or_else(|error| note(error, &mut faults).map(|()| Vec::new()))? {
+            note_rejects(&parsed.summary, &mut faults);
             entities.extend(parsed.entities);
             left_out = left_out.plus(parsed.left_out);
         }
     }
-    progress.step("Reading the KB", total_bytes(&kb_files));
     let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-    let read = |file| {
-        sound(
-            read_table(file, sources.kb_columns, &in_corpus, &cache, progress),
-            |own| &own.1,
-            &mut faults,
-        )
-    };
-    let tables: Vec<_> = kb_files.iter().filter_map(read).collect();
-    let kb = Kb::from_facts(tables.iter().flat_map(|(facts, _)| facts).flat_map(Facts::facts));
-    drop(tables);
+    let Assembled { kb, files: read, mut warnings } =
+        ground.assemble(&in_corpus, false, &mut |error| note(error, &mut faults))?;
+    read.iter().for_each(|file| note_rejects(file, &mut faults));
 
     let survey = survey(&engine, &kb, progress)?;
     let summary = survey.tally.summary(&kb, left_out);
     let (targets, skipped) =
         choose_targets(&summary, &kb, &settings.schema, &rules.asserted_relations());
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
-    let mut warnings: Vec<String> = warnings::about_names(settings, is_known).collect();
+    warnings.extend(warnings::about_names(settings, is_known));
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
         let diagnosis = Diagnosis::of(
             &sample::draw(&engine, &kb, SENTENCES_TO_DIAGNOSE, &[], progress)?.bags,
@@ -94,6 +97,7 @@ pub fn check_data(
     }
     let unusable = |own: &Type| match own.role() {
         _ if own.is_built_in()
+            || kb.has_type(|name| own.is_named(name))
             || survey.types.iter().any(|kind| kind.eq_ignore_ascii_case(&own.0)) =>
         {
             None
@@ -152,40 +156,21 @@ pub fn check_data(
     Ok(Checked { faults, warnings, summary, targets, skipped })
 }
 
-fn list_each(paths: &[PathBuf], faults: &mut Vec<String>) -> Vec<InputFile> {
-    let is_sound = |path: &&PathBuf| {
-        list_files(std::slice::from_ref(path))
-            .map_err(|error| faults.push(error.to_string()))
-            .is_ok()
-    };
-    list_files(&paths.iter().filter(is_sound).cloned().collect::<Vec<_>>()).unwrap_or_default()
-}
-
-/// What a file gave, if it could be read. Each of its bad rows is a fault either way.
-fn sound<T>(
-    read: Result<T, Error>,
-    summary: impl Fn(&T) -> &FileSummary,
-    faults: &mut Vec<String>,
-) -> Option<T> {
-    let file = match &read {
-        Ok(found) => summary(found),
-        Err(Error::Input(InputError::TooManyRejects(file))) => file,
-        Err(error) => {
-            faults.push(error.to_string());
-            return None;
-        }
-    };
-    let path = file.path.display();
-    faults.extend(
-        file.rejects
-            .iter()
-            .take(REJECTS_LISTED)
-            .map(|bad| format!("{path}:{}: {}", bad.line, bad.reason)),
-    );
+/// Each of a file's bad rows is a fault, whether or not the file could be read.
+fn note_rejects(file: &FileSummary, faults: &mut Vec<String>) {
+    let (path, listed) = (file.path.display(), file.rejects.iter().take(REJECTS_LISTED));
+    faults.extend(listed.map(|bad| format!("{path}:{}: {}", bad.line, bad.reason)));
     if file.rejects.len() > REJECTS_LISTED {
         faults.push(format!("{path}: {} more bad rows", file.rejects.len() - REJECTS_LISTED));
     }
-    read.ok()
+}
+
+fn note(error: Error, faults: &mut Vec<String>) -> Result<(), Error> {
+    match error {
+        Error::Input(InputError::TooManyRejects(file)) => note_rejects(&file, faults),
+        other => faults.push(other.to_string()),
+    }
+    Ok(())
 }
 
 fn survey(engine: &Local, kb: &Kb, progress: &dyn Progress) -> Result<Survey, Error> {

@@ -7,6 +7,7 @@ use super::{Error, Memory, Scored, Scoring};
 use crate::base::Progress;
 use crate::corpus::Batch;
 use crate::input::InputFile;
+use crate::link::Annotation;
 use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed, Shard};
 
@@ -15,6 +16,7 @@ pub trait Engine: Sync {
     fn read(
         &mut self,
         files: &[InputFile],
+        annotation: &Annotation,
         rules: &Rules,
         cache: &Cache,
         progress: &dyn Progress,
@@ -46,13 +48,15 @@ impl Engine for Local {
     fn read(
         &mut self,
         files: &[InputFile],
+        annotation: &Annotation,
         rules: &Rules,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
         let buffer_bytes = self.memory.buffer_bytes();
         let finder = rules.phrase_finder();
-        let shard = |file| Shard::of(file, finder.as_deref(), cache, buffer_bytes, progress);
+        let shard =
+            |file| Shard::of(file, annotation, finder.as_deref(), cache, buffer_bytes, progress);
         let mut shards = in_order(files.par_iter().map(shard))?;
         let parsed = shards.iter_mut().map(Shard::take_parsed).collect();
         self.shards.append(&mut shards);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::align::{Diagnosis, Skipped};
 use crate::input::InputError;
+use crate::link::tagger::TaggerError;
 use crate::model::ModelError;
 use crate::publish::PublishError;
 use crate::review::LogError;
@@ -22,10 +23,12 @@ pub enum Error {
     #[error(transparent)]
     Verdicts(#[from] LogError),
     #[error(transparent)]
+    Tagger(#[from] TaggerError),
+    #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
     Cache(#[from] CacheError),
-    #[error("cannot keep the parsed corpus on disk: {0}")]
+    #[error("cannot keep the parsed input on disk: {0}")]
     Shard(io::Error),
     #[error("the cluster's job failed: {0}")]
     Cluster(io::Error),

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::inputs::{in_order, read_kb, total_bytes};
+use super::groundwork::Groundwork;
+use super::inputs::{in_order, total_bytes};
 use super::{Error, Files};
 use crate::align::{Bags, Label, Labeller};
 use crate::base::{EntityId, Pair, Progress};
@@ -43,6 +44,9 @@ pub fn explain(
         );
         Error::Unexplained(format!("the model has no relation {relation}; {hint}"))
     })?;
+    let cache = Cache::temporary()?;
+    let ground = Groundwork::lay(files, false, &cache, progress, &mut Err)?;
+    let [subject, object] = [subject, object].map(|id| ground.annotation.identities.resolve(id));
     let entities = [subject, object].map(EntityId::of);
     let (pair, label) = (
         Pair::new(entities[0], entities[1]),
@@ -53,7 +57,7 @@ pub fn explain(
     let (finder, all_entities) = (model.rules().phrase_finder(), Mutex::new(FxHashSet::default()));
     let read = |file: &InputFile| {
         let found = Mutex::new(Batch::default());
-        corpus::read(file, finder.as_deref(), progress, |batch| {
+        corpus::read(file, &ground.annotation, finder.as_deref(), progress, |batch| {
             for (index, &key) in batch.keys().iter().enumerate().filter(|(_, key)| key.pair == pair)
             {
                 let mut sentence = batch.sentence(index);
@@ -70,7 +74,7 @@ pub fn explain(
     let bags = Bags::group(in_order(files.corpus.par_iter().map(read))?);
     let all_entities = all_entities.into_inner().expect("no panic");
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
-    let (kb, _) = read_kb(files, &in_corpus, &Cache::temporary()?, progress)?;
+    let kb = ground.assemble(&in_corpus, false, &mut Err)?.kb;
     if let Some(bag) = bags.iter().next() {
         return Ok(Explained::Judged(Box::new(
             Judge::new(model, &kb).explain(bag, label, question),

@@ -1,18 +1,19 @@
 //! Finds and reads the corpus and the KB that a job works on.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::groundwork::{Assembled, Groundwork};
 use super::{Engine, Error};
 use crate::base::{EntityId, Progress};
 use crate::corpus::LeftOut;
-use crate::input::{self, FileSummary, InputError, InputFile, list_files};
-use crate::kb::{ColumnOrder, Facts, Kb, TableReader};
+use crate::input::{FileSummary, InputError, InputFile, list_files};
+use crate::kb::{Kb, KbSettings};
+use crate::link::LinkSettings;
 use crate::report::{FileReport, FileReports};
 use crate::review::{Log, LogError};
 use crate::rules::Rules;
@@ -20,12 +21,23 @@ use crate::shard::Cache;
 
 const REJECTS_REPORTED: usize = 3;
 
+/// How the inputs are read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    #[serde(flatten)]
+    pub kb: KbSettings,
+    #[serde(flatten)]
+    pub link: LinkSettings,
+}
+
 /// Where the inputs are. Each path is a file or a folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sources {
     pub kb: Vec<PathBuf>,
     pub corpus: Vec<PathBuf>,
-    pub kb_columns: Option<ColumnOrder>,
+    pub reading: Reading,
+    /// A CoNLL file to train a tagger on.
+    pub tagger: Option<PathBuf>,
     /// None means beside the KB.
     pub verdicts: Option<PathBuf>,
 }
@@ -34,7 +46,8 @@ pub struct Files {
     pub verdicts: Log,
     pub kb: Vec<InputFile>,
     pub corpus: Vec<InputFile>,
-    pub kb_columns: Option<ColumnOrder>,
+    pub tagger: Option<InputFile>,
+    pub reading: Reading,
 }
 
 impl Sources {
@@ -47,7 +60,8 @@ impl Sources {
             kb: all(&self.kb),
             corpus: all(&self.corpus),
             verdicts: all(self.verdicts.as_slice()).pop(),
-            kb_columns: self.kb_columns,
+            tagger: all(self.tagger.as_slice()).pop(),
+            reading: self.reading.clone(),
         }
     }
 
@@ -63,15 +77,22 @@ impl Sources {
             verdicts: verdicts.as_deref().map(Log::read).transpose()?.unwrap_or_default(),
             kb,
             corpus: list_files(&self.corpus)?,
-            kb_columns: self.kb_columns,
+            tagger: list_files(self.tagger.as_slice())?.pop(),
+            reading: self.reading.clone(),
         })
     }
 }
 
 impl Files {
     pub fn take_digests(&mut self) -> Result<(), InputError> {
-        in_order(self.kb.par_iter_mut().chain(&mut self.corpus).map(InputFile::take_digest))
-            .map(drop)
+        in_order(
+            self.kb
+                .par_iter_mut()
+                .chain(&mut self.corpus)
+                .chain(&mut self.tagger)
+                .map(InputFile::take_digest),
+        )
+        .map(drop)
     }
 }
 
@@ -86,7 +107,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// The corpus comes first, because its entities show what the KB's columns hold.
+    /// The KB's tables come last, because the corpus's entities show what their columns hold.
     pub fn read(
         files: &Files,
         rules: &Rules,
@@ -94,14 +115,17 @@ impl Inputs {
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
+        let ground = Groundwork::lay(files, false, cache, progress, &mut Err)?;
         progress.step("Reading the corpus", total_bytes(&files.corpus));
-        let corpus = engine.read(&files.corpus, rules, cache, progress)?;
+        let corpus = engine.read(&files.corpus, &ground.annotation, rules, cache, progress)?;
         let entities = LazyLock::new(|| {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        let (kb, kb_files) = read_kb(files, &in_corpus, cache, progress)?;
+        let Assembled { kb, files: kb_files, warnings } =
+            ground.assemble(&in_corpus, false, &mut Err)?;
         drop(entities);
+        warnings.iter().for_each(|own| progress.warn(own));
         if let Some(line) = files.verdicts.torn_lines.last() {
             progress
                 .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));
@@ -137,59 +161,8 @@ impl Inputs {
     }
 }
 
-pub(super) fn total_bytes(files: &[InputFile]) -> u64 {
-    files.iter().map(|file| file.bytes).sum()
-}
-
-/// With no corpus to show what the columns hold.
-pub fn read_kb_alone(sources: &Sources, progress: &dyn Progress) -> Result<Kb, Error> {
-    let files = Sources { corpus: Vec::new(), ..sources.clone() }.list()?;
-    Ok(read_kb(&files, &|_| false, &Cache::temporary()?, progress)?.0)
-}
-
-pub(super) fn read_kb(
-    files: &Files,
-    in_corpus: &(dyn Fn(&str) -> bool + Sync),
-    cache: &Cache,
-    progress: &dyn Progress,
-) -> Result<(Kb, Vec<FileSummary>), Error> {
-    progress.step("Reading the KB", total_bytes(&files.kb));
-    let read = |file| read_table(file, files.kb_columns, in_corpus, cache, progress);
-    let (facts, summaries): (Vec<_>, _) =
-        in_order(files.kb.par_iter().map(read))?.into_iter().unzip();
-    Ok((Kb::from_facts(facts.iter().flatten().flat_map(Facts::facts)), summaries))
-}
-
-/// A table's layout can depend on the corpus, so it is found anew and is part of the cache's key.
-pub(super) fn read_table(
-    file: &InputFile,
-    order: Option<ColumnOrder>,
-    in_corpus: &(dyn Fn(&str) -> bool + Sync),
-    cache: &Cache,
-    progress: &dyn Progress,
-) -> Result<(Vec<Facts>, FileSummary), Error> {
-    let questions = AtomicUsize::new(0);
-    let in_corpus = |id: &str| {
-        questions.fetch_add(1, Ordering::Relaxed);
-        in_corpus(id)
-    };
-    let reader = TableReader { order, in_corpus: &in_corpus };
-    let layout = file.digest.as_ref().map(|_| input::peek(&reader, file)).transpose()?;
-    let for_layout = questions.swap(0, Ordering::Relaxed);
-    let (_, (facts, mut summary)) =
-        cache.get_or_make(file, &format!("{layout:?}"), progress, |_| {
-            let facts = Mutex::new(Vec::new());
-            let summary = input::read(&reader, file, progress, |block| {
-                facts.lock().expect("no panic").push(block)
-            })?;
-            let rows_needed_the_corpus = questions.load(Ordering::Relaxed) > for_layout;
-            Ok::<_, Error>((
-                (facts.into_inner().expect("no panic"), summary),
-                !rows_needed_the_corpus,
-            ))
-        })?;
-    summary.belongs_to(file);
-    Ok((facts, summary))
+pub(super) fn total_bytes<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> u64 {
+    files.into_iter().map(|file| file.bytes).sum()
 }
 
 /// Collects parallel results so that the error is the first one's, whichever thread met it.

@@ -1,10 +1,12 @@
 //! The whole jobs: train, extract, evaluate, and the nightly run.
 
 mod check;
+mod convert;
 mod engine;
 mod error;
 mod experiment;
 mod explain;
+mod groundwork;
 mod guards;
 mod inputs;
 mod memory;
@@ -16,11 +18,12 @@ mod verdicts;
 mod warnings;
 
 pub use check::{Checked, check_data};
+pub use convert::{Converted, convert_corpus, read_kb_alone, score_tagger, titled};
 pub use engine::{Engine, Local};
 pub use error::Error;
 pub use experiment::{Design, Experiment};
 pub use explain::{Explained, explain};
-pub use inputs::{Files, Inputs, Sources, read_kb_alone};
+pub use inputs::{Files, Inputs, Reading, Sources};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::align::Label;
 use crate::base::{EntityId, Pair};
-use crate::extract::{Fact, Selection, withhold_rivals};
+use crate::extract::{Fact, Selection, spell_alike, withhold_rivals};
 use crate::kb::Kb;
 use crate::model::Model;
 use crate::review::{Log, Mirrors, Standing};
@@ -30,6 +30,7 @@ pub(super) fn settle(
             right.filter(|own| !is_in_kb(own.triple(), model, kb) && found.insert(key(own))),
         );
     }
+    spell_alike(facts, kb);
     standing.apply(facts);
     Fact::sort(facts);
     withhold_rivals(facts, &model.targets, kb);

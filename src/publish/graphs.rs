@@ -12,7 +12,10 @@ use oxigraph::model::{
 use super::Run;
 use super::iris::as_iri;
 use super::vocabulary::{fm, prov};
+use crate::base::{literal_parts, readable};
 use crate::extract::{Evidence, Fact};
+use crate::kb::TYPE;
+use crate::text::is_pronoun;
 
 /// The graphs of a run. Each is stored apart, so that a query loads only those it can touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +53,7 @@ impl Graph {
         let mut quads = Quads { serializer, graph: self.name(), run, activity: run.iris.run(id) };
         match self {
             Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
-            Self::Kb => run.kb.sorted_facts().into_iter().try_for_each(|fact| quads.triple(fact)),
+            Self::Kb => quads.kb(),
             Self::Evidence => quads.provenance(),
             Self::Runs => quads.history(),
         }?;
@@ -90,7 +93,16 @@ impl<W: Write> Quads<'_, W> {
 
     fn triple(&mut self, [relation, subject, object]: [&str; 3]) -> io::Result<()> {
         let iris = self.run.iris;
-        self.add(&iris.entity(subject), iris.relation(relation).as_ref(), &iris.entity(object))
+        self.add(&iris.entity(subject), iris.relation(relation).as_ref(), &iris.object(object))
+    }
+
+    fn kb(&mut self) -> io::Result<()> {
+        let Run { kb, iris, .. } = self.run;
+        kb.sorted_facts().into_iter().try_for_each(|fact| self.triple(fact))?;
+        kb.descriptions().into_iter().try_for_each(|[relation, subject, object]| match relation {
+            TYPE => self.add(&iris.entity(subject), rdf::TYPE, &iris.entity(object)),
+            _ => self.add_text(&iris.entity(subject), rdfs::LABEL, object),
+        })
     }
 
     fn history(&mut self) -> io::Result<()> {
@@ -117,7 +129,12 @@ impl<W: Write> Quads<'_, W> {
             self.statement(fact, &activity)?;
             for best in fact.evidence.iter().take(1) {
                 for (entity, span) in [(&fact.subject, best.subject), (&fact.object, best.object)] {
-                    labels.entry(entity).or_insert_with(|| best.slice(span));
+                    if literal_parts(entity).is_none() {
+                        let name = Some(best.slice(span)).filter(|own| !is_pronoun(own));
+                        labels
+                            .entry(entity)
+                            .or_insert_with(|| name.unwrap_or_else(|| readable(entity)));
+                    }
                 }
             }
         }
@@ -132,7 +149,7 @@ impl<W: Write> Quads<'_, W> {
         self.add(&node, rdf::TYPE, rdf::STATEMENT)?;
         self.add(&node, rdf::SUBJECT, &iris.entity(&fact.subject))?;
         self.add(&node, rdf::PREDICATE, &iris.relation(&fact.relation))?;
-        self.add(&node, rdf::OBJECT, &iris.entity(&fact.object))?;
+        self.add(&node, rdf::OBJECT, &iris.object(&fact.object))?;
         self.add(
             &node,
             fm::PROBABILITY,

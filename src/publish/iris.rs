@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use oxigraph::model::NamedNode;
+use oxigraph::model::{Literal, NamedNode, Term};
 use percent_encoding::percent_encode_byte;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::vocabulary::STANDARD_PREFIXES;
+use crate::base::{NEW_PREFIX, literal_parts};
 use crate::corpus::PHRASE_PREFIX;
 
 pub const DEFAULT_BASE: &str = "https://factmill.example/";
+const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 /// Schemes that have no `//`. A title such as `CSI:_Miami` parses as an IRI too, but is none.
 const OPAQUE_SCHEMES: [&str; 6] = ["urn:", "tag:", "mailto:", "did:", "doi:", "info:"];
 
@@ -40,17 +42,27 @@ impl Iris {
 
     /// The prefixes that queries and exports use, each with its namespace.
     pub fn prefixes(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let own = ["entity", "phrase", "relation", "fact", "run"]
+        let own = ["entity", "phrase", "new", "relation", "fact", "run"]
             .map(|kind| (kind, format!("{}{kind}/", self.base)));
         own.into_iter()
             .chain(STANDARD_PREFIXES.map(|(prefix, namespace)| (prefix, namespace.into())))
     }
 
     pub fn entity(&self, id: &str) -> NamedNode {
-        match id.strip_prefix(PHRASE_PREFIX).filter(|words| as_iri(words).is_none()) {
-            Some(words) => self.encode("phrase", words),
-            None => self.encode("entity", id),
+        let marked = |prefix| id.strip_prefix(prefix).filter(|words| as_iri(words).is_none());
+        match [PHRASE_PREFIX, NEW_PREFIX].map(marked) {
+            [Some(words), _] => self.encode("phrase", words),
+            [_, Some(name)] => self.encode("new", name),
+            _ => self.encode("entity", id),
         }
+    }
+
+    /// A date or a number is a typed literal.
+    pub fn object(&self, id: &str) -> Term {
+        let typed = |(value, datatype)| {
+            Literal::new_typed_literal(value, NamedNode::new_unchecked(format!("{XSD}{datatype}")))
+        };
+        literal_parts(id).map_or_else(|| self.entity(id).into(), |own| typed(own).into())
     }
 
     pub fn relation(&self, name: &str) -> NamedNode {

@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::PublishError;
 use crate::extract::{Fact, write_tsv};
 use crate::input::InputFile;
-use crate::kb::ColumnOrder;
+use crate::kb::KbSettings;
+use crate::link::LinkSettings;
 use crate::model::TrainingSettings;
 
 pub(super) const MANIFEST_FILE: &str = "run.json";
@@ -42,7 +43,11 @@ pub struct Recipe {
     pub base: String,
     #[serde(default)]
     pub relation_iris: BTreeMap<String, String>,
-    pub kb_columns: Option<ColumnOrder>,
+    #[serde(flatten)]
+    pub kb_settings: KbSettings,
+    #[serde(flatten)]
+    pub link_settings: LinkSettings,
+    pub tagger: Option<InputRecord>,
     /// How many lines their file had, and a hash of them.
     #[serde(default)]
     pub verdicts: u64,
@@ -72,7 +77,13 @@ impl Recipe {
 
     /// What comes through a pipe has no hash, and may always be new.
     pub fn repeats(&self, earlier: &Self) -> bool {
-        self == earlier && self.kb.iter().chain(&self.corpus).all(|file| file.xxh3_128.is_some())
+        self == earlier
+            && self
+                .kb
+                .iter()
+                .chain(&self.corpus)
+                .chain(&self.tagger)
+                .all(|file| file.xxh3_128.is_some())
     }
 }
 

@@ -146,7 +146,7 @@ impl StoredRun {
 
     pub fn kb(&self) -> Result<Kb, PublishError> {
         let facts: Facts = self.decode(names::KB, |path| unpack(&fs::read(path)?))?;
-        Ok(Kb::from_facts(facts.facts()))
+        Ok(Kb::from_stored(&facts))
     }
 
     pub fn reviewable(&self, report: &Report) -> Reviewable {

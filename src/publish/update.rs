@@ -13,7 +13,7 @@ pub(super) fn write_update(
 ) -> io::Result<()> {
     let [from, to] = [from, to].map(|(ledger, iris)| {
         let triple = |[relation, subject, object]: [&str; 3]| {
-            format!("{} {} {}", iris.entity(subject), iris.relation(relation), iris.entity(object))
+            format!("{} {} {}", iris.entity(subject), iris.relation(relation), iris.object(object))
         };
         ledger.facts.iter().map(|entry| triple(entry.triple())).collect::<BTreeSet<_>>()
     });

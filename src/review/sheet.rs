@@ -41,15 +41,14 @@ pub fn write_sheet(tickets: &[Ticket], separator: u8, out: &mut dyn Write) -> io
     out.write_all(&sheet.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
-/// Only the verdict, the note and the key are read, so nothing that a spreadsheet does to the other
-/// cells matters. Any bad row is an error.
+/// The key gives the fact, so nothing that a spreadsheet does to the other cells matters. Any bad row is an error.
 pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
     let fault = |cause: String| InputError::Layout { path: file.path.clone(), cause };
     let bytes = read_whole(file)?;
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(fault("this is a spreadsheet's own format; save it as CSV".into()));
     }
-    let (rows, [verdict, key], note) = SEPARATORS.into_iter().find_map(|own| table(&bytes, own)).ok_or_else(|| {
+    let (rows, [verdict, key], [note, relation, subject, object]) = SEPARATORS.into_iter().find_map(|own| table(&bytes, own)).ok_or_else(|| {
         fault("no row names the columns verdict and key; is it a sheet from `factmill review export`?".into())
     })?;
     let (mut filled, mut faults) =
@@ -63,7 +62,14 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
             filled.blank_rows += usize::from(Ticket::from_key(&key).is_some());
             continue;
         }
-        let ticket = Ticket::from_key(&key).ok_or("its key is missing or was changed".to_owned());
+        let ticket = Ticket::from_key(&key).ok_or("its key is missing or was changed".to_owned()).and_then(|own| {
+            let shown = [relation, subject, object].map(|place| place.map(cell));
+            let edited = own.triple().into_iter().zip(shown).find(|(id, cell)| cell.as_ref().is_some_and(|cell| is_edited(id, cell))).map(|(id, _)| id.to_owned());
+            match edited {
+                Some(id) => Err(format!("{id} was changed, and a verdict is on the fact as it was drawn; put it back, and correct it in the note")),
+                None => Ok(own),
+            }
+        });
         match parse_answer(&answer).and_then(|answer| Ok((ticket?, answer))) {
             Ok((ticket, answer)) => filled.verdicts.push(Verdict::now(
                 ticket,
@@ -84,8 +90,10 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
     Err(fault(format!("nothing was imported, because of bad rows ({}):{listed}", faults.len())))
 }
 
-/// The rows below the header, the places of the verdict and the key, and that of the note.
-fn table(bytes: &[u8], separator: u8) -> Option<(Vec<ByteRecord>, [usize; 2], Option<usize>)> {
+/// The rows below the header, the places of the verdict and the key, and those of the note and the triple.
+type Table = (Vec<ByteRecord>, [usize; 2], [Option<usize>; 4]);
+
+fn table(bytes: &[u8], separator: u8) -> Option<Table> {
     let reader = ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -96,9 +104,26 @@ fn table(bytes: &[u8], separator: u8) -> Option<(Vec<ByteRecord>, [usize; 2], Op
         let place = |name: &str| {
             row.iter().position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
         };
-        Some(([place("verdict")?, place("key")?], place("note")))
+        Some((
+            [place("verdict")?, place("key")?],
+            ["note", "relation", "subject", "object"].map(place),
+        ))
     })?;
     Some((rows.collect(), places, note))
+}
+
+/// A spreadsheet may rewrite accents, digits, marks and case, but no plain letters.
+fn is_edited(id: &str, cell: &str) -> bool {
+    let letters = |own: &str| {
+        own.bytes()
+            .filter(u8::is_ascii_alphabetic)
+            .map(|own| own.to_ascii_lowercase())
+            .collect::<Vec<_>>()
+    };
+    id.is_ascii()
+        && !id.contains(|c: char| c.is_ascii_digit())
+        && parse_truth(id, "").is_err()
+        && letters(id) != letters(cell)
 }
 
 fn parse_answer(cell: &str) -> Result<Answer, String> {

@@ -8,7 +8,6 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,7 +19,7 @@ use crate::base::packing::{pack, unpack};
 use crate::input::InputFile;
 
 /// Goes up when shards change their layout, or readers their result.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CacheError {
@@ -38,7 +37,7 @@ pub struct Cache {
     catalogue: Option<sled::Db>,
     _temporary: Option<TempDir>,
     used_keys: Mutex<HashSet<String>>,
-    reused: AtomicUsize,
+    parsed: Mutex<HashSet<PathBuf>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,13 +80,13 @@ impl Cache {
             catalogue,
             _temporary: temporary,
             used_keys: Mutex::default(),
-            reused: AtomicUsize::new(0),
+            parsed: Mutex::default(),
         }
     }
 
-    /// How many files did not have to be parsed.
-    pub fn reused(&self) -> usize {
-        self.reused.load(Ordering::Relaxed)
+    /// Whether a file was not in the cache as it was needed.
+    pub fn had_to_parse(&self, file: &InputFile) -> bool {
+        self.parsed.lock().expect("no panic").contains(&file.path)
     }
 
     /// The shard and the index for a file that is read in a certain `manner`. `make` fills a new
@@ -105,10 +104,10 @@ impl Cache {
             .map(|digest| format!("{} {FORMAT_VERSION} {digest} {manner}", crate::VERSION));
         self.used_keys.lock().expect("no panic").extend(key.clone());
         if let Some(found) = key.as_deref().and_then(|key| self.get(key)) {
-            self.reused.fetch_add(1, Ordering::Relaxed);
             progress.advance(file.bytes);
             return Ok(found);
         }
+        self.parsed.lock().expect("no panic").insert(file.path.clone());
         let created = tempfile::Builder::new().prefix("").rand_bytes(12).tempfile_in(&self.shards);
         let (shard, path) =
             created.and_then(|shard| Ok(shard.keep()?)).map_err(writing(&self.shards))?;

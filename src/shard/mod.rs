@@ -2,6 +2,7 @@
 
 mod cache;
 mod splitter;
+mod statements;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -12,11 +13,13 @@ use serde::{Deserialize, Serialize};
 
 pub use cache::{Cache, CacheError};
 pub use splitter::{Parsed, Segment, SplitError, split};
+pub use statements::KbShard;
 
 use crate::base::files::write_step;
 use crate::base::{Pair, Progress};
-use crate::corpus::{Batch, PhraseFinder};
+use crate::corpus::{Batch, PhraseFinder, format_of};
 use crate::input::InputFile;
+use crate::link::Annotation;
 
 pub const PARTITIONS: usize = 256;
 
@@ -45,16 +48,20 @@ impl Shard {
     /// Takes a file's shard from the cache, or else parses the file.
     pub fn of(
         file: &InputFile,
+        annotation: &Annotation,
         phrases: Option<&dyn PhraseFinder>,
         cache: &Cache,
         buffer_bytes: usize,
         progress: &dyn Progress,
     ) -> Result<Self, SplitError> {
-        let manner =
-            format!("corpus {}", phrases.map(PhraseFinder::fingerprint).unwrap_or_default());
+        let manner = format!(
+            "corpus {} {}",
+            annotation.fingerprint(format_of(file)?),
+            phrases.map(PhraseFinder::fingerprint).unwrap_or_default()
+        );
         let (path, mut index) = cache.get_or_make(file, &manner, progress, |shard| {
             let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
-            let parsed = split(file, phrases, buffer_bytes, progress, |segment| {
+            let parsed = split(file, annotation, phrases, buffer_bytes, progress, |segment| {
                 let (shard, segments, sizes) = &mut *state.lock().expect("no panic");
                 segments[segment.partition].push((shard.stream_position()?, segment.bytes.len()));
                 sizes[segment.partition] += segment.size;

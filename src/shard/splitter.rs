@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{CacheError, PARTITIONS, partition_of};
 use crate::base::packing::pack;
 use crate::base::{EntityId, Progress};
-use crate::corpus::{self, Batch, LeftOut, PhraseFinder};
+use crate::corpus::{self, Annotator, Batch, LeftOut, PhraseFinder};
 use crate::input::{FileSummary, InputError, InputFile};
 
 pub struct Segment {
@@ -41,6 +41,7 @@ pub enum SplitError {
 /// Holds about `buffer_bytes` of sentences at a time. Segments reach `sink` in no fixed order.
 pub fn split(
     file: &InputFile,
+    annotator: &dyn Annotator,
     phrases: Option<&dyn PhraseFinder>,
     buffer_bytes: usize,
     progress: &dyn Progress,
@@ -55,7 +56,7 @@ pub fn split(
             let _ = sink(segment).map_err(|error| failure.set(error));
         }
     };
-    let summary = corpus::read(file, phrases, progress, |batch| {
+    let summary = corpus::read(file, annotator, phrases, progress, |batch| {
         let mut order: Vec<(usize, usize)> =
             batch.keys().iter().map(|key| partition_of(key.pair)).zip(0..).collect();
         order.sort_unstable();

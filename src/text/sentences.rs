@@ -10,6 +10,10 @@ const ABBREVIATIONS: &[&str] = &[
     "No", "Pres", "Prof", "Rep", "Rev", "Sen", "Sgt", "St", "approx", "cf", "vs",
 ];
 
+/// The bytes of a full line in wrapped text, and how much longer than it the next may be.
+const WIDTHS: Range<usize> = 45..130;
+const WIDTH_SLACK: usize = 4;
+
 /// The byte ranges of the sentences, without the white space around them. No sentence ends inside
 /// one of the `mentions`, which are sorted by their start.
 pub fn split_sentences(text: &str, mentions: &[Range<usize>]) -> Vec<Range<usize>> {
@@ -21,7 +25,9 @@ pub fn split_sentences(text: &str, mentions: &[Range<usize>]) -> Vec<Range<usize
         while let Some(mention) = mentions.next_if(|mention| mention.start < end) {
             covered_until = covered_until.max(mention.end);
         }
-        if end < text.len() && (covered_until > end || runs_on(piece, &text[end..])) {
+        if end < text.len()
+            && (covered_until > end || runs_on(piece, &text[end..]) || is_wrapped(text, end))
+        {
             continue;
         }
         let sentence = text[start..end].trim_start();
@@ -52,6 +58,28 @@ fn runs_on(piece: &str, following: &str) -> bool {
     }
 }
 
+/// Whether a line of a paragraph ends here only because the next word did not fit.
+fn is_wrapped(text: &str, end: usize) -> bool {
+    let (before, after) = text.as_bytes().split_at(end);
+    let Some(before) = before.strip_suffix(b"\n") else { return false };
+    let line = before[before.len().saturating_sub(WIDTHS.end)..]
+        .rsplit(|&own| own == b'\n')
+        .next()
+        .unwrap_or_default()
+        .trim_ascii();
+    let mut lines = after[..after.len().min(3 * WIDTHS.end)]
+        .split(|&own| own == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .take_while(|own| !own.is_empty());
+    let Some(next) = lines.next().filter(|own| !b"-*#|".contains(&own[0])) else { return false };
+    let word = next.iter().take_while(|&&own| own != b' ').count();
+    let has_stop = |line: &[u8]| line.ends_with(b".") || line.windows(2).any(|own| own == b". ");
+    WIDTHS.contains(&line.len())
+        && line.last().is_some_and(|own| !b".!?:\"".contains(own))
+        && line.len() + word + WIDTH_SLACK >= next.len()
+        && [next].into_iter().chain(lines).any(has_stop)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,6 +99,14 @@ mod tests {
     #[test]
     fn a_mention_is_never_cut() {
         assert_eq!(split("Ada saw Help! The Film twice. Bo did not.", &[0..3, 8..22]).len(), 2);
+    }
+
+    #[test]
+    fn a_full_line_goes_on_and_a_list_of_headlines_does_not() {
+        let wrapped = "Her friend was born in a small house by the river on 11\r\nMarch 1952, and later on he went to live with dear old Tom\r\nReed.";
+        assert_eq!(split(wrapped, &[]), [wrapped]);
+        let headlines = "Quillworks Buys Ink Maker in Largest Deal of the Year\nTarn Opens Its New Harbour After Years of Long Delay\n";
+        assert_eq!(split(headlines, &[]).len(), 2);
     }
 
     #[test]

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 /// The letters of a word that stand for all its forms. A prefix works in any language.
 pub const STEM_CHARS: usize = 5;
 /// How far back a token is looked for, in bytes per token.
@@ -95,8 +98,20 @@ fn next_token(text: &str, at: &mut usize) -> Option<Token> {
             stem = if length <= STEM_CHARS { word } else { stem };
         }
     }
+    if matches!(text.as_bytes().get(end), Some(0xCC | 0xCD)) && joins_word(first) {
+        (word, stem, end) = composed(text, *at);
+    }
     *at = end;
     Some(Token { word, stem, start, end: end as u32, shape: shape_of(first) })
+}
+
+/// The hashes and the end of a word whose accents are written apart from their letters.
+#[cold]
+fn composed(text: &str, start: usize) -> (u64, u64, usize) {
+    let written =
+        text[start..].split(|c| !joins_word(c) && !is_combining_mark(c)).next().unwrap_or_default();
+    let hash = |letters: usize| written.nfc().take(letters).fold(EMPTY_HASH, extend_hash);
+    (hash(usize::MAX), hash(STEM_CHARS), start + written.len())
 }
 
 #[inline(always)]
@@ -166,6 +181,7 @@ mod tests {
     fn spacing_and_case_do_not_change_the_words() {
         assert_eq!(words("Zoë's (ÉCOLE), 1903."), words("zoë 's ( école ) , 1903 ."));
         assert_eq!(words("Zoë's (ÉCOLE), 1903.").len(), 9);
+        assert_eq!(words("Zoe\u{308} E\u{301}cole"), words("Zoë École"));
     }
 
     #[test]

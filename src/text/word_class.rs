@@ -64,6 +64,29 @@ const WORDS: [(WordClass, &str); 9] = [
     ),
 ];
 
+pub const RELATIVES: &[&str] = &[
+    "father",
+    "mother",
+    "son",
+    "daughter",
+    "brother",
+    "sister",
+    "wife",
+    "husband",
+    "widow",
+    "uncle",
+    "aunt",
+    "nephew",
+    "niece",
+    "cousin",
+    "grandfather",
+    "grandmother",
+    "grandson",
+    "granddaughter",
+    "parents",
+    "friend",
+];
+
 static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
     let pasts = IRREGULAR_VERBS.split(", ").flat_map(|forms| forms.split(' ').skip(1));
     let closed = WORDS
@@ -72,6 +95,12 @@ static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
     let all = pasts.map(|word| (word, WordClass::Past)).chain(closed);
     all.map(|(word, class)| (word_hash(word), class)).collect()
 });
+
+pub fn is_pronoun(mention: &str) -> bool {
+    mention.contains(char::is_lowercase)
+        && super::tokens(mention)
+            .all(|own| matches!(own.class(), WordClass::Pronoun | WordClass::Possessive))
+}
 
 impl Token {
     pub fn class(self) -> WordClass {

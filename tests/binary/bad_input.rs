@@ -12,7 +12,7 @@ fn a_few_bad_rows_are_set_aside_with_their_causes() {
     let with = |mentions: Value| json!({ "text": "Zoë met Bo", "mentions": mentions }).to_string();
     let bad = [
         ("{\"text\": \"cut".to_owned(), "EOF while parsing"),
-        (json!({ "text": "no links" }).to_string(), "missing field `mentions`"),
+        (json!({ "mentions": [] }).to_string(), "missing field `text`"),
         (
             with(json!([{ "start": 8, "end": 11, "entity": "Bo" }])),
             "outside the text, which has 10 code points",
@@ -34,10 +34,7 @@ fn a_few_bad_rows_are_set_aside_with_their_causes() {
     let lines: String = bad.iter().map(|(line, _)| format!("{line}\n")).collect();
     scratch.write("corpus/text.jsonl", lines + &world.jsonl());
     let outcome = scratch.try_run(RUN).expect(0);
-    assert_mentions(
-        &outcome.stderr,
-        &["set aside 10 of", "corpus/text.jsonl:2: not a linked document"],
-    );
+    assert_mentions(&outcome.stderr, &["set aside 10 of", "corpus/text.jsonl:2: not a document"]);
     assert_eq!(scratch.report()["inputs"]["corpus"][0]["rejected"], 10);
     let rejects = scratch.read("output/current/rejects.jsonl");
     assert_eq!(rejects.lines().count(), bad.len());
@@ -142,10 +139,9 @@ fn a_sentence_with_very_many_mentions_pairs_only_near_ones() {
 #[test]
 fn ids_that_do_not_match_are_shown_with_the_cause() {
     type Respell = fn(&str) -> String;
-    let respellings: [(Respell, &str); 4] = [
+    let respellings: [(Respell, &str); 3] = [
         (str::to_lowercase, "letter case"),
-        (|id| id.replace('_', " "), "spaces and underscores"),
-        (|id| format!("http://dbpedia.org/resource/{id}"), "a prefix"),
+        (|id| format!("http://example.org/resource/{id}"), "a prefix"),
         (|id| format!("Q{}", factmill::base::hash::text(id)), "different ids"),
     ];
     for (respell, cause) in respellings {
@@ -176,7 +172,7 @@ fn inputs_that_cannot_be_read_are_named() {
     scratch.write("long.gz", [gzip("a\tb\n"), gzip(&"x".repeat(1 << 20)).repeat(70)].concat());
     scratch.fails("run --kb missing --corpus corpus", 1, &["cannot open missing"]);
     scratch.fails("run --kb kb --corpus empty", 1, &["empty holds no files"]);
-    scratch.fails("run --kb kb --corpus prose.txt", 1, &["prose.txt: line 2", "pair TSV"]);
+    scratch.fails("run --kb kb --corpus prose.txt", 1, &["no sentence", "KB's names"]);
     scratch.fails(
         "run --kb prose.txt --corpus corpus",
         1,

@@ -42,7 +42,7 @@ fn all_faults_are_reported_at_once_with_their_places() {
             "rules.toml:15:1: another rule has the name c",
             "rules.toml:19:14: c gives r(A, B), and not r(B, A)",
             "cannot open gone",
-            "bad.jsonl:2: not a linked document",
+            "bad.jsonl:2: not a document",
             "more.tsv:3:",
             "found 17 faults",
         ],

@@ -279,3 +279,12 @@ fn every_learner_and_penalty_learns_and_gives_its_own_model() {
         0.0
     );
 }
+
+#[test]
+fn a_score_under_an_unknown_name_does_not_pass_for_none() {
+    let scratch = with_files(
+        "relation\tsubject\tobject\tcertainty\nr\tA\tB\t0.2\n",
+        "relation\tsubject\tobject\nr\tA\tB\n",
+    );
+    scratch.fails(FILES, 1, &["predictions.tsv", "certainty is not understood"]);
+}

@@ -65,13 +65,18 @@ fn corpus_text_stays_text_and_only_web_sources_are_links() {
     for (object, url) in
         [("Kurimota", "javascript:alert(1)//://"), ("Lomisaka", "https://example.org/?a=\"><i>")]
     {
-        let mut own = document(&format!("[Bavedilo|{ID}] founded [{object}]. <i>"));
+        let mut own = document(&format!("[Bavedilo|{ID}] endowed [{object}]. <i>"));
         own["sentences"] = serde_json::json!([[0, own["text"].as_str().unwrap().len()]]);
         (own["url"], own["title"]) = (url.into(), "<i>title".into());
         hostile += &format!("{own}\n");
     }
     let scratch = world.scratch();
     scratch.write("corpus/<i>.jsonl", hostile);
+    scratch.write("factmill.toml", "rules = 'rules.toml'\nschema.founded.one_object = false");
+    scratch.write(
+        "rules.toml",
+        "[[rule]]\nname = 'a'\nrelation = 'founded'\npattern = '{subject} endowed {object}'",
+    );
     scratch.run();
     let (server, id) = (Server::start(&scratch, ""), encode(ID));
     let [script, web] = ["Kurimota", "Lomisaka"]

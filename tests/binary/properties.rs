@@ -6,6 +6,7 @@ use factmill::align::Bags;
 use factmill::base::Silent;
 use factmill::corpus::Batch;
 use factmill::input::list_files;
+use factmill::link::Annotation;
 use factmill::shard::{Segment, split};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -25,7 +26,7 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
         let keep = |segment: Segment| {
             Batch::unpack(&segment.bytes, "").map(|batch| batches.lock().unwrap().push(batch))
         };
-        split(&file, None, 1 << 16, &Silent, keep).ok()?;
+        split(&file, &Annotation::default(), None, 1 << 16, &Silent, keep).ok()?;
     }
     let bags = Bags::group(batches.into_inner().unwrap());
     let bags = bags.iter();
@@ -37,7 +38,7 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
     Some(sentences.map(describe).collect())
 }
 
-const ID: &str = "[A-Z][a-zé\",;|_ ]{0,6}[a-z\"]";
+const ID: &str = "[A-Z][a-zé\",;| ]{0,6}[a-z\"]";
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]

@@ -272,3 +272,20 @@ fn a_server_that_others_can_reach_wants_its_token_and_confirms_only_what_is_save
     server.post_verdict(&key, "right", &[&header]).expect(204);
     assert_eq!(scratch.read(FILE).lines().count(), 1);
 }
+
+#[test]
+fn verdicts_are_not_left_behind_when_the_kb_moves() {
+    let scratch = published(&World::new().add("[Bavedilo] founded [Kurimota]."));
+    scratch.write(FILE, line(["founded", "Bavedilo", "Kurimota"], "wrong"));
+    scratch.write("newer/facts.tsv", scratch.read("kb/facts.tsv"));
+    scratch.fails("run --kb newer --corpus corpus", 1, &["has 1 verdicts", "--verdicts"]);
+}
+
+#[test]
+fn a_sheet_whose_fact_was_edited_is_refused() {
+    let scratch = published(&World::new());
+    let sheet = filled(&scratch, "", |_, _| "right");
+    scratch.write("sheet.csv", sheet.replacen(",Person_", ",Someone_", 1));
+    scratch.fails("review import sheet.csv", 1, &["sheet.csv:2", "was changed"]);
+    assert!(!scratch.path(FILE).exists());
+}

@@ -90,6 +90,11 @@ impl Scratch {
         facts.map(|[_, subject, object]| format!("{subject} {object}")).collect()
     }
 
+    /// Each document that `convert` prints, with its mentions as `[name|Id]`.
+    pub fn converted(&self, flags: &str) -> Vec<String> {
+        self.ok(&format!("convert {flags}")).lines().map(marked).collect()
+    }
+
     pub fn query(&self, format: &str, query: &str) -> Outcome {
         Outcome::of(self.command("query --format").args([format, query]))
     }
@@ -123,6 +128,18 @@ impl Outcome {
         assert_eq!(self.code, Some(code), "{}", self.stderr);
         self
     }
+}
+
+fn marked(line: &str) -> String {
+    let document: Value = serde_json::from_str(line).unwrap();
+    let mut pieces: Vec<String> =
+        document["text"].as_str().unwrap().chars().map(String::from).collect();
+    for mention in document["mentions"].as_array().unwrap() {
+        let [start, end] = ["start", "end"].map(|own| mention[own].as_u64().unwrap() as usize);
+        pieces[start].insert(0, '[');
+        pieces[end - 1] += &format!("|{}]", mention["entity"].as_str().unwrap());
+    }
+    pieces.concat().trim().into()
 }
 
 #[track_caller]
@@ -164,8 +181,8 @@ pub fn about<'a>(list: &'a Value, relation: &str) -> &'a Value {
         .unwrap_or(&Value::Null)
 }
 
-pub fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(text: &(impl AsRef<[u8]> + ?Sized)) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.write_all(text.as_ref()).unwrap();
     encoder.finish().unwrap()
 }

@@ -141,7 +141,7 @@ pub fn document(marked: &str) -> Value {
     json!({ "id": format!("d{}", factmill::base::hash::text(marked)), "text": text, "mentions": mentions })
 }
 
-fn link(mention: &str) -> (&str, &str) {
+pub fn link(mention: &str) -> (&str, &str) {
     mention.split_once('|').unwrap_or((mention, mention))
 }
 

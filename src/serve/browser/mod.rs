@@ -21,6 +21,7 @@ use minijinja::{Environment, Value, context};
 pub use catalogue::Catalogue;
 
 use super::{Refusal, Site};
+use crate::base::readable;
 use crate::report::{self, Report};
 use crate::review::Standing;
 
@@ -64,7 +65,7 @@ impl Browser {
         for (name, source) in TEMPLATES {
             templates.add_template(name, source).expect("the templates are valid");
         }
-        templates.add_filter("label", |id: &str| names::label(id));
+        templates.add_filter("label", |id: &str| readable(id));
         templates.add_filter("in_url", |text: &str| {
             form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
         });

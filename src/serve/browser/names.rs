@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::base::{EntityId, readable};
 use crate::extract::Fact;
 use crate::kb::Kb;
-use crate::publish::as_iri;
+use crate::text::is_pronoun;
 
 pub struct Names(Vec<Entry>);
 
@@ -42,16 +42,18 @@ impl Names {
             {
                 let entry = all.entry(id).or_default();
                 entry.new_facts += usize::from(fact.accepted);
-                entry
-                    .mentions
-                    .extend(Some(mention).filter(|own| !plain(id).contains(plain(own).trim())));
+                entry.mentions.extend(
+                    Some(mention)
+                        .filter(|own| !is_pronoun(own) && !plain(id).contains(plain(own).trim())),
+                );
             }
         }
         let finish = |(id, entry): (&str, Entry)| {
-            let names = [&label(id)]
+            let names = [&readable(id)]
                 .into_iter()
                 .chain(&entry.mentions)
                 .map(|own| plain(own))
+                .chain(kb.labels(EntityId::of(id)).iter().map(|own| plain(own)))
                 .collect::<Vec<_>>();
             Entry { id: id.into(), words: format!("|{}|", names.join("|")), ..entry }
         };
@@ -60,7 +62,7 @@ impl Names {
 
     /// The entities that have every word: whole names first, then whole words, then the best known.
     pub fn search(&self, typed: &str) -> Vec<&Entry> {
-        let wanted = plain(&label(typed.trim()));
+        let wanted = plain(&readable(typed.trim()));
         let (words, whole): (Vec<&str>, _) =
             (wanted.split_whitespace().collect(), format!("|{wanted}|"));
         let has_all = |own: &&Entry| {
@@ -74,12 +76,6 @@ impl Names {
         });
         found
     }
-}
-
-/// An id for reading: an IRI by its last part, and spaces for underscores.
-pub fn label(id: &str) -> String {
-    let last = as_iri(id).and_then(|_| id.rsplit(['/', '#']).find(|part| !part.is_empty()));
-    last.map_or(id.into(), |part| percent_decode_str(part).decode_utf8_lossy()).replace('_', " ")
 }
 
 /// Lower case without accents, and one space around each word.

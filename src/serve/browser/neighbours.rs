@@ -21,7 +21,7 @@ pub struct Spoke<'a> {
     row: f64,
 }
 
-/// New facts come first, and each relation has a turn before any has a second.
+/// Each relation has a turn with a new and a known fact before any has a second.
 pub fn picture<'a>(links: impl Iterator<Item = Link<'a>>) -> Vec<Spoke<'a>> {
     let mut links: Vec<Link> = links.collect();
     links.sort_by_key(|own| (!own.is_new, own.relation, own.is_object));
@@ -29,7 +29,7 @@ pub fn picture<'a>(links: impl Iterator<Item = Link<'a>>) -> Vec<Spoke<'a>> {
         .chunk_by(|a, b| (a.is_new, a.relation) == (b.is_new, b.relation))
         .flat_map(|same| same.iter().enumerate());
     let mut turns: Vec<(usize, &Link)> = turns.filter(|own| own.0 < MOST).collect();
-    turns.sort_by_key(|&(turn, own)| (!(own.is_new && turn < MOST / 2), turn));
+    turns.sort_by_key(|&(turn, own)| (turn, !own.is_new));
     let mut chosen: Vec<&Link> = Vec::new();
     for (_, link) in turns {
         if chosen.len() < MOST && chosen.iter().all(|own| own.other != link.other) {

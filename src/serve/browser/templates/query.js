@@ -17,7 +17,7 @@
     const known = own?.type === "uri" && prefixes.find(({ namespace }) => own.value.startsWith(namespace));
     if (!known) return own?.value ?? "";
     const rest = own.value.slice(known.namespace.length);
-    const page = { entity: "entity?id=", phrase: "entity?id=phrase:", relation: "relation?name=" }[known.prefix];
+    const page = { entity: "entity?id=", phrase: "entity?id=phrase:", new: "entity?id=new:", relation: "relation?name=" }[known.prefix];
     const shown = element(page ? "a" : "span", `${known.prefix}:${rest}`);
     if (page) shown.href = page + rest;
     return shown;

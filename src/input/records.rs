@@ -1,0 +1,73 @@
+//! Reads formats whose records are not lines: one thread cuts them out, and all parse them.
+
+use std::fmt::Display;
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use super::{FileSummary, InputError, InputFile, Rows, parse_parts};
+
+pub const MAX_RECORD_BYTES: usize = 64 << 20;
+const PART_BYTES: usize = 256 << 10;
+/// Some parsers recurse once for each level of nesting.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Why the rest of a file cannot be read. In a binary file, `line` counts records.
+pub struct Halt {
+    pub line: u64,
+    pub cause: String,
+}
+
+impl Halt {
+    pub fn at<E: Display>(line: u64) -> impl Fn(E) -> Self {
+        move |cause| Self { line, cause: cause.to_string() }
+    }
+}
+
+pub struct Cutter<R> {
+    parts: SyncSender<Result<Vec<R>, Halt>>,
+    part: Vec<R>,
+    bytes: usize,
+}
+
+impl<R> Cutter<R> {
+    /// Fails once nobody takes the records any more.
+    pub fn emit(&mut self, record: R, bytes: usize) -> Result<(), Halt> {
+        self.part.push(record);
+        self.bytes += bytes + size_of::<R>();
+        if self.bytes < PART_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> Result<(), Halt> {
+        self.bytes = 0;
+        self.parts
+            .send(Ok(std::mem::take(&mut self.part)))
+            .map_err(|_| Halt::at(0)("reading has stopped"))
+    }
+}
+
+/// `sink` gets each part's output with its number, in any order.
+pub fn read_records<R: Send, T: Default>(
+    file: &InputFile,
+    cut: impl FnOnce(&mut Cutter<R>) -> Result<(), Halt> + Send,
+    parse: impl Fn(R, &mut T, &mut Rows) + Sync,
+    sink: impl Fn(usize, T) + Sync,
+) -> Result<FileSummary, InputError> {
+    let (parts, received) = sync_channel(4);
+    std::thread::scope(|scope| {
+        let work = move || {
+            let mut cutter = Cutter { parts, part: Vec::new(), bytes: 0 };
+            if let Err(halt) = cut(&mut cutter).and_then(|()| cutter.flush()) {
+                let _ = cutter.parts.send(Err(halt));
+            }
+        };
+        let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        started.map_err(|source| InputError::Open { path: file.path.clone(), source })?;
+        let broken =
+            |Halt { line, cause }| InputError::Broken { path: file.path.clone(), line, cause };
+        let parse_part = |part: Vec<R>, rows: &mut Rows| {
+            let mut output = T::default();
+            part.into_iter().for_each(|record| parse(record, &mut output, rows));
+            output
+        };
+        parse_parts(file, received.into_iter().map(|part| part.map_err(broken)), parse_part, sink)
+    })
+}

@@ -1,0 +1,62 @@
+//! What unlabelled text tells of each word.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{Shape, Token, WordClass, tokens};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct WordStats {
+    /// How often each word is in lower case, and how often capitalised within a sentence.
+    cases: FxHashMap<u64, [u32; 2]>,
+}
+
+impl WordStats {
+    pub fn of(texts: &[&str]) -> Self {
+        let count = |mut stats: Self, text: &&str| {
+            let mut is_within = false;
+            for token in tokens(text) {
+                if token.shape == Shape::Lower || token.shape == Shape::Capital && is_within {
+                    stats.cases.entry(token.word).or_default()
+                        [usize::from(token.shape == Shape::Capital)] += 1;
+                }
+                let ends_line = text
+                    .as_bytes()
+                    .get(token.end as usize)
+                    .is_some_and(|own| b"\r\n".contains(own));
+                is_within = !ends_line
+                    && (token.shape != Shape::Mark || token.is_any(&[",", "(", "-", ";"]));
+            }
+            stats
+        };
+        let merge = |mut all: Self, other: Self| {
+            for (word, counts) in other.cases {
+                let sums = all.cases.entry(word).or_default();
+                *sums = [sums[0] + counts[0], sums[1] + counts[1]];
+            }
+            all
+        };
+        texts
+            .par_iter()
+            .with_min_len(texts.len() / 8)
+            .fold(Self::default, count)
+            .reduce(Self::default, merge)
+    }
+
+    pub fn cases(&self, token: Token) -> [u32; 2] {
+        self.cases.get(&token.word).copied().unwrap_or_default()
+    }
+
+    /// Whether it is an ordinary word more often than a name.
+    pub fn is_common(&self, token: Token) -> bool {
+        let [lower, capitalised] = self.cases(token);
+        lower > capitalised || token.class() != WordClass::Open
+    }
+
+    /// From 1 for a word of every other sentence, up for the rarer ones.
+    pub fn rarity(&self, token: Token) -> f32 {
+        let [lower, capitalised] = self.cases(token);
+        libm::logf(1.0 + self.cases.len() as f32 / (1 + lower + capitalised) as f32)
+    }
+}

@@ -1,0 +1,108 @@
+//! Shows what is read from a KB or a corpus, in the two basic formats.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::groundwork::{Assembled, Groundwork};
+use super::inputs::total_bytes;
+use super::{Error, Files};
+use crate::base::{Article, Progress};
+use crate::corpus::{Annotator, Document, Linking, read_documents};
+use crate::input::{FileSummary, Format, InputFile};
+use crate::link::tagger::{Labelled, TagScores};
+use crate::shard::Cache;
+
+#[derive(Default)]
+pub struct Converted {
+    pub files: Vec<FileSummary>,
+    pub documents: u64,
+    pub mentions: u64,
+    /// The documents that came without links.
+    pub unlinked: u64,
+}
+
+/// An article goes by its title, however the input spells it.
+pub fn titled(id: &str) -> String {
+    Article::at(id).map_or_else(|| id.into(), Article::id)
+}
+
+/// `keeps_all` keeps the types and names of entities without facts.
+pub fn read_kb_alone(
+    files: &Files,
+    keeps_all: bool,
+    progress: &dyn Progress,
+) -> Result<Assembled, Error> {
+    let cache = Cache::temporary()?;
+    Groundwork::lay(files, keeps_all, &cache, progress, &mut Err)?.assemble(
+        &|_| false,
+        keeps_all,
+        &mut Err,
+    )
+}
+
+/// Writes the documents in their order, while they are read in any.
+pub fn convert_corpus(
+    files: &Files,
+    progress: &dyn Progress,
+    out: &mut (dyn Write + Send),
+) -> Result<io::Result<Converted>, Error> {
+    let cache = Cache::temporary()?;
+    let annotation = Groundwork::lay(files, false, &cache, progress, &mut Err)?.annotation;
+    progress.step("Converting", total_bytes(&files.corpus));
+    let (counts, mut summaries) = ([0; 3].map(AtomicU64::new), Vec::new());
+    for file in &files.corpus {
+        let (has_failed, state) =
+            (std::sync::OnceLock::new(), Mutex::new((&mut *out, BTreeMap::new(), 0)));
+        let take = |mut document: Document, lines: &mut Vec<u8>| {
+            if has_failed.get().is_some() {
+                return;
+            }
+            annotation.annotate(&mut document);
+            document
+                .mentions
+                .iter_mut()
+                .filter(|own| own.entity.contains("//"))
+                .for_each(|own| own.entity = titled(&own.entity));
+            let found =
+                [1, document.mentions.len() as u64, (document.linking == Linking::None).into()];
+            for (sum, own) in counts.iter().zip(found) {
+                sum.fetch_add(own, Ordering::Relaxed);
+            }
+            document.write_json(&format!("{}:{}", file.name, document.source.line), lines);
+        };
+        let write = |number: usize, lines: Vec<u8>| {
+            let (out, waiting, next) = &mut *state.lock().expect("no panic");
+            waiting.insert(number, lines);
+            while let Some(lines) = waiting.remove(next) {
+                let _ = out.write_all(&lines).map_err(|error| has_failed.set(error));
+                *next += 1;
+            }
+        };
+        let summary = read_documents(file, progress, take, write);
+        if let Some(error) = has_failed.into_inner() {
+            return Ok(Err(error));
+        }
+        summaries.push(summary?);
+    }
+    let [documents, mentions, unlinked] = counts.map(AtomicU64::into_inner);
+    Ok(Ok(Converted { files: summaries, documents, mentions, unlinked }))
+}
+
+/// Trains the tagger as a run would, and scores it on a CoNLL file.
+pub fn score_tagger(
+    files: &Files,
+    test: &InputFile,
+    progress: &dyn Progress,
+) -> Result<Option<TagScores>, Error> {
+    let (truth, cache) = (Labelled::read(test)?, Cache::temporary()?);
+    let mut ground = Groundwork::lay(files, false, &cache, progress, &mut Err)?;
+    let corpus: Vec<(&InputFile, Format)> = files
+        .corpus
+        .iter()
+        .map(|file| Ok((file, crate::corpus::format_of(file)?)))
+        .collect::<Result<_, Error>>()?;
+    let linker = ground.annotation.linker.take().map_or_else(|| ground.linker(&corpus), Ok)?;
+    Ok(linker.tag(&truth).map(|found| TagScores::of(&found, &truth)))
+}

@@ -1,0 +1,223 @@
+//! What must be known before a corpus can be read: which ids mean the same, and how to link its text.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::inputs::total_bytes;
+use super::{Error, Files};
+use crate::base::Progress;
+use crate::corpus::format_of;
+use crate::input::{self, FileSummary, Format, InputFile, open, read_records, text_of};
+use crate::kb::{self, Facts, InCorpus, Kb, KbSettings, REDIRECT, Statements, TableReader};
+use crate::link::{Annotation, Linker, Survey, needs_linking};
+use crate::markup::{WikiPage, cut_pages};
+use crate::shard::{Cache, KbShard};
+
+/// Is told of a file that cannot be read, and decides whether that ends the work.
+pub type OnFault<'a> = &'a mut dyn FnMut(Error) -> Result<(), Error>;
+
+pub struct Groundwork<'a> {
+    files: &'a Files,
+    cache: &'a Cache,
+    progress: &'a dyn Progress,
+    /// The KB's files that are no tables, and the redirects of the corpus's.
+    dumps: Vec<KbShard>,
+    redirects: Vec<KbShard>,
+    dump_facts: Vec<Facts>,
+    tables: Vec<&'a InputFile>,
+    pub annotation: Annotation,
+}
+
+/// A KB, and what its files held.
+pub struct Assembled {
+    pub kb: Kb,
+    pub files: Vec<FileSummary>,
+    pub warnings: Vec<String>,
+}
+
+fn sound<T>(results: Vec<Result<T, Error>>, on_fault: OnFault) -> Result<Vec<T>, Error> {
+    results
+        .into_iter()
+        .filter_map(|own| {
+            own.map_or_else(|error| on_fault(error).err().map(Err), |own| Some(Ok(own)))
+        })
+        .collect()
+}
+
+impl<'a> Groundwork<'a> {
+    /// `keeps_all` keeps the descriptions of entities that have no facts, too.
+    pub fn lay(
+        files: &'a Files,
+        keeps_all: bool,
+        cache: &'a Cache,
+        progress: &'a dyn Progress,
+        on_fault: OnFault,
+    ) -> Result<Self, Error> {
+        let settings = &files.reading.kb;
+        let sniffed = files.kb.iter().map(|file| Ok((file, Format::of_file(file)?)));
+        let (tables, dumps): (Vec<_>, Vec<_>) =
+            sound(sniffed.collect(), on_fault)?.into_iter().partition(|own| kb::is_table(own.1));
+        // A corpus file that cannot be read says so when its turn comes.
+        let corpus: Vec<_> =
+            files.corpus.iter().filter_map(|file| Some((file, format_of(file).ok()?))).collect();
+        let wikis = corpus.iter().filter(|own| own.1 == Format::MediaWiki).map(|own| own.0);
+        let wikis: Vec<&InputFile> =
+            wikis.filter(|file| dumps.iter().all(|own| own.0.path != file.path)).collect();
+        if !dumps.is_empty() || !wikis.is_empty() {
+            progress.step(
+                "Reading the dumps",
+                dumps
+                    .iter()
+                    .map(|own| own.0)
+                    .chain(wikis.iter().copied())
+                    .map(|own| own.bytes)
+                    .sum(),
+            );
+        }
+        let manner = format!("dump {settings:?}");
+        let read = |&(file, format): &(&InputFile, Format)| {
+            Ok(KbShard::of(file, &manner, cache, progress, |sink| {
+                Ok((kb::read_dump(file, format, settings, progress, sink)?, true))
+            })?)
+        };
+        let mut dumps = sound(dumps.par_iter().map(read).collect(), on_fault)?;
+        let redirects = wikis
+            .par_iter()
+            .filter_map(|file| read_redirects(file, cache, progress).ok())
+            .collect();
+        let dump_facts = dumps.iter_mut().flat_map(|own| std::mem::take(&mut own.facts)).collect();
+        let tables = tables.into_iter().map(|own| own.0).collect();
+        let annotation = Annotation::new(&files.reading.link);
+        let mut ground = Self {
+            files,
+            cache,
+            progress,
+            dumps,
+            redirects,
+            dump_facts: Vec::new(),
+            tables,
+            annotation,
+        };
+        let descriptions = &|take: &mut dyn FnMut([&str; 3])| {
+            ground
+                .dumps
+                .iter()
+                .chain(&ground.redirects)
+                .try_for_each(|own| own.each_description(take))
+        };
+        let dump_facts = kb::without_mediators(dump_facts, descriptions).map_err(Error::Shard)?;
+        // A table may use any id of a dump, and is not read yet.
+        let needed = Some(&dump_facts[..]).filter(|_| !keeps_all && ground.tables.is_empty());
+        ground.annotation.identities =
+            kb::identities(needed, descriptions, settings).map_err(Error::Shard)?;
+        ground.dump_facts = dump_facts;
+        if corpus.iter().any(|own| needs_linking(own.1)) {
+            ground.annotation.linker = Some(ground.linker(&corpus)?);
+        }
+        Ok(ground)
+    }
+
+    pub fn linker(&self, corpus: &[(&InputFile, Format)]) -> Result<Linker, Error> {
+        self.progress.step("Surveying the corpus", 0);
+        let survey = Survey::of(corpus, &self.annotation);
+        let kb = self.assemble(&|id| survey.has(id), false, &mut |_| Ok(()))?.kb;
+        self.progress.step("Preparing the linker", 0);
+        Ok(Linker::new(
+            survey,
+            &kb,
+            &self.annotation.identities,
+            &self.files.reading.link,
+            self.files.tagger.as_ref(),
+        )?)
+    }
+
+    /// The corpus's entities show what the columns of a table hold, and get their types.
+    pub fn assemble(
+        &self,
+        in_corpus: InCorpus,
+        keeps_all: bool,
+        on_fault: OnFault,
+    ) -> Result<Assembled, Error> {
+        let Self { files, cache, progress, .. } = *self;
+        let (settings, identities) = (&files.reading.kb, &self.annotation.identities);
+        progress.step("Reading the KB", total_bytes(self.tables.iter().copied()));
+        let is_mentioned = |id: &str| in_corpus(identities.resolve(id));
+        let read = |file: &&InputFile| read_table(file, settings, &is_mentioned, cache, progress);
+        let tables = sound(self.tables.par_iter().map(read).collect(), on_fault)?;
+        let facts: Vec<&Facts> =
+            self.dump_facts.iter().chain(tables.iter().flat_map(|own| &own.facts)).collect();
+        let descriptions = &|take: &mut dyn FnMut([&str; 3])| {
+            self.dumps.iter().chain(&tables).try_for_each(|own| own.each_description(take))
+        };
+        let kb = kb::assemble(&facts, descriptions, identities, &settings.relations, &|id| {
+            keeps_all || in_corpus(id)
+        })
+        .map_err(Error::Shard)?;
+        let read: BTreeSet<&str> = facts
+            .iter()
+            .filter(|_| !settings.relations.is_all())
+            .flat_map(|own| own.facts())
+            .map(|own| own[0])
+            .collect();
+        let missing = settings.relations.missing(read.iter().copied());
+        let warnings = missing
+            .iter()
+            .map(|own| format!("the relation {own} is chosen, and the KB has no fact of it"))
+            .collect();
+        let mut summaries: Vec<FileSummary> =
+            self.dumps.iter().chain(&tables).map(|own| own.summary.clone()).collect();
+        summaries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Assembled { kb, files: summaries, warnings })
+    }
+}
+
+fn read_redirects(
+    file: &InputFile,
+    cache: &Cache,
+    progress: &dyn Progress,
+) -> Result<KbShard, Error> {
+    let add = |page: WikiPage, found: &mut Statements, _: &mut _| {
+        page.redirect().into_iter().for_each(|[from, to]| found.push([REDIRECT, &from, &to]))
+    };
+    Ok(KbShard::of(file, "redirects", cache, progress, |sink| {
+        let text = text_of(open(file, progress)?);
+        Ok((read_records(file, |pages| cut_pages(text, pages), add, |_, found| sink(found))?, true))
+    })?)
+}
+
+/// A table's layout can depend on the corpus, so it is found anew and is part of the cache's key.
+fn read_table(
+    file: &InputFile,
+    settings: &KbSettings,
+    in_corpus: InCorpus,
+    cache: &Cache,
+    progress: &dyn Progress,
+) -> Result<KbShard, Error> {
+    let questions = AtomicUsize::new(0);
+    let in_corpus = |id: &str| {
+        questions.fetch_add(1, Ordering::Relaxed);
+        in_corpus(id)
+    };
+    let reader = TableReader { order: settings.kb_columns, in_corpus: &in_corpus };
+    let layout = file.digest.as_ref().map(|_| input::peek(&reader, file)).transpose()?;
+    let for_layout = questions.swap(0, Ordering::Relaxed);
+    Ok(KbShard::of(
+        file,
+        &format!("{layout:?} {:?}", settings.relations),
+        cache,
+        progress,
+        |sink| {
+            let summary = input::read(&reader, file, progress, |facts: Facts| {
+                let mut statements = Statements::default();
+                let wanted = facts.facts().filter(|own| {
+                    kb::reserved(own[0]).is_some() || settings.relations.name(own[0]).is_some()
+                });
+                wanted.for_each(|own| statements.push(own));
+                sink(statements);
+            })?;
+            Ok((summary, questions.load(Ordering::Relaxed) <= for_layout))
+        },
+    )?)
+}
