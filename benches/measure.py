@@ -16,6 +16,7 @@ from pathlib import Path
 from at_scale import nightly, scale, wikilinks
 from evaluation import ablation, learners, report, splits
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
+from neural import inference, neural, questions
 from reading import linking, reading, tagging
 from seeding import seeds
 from serving import serve
@@ -110,6 +111,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     for part in (
         *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
         *(linking, tagging, reading),
+        *(neural, questions, inference),
         *(speed, report, serve, nightly, scale, wikilinks),
     )
 }
@@ -124,7 +126,7 @@ def main() -> None:
     args = parser.parse_args()
     root = Path(__file__).resolve().parent.parent
     if args.binary is None:
-        run(["cargo", "build", "--release"], root)
+        run(["cargo", "build", "--release", "--features", "neural"], root)
     binary = (args.binary or root / "target/release/factmill").resolve()
     for name in args.only:
         print(f"\n## {name}\n", flush=True)

@@ -1,4 +1,4 @@
-//! factmill finds the facts that a linked corpus states and a knowledge base lacks.
+//! factmill finds the facts that a corpus states and a knowledge base lacks.
 //!
 //! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
 //! [`corpus`] read, [`shard`] keeps what was read, and [`align`] makes labelled bags. The
@@ -13,6 +13,7 @@ pub mod classifier;
 pub mod cli;
 pub mod cluster;
 pub mod corpus;
+pub mod encoder;
 pub mod evaluate;
 pub mod extract;
 pub mod extractor;
@@ -26,6 +27,7 @@ mod learn;
 pub mod link;
 pub mod markup;
 pub mod model;
+pub mod neural;
 pub mod patterns;
 pub mod pipeline;
 pub mod publish;

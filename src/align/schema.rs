@@ -27,6 +27,8 @@ pub struct Declared {
     pub symmetric: Option<bool>,
     pub one_object: Option<bool>,
     pub inverse: Option<String>,
+    /// What asks a sentence for the object, if the KB has too few facts to learn from.
+    pub question: Option<String>,
 }
 
 #[derive(Clone, Default)]

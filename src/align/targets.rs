@@ -30,7 +30,7 @@ pub struct Target {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Targets {
-    /// First those that are learned, and then those that only a rule or an inverse gives.
+    /// First those that are learned, and then those that only a rule, a question or an inverse gives.
     pub all: Vec<Target>,
     pub learned: usize,
 }
@@ -73,7 +73,7 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Sorts the KB's relations into those to learn and those to skip, and adds those that rules assert.
+/// Sorts the KB's relations into those to learn and those to skip, and adds those that rules or questions give.
 pub fn choose_targets(
     summary: &Summary,
     kb: &Kb,
@@ -104,6 +104,7 @@ pub fn choose_targets(
     }
     targets.sort();
     let mut others: BTreeSet<String> = asserted.iter().map(|&name| name.into()).collect();
+    others.extend(schema.iter().filter(|own| own.1.question.is_some()).map(|own| own.0.clone()));
     for (name, inverse) in
         schema.iter().filter_map(|(name, own)| Some((name, own.inverse.as_ref()?)))
     {

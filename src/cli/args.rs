@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::neural::NeuralArgs;
 use crate::classifier::{Learner, Penalty};
 use crate::evaluate::Split;
 use crate::extractor::ExtractorKind;
@@ -402,6 +403,9 @@ pub struct InputArgs {
     /// Train a name tagger for unlinked text on this CoNLL file, or with `links` on the corpus's own
     #[arg(long, value_name = "FILE")]
     pub tagger: Option<PathBuf>,
+    /// Find names with this token classifier in its place: a Hugging Face name or a folder
+    #[arg(long, value_name = "MODEL", conflicts_with = "tagger")]
+    pub neural_tagger: Option<String>,
     #[command(flatten)]
     pub verdicts: VerdictsArgs,
     /// The memory to use, such as 2GiB; never changes the result [default: half of the machine's]
@@ -446,6 +450,8 @@ pub struct TrainingArgs {
     /// The feature groups to leave out, with commas between them
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
     pub without_features: Vec<FeatureGroup>,
+    #[command(flatten)]
+    pub neural: NeuralArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

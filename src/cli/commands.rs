@@ -1,7 +1,7 @@
 //! What each command does.
 
 use std::io::{self, BufReader, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::{Cli, Command, RunArgs, WorkerCommand};
 use super::progress::Reporter;
@@ -14,6 +14,7 @@ use super::{
 };
 use crate::base::Progress;
 use crate::cluster::{self, Cluster};
+use crate::encoder;
 use crate::extract::write_tsv;
 use crate::input::STACK_BYTES;
 use crate::model::Model;
@@ -30,9 +31,12 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         return Err(Failure::Settings(faults));
     }
     let settings = &settings;
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(settings.threads.unwrap_or(0))
-        .stack_size(STACK_BYTES);
+    let threads = settings
+        .threads
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    #[cfg(feature = "neural")]
+    encoder::share_threads(threads);
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     threads
         .build_global()
         .map_err(|error| Failure::Other(format!("cannot start the threads: {error}")))?;
@@ -48,10 +52,16 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
                 (settings.sources(inputs, true)?, settings.rules(rules, &training)?);
             Model::check_destination(&path)?;
             let folder = path.parent().unwrap_or(&path);
-            let (model, report) = with_job(&sources, &rules, memory, folder, progress, |job| {
-                Ok(job.train(&training, &rules)?)
-            })?;
+            let beside = PathBuf::from(format!("{}.tmp", path.display()));
+            let workspace = settings.neural.cache.clone().unwrap_or(beside.clone());
+            let (model, report) =
+                with_job(&sources, &rules, (memory, Some(&workspace)), folder, progress, |job| {
+                    Ok(job.train(&training, &rules)?)
+                })?;
             model.save(&path)?;
+            if settings.neural.cache.is_none() && model.panel.caches().next().is_some() {
+                encoder::clear(&beside, false);
+            }
             summary::training(&report, out)?;
             Ok(writeln!(out, "\nSaved the model to {}", path.display())?)
         }
@@ -59,13 +69,19 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
             let (memory, sources) = (settings.memory(&inputs), settings.sources(inputs, false)?);
             let min_probability = flag("min-probability", min_probability, 0.0..=1.0)?;
             let model = Model::load(&model)?;
-            let facts =
-                with_job(&sources, &model.rules(), memory, Path::new(""), progress, |job| {
+            let facts = with_job(
+                &sources,
+                &model.rules(),
+                (memory, settings.neural.cache.as_deref()),
+                Path::new(""),
+                progress,
+                |job| {
                     if !job.inputs.has_pairs {
                         progress.warn("no sentence of the corpus has mentions of two entities");
                     }
                     Ok(job.extract(&model, min_probability)?)
-                })?;
+                },
+            )?;
             Ok(write_tsv(&facts, out)?)
         }
         Command::Evaluate(args) => evaluate::evaluate(args, settings, progress, out),
@@ -155,10 +171,17 @@ fn run(
     };
     let cache = Cache::open(&writer.cache_folder())?;
     let inputs = &read(&files, &nightly.rules, engine, &cache, &output, progress)?;
-    let published = plan.run(Job { inputs, engine, memory, progress })?;
+    let own_workspace = output.join(".encoder");
+    let workspace = settings.neural.cache.clone().unwrap_or(own_workspace.clone());
+    let published =
+        plan.run(Job { inputs, engine, memory, workspace: Some(&workspace), progress })?;
     if let Err(error) = writer.note_sources(&sources.absolute()) {
         progress.warn(&error.to_string());
     }
+    encoder::clear(
+        &own_workspace,
+        nightly.settings.neural.is_some() || nightly.settings.questions.is_some(),
+    );
     if let Err(error) = cache.sweep() {
         progress.warn(&error.to_string());
     }

@@ -176,10 +176,14 @@ impl System {
                 let rules = settings.rules(RuleArgs::default(), &training)?;
                 let (sources, memory) =
                     (settings.sources(Default::default(), true)?, settings.memory(&bench.inputs));
-                let (model, _) =
-                    with_job(&sources, &rules, memory, Path::new(""), bench.progress, |job| {
-                        Ok(job.train(&training, &rules)?)
-                    })?;
+                let (model, _) = with_job(
+                    &sources,
+                    &rules,
+                    (memory, settings.neural.cache.as_deref()),
+                    Path::new(""),
+                    bench.progress,
+                    |job| Ok(job.train(&training, &rules)?),
+                )?;
                 test(Predictor::Model(&model))
             }
         }?;

@@ -78,7 +78,11 @@ pub fn tag(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let files = settings.any_sources(args.inputs)?.list()?;
-    let no_tagger = || Failure::Usage("give --tagger: a CoNLL file to train on, or `links`".into());
+    let no_tagger = || {
+        Failure::Usage(
+            "give --tagger: a CoNLL file to train on, or `links`; or --neural-tagger".into(),
+        )
+    };
     let scores =
         pipeline::score_tagger(&files, &one_file(&args.test)?, progress)?.ok_or_else(no_tagger)?;
     progress.finish();

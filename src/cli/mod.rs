@@ -11,6 +11,7 @@ mod evaluate;
 mod explain;
 mod failure;
 mod init;
+mod neural;
 mod progress;
 mod query;
 mod reading;

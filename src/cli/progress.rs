@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::terminal::tell;
 use crate::base::Progress;
@@ -55,7 +55,7 @@ impl Progress for Reporter {
             return;
         }
         let layout = if total > 0 {
-            "{spinner} {msg:30} {bar:30} {percent:>3}% {elapsed}"
+            "{spinner} {msg:30} {bar:30} {percent:>3}% {elapsed}, {eta} left"
         } else {
             "{spinner} {msg:30} {elapsed}"
         };
@@ -83,12 +83,16 @@ impl Progress for Reporter {
         if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
             *logged = Instant::now();
             let percent = (bar.position() * 100).checked_div(bar.length().unwrap_or(0));
-            self.log(
-                &percent.map_or_else(
-                    || bar.message(),
-                    |percent| format!("{}: {percent}%", bar.message()),
-                ),
-            );
+            self.log(&percent.map_or_else(
+                || bar.message(),
+                |percent| {
+                    format!(
+                        "{}: {percent}%, about {} left",
+                        bar.message(),
+                        HumanDuration(bar.eta())
+                    )
+                },
+            ));
         }
     }
 }

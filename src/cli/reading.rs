@@ -16,14 +16,14 @@ use crate::shard::Cache;
 pub fn with_job<T>(
     sources: &Sources,
     rules: &Rules,
-    memory: Memory,
+    (memory, workspace): (Memory, Option<&Path>),
     folder: &Path,
     progress: &Reporter,
     work: impl FnOnce(Job) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
     let inputs = &read(&sources.list()?, rules, engine, &cache, folder, progress)?;
-    let result = work(Job { inputs, engine, memory, progress });
+    let result = work(Job { inputs, engine, memory, workspace, progress });
     progress.finish();
     result
 }

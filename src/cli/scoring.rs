@@ -65,7 +65,7 @@ impl Bench<'_> {
         with_job(
             &sources,
             &rules,
-            settings.memory(&self.inputs),
+            (settings.memory(&self.inputs), settings.neural.cache.as_deref()),
             Path::new(""),
             self.progress,
             |job| {
@@ -99,15 +99,22 @@ impl Bench<'_> {
             return Err(Failure::Usage("give the true facts with --gold PATH".into()));
         }
         let (gold, memory) = (&list_files(gold)?, self.settings.memory(&self.inputs));
-        with_job(&sources, &rules, memory, Path::new(""), self.progress, |job| {
-            let test = TestSet {
-                job,
-                gold,
-                columns: sources.reading.kb.kb_columns,
-                has_text: !sources.corpus.is_empty(),
-            };
-            Ok(test.judge(predictor, measuring)?)
-        })
+        with_job(
+            &sources,
+            &rules,
+            (memory, self.settings.neural.cache.as_deref()),
+            Path::new(""),
+            self.progress,
+            |job| {
+                let test = TestSet {
+                    job,
+                    gold,
+                    columns: sources.reading.kb.kb_columns,
+                    has_text: !sources.corpus.is_empty(),
+                };
+                Ok(test.judge(predictor, measuring)?)
+            },
+        )
     }
 }
 

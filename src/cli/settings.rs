@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 
 use super::args::{Cli, InputArgs, OutputArgs, RuleArgs, TrainingArgs};
+use super::neural::{self, NeuralFile};
 use super::{Failure, settings_file};
 use crate::align::Schema;
 use crate::classifier::{ClassifierSettings, Learner, Penalty};
+use crate::encoder::Task;
 use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
 use crate::input::{Faults, checked_id};
@@ -66,6 +68,7 @@ pub struct Settings {
     pub penalty_strength: Option<f64>,
     pub min_feature_count: Option<usize>,
     pub without_features: Vec<FeatureGroup>,
+    pub neural: NeuralFile,
     pub schema: Schema,
     pub relation_iris: BTreeMap<String, String>,
     /// That of the settings file.
@@ -114,7 +117,10 @@ impl Settings {
                 name.map_err(Failure::Usage)?,
             );
         }
-        let (tagger, usual) = (args.tagger.or(self.tagger.clone()), Reading::default());
+        let model =
+            args.neural_tagger.or(self.neural.tagger.clone().filter(|_| args.tagger.is_none()));
+        let (tagger, usual) =
+            (args.tagger.or(self.tagger.clone()).filter(|_| model.is_none()), Reading::default());
         let tagger_from_links = tagger.as_deref() == Some(Path::new(TAGGER_FROM_LINKS));
         let kb_columns = args.kb_columns.or(self.kb_columns);
         let reading = Reading {
@@ -127,6 +133,7 @@ impl Settings {
                 coreference: self.coreference.unwrap_or(usual.link.coreference),
                 new_entities: self.new_entities.unwrap_or(usual.link.new_entities),
                 tagger_from_links,
+                neural_tagger: model.map(|own| neural::find(&own, Task::Names)).transpose()?,
             },
         };
         Ok(Sources {
@@ -162,7 +169,10 @@ impl Settings {
             .map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
         if !training.extractors.contains(&ExtractorKind::Rules) {
             return Ok(rules.vetoes());
-        } else if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
+        } else if training.extractors.len() == 1
+            && rules.asserted_relations().is_empty()
+            && training.questions.is_none()
+        {
             return Err(Failure::Usage(
                 "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
             ));
@@ -214,7 +224,16 @@ impl Settings {
             penalty_strength: strength.unwrap_or(defaults.classifier.penalty_strength),
             min_feature_count: count.unwrap_or(defaults.classifier.min_feature_count),
         };
+        let neural = self.neural.extractor(args.neural)?;
+        if neural.is_some() && !extractors.contains(&ExtractorKind::Classifier) {
+            return Err(Failure::Usage(
+                "the classifier chooses what the encoder reads, so it must be among the extractors"
+                    .into(),
+            ));
+        }
         Ok(TrainingSettings {
+            neural,
+            questions: self.neural.questions(&self.schema)?,
             seed: self.seed.unwrap_or(defaults.seed),
             beta: flag("beta", args.beta, BETA)?.or(self.beta).unwrap_or(defaults.beta),
             kb_coverage: flag("kb-coverage", args.kb_coverage, SHARE)?.or(self.kb_coverage),

@@ -8,12 +8,16 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::neural::{self, NeuralArgs, NeuralFile};
 use super::settings::{
     BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS, THREADS, checked,
 };
 use crate::align::Declared;
+use crate::extractor::ExtractorKind;
 use crate::input::{Document, Faults, Keys, checked_id};
+use crate::neural::SUBJECT_SLOT;
 use crate::publish::{Iris, as_iri};
+use clap::ValueEnum;
 
 /// A setting with a fault is left unset.
 pub fn read(path: &Path, faults: &mut Faults) -> Settings {
@@ -67,7 +71,11 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         memory: keys.value("memory", reader.faults),
         keep_runs: reader.within(&mut keys, "keep_runs", KEEP_RUNS),
         extractors: reader.take(&mut keys, "extractors", |all: &Vec<_>| {
-            if all.is_empty() { Err("extractors must name at least one".into()) } else { Ok(()) }
+            let is_sound = !all.is_empty()
+                && all.iter().all(|own| ExtractorKind::value_variants().contains(own));
+            is_sound
+                .then_some(())
+                .ok_or("extractors must name at least one of classifier, patterns and rules".into())
         }),
         learner: keys.value("learner", reader.faults),
         penalty: keys.value("penalty", reader.faults),
@@ -78,6 +86,7 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
             .into_iter()
             .map(Spanned::into_inner)
             .collect(),
+        neural: reader.neural(&mut keys, folder),
         ..Settings::default()
     };
     for table in keys.tables("relation_coverage", reader.faults) {
@@ -133,6 +142,33 @@ impl Reader<'_> {
         self.take(keys, key, |&value| checked(key, value, range).map(drop))
     }
 
+    fn neural(&mut self, keys: &mut Keys, folder: &Path) -> NeuralFile {
+        let [neural, tagger, question_model] =
+            ["neural", "neural_tagger", "question_model"].map(|key| {
+                let name: String = keys.value(key, self.faults)?;
+                Some(folder.join(&name))
+                    .filter(|own| own.is_dir())
+                    .map_or(Some(name), |own| own.to_str().map(String::from))
+            });
+        let layers = |own: &toml::Value| neural::layers(own.to_string().trim_matches('"'));
+        let args = NeuralArgs {
+            neural,
+            neural_layers: self
+                .take(keys, "neural_layers", |own| layers(own).map(drop))
+                .and_then(|own| layers(&own).ok()),
+            neural_budget: self.within(keys, "neural_budget", neural::BUDGET),
+            neural_mentions: keys.value("neural_mentions", self.faults),
+        };
+        NeuralFile {
+            args,
+            epochs: self.within(keys, "neural_epochs", 1..=100),
+            cache: keys.value::<PathBuf>("neural_cache", self.faults).map(|own| folder.join(own)),
+            tagger,
+            question_model,
+            question_threshold: self.within(keys, "question_threshold", 0.01..=0.9),
+        }
+    }
+
     fn relation(&mut self, name: String, mut keys: Keys, settings: &mut Settings) {
         let iri = self.take(&mut keys, "iri", |iri: &String| {
             match settings.relation_iris.iter().find(|own| own.1 == iri) {
@@ -143,7 +179,7 @@ impl Reader<'_> {
                 None => Ok(()),
             }
         });
-        let types = ["subject", "object"]
+        let types: [Vec<_>; 2] = ["subject", "object"]
             .map(|key| keys.list(key, self.faults).into_iter().map(Spanned::into_inner).collect());
         let (symmetric, one_object) =
             (keys.value("symmetric", self.faults), keys.value("one_object", self.faults));
@@ -163,9 +199,14 @@ impl Reader<'_> {
                 None => checked_id(inverse, "inverse").map(drop),
             }
         });
+        let question = self.take(&mut keys, "question", |question: &String| match () {
+            () if !question.contains(SUBJECT_SLOT) => Err(format!("a question needs {SUBJECT_SLOT}, as in \"Who founded {SUBJECT_SLOT}?\"")),
+            () if types[1].is_empty() => Err("a question needs the types of its object, since the model always gives some answer".into()),
+            () => Ok(()),
+        });
         keys.finish(self.faults);
         settings.relation_iris.extend(iri.map(|iri| (name.clone(), iri)));
-        let declared = Declared { types, symmetric, one_object, inverse };
+        let declared = Declared { types, symmetric, one_object, inverse, question };
         // An IRI alone changes nothing that is learned.
         if declared != Declared::default() {
             settings.schema.insert(name, declared);

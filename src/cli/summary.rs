@@ -37,8 +37,11 @@ fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for relation in report.relations.iter().filter(|own| !own.learned) {
         let has_rule =
             report.rules.iter().any(|rule| !rule.veto && rule.relation == relation.relation);
-        let source =
-            if has_rule { "rules at their stated, unmeasured confidence" } else { "its inverse" };
+        let source = match &relation.question {
+            Some(_) => "its question, unmeasured until it is reviewed",
+            None if has_rule => "rules at their stated, unmeasured confidence",
+            None => "its inverse",
+        };
         let count = match relation.new_facts {
             Some(new) if new.count == 0 => continue,
             new => new.map(|new| format!(": {} new", new.count)).unwrap_or_default(),

@@ -61,7 +61,8 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
 
 /// Scores partitions. The lines of each must come together.
 pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Result<()> {
-    let Bundle::<Model> { model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
+    let Bundle::<Model> { mut model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
+    model.panel.open_encoders().map_err(io::Error::other)?;
     let kb = Kb::from_stored(&facts);
     let scoring = Scoring { model: &model, kb: &kb, selection, earlier: &earlier };
     let parse = |line: io::Result<String>| {
@@ -83,7 +84,7 @@ pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Res
         let answer = ScoredPartition {
             partition,
             segments: batches.len() as u64,
-            scored: scoring.score(batches),
+            scored: scoring.score(batches).map_err(io::Error::other)?,
         };
         writeln!(out, "{}", encode(partition, &answer))?;
     }

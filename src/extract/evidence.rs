@@ -30,7 +30,7 @@ impl Judge<'_> {
     ) -> Vec<(f32, Stating)> {
         let strength = |own: &Finding| match basis {
             Basis::Claimed { by, .. } => {
-                let mut alone = [(own.sentence, own.hit.source)].into_iter();
+                let mut alone = [(own.sentence, own.hit)].into_iter();
                 let claim = self
                     .model
                     .panel

@@ -136,7 +136,7 @@ impl Judge<'_> {
             let passage = Passage::of(bag.sentence(index));
             let findings = findings.into_iter().map(|own| {
                 let extractor = self.model.panel.extractor(own.extractor);
-                let claim = extractor.claim(&mut [(0, own.hit.source)].into_iter());
+                let claim = extractor.claim(&mut [(0, own.hit)].into_iter());
                 let probability =
                     claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
                 (

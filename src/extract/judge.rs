@@ -2,10 +2,12 @@
 
 use super::Objection;
 use crate::align::{Bag, Label, Labeller};
+use crate::base::Silent;
 use crate::calibrate::{Calibration, Question, least_to_publish};
+use crate::encoder::EncoderError;
 use crate::extractor::{Claim, Context, Effect, ExtractorKind};
 use crate::features::{Hint, Hinter};
-use crate::fuse::{Finding, Fused, Reading, Text, UNSTATED};
+use crate::fuse::{Consulted, Finding, Fused, Reading, Text, UNSTATED};
 use crate::kb::Kb;
 use crate::model::Model;
 
@@ -23,6 +25,7 @@ pub struct Judge<'a> {
     pub(super) hinter: Hinter<'a>,
     labeller: Labeller<'a>,
     calibration: Option<&'a Calibration>,
+    consulted: Consulted,
 }
 
 /// What is known of the bag that was heard last.
@@ -104,11 +107,27 @@ impl<'a> Judge<'a> {
     pub fn new(model: &'a Model, kb: &'a Kb) -> Self {
         let labeller = Labeller::new(kb, &model.targets);
         let calibration = model.weighing.as_ref().map(|own| &own.calibration);
-        Self { model, kb, hinter: Hinter::new(kb), labeller, calibration }
+        Self {
+            model,
+            kb,
+            hinter: Hinter::new(kb),
+            labeller,
+            calibration,
+            consulted: Consulted::default(),
+        }
     }
 
     pub fn calibrated_by(self, calibration: &'a Calibration) -> Self {
         Self { calibration: Some(calibration), ..self }
+    }
+
+    /// Has any encoders read these bags at once.
+    pub fn prepared_for<'b>(
+        self,
+        bags: impl Iterator<Item = Bag<'b>>,
+    ) -> Result<Self, EncoderError> {
+        let bags = bags.map(|own| (own, self.model.fold_for(own.pair)));
+        Ok(Self { consulted: self.model.panel.consult(bags, self.kb, &Silent)?, ..self })
     }
 
     pub(super) fn context(&self, hearing: &Hearing) -> Context<'a> {
@@ -126,7 +145,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn hear(&self, bag: Bag, hearing: &mut Hearing) {
         hearing.fold = self.model.fold_for(bag.pair);
-        self.model.panel.read(bag, self.context(hearing), &mut hearing.reading);
+        self.model.panel.read(bag, self.context(hearing), &self.consulted, &mut hearing.reading);
         self.labeller.label(bag.pair, &mut hearing.known);
         self.weigh(bag, hearing);
     }
@@ -137,7 +156,7 @@ impl<'a> Judge<'a> {
         hearing.fold = self.model.fold_for(bag.pair);
         hearing.reading.findings.clear();
         if text.has_rule {
-            self.model.panel.read(bag, self.context(hearing), &mut hearing.reading);
+            self.model.panel.read_plainly(bag, self.context(hearing), &mut hearing.reading);
             hearing.reading.findings.retain(|own| own.extractor == ExtractorKind::Rules);
         }
         text.scores.clone_into(&mut hearing.reading.scores);
@@ -270,7 +289,7 @@ impl<'a> Judge<'a> {
                 let own = hearing
                     .asserted(label)
                     .filter(|own| own.extractor == by && own.hit.effect != Effect::Vetoes);
-                extractor.claim(&mut own.map(|own| (own.sentence, own.hit.source)))
+                extractor.claim(&mut own.map(|own| (own.sentence, own.hit)))
             };
             let mut claim = claim_for(label)?;
             // Loose patterns match both ways round, and the better order is the one that is meant.

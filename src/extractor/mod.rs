@@ -1,4 +1,4 @@
-//! What the classifier, the patterns and the rules have in common.
+//! What all extractors have in common.
 
 use std::fmt;
 
@@ -12,22 +12,42 @@ use crate::kb::Kb;
 pub const SCORE_FLOOR: f32 = -7.0;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum ExtractorKind {
     Classifier,
     Patterns,
     Rules,
+    #[value(skip)]
+    Neural,
+    #[value(skip)]
+    Questions,
 }
 
 impl ExtractorKind {
-    pub const ALL: [Self; 3] = [Self::Classifier, Self::Patterns, Self::Rules];
+    pub const ALL: [Self; 5] =
+        [Self::Classifier, Self::Patterns, Self::Rules, Self::Neural, Self::Questions];
+
+    /// Whether it scores by weights, and has no rules or patterns to name.
+    pub fn is_statistical(self) -> bool {
+        matches!(self, Self::Classifier | Self::Neural)
+    }
 }
 
 impl fmt::Display for ExtractorKind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["classifier", "patterns", "rules"][*self as usize])
+        out.write_str(["classifier", "patterns", "rules", "neural", "questions"][*self as usize])
     }
 }
 
@@ -135,8 +155,8 @@ pub trait Extractor: Sync {
         vec![Reason { text: self.source_name(passage, hit.source), weight: hit.score() }]
     }
 
-    /// Its claim for a fact, given the sentence and the source of each of its hits, by sentence.
-    fn claim(&self, _hits: &mut dyn Iterator<Item = (u32, u32)>) -> Option<Claim> {
+    /// Its claim for a fact, given its hits with their sentences, by sentence.
+    fn claim(&self, _hits: &mut dyn Iterator<Item = (u32, Hit)>) -> Option<Claim> {
         None
     }
 }

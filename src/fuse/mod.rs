@@ -1,6 +1,7 @@
 //! Weighs a bag's text scores against each other and against the KB's hints.
 
 mod clashes;
+mod consulting;
 mod held_out;
 mod idioms;
 mod inputs;
@@ -11,6 +12,7 @@ mod trainer;
 
 use serde::{Deserialize, Serialize};
 
+pub use consulting::Consulted;
 pub use held_out::{Bin, HeldOut, Histogram, VIEWS};
 pub use idioms::Wordings;
 pub use panel::{Finding, Panel, Reading, Score};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::{BIAS_ROW, Input, Inputs, SCORE_UNIT};
 use crate::base::hash;
+use crate::extractor::ExtractorKind;
 use crate::extractor::SCORE_FLOOR;
 use crate::learn::{Adagrad, Block, LANES, Loss, Table, sigmoid};
 
@@ -53,8 +54,8 @@ pub struct Learner {
 }
 
 impl Learner {
-    /// Starts out passing the first extractor's scores through unchanged, so that little data does
-    /// little harm.
+    /// Starts out passing the first extractor's scores through, or their mean with the neural one's, so that
+    /// little data does little harm.
     pub fn new(layout: &Inputs, coverage: &[f64], seed: u64) -> Self {
         let width = layout.targets.div_ceil(LANES);
         let mut inputs = Table::filled(layout.rows(), HIDDEN_BLOCKS + width, 0.0);
@@ -70,9 +71,13 @@ impl Learner {
             }
         }
         inputs[BIAS_ROW][HIDDEN_BLOCKS..].fill(Block::splat(SCORE_FLOOR));
-        for target in 0..layout.targets {
-            inputs[layout.score_row(0, target)][HIDDEN_BLOCKS + target / LANES].0[target % LANES] =
-                SCORE_UNIT;
+        let neural = layout.extractors.iter().position(|&own| own == ExtractorKind::Neural);
+        let passed: Vec<usize> = [0].into_iter().chain(neural).collect();
+        for (target, &extractor) in
+            (0..layout.targets).flat_map(|target| passed.iter().map(move |own| (target, own)))
+        {
+            inputs[layout.score_row(extractor, target)][HIDDEN_BLOCKS + target / LANES].0
+                [target % LANES] = SCORE_UNIT / passed.len() as f32;
         }
         let hidden = Table::filled(HIDDEN_BLOCKS * LANES, width, 0.0);
         Self {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::consulting::{Consulted, SENTENCES_TO_ASK, STAND_IN, add_second_opinion};
 use super::idioms::Idioms;
 use crate::align::{Bag, Label};
 use crate::classifier::Classifier;
@@ -9,6 +10,7 @@ use crate::extractor::{Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
 use crate::factuality::Doubt;
 use crate::features::Passage;
 use crate::learn::exp;
+use crate::neural::{Neural, Questions};
 use crate::patterns::Patterns;
 use crate::rules::RuleExtractor;
 
@@ -20,6 +22,8 @@ pub struct Panel {
     pub classifier: Option<Classifier>,
     pub patterns: Option<Patterns>,
     pub rules: Option<RuleExtractor>,
+    pub neural: Option<Neural>,
+    pub questions: Option<Questions>,
     pub idioms: Idioms,
 }
 
@@ -71,7 +75,11 @@ impl Panel {
     pub fn extractors(&self) -> impl Iterator<Item = &dyn Extractor> {
         let classifier = self.classifier.as_ref().map(|own| own as &dyn Extractor);
         let patterns = self.patterns.as_ref().map(|own| own as &dyn Extractor);
-        classifier.into_iter().chain(patterns).chain(self.rules.as_ref().map(|own| own as _))
+        let cheap =
+            classifier.into_iter().chain(patterns).chain(self.rules.as_ref().map(|own| own as _));
+        cheap
+            .chain(self.neural.as_ref().map(|own| own as _))
+            .chain(self.questions.as_ref().map(|own| own as _))
     }
 
     /// Only rules read a bag with an unlinked phrase.
@@ -84,8 +92,28 @@ impl Panel {
         self.extractors().find(|own| own.kind() == kind).expect("a finding names one of the panel")
     }
 
-    pub fn read(&self, bag: Bag, context: Context, reading: &mut Reading) {
-        let Reading { findings, scores, asserted, hits, hits_if_asserted } = reading;
+    pub fn read(&self, bag: Bag, context: Context, consulted: &Consulted, reading: &mut Reading) {
+        self.find(bag, context, Some(consulted), reading);
+        if let Some(neural) = &self.neural {
+            add_second_opinion(neural, consulted, bag, context, &mut reading.findings);
+        }
+        reading.pool();
+    }
+
+    /// Without the encoders.
+    pub fn read_plainly(&self, bag: Bag, context: Context, reading: &mut Reading) {
+        self.find(bag, context, None, reading);
+        reading.pool();
+    }
+
+    fn find(
+        &self,
+        bag: Bag,
+        context: Context,
+        consulted: Option<&Consulted>,
+        reading: &mut Reading,
+    ) {
+        let Reading { findings, asserted, hits, hits_if_asserted, .. } = reading;
         findings.clear();
         *asserted = 0;
         for index in 0..bag.size() {
@@ -96,8 +124,18 @@ impl Panel {
             for extractor in self.readers(bag) {
                 hits.clear();
                 hits_if_asserted.clear();
-                extractor.read(&passage, context, hits);
-                plain.iter().for_each(|plain| extractor.read(plain, context, hits_if_asserted));
+                match (extractor.kind(), consulted) {
+                    (ExtractorKind::Questions, Some(consulted)) if index < SENTENCES_TO_ASK => {
+                        consulted.read(extractor, (bag, index), &passage, context, hits)
+                    }
+                    (ExtractorKind::Questions | ExtractorKind::Neural, _) => continue,
+                    _ => {
+                        extractor.read(&passage, context, hits);
+                        plain
+                            .iter()
+                            .for_each(|plain| extractor.read(plain, context, hits_if_asserted));
+                    }
+                }
                 let needs_no_verb = |hit: Hit| {
                     let mut same = hits_if_asserted.iter().filter(|other| other.label == hit.label);
                     has_aside && same.all(|other| other.score() <= hit.score() + VERB_ADDS_LITTLE)
@@ -117,13 +155,6 @@ impl Panel {
                 }));
             }
         }
-        findings.sort_unstable_by_key(|own| {
-            (own.label, own.extractor, own.doubt, own.sentence, own.hit.source)
-        });
-        scores.clear();
-        let groups = findings
-            .chunk_by(|a, b| (a.label, a.extractor, a.doubt) == (b.label, b.extractor, b.doubt));
-        scores.extend(groups.filter_map(pool));
     }
 }
 
@@ -145,6 +176,18 @@ fn pool(findings: &[Finding]) -> Option<Score> {
 }
 
 impl Reading {
+    fn pool(&mut self) {
+        let Self { findings, scores, .. } = self;
+        findings.sort_unstable_by_key(|own| {
+            (own.label, own.extractor, own.doubt, own.sentence, own.hit.source)
+        });
+        scores.clear();
+        let groups = findings
+            .chunk_by(|a, b| (a.label, a.extractor, a.doubt) == (b.label, b.extractor, b.doubt));
+        scores.extend(groups.filter_map(pool));
+        findings.retain(|own| (own.extractor, own.hit.source) != (ExtractorKind::Neural, STAND_IN));
+    }
+
     pub fn findings_of(&self, label: Label) -> &[Finding] {
         let rest = &self.findings[self.findings.partition_point(|own| own.label < label)..];
         &rest[..rest.partition_point(|own| own.label == label)]

@@ -25,9 +25,9 @@ pub struct Typed<'a> {
     pub partner: &'a str,
 }
 
-impl Typed<'_> {
+impl<'a> Typed<'a> {
     /// The corpus's type, or else the look.
-    pub fn type_name(&self) -> &str {
+    pub fn type_name(&self) -> &'a str {
         if self.kind.is_empty() { self.look() } else { self.kind }
     }
 

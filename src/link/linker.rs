@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::gazetteer::{Case, Gazetteer, Match};
 use super::lessons::WINDOW;
 use super::names::{capitalised_runs, is_title, looks_personal, stands_alone};
-use super::tagger::{Labelled, Lexicon, Span, Tagger, TaggerError};
+use super::tagger::{Labelled, Lexicon, NeuralTagger, Span, Tagger, TaggerError, Trained};
 use super::{LinkSettings, Survey, Tokens, WordStats, bytes_of};
 use crate::base::hash::mix;
 use crate::base::{EntityId, NEW_PREFIX};
@@ -71,7 +71,10 @@ impl Linker {
             Some(file) => Some(Labelled::read(file)?),
             None => settings.tagger_from_links.then(|| Labelled::of_links(&linked)).transpose()?,
         };
-        let tagger = labelled.map(|own| Tagger::train(&own, &texts, &lexicon)).transpose()?;
+        let tagger = match (labelled, settings.neural_tagger.clone()) {
+            (Some(own), _) => Some(Tagger::Trained(Trained::train(&own, &texts, &lexicon)?.into())),
+            (None, model) => model.map(NeuralTagger::open).transpose()?.map(Tagger::Pretrained),
+        };
         let digest = mix(digest, tagger.as_ref().map_or(0, Tagger::digest));
         Ok(Self { lexicon, tagger, makes_entities: settings.new_entities, digest })
     }

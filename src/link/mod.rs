@@ -18,6 +18,7 @@ pub use survey::Survey;
 pub use words::WordStats;
 
 use crate::corpus::{Annotator, Document, Linking, Marked};
+use crate::encoder::Pretrained;
 use crate::input::Format;
 use crate::kb::Identities;
 use crate::text::{Token, tokens_in, values};
@@ -30,11 +31,18 @@ pub struct LinkSettings {
     pub tagger_from_links: bool,
     /// Whether a name that the tagger finds and the KB lacks becomes an entity.
     pub new_entities: bool,
+    /// A token classifier in the place of a trained tagger.
+    pub neural_tagger: Option<Pretrained>,
 }
 
 impl Default for LinkSettings {
     fn default() -> Self {
-        Self { coreference: true, tagger_from_links: false, new_entities: true }
+        Self {
+            coreference: true,
+            tagger_from_links: false,
+            new_entities: true,
+            neural_tagger: None,
+        }
     }
 }
 

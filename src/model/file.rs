@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Model;
 use crate::base::files::write_atomically;
 use crate::base::packing::{pack, unpack};
+use crate::encoder::EncoderError;
 
 const MAGIC: &str = "factmill model ";
 /// Goes up with any change to the stored types, the features or their hashes.
@@ -33,6 +34,8 @@ pub enum ModelError {
     Version { path: PathBuf, found: u32 },
     #[error("the model {0} is damaged or cut short; train it again")]
     Damaged(PathBuf),
+    #[error(transparent)]
+    Encoder(#[from] EncoderError),
 }
 
 impl Model {
@@ -85,7 +88,9 @@ impl Model {
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(damaged());
         }
-        unpack(body).map_err(|_| damaged())
+        let mut model: Self = unpack(body).map_err(|_| damaged())?;
+        model.panel.open_encoders()?;
+        Ok(model)
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use crate::align::Schema;
 use crate::classifier::ClassifierSettings;
 use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
+use crate::neural::{NeuralSettings, QuestionSettings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -29,6 +31,9 @@ pub struct TrainingSettings {
     /// Sorted.
     pub without_features: Vec<FeatureGroup>,
     pub schema: Schema,
+    pub neural: Option<NeuralSettings>,
+    /// None unless the schema has a question.
+    pub questions: Option<QuestionSettings>,
 }
 
 impl Default for TrainingSettings {
@@ -42,10 +47,12 @@ impl Default for TrainingSettings {
             folds: None,
             epochs: None,
             training_sentences: 1_000_000,
-            extractors: ExtractorKind::ALL.into(),
+            extractors: ExtractorKind::value_variants().into(),
             classifier: ClassifierSettings::default(),
             without_features: Vec::new(),
             schema: Schema::new(),
+            neural: None,
+            questions: None,
         }
     }
 }

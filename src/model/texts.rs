@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::Material;
 use crate::align::{Bag, Label, Labeller, Targets};
 use crate::base::{Progress, Ragged, Silent};
+use crate::encoder::EncoderError;
 use crate::extractor::{Context, ExtractorKind};
 use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
 use crate::learn::Examples;
@@ -16,13 +17,14 @@ pub fn read_held_out(
     targets: &Targets,
     examples: Examples,
     progress: &dyn Progress,
-) -> (Texts, Records) {
+) -> Result<(Texts, Records), EncoderError> {
     let Material { bags, phrase_bags, kb, .. } = material;
+    let fold_of = |bag: Bag| Some(bag.pair.fold(examples.seed, examples.folds));
+    let consulted = panel.consult(bags.iter().map(|own| (own, fold_of(own))), kb, progress)?;
     progress.step("Reading held-out pairs", bags.len() as u64);
     let (labeller, records) = (Labeller::new(kb, targets), Records::new(panel));
     let read = |panel: &Panel, bag: Bag, reading: &mut Reading| {
-        let fold = Some(bag.pair.fold(examples.seed, examples.folds));
-        panel.read(bag, Context { kb, fold }, reading);
+        panel.read(bag, Context { kb, fold: fold_of(bag) }, &consulted, reading);
     };
     let read_and_record = |bag: Bag, (reading, facts): &mut (Reading, Vec<Label>)| {
         read(panel, bag, reading);
@@ -57,5 +59,5 @@ pub fn read_held_out(
     });
     let extractors = panel.extractors().map(|own| own.kind()).collect();
     let (sentences, has_rule) = summaries.into_iter().filter_map(OnceLock::into_inner).unzip();
-    (Texts { extractors, scores, sentences, has_rule }, records)
+    Ok((Texts { extractors, scores, sentences, has_rule }, records))
 }

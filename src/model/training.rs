@@ -1,5 +1,7 @@
 //! Takes labelled bags through the extractors, the fusion and the calibration.
 
+use std::path::Path;
+
 use rayon::prelude::*;
 
 use super::labels::Labels;
@@ -9,11 +11,13 @@ use crate::align::{Bags, Label, Negatives, Targets};
 use crate::base::Progress;
 use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
 use crate::classifier::{self, ClassifierSettings};
+use crate::encoder::EncoderError;
 use crate::extractor::{Context, ExtractorKind, Record};
 use crate::features::{FeatureGroup, Hinter};
 use crate::fuse::{self, HeldOut, Panel, Reading, Texts};
 use crate::kb::Kb;
 use crate::learn::{Examples, Schedule};
+use crate::neural::{Neural, Questions};
 use crate::patterns::{self, Learned};
 use crate::rules::{RuleExtractor, Rules};
 
@@ -63,12 +67,14 @@ struct Trainer<'a> {
     progress: &'a dyn Progress,
 }
 
+/// An encoder keeps its work in `workspace`.
 pub fn train(
     material: Material,
     targets: Targets,
     settings: &TrainingSettings,
+    workspace: Option<&Path>,
     progress: &dyn Progress,
-) -> (Model, Training) {
+) -> Result<(Model, Training), EncoderError> {
     let (bags, labels) = (material.bags, Labels::new(material, &targets));
     let related = (0..bags.len()).filter(|&bag| !labels.listed[bag].is_empty()).count();
     let mut facts = vec![0; targets.learned];
@@ -95,7 +101,16 @@ pub fn train(
     };
 
     let (mut panel, coverage, mut patterns) = trainer.extractors();
-    let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress);
+    panel.neural = trainer.neural(&panel, &coverage, workspace)?;
+    let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress)?;
+    // They learn nothing, so they join after the training.
+    if let Some(asking) = &settings.questions {
+        panel.questions = Questions::new(asking, &settings.schema, &targets)?;
+        workspace
+            .zip(panel.questions.as_ref())
+            .map(|(folder, own)| own.cache().keep_in(folder))
+            .transpose()?;
+    }
     let (weighing, calibrations) =
         (targets.learned > 0).then(|| trainer.weighing(&texts, &coverage)).unzip();
     let of_patterns = records.of(ExtractorKind::Patterns);
@@ -108,7 +123,7 @@ pub fn train(
     }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let unseen = Unseen { texts, calibrations: calibrations.unwrap_or_default() };
-    (
+    Ok((
         Model {
             targets,
             panel,
@@ -119,7 +134,7 @@ pub fn train(
             trained_pairs,
         },
         Training { sentences, folds, epochs, negative_rate, measured, unseen, patterns, rules },
-    )
+    ))
 }
 
 impl Trainer<'_> {
@@ -198,6 +213,24 @@ impl Trainer<'_> {
         )
     }
 
+    fn neural(
+        &self,
+        panel: &Panel,
+        coverage: &[f64],
+        workspace: Option<&Path>,
+    ) -> Result<Option<Neural>, EncoderError> {
+        let Self { material: Material { bags, kb, .. }, examples, progress, .. } = *self;
+        let train = |settings| {
+            progress.step("Choosing the hard cases", 0);
+            let refer = |bag: usize| {
+                panel.referral(bags.get(bag), Context { kb, fold: Some(examples.fold_of(bag)) })
+            };
+            let referrals: Vec<_> = (0..bags.len()).into_par_iter().map(refer).collect();
+            Neural::train(settings, (bags, examples), &referrals, coverage, workspace, progress)
+        };
+        self.settings.neural.as_ref().filter(|_| panel.classifier.is_some()).map(train).transpose()
+    }
+
     fn pilot_by_classifier(&self, trainer: &classifier::Trainer) -> Vec<f64> {
         let (examples, epochs) =
             (Examples { folds: pilot::FOLDS, ..self.examples }, self.epochs.div_ceil(3));
@@ -228,7 +261,7 @@ impl Trainer<'_> {
                 Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) },
                 Reading::default(),
             );
-            panel.read(self.material.bags.get(bag), context, &mut reading);
+            panel.read_plainly(self.material.bags.get(bag), context, &mut reading);
             let evidence = reading.scores.iter().filter(|own| own.is_evidence(learned));
             scores.extend(evidence.map(|own| (own.label, own.best)));
         })

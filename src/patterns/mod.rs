@@ -89,9 +89,9 @@ impl Extractor for Patterns {
         format!("pattern {}", templates::spell(passage, key, label.reversed).unwrap_or_default())
     }
 
-    fn claim(&self, hits: &mut dyn Iterator<Item = (u32, u32)>) -> Option<Claim> {
-        let claimed = hits.filter_map(|(sentence, source)| {
-            Some((sentence, self.entries[source as usize].claim?))
+    fn claim(&self, hits: &mut dyn Iterator<Item = (u32, Hit)>) -> Option<Claim> {
+        let claimed = hits.filter_map(|(sentence, hit)| {
+            Some((sentence, self.entries[hit.source as usize].claim?))
         });
         let claimed: Vec<(u32, Claim)> = claimed.collect();
         let of_sentence =

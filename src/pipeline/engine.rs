@@ -81,8 +81,7 @@ impl Engine for Local {
         let mut all = Scored::default();
         let partitions: Vec<usize> = (0..PARTITIONS).collect();
         for wave in partitions.chunks(self.partitions_at_once(scoring.kb.size() as u64)) {
-            let score =
-                |&partition: &usize| self.load(partition).map(|batches| scoring.score(batches));
+            let score = |&partition: &usize| Ok::<_, Error>(scoring.score(self.load(partition)?)?);
             in_order(wave.par_iter().with_max_len(1).map(score))?
                 .into_iter()
                 .for_each(|scored| all.add(scored));

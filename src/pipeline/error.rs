@@ -3,6 +3,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::align::{Diagnosis, Skipped};
+use crate::encoder::EncoderError;
 use crate::input::InputError;
 use crate::link::tagger::TaggerError;
 use crate::model::ModelError;
@@ -24,6 +25,8 @@ pub enum Error {
     Verdicts(#[from] LogError),
     #[error(transparent)]
     Tagger(#[from] TaggerError),
+    #[error(transparent)]
+    Encoder(#[from] EncoderError),
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]

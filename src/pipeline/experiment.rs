@@ -89,7 +89,8 @@ impl<'a> Experiment<'a> {
                 progress.step(name, 0);
                 let feedback = self.job.feedback(&targets);
                 let material = self.sample.material(kb, rules, &feedback);
-                let (model, training) = model::train(material, targets, settings, &Silent);
+                let (model, training) =
+                    model::train(material, targets, settings, self.job.workspace, &Silent)?;
                 return Ok(held_out_trial(&model, &training, material, self.measuring));
             }
             Design::Split(split) => {
@@ -148,8 +149,8 @@ impl<'a> Experiment<'a> {
         let (phrase_bags, feedback) = (&Bags::group(Vec::new()), &self.job.feedback(&targets));
         let material =
             Material { bags: training, sampled: training.len(), phrase_bags, kb, rules, feedback };
-        let (model, _) = model::train(material, targets, settings, &Silent);
-        let judge = Judge::new(&model, kb);
+        let (model, _) = model::train(material, targets, settings, self.job.workspace, &Silent)?;
+        let judge = Judge::new(&model, kb).prepared_for(test.iter())?;
         let extract = |hearing: &mut Hearing, bag: usize| {
             let mut facts = Vec::new();
             judge.extract(test.get(bag), Selection::Blind, hearing, &mut facts);
@@ -167,6 +168,7 @@ impl<'a> Experiment<'a> {
         let mut extractors = settings.extractors.clone();
         extractors
             .retain(|&own| own != ExtractorKind::Rules || !rules.asserted_relations().is_empty());
+        extractors.extend(settings.neural.as_ref().map(|_| ExtractorKind::Neural));
         let is_in_use = |group: &&FeatureGroup| match group {
             _ if settings.without_features.contains(group) => false,
             FeatureGroup::Hints => true,
@@ -184,6 +186,7 @@ impl<'a> Experiment<'a> {
         let without_extractor = |&kind: &ExtractorKind| {
             let mut settings = settings.clone();
             settings.extractors.retain(|&own| own != kind);
+            settings.neural.take_if(|_| kind.is_statistical());
             let rules =
                 if kind == ExtractorKind::Rules { rules.clone().vetoes() } else { rules.clone() };
             Ablated { name: kind.to_string(), is_extractor: true, settings, rules }

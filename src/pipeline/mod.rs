@@ -29,6 +29,8 @@ pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};
 pub use test_set::{Predictor, TestSet};
 
+use std::path::Path;
+
 use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
 use crate::base::{Progress, Silent};
 use crate::corpus::LeftOut;
@@ -50,6 +52,8 @@ pub struct Job<'a> {
     pub inputs: &'a Inputs,
     pub engine: &'a dyn Engine,
     pub memory: Memory,
+    /// Where an encoder keeps its encodings and checkpoints.
+    pub workspace: Option<&'a Path>,
     pub progress: &'a dyn Progress,
 }
 
@@ -144,7 +148,8 @@ impl Job<'_> {
         }
         let feedback = self.feedback(&targets);
         let material = sample.material(kb, rules, &feedback);
-        let (model, training) = model::train(material, targets, settings, self.progress);
+        let (model, training) =
+            model::train(material, targets, settings, self.workspace, self.progress)?;
         self.progress.step("Evaluating", 0);
         let trial = held_out_trial(&model, &training, material, Measuring::of_run(settings));
         let inputs = self.inputs.file_reports();
@@ -163,6 +168,9 @@ impl Job<'_> {
         earlier: &BagStates,
         log: &Log,
     ) -> Result<Scored, Error> {
+        if let Some(folder) = self.workspace {
+            model.panel.caches().try_for_each(|own| own.keep_in(folder))?;
+        }
         self.progress.step("Scoring pairs", PARTITIONS as u64);
         let mut scored = self
             .engine

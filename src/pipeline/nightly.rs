@@ -204,7 +204,12 @@ impl Plan<'_> {
         });
         let unscored = BagStates::default();
         let earlier = if same_scorer { old_states } else { &unscored };
-        job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts)
+        let scored = job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts)?;
+        // A kept model passes over bags whose encodings the next training needs.
+        if self.kept().is_none() {
+            model.panel.caches().try_for_each(|own| own.sweep())?;
+        }
+        Ok(scored)
     }
 
     /// Stores a run, and makes it the current one unless there is an objection.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::align::{Bag, Bags, Tally};
 use crate::corpus::Batch;
+use crate::encoder::EncoderError;
 use crate::extract::{Fact, Hearing, Judge, Selection};
 use crate::history::{BagState, BagStates};
 use crate::kb::Kb;
@@ -31,9 +32,12 @@ pub struct Scored {
 impl Scoring<'_> {
     /// Passes over the bags that gave nothing before and have not changed. Those that gave a fact
     /// are scored again, since their evidence may have moved to another line.
-    pub fn score(&self, batches: Vec<Batch>) -> Scored {
+    pub fn score(&self, batches: Vec<Batch>) -> Result<Scored, EncoderError> {
         let bags = Bags::group(batches);
-        let (judge, mut hearing) = (Judge::new(self.model, self.kb), Hearing::default());
+        let wanted =
+            bags.iter().filter(|&own| !self.earlier.gave_nothing(BagState::of(own, self.kb)));
+        let (judge, mut hearing) =
+            (Judge::new(self.model, self.kb).prepared_for(wanted)?, Hearing::default());
         let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
         let mut sentences = Batch::default();
         for bag in bags.iter() {
@@ -49,7 +53,7 @@ impl Scoring<'_> {
             scored.states.0.push(state);
         }
         scored.sentences.extend(Some(sentences).filter(|own| !own.keys().is_empty()));
-        scored
+        Ok(scored)
     }
 }
 

@@ -97,8 +97,9 @@ pub struct Conflicts {
 #[serde(default)]
 pub struct RelationReport {
     pub relation: String,
-    /// False if only a rule or an inverse gives it.
+    /// False if only a rule, a question or an inverse gives it.
     pub learned: bool,
+    pub question: Option<String>,
     pub symmetric: bool,
     pub one_object: bool,
     pub inverse: Option<String>,
@@ -126,7 +127,10 @@ impl RelationReport {
         let Target { relation, symmetric, one_object, inverse, .. } =
             model.targets.all[index].clone();
         let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
-        let described = Self { relation, symmetric, one_object, inverse, ..Self::default() };
+        let question =
+            model.panel.questions.as_ref().and_then(|own| own.of(index as u16)).map(String::from);
+        let described =
+            Self { relation, question, symmetric, one_object, inverse, ..Self::default() };
         let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned)
         else {
             return described;

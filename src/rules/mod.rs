@@ -160,8 +160,8 @@ impl Extractor for RuleExtractor {
         format!("rule {}", self.rules.0[source as usize].name)
     }
 
-    fn claim(&self, hits: &mut dyn Iterator<Item = (u32, u32)>) -> Option<Claim> {
-        let claims = hits.filter_map(|(_, source)| self.claims[source as usize]);
+    fn claim(&self, hits: &mut dyn Iterator<Item = (u32, Hit)>) -> Option<Claim> {
+        let claims = hits.filter_map(|(_, hit)| self.claims[hit.source as usize]);
         claims.max_by(|a, b| a.confidence.total_cmp(&b.confidence))
     }
 }

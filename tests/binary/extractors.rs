@@ -83,3 +83,12 @@ fn the_choice_of_extractors_is_checked() {
     scratch.fails(&format!("{RUN} --extractors neural"), 2, &["classifier, patterns, rules"]);
     scratch.fails(&format!("{RUN} --extractors rules"), 2, &["--rules"]);
 }
+
+#[cfg(not(feature = "neural"))]
+#[test]
+fn a_build_without_encoders_says_how_to_get_them() {
+    let scratch = World::new().scratch();
+    for flag in ["--neural", "--neural-tagger"] {
+        scratch.fails(&format!("{RUN} {flag} some/model"), 1, &["some/model", "--features neural"]);
+    }
+}

@@ -17,6 +17,8 @@ mod kb_tables;
 mod learning;
 mod linking;
 mod models;
+#[cfg(feature = "neural")]
+mod neural;
 mod nightly;
 mod pages;
 mod patterns;

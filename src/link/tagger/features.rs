@@ -8,9 +8,14 @@ use super::clusters::Clusters;
 use super::crf::Item;
 use super::tags::Found;
 use crate::base::hash::{self, mix};
-use crate::link::gazetteer::Case;
-use crate::link::names::{capitalised_runs, is_impersonal, is_title, key_of, looks_personal};
-use crate::text::{Shape, Token, word_hash};
+use crate::base::readable;
+use crate::link::gazetteer::{Case, Gazetteer};
+use crate::link::names::{
+    capitalised_runs, is_impersonal, is_title, key_of, looks_personal, unqualified,
+};
+use crate::text::{Shape, Token, tokens, word_hash};
+
+const MAX_CLASSES: usize = 40;
 
 /// A feature's key, from its name and its parts.
 macro_rules! key {
@@ -33,6 +38,27 @@ fn name_keys(name: &[Token]) -> [u64; 3] {
 }
 
 impl Votes {
+    /// The names of the entities vote for their classes, which teaches first names and words such as "College".
+    pub fn of_classes(gazetteer: &Gazetteer) -> Self {
+        let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
+        gazetteer
+            .entities
+            .iter()
+            .filter(|own| !own.class.is_empty())
+            .for_each(|own| *sizes.entry(&own.class).or_default() += 1);
+        let mut classes: Vec<&str> = sizes.keys().copied().collect();
+        classes.sort_unstable_by_key(|own| (std::cmp::Reverse(sizes[own]), *own));
+        classes.truncate(MAX_CLASSES);
+        let mut votes = Self::default();
+        for entity in &gazetteer.entities {
+            let name: Vec<Token> = tokens(unqualified(&readable(&entity.id)).0).collect();
+            let class =
+                classes.iter().position(|own| *own == entity.class).filter(|_| !name.is_empty());
+            votes.add(&name, class.map(|own| (0..name.len(), own)).as_slice());
+        }
+        votes
+    }
+
     pub fn add(&mut self, tokens: &[Token], names: &[Found]) {
         for (span, kind) in names {
             let name = &tokens[span.clone()];
@@ -59,8 +85,8 @@ impl Votes {
 pub struct Features<'a> {
     pub lexicon: &'a Lexicon,
     pub clusters: &'a Clusters,
-    /// Over the unlabelled text, and over the document at hand.
-    pub votes: [&'a Votes; 2],
+    /// Over the unlabelled text, over the document at hand, and by the gazetteer's classes.
+    pub votes: [&'a Votes; 3],
 }
 
 /// Such as Xx for "Ada" and X9 for "B52".

@@ -18,6 +18,24 @@ pub struct Span {
     pub kind: String,
 }
 
+impl Span {
+    /// Some names with the next word's tag, in BIO, IOB1 or BIOES.
+    pub(super) fn extended(mut names: Vec<Self>, tokens: Range<usize>, tag: &str) -> Vec<Self> {
+        match (tag.split_once('-'), names.last_mut()) {
+            (Some(("I" | "E" | "L", kind)), Some(last))
+                if last.tokens.end == tokens.start && last.kind == kind =>
+            {
+                last.tokens.end = tokens.end
+            }
+            (Some((_, kind)), _) if !tokens.is_empty() => {
+                names.push(Self { tokens, kind: kind.into() })
+            }
+            _ => {}
+        }
+        names
+    }
+}
+
 pub struct Sentence {
     pub text: String,
     pub tokens: Vec<Token>,
@@ -36,17 +54,7 @@ impl Sentence {
             let (start, first) = (own.text.len(), own.tokens.len());
             own.text.extend([word, " "]);
             own.tokens.extend(tokens_in(&own.text, start..own.text.len()));
-            let Some((prefix, kind)) = tag.split_once('-') else { continue };
-            match own.names.last_mut() {
-                Some(last)
-                    if last.tokens.end == first
-                        && last.kind == kind
-                        && ["I", "E", "L"].contains(&prefix) =>
-                {
-                    last.tokens.end = own.tokens.len()
-                }
-                _ => own.names.push(Span { tokens: first..own.tokens.len(), kind: kind.into() }),
-            }
+            own.names = Span::extended(own.names, first..own.tokens.len(), tag);
         }
         own
     }

@@ -7,6 +7,7 @@ mod clusters;
 mod crf;
 mod features;
 mod labelled;
+mod pretrained;
 mod score;
 mod tags;
 
@@ -16,10 +17,13 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use labelled::{Labelled, Span};
+pub use pretrained::NeuralTagger;
 pub use score::{SpanScore, TagScores};
 
 use super::gazetteer::Gazetteer;
 use super::{Tokens, WordStats};
+use crate::base::hash;
+use crate::encoder::EncoderError;
 use crate::input::InputError;
 use crate::text::{Token, split_sentences, tokens_in};
 use clusters::Clusters;
@@ -39,6 +43,8 @@ const MAX_SENTENCE_TOKENS: usize = 200;
 pub enum TaggerError {
     #[error(transparent)]
     Input(#[from] InputError),
+    #[error(transparent)]
+    Encoder(#[from] EncoderError),
     #[error("{0} marks no names to train a tagger on")]
     NoNames(String),
     #[error("the names to train the tagger on are of {0} types, and the limit is {MAX_KINDS}")]
@@ -53,10 +59,17 @@ pub struct Lexicon {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Tagger {
+pub enum Tagger {
+    Trained(Box<Trained>),
+    Pretrained(NeuralTagger),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trained {
     kinds: Vec<String>,
     clusters: Clusters,
     votes: Votes,
+    listed: Votes,
     first: Crf,
     second: Crf,
 }
@@ -101,7 +114,7 @@ fn votes_of(sentences: &[Words], names: &[Vec<Found>]) -> Votes {
     votes
 }
 
-impl Tagger {
+impl Trained {
     pub(super) fn train(
         labelled: &Labelled,
         texts: &[String],
@@ -120,7 +133,8 @@ impl Tagger {
             .collect();
         let (clusters, none, documents) =
             (Clusters::of(&all), Votes::default(), documents(labelled));
-        let plain = || Features { lexicon, clusters: &clusters, votes: [&none; 2] };
+        let listed = Votes::of_classes(&lexicon.gazetteer);
+        let plain = || Features { lexicon, clusters: &clusters, votes: [&none, &none, &listed] };
         // The votes on a training document come from a tagger that has not seen it, as they will later.
         let train_without = |half: usize| {
             let others = documents
@@ -155,7 +169,8 @@ impl Tagger {
         for (tokens, names) in fitting.par_iter().map(read).collect::<Vec<_>>() {
             tokens.iter().zip(&names).for_each(|(tokens, names)| votes.add(tokens, names));
         }
-        let informed = |within| Features { lexicon, clusters: &clusters, votes: [&votes, within] };
+        let informed =
+            |within| Features { lexicon, clusters: &clusters, votes: [&votes, within, &listed] };
         let second = train(
             &kinds,
             documents
@@ -163,22 +178,35 @@ impl Tagger {
                 .zip(&within)
                 .flat_map(|(own, within)| own.iter().map(move |own| (own, informed(within)))),
         );
-        Ok(Self { kinds, clusters, votes, first, second })
+        Ok(Self { kinds, clusters, votes, listed, first, second })
     }
 
     fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
-        let (clusters, none) = (&self.clusters, Votes::default());
+        let (clusters, listed, none) = (&self.clusters, &self.listed, Votes::default());
         let within = votes_of(
             sentences,
-            &tag(&self.first, sentences, &Features { lexicon, clusters, votes: [&none; 2] }),
+            &tag(
+                &self.first,
+                sentences,
+                &Features { lexicon, clusters, votes: [&none, &none, listed] },
+            ),
         );
         let found = tag(
             &self.second,
             sentences,
-            &Features { lexicon, clusters, votes: [&self.votes, &within] },
+            &Features { lexicon, clusters, votes: [&self.votes, &within, listed] },
         );
         let named = |(tokens, kind): Found| Span { tokens, kind: self.kinds[kind].clone() };
         found.into_iter().map(|own| own.into_iter().map(named).collect()).collect()
+    }
+}
+
+impl Tagger {
+    fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
+        match self {
+            Self::Trained(own) => own.tag(sentences, lexicon),
+            Self::Pretrained(own) => own.tag(sentences),
+        }
     }
 
     pub(super) fn tag_labelled(&self, labelled: &Labelled, lexicon: &Lexicon) -> Vec<Vec<Span>> {
@@ -199,6 +227,9 @@ impl Tagger {
     }
 
     pub(super) fn digest(&self) -> u64 {
-        self.second.digest()
+        match self {
+            Self::Trained(own) => own.second.digest(),
+            Self::Pretrained(own) => hash::text(&format!("{:?}", own.model)),
+        }
     }
 }

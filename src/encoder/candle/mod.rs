@@ -1,0 +1,36 @@
+//! The encoders, on candle.
+
+mod adam;
+mod answers;
+mod bert;
+mod files;
+mod gelu;
+mod head;
+mod hub;
+mod names;
+mod pairs;
+mod store;
+mod training;
+mod window;
+
+pub use answers::Answers;
+pub use names::Names;
+pub use pairs::Pairs;
+
+use super::{EncoderError, Result, Task};
+
+pub fn digest_of(name: &str, task: Task) -> Result<String> {
+    Ok(files::Loaded::named(name, task)?.digest)
+}
+
+impl From<candle_core::Error> for EncoderError {
+    fn from(error: candle_core::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<tokenizers::Error> for EncoderError {
+    fn from(error: tokenizers::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
