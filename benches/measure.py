@@ -14,9 +14,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from at_scale import nightly, scale, wikilinks
+from encoders import inference, neural, questions
 from evaluation import ablation, learners, report, splits
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
-from neural import inference, neural, questions
 from reading import linking, reading, tagging
 from seeding import seeds
 from serving import serve

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::Failure;
 use super::settings::flag;
+use super::terminal::tell;
 use crate::align::Schema;
 use crate::encoder::{Pretrained, Task, Tuning};
 use crate::neural::{DEFAULT_BUDGET, NeuralSettings, QuestionSettings};
@@ -61,8 +62,10 @@ pub struct NeuralFile {
 /// A folder is stored by its whole path, so that a model can be used from anywhere.
 pub fn find(name: &str, task: Task) -> Result<Pretrained, Failure> {
     let folder = Path::new(name).canonicalize().ok().filter(|own| own.is_dir());
-    Pretrained::find(folder.as_deref().and_then(Path::to_str).unwrap_or(name), task)
-        .map_err(|error| Failure::Other(error.to_string()))
+    Pretrained::find(folder.as_deref().and_then(Path::to_str).unwrap_or(name), task, &|| {
+        tell(&format!("Downloading the model {name}"))
+    })
+    .map_err(|error| Failure::Other(error.to_string()))
 }
 
 impl NeuralFile {

@@ -169,10 +169,7 @@ impl Settings {
             .map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
         if !training.extractors.contains(&ExtractorKind::Rules) {
             return Ok(rules.vetoes());
-        } else if training.extractors.len() == 1
-            && rules.asserted_relations().is_empty()
-            && training.questions.is_none()
-        {
+        } else if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
             return Err(Failure::Usage(
                 "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
             ));

@@ -146,10 +146,11 @@ macro_rules! if_built {
 
 impl Pretrained {
     /// Downloads it if need be, and checks that it can do the task.
-    pub fn find(name: &str, task: Task) -> Result<Self> {
+    pub fn find(name: &str, task: Task, announce_download: &dyn Fn()) -> Result<Self> {
         if_built!(
             name,
-            candle::digest_of(name, task).map(|digest| Self { name: name.into(), digest })
+            candle::digest_of(name, task, announce_download)
+                .map(|digest| Self { name: name.into(), digest })
         )
     }
 

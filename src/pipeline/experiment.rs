@@ -191,9 +191,10 @@ impl<'a> Experiment<'a> {
                 if kind == ExtractorKind::Rules { rules.clone().vetoes() } else { rules.clone() };
             Ablated { name: kind.to_string(), is_extractor: true, settings, rules }
         };
+        let leaves_another = |kind: &&ExtractorKind| {
+            extractors.iter().any(|own| own != *kind && *own != ExtractorKind::Neural)
+        };
         let groups = FeatureGroup::value_variants().iter().filter(is_in_use).map(without_group);
-        groups
-            .chain(extractors.iter().filter(|_| extractors.len() > 1).map(without_extractor))
-            .collect()
+        groups.chain(extractors.iter().filter(leaves_another).map(without_extractor)).collect()
     }
 }

@@ -191,7 +191,7 @@ fn a_model_is_downloaded_once_into_the_standard_cache() {
                 .map_while(Result::ok)
                 .take_while(|own| !own.is_empty())
                 .collect();
-            let is_let_in = head[0].starts_with("GET /org/tiny/resolve/")
+            let is_let_in = head[0].contains(" /org/tiny/resolve/")
                 && head.iter().any(|own| own.ends_with("Bearer secret"));
             let body = std::fs::read(
                 folder.join(head[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap()),
@@ -200,7 +200,7 @@ fn a_model_is_downloaded_once_into_the_standard_cache() {
             .filter(|_| is_let_in);
             let (status, body) = body.map_or((404, Vec::new()), |own| (200, own));
             write!(stream, "HTTP/1.1 {status} X\r\nX-Repo-Commit: abc123\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
-            let _ = stream.write_all(&body);
+            let _ = stream.write_all(if head[0].starts_with("GET") { &body } else { &[] });
         }
     });
     let train = |name: &str, offline: &str| {

@@ -151,7 +151,7 @@ mod tests {
         let expected: Vec<(String, Vec<u32>, Vec<[f32; 2]>)> =
             serde_json::from_str(include_str!("../../../tests/encoder_reference.json")).unwrap();
         let Loaded { bert, tokenizer, .. } =
-            Loaded::named("sentence-transformers/all-MiniLM-L6-v2", Task::Pairs).unwrap();
+            Loaded::named("sentence-transformers/all-MiniLM-L6-v2", Task::Pairs, &|| ()).unwrap();
         let tokens = |text: &str| super::Tokens {
             ids: tokenizer.encode(text, true).unwrap().get_ids().into(),
             second: 0,

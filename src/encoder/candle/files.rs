@@ -59,14 +59,14 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn named(name: &str, task: Task) -> Result<Self> {
+    pub fn named(name: &str, task: Task, announce: &dyn Fn()) -> Result<Self> {
         let unusable = |cause| EncoderError::Unusable { name: name.into(), cause };
-        Self::read(&hub::folder_of(name).map_err(unusable)?, task).map_err(unusable)
+        Self::read(&hub::folder_of(name, announce).map_err(unusable)?, task).map_err(unusable)
     }
 
     pub fn of(model: &Pretrained, task: Task) -> Result<Self> {
         let cause = "its files have changed since the training; train again".into();
-        Some(Self::named(&model.name, task)?)
+        Some(Self::named(&model.name, task, &|| ())?)
             .filter(|own| own.digest == model.digest)
             .ok_or(EncoderError::Unusable { name: model.name.clone(), cause })
     }

@@ -7,7 +7,10 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, http::Response};
+use ureq::{
+    Agent, Body,
+    http::{Method, Request, Response},
+};
 
 use crate::base::files::write_atomically;
 
@@ -32,7 +35,7 @@ fn is_whole(folder: &Path) -> bool {
 }
 
 /// A model that is in the cache is taken as it is, so that a night's run needs no network.
-pub fn folder_of(name: &str) -> Result<PathBuf, String> {
+pub fn folder_of(name: &str, announce: &dyn Fn()) -> Result<PathBuf, String> {
     let is_part = |own: &str| {
         own.starts_with(char::is_alphanumeric)
             && own.bytes().all(|own| own.is_ascii_alphanumeric() || b"-_.".contains(&own))
@@ -60,7 +63,10 @@ pub fn folder_of(name: &str) -> Result<PathBuf, String> {
             "it is no folder and is not in {}, and HF_HUB_OFFLINE is set",
             cache.display()
         )),
-        _ => download(name, &repository),
+        _ => {
+            announce();
+            download(name, &repository)
+        }
     }
 }
 
@@ -81,16 +87,14 @@ fn download(name: &str, repository: &Path) -> Result<PathBuf, String> {
         .redirect_auth_headers(ureq::config::RedirectAuthHeaders::SameHost)
         .build()
         .into();
-    let get = |revision: &str, file: &str| {
-        let request = agent
-            .get(format!("{}/{name}/resolve/{revision}/{file}", endpoint.trim_end_matches('/')));
-        match token
-            .iter()
-            .fold(request, |own, token| {
-                own.header("Authorization", format!("Bearer {}", token.trim()))
-            })
-            .call()
-        {
+    let ask = |method: Method, revision: &str, file: &str| {
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}/{name}/resolve/{revision}/{file}", endpoint.trim_end_matches('/')));
+        let request = token.iter().fold(request, |own, token| {
+            own.header("Authorization", format!("Bearer {}", token.trim()))
+        });
+        match request.body(()).map_err(ureq::Error::from).and_then(|own| agent.run(own)) {
             Ok(response) => Ok(Some(response)),
             Err(ureq::Error::StatusCode(401 | 403 | 404)) => Ok(None),
             Err(error) => {
@@ -98,15 +102,14 @@ fn download(name: &str, repository: &Path) -> Result<PathBuf, String> {
             }
         }
     };
-    let config = get("main", CONFIG)?.ok_or(format!(
+    let config = ask(Method::HEAD, "main", CONFIG)?.ok_or(format!(
         "it is no folder, and {endpoint} has no such model, or wants HF_TOKEN for it"
     ))?;
     let commit = config.headers().get("x-repo-commit").and_then(|own| own.to_str().ok());
     let commit = commit
         .filter(|own| !own.is_empty() && own.bytes().all(|own| own.is_ascii_hexdigit()))
-        .unwrap_or("main")
-        .to_owned();
-    let folder = repository.join("snapshots").join(&commit);
+        .unwrap_or("main");
+    let folder = repository.join("snapshots").join(commit);
     let write = |path: PathBuf, mut content: &mut dyn io::Read| {
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
@@ -118,9 +121,11 @@ fn download(name: &str, repository: &Path) -> Result<PathBuf, String> {
     };
     let fetch = |file: &str| match folder.join(file).is_file() {
         true => Ok(true),
-        false => get(&commit, file)?.map_or(Ok(false), |own| save(file, own).map(|()| true)),
+        false => {
+            ask(Method::GET, commit, file)?.map_or(Ok(false), |own| save(file, own).map(|()| true))
+        }
     };
-    save(CONFIG, config)?;
+    fetch(CONFIG)?;
     if !fetch(TOKENIZER)? {
         VOCABULARY.into_iter().try_for_each(|own| fetch(own).map(drop))?;
     }

@@ -19,8 +19,8 @@ pub use pairs::Pairs;
 
 use super::{EncoderError, Result, Task};
 
-pub fn digest_of(name: &str, task: Task) -> Result<String> {
-    Ok(files::Loaded::named(name, task)?.digest)
+pub fn digest_of(name: &str, task: Task, announce: &dyn Fn()) -> Result<String> {
+    Ok(files::Loaded::named(name, task, announce)?.digest)
 }
 
 impl From<candle_core::Error> for EncoderError {

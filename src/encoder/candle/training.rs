@@ -283,8 +283,8 @@ mod tests {
 
     #[test]
     fn every_trainable_tensor_gets_a_gradient() {
-        let model =
-            Pretrained::find("sentence-transformers/all-MiniLM-L6-v2", Task::Pairs).unwrap();
+        let model = Pretrained::find("sentence-transformers/all-MiniLM-L6-v2", Task::Pairs, &|| ())
+            .unwrap();
         let pairs =
             Pairs::open(&model, Tuning { layers: usize::MAX, masks: false, epochs: None }).unwrap();
         let texts = [" founded ", " left "]
