@@ -9,6 +9,7 @@ mod ragged;
 mod sheets;
 mod sieve;
 mod spelling;
+pub mod versioned;
 
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use progress::{Progress, Silent};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Failure;
-use super::args::{AblateArgs, AblateFormat};
+use super::args::{AblateArgs, TableOrJson};
 use super::progress::Reporter;
 use super::scoring::Bench;
 use super::settings::Settings;
@@ -46,18 +46,18 @@ pub fn ablate(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let AblateArgs { inputs, rules, measure, training, format } = args;
+    let AblateArgs { inputs, guidance, measure, training, format } = args;
     let bench = Bench { inputs, measure, training, settings, progress };
     let measuring = bench.measuring(None)?;
     let ablation =
-        bench.experiment(settings, rules, measuring, |experiment, settings, rules| {
+        bench.experiment(settings, guidance, measuring, |experiment, settings, guidance| {
             let (whole, mut parts) =
-                (experiment.run("Training with everything", settings, rules)?, Vec::new());
-            for own in experiment.ablations(settings, rules) {
+                (experiment.run("Training with everything", settings, guidance)?, Vec::new());
+            for own in experiment.ablations(settings, guidance) {
                 let trial = experiment.run(
                     &format!("Training without {}", own.name),
                     &own.settings,
-                    &own.rules,
+                    &own.guidance,
                 )?;
                 let comparison = Comparison::of([&trial.decisions, &whole.decisions], measuring);
                 parts.extend(comparison.map(|found| found.macro_average).map(|step| Loss {
@@ -80,8 +80,8 @@ pub fn ablate(
             })
         })?;
     Ok(match format {
-        AblateFormat::Table => ablation.write(out),
-        AblateFormat::Json => write_json(&ablation, out),
+        TableOrJson::Table => ablation.write(out),
+        TableOrJson::Json => write_json(&ablation, out),
     }?)
 }
 

@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::guidance::GuidanceArgs;
+use super::lexicon::LexiconArgs;
 use super::neural::NeuralArgs;
+use super::screen::ScreenCommand;
 use crate::classifier::{Learner, Penalty};
 use crate::evaluate::Split;
 use crate::extractor::ExtractorKind;
@@ -53,7 +56,7 @@ pub enum Command {
         #[command(flatten)]
         inputs: InputArgs,
         #[command(flatten)]
-        rules: RuleArgs,
+        guidance: GuidanceArgs,
         /// The file to write
         #[arg(long, value_name = "PATH")]
         model: PathBuf,
@@ -81,6 +84,11 @@ pub enum Command {
     Convert(ConvertArgs),
     /// Train the name tagger, and score it on a CoNLL file
     Tag(TagArgs),
+    /// Grow a lexicon of positive and negative words from a few seeds, and print it as TSV
+    Lexicon(LexiconArgs),
+    /// Train, evaluate or apply a classifier of sentences, such as subjective or ironic
+    #[command(subcommand)]
+    Screen(ScreenCommand),
     /// Show why a fact is or is not published: its sentences, each extractor's part, the threshold
     Explain(ExplainArgs),
     /// Find all faults in the settings, the rules and the data, without training
@@ -91,6 +99,9 @@ pub enum Command {
         output: OutputArgs,
         #[arg(long, default_value = "tsv", ignore_case = true)]
         format: ExportFormat,
+        /// Print the opinions in place of the facts
+        #[arg(long)]
+        opinions: bool,
     },
     /// Answer a SPARQL query over the published run
     Query(QueryArgs),
@@ -127,7 +138,7 @@ pub struct RunArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub rules: RuleArgs,
+    pub guidance: GuidanceArgs,
     #[command(flatten)]
     pub output: OutputArgs,
     /// Skip training, and rescore only the pairs that changed
@@ -253,10 +264,10 @@ pub struct VerdictsArgs {
 #[derive(Args)]
 pub struct EvaluateArgs {
     /// A model to apply to --corpus
-    #[arg(long, value_name = "PATH", group = "system", conflicts_with = "rules")]
+    #[arg(long, value_name = "PATH", group = "system", conflicts_with_all = ["rules", "opinions", "lexicon"])]
     pub model: Option<PathBuf>,
     /// A table of triples with a probability or a decision each, as `extract` prints it
-    #[arg(long, value_name = "FILE", group = "system", conflicts_with = "rules")]
+    #[arg(long, value_name = "FILE", group = "system", conflicts_with_all = ["rules", "opinions", "lexicon"])]
     pub predictions: Option<PathBuf>,
     /// The true facts. Those of --kb are then left out, as known before [default: --kb is the truth]
     #[arg(long, value_name = "PATH", num_args = 1.., requires = "system")]
@@ -264,7 +275,7 @@ pub struct EvaluateArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub rules: RuleArgs,
+    pub guidance: GuidanceArgs,
     #[arg(long, default_value = "table", ignore_case = true)]
     pub format: EvaluateFormat,
     #[command(flatten)]
@@ -298,9 +309,9 @@ pub struct AblateArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub rules: RuleArgs,
+    pub guidance: GuidanceArgs,
     #[arg(long, default_value = "table", ignore_case = true)]
-    pub format: AblateFormat,
+    pub format: TableOrJson,
     #[command(flatten)]
     pub measure: MeasureArgs,
     #[command(flatten)]
@@ -342,7 +353,7 @@ pub enum CompareFormat {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum AblateFormat {
+pub enum TableOrJson {
     Table,
     Json,
 }
@@ -370,14 +381,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub rules: RuleArgs,
-}
-
-#[derive(Args, Default)]
-pub struct RuleArgs {
-    /// A TOML file of hand rules, or a folder of them
-    #[arg(long, value_name = "PATH", num_args = 1..)]
-    pub rules: Vec<PathBuf>,
+    pub guidance: GuidanceArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -24,11 +24,18 @@ pub fn check(
     let sentence = args.sentence.as_deref().map(Marked::parse).transpose();
     let sentence =
         sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
-    let (rules, of_rules) = settings.load_rules(args.rules);
+    let (guidance, of_rules) = settings.load_guidance(args.guidance)?;
+    let rules = &guidance.rules;
     faults.0.extend(of_rules.0);
     let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs)?);
     let has_data = !sources.kb.is_empty() || !sources.corpus.is_empty();
-    if rules.all().is_empty() && faults.0.is_empty() && (sentence.is_some() || !has_data) {
+    let has_more =
+        sentence.is_none() && (guidance.lexicon.is_some() || !guidance.screens.0.is_empty());
+    if rules.all().is_empty()
+        && !has_more
+        && faults.0.is_empty()
+        && (sentence.is_some() || !has_data)
+    {
         let flags = if sentence.is_some() { "--rules" } else { "--kb, --corpus or --rules" };
         return Err(Failure::Usage(format!("there is nothing to check; give {flags}")));
     }
@@ -46,12 +53,12 @@ pub fn check(
             Kb::default()
         };
         progress.finish();
-        try_sentence(&rules, &sentence, &kb, out)?;
+        try_sentence(rules, &sentence, &kb, out)?;
     } else if has_data {
         let checked = check_data(
             &sources,
             &settings.training(TrainingArgs::default())?,
-            &rules,
+            &guidance,
             memory,
             progress,
         )?;

@@ -9,10 +9,11 @@ use super::reading::{read, with_job};
 use super::settings::{Settings, flag};
 use super::terminal::tell;
 use super::{
-    Failure, ablate, changes, check, compare, convert, evaluate, explain, init, review, serve,
-    summary,
+    Failure, ablate, changes, check, compare, convert, evaluate, explain, init, lexicon, review,
+    screen, serve, summary,
 };
 use crate::base::Progress;
+use crate::base::versioned::Versioned;
 use crate::cluster::{self, Cluster};
 use crate::encoder;
 use crate::extract::write_tsv;
@@ -46,18 +47,22 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         // Under a driver, stdout carries the requests.
         Command::Run(args) if args.driven => run(args, settings, progress, &mut io::stderr()),
         Command::Run(args) => run(args, settings, progress, out),
-        Command::Train { inputs, rules, model: path, training } => {
+        Command::Train { inputs, guidance, model: path, training } => {
             let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
-            let (sources, rules) =
-                (settings.sources(inputs, true)?, settings.rules(rules, &training)?);
+            let guidance = settings.guidance(guidance, &training)?;
+            let sources = settings.sources(inputs, guidance.lexicon.is_none())?;
             Model::check_destination(&path)?;
             let folder = path.parent().unwrap_or(&path);
             let beside = PathBuf::from(format!("{}.tmp", path.display()));
             let workspace = settings.neural.cache.clone().unwrap_or(beside.clone());
-            let (model, report) =
-                with_job(&sources, &rules, (memory, Some(&workspace)), folder, progress, |job| {
-                    Ok(job.train(&training, &rules)?)
-                })?;
+            let (model, report) = with_job(
+                &sources,
+                &guidance,
+                (memory, Some(&workspace)),
+                folder,
+                progress,
+                |job| Ok(job.train(&training, &guidance)?),
+            )?;
             model.save(&path)?;
             if settings.neural.cache.is_none() && model.panel.caches().next().is_some() {
                 encoder::clear(&beside, false);
@@ -71,7 +76,7 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
             let model = Model::load(&model)?;
             let facts = with_job(
                 &sources,
-                &model.rules(),
+                &model.guidance(),
                 (memory, settings.neural.cache.as_deref()),
                 Path::new(""),
                 progress,
@@ -89,11 +94,16 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         Command::Ablate(args) => ablate::ablate(args, settings, progress, out),
         Command::Convert(args) => convert::convert(args, settings, progress, out),
         Command::Tag(args) => convert::tag(args, settings, progress, out),
+        Command::Lexicon(args) => lexicon::lexicon(args, settings, progress, out),
+        Command::Screen(command) => screen::screen(command, settings, progress, out),
         Command::Explain(args) => explain::explain(args, settings, progress, out),
         Command::Check(args) => check::check(args, settings, faults, progress, out),
-        Command::Export { output, format } => {
-            Ok(query::export(&StoredRun::current(&settings.output(output))?, format, out)?)
-        }
+        Command::Export { output, format, opinions } => Ok(query::export(
+            &StoredRun::current(&settings.output(output))?,
+            format,
+            opinions,
+            out,
+        )?),
         Command::Query(args) => super::query::query(args, settings, out),
         Command::Serve(args) => serve::serve(args, settings),
         Command::Review(args) => review::review(args, settings, out),
@@ -144,7 +154,7 @@ fn run(
 ) -> Result<(), Failure> {
     let training = settings.training(args.training)?;
     let nightly = Nightly {
-        rules: settings.rules(args.rules, &training)?,
+        guidance: settings.guidance(args.guidance, &training)?,
         settings: training,
         iris: settings.iris(args.base)?,
         keep_model: args.keep_model,
@@ -152,7 +162,7 @@ fn run(
         keep_runs: settings.keep_runs(args.keep_runs)?,
     };
     let (memory, output) = (settings.memory(&args.inputs), settings.output(args.output));
-    let sources = settings.sources(args.inputs, true)?;
+    let sources = settings.sources(args.inputs, nightly.guidance.lexicon.is_none())?;
     let writer = Writer::lock(&output)?;
     let mut files = sources.list()?;
     if !args.force {
@@ -170,7 +180,7 @@ fn run(
         &mut Local::new(memory)
     };
     let cache = Cache::open(&writer.cache_folder())?;
-    let inputs = &read(&files, &nightly.rules, engine, &cache, &output, progress)?;
+    let inputs = &read(&files, &nightly.guidance, engine, &cache, &output, progress)?;
     let own_workspace = output.join(".encoder");
     let workspace = settings.neural.cache.clone().unwrap_or(own_workspace.clone());
     let published =
@@ -180,7 +190,9 @@ fn run(
     }
     encoder::clear(
         &own_workspace,
-        nightly.settings.neural.is_some() || nightly.settings.questions.is_some(),
+        nightly.settings.neural.is_some()
+            || nightly.settings.questions.is_some()
+            || nightly.guidance.screens.caches().next().is_some(),
     );
     if let Err(error) = cache.sweep() {
         progress.warn(&error.to_string());
@@ -209,5 +221,6 @@ fn run(
     if reviewed.right + reviewed.wrong + reviewed.unsure > 0 {
         review::describe(reviewed, out)?;
     }
+    summary::opinions(&published.report, &output, out)?;
     Ok(summary::new_facts(&published.report, &output, out)?)
 }

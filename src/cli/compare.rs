@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Failure;
-use super::args::{CompareArgs, CompareFormat, RuleArgs};
+use super::args::{CompareArgs, CompareFormat};
+use super::guidance::GuidanceArgs;
 use super::progress::Reporter;
 use super::reading::with_job;
 use super::scoring::{Bench, one_file};
@@ -15,6 +16,7 @@ use super::settings::Settings;
 use super::summary::{p_value, signed_range};
 use super::terminal::{printable, write_json, write_table};
 use crate::base::Progress;
+use crate::base::versioned::FileError;
 use crate::evaluate::{Change, Comparison, Decisions, Difference, Disagreement, Measuring};
 use crate::model::{Model, ModelError};
 use crate::pipeline::Predictor;
@@ -117,7 +119,7 @@ impl System {
             return Ok(Self::Predictions(one_file(path)?.path));
         }
         match Model::load(path) {
-            Err(ModelError::NotAModel(path)) => Ok(Self::Predictions(path)),
+            Err(ModelError::File(FileError::OtherKind(_, path))) => Ok(Self::Predictions(path)),
             model => Ok(Self::Model(model?)),
         }
     }
@@ -144,10 +146,12 @@ impl System {
             }
             Self::Settings(settings) => bench.experiment(
                 settings,
-                RuleArgs::default(),
+                GuidanceArgs::default(),
                 measuring,
-                |own, settings, rules| {
-                    Ok(own.run(&format!("Training and testing {name}"), settings, rules)?.decisions)
+                |own, settings, guidance| {
+                    Ok(own
+                        .run(&format!("Training and testing {name}"), settings, guidance)?
+                        .decisions)
                 },
             ),
             Self::Model(_) | Self::Predictions(_) => unreachable!("these are judged on a test set"),
@@ -173,16 +177,16 @@ impl System {
             Self::Predictions(path) => test(Predictor::File(&one_file(path)?)),
             Self::Settings(settings) => {
                 let training = settings.training(bench.training.clone())?;
-                let rules = settings.rules(RuleArgs::default(), &training)?;
+                let guidance = settings.guidance(GuidanceArgs::default(), &training)?;
                 let (sources, memory) =
                     (settings.sources(Default::default(), true)?, settings.memory(&bench.inputs));
                 let (model, _) = with_job(
                     &sources,
-                    &rules,
+                    &guidance,
                     (memory, settings.neural.cache.as_deref()),
                     Path::new(""),
                     bench.progress,
-                    |job| Ok(job.train(&training, &rules)?),
+                    |job| Ok(job.train(&training, &guidance)?),
                 )?;
                 test(Predictor::Model(&model))
             }

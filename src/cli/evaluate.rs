@@ -21,7 +21,8 @@ pub fn evaluate(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let EvaluateArgs { model, predictions, gold, inputs, rules, measure, training, format } = args;
+    let EvaluateArgs { model, predictions, gold, inputs, guidance, measure, training, format } =
+        args;
     let bench = Bench { inputs, measure, training, settings, progress };
     let model = model.as_deref().map(Model::load).transpose()?;
     let file = predictions.as_deref().map(one_file).transpose()?;
@@ -37,9 +38,11 @@ pub fn evaluate(
             }
             bench.test(predictor, &gold, measuring)?
         }
-        None => bench.experiment(settings, rules, measuring, |experiment, settings, rules| {
-            Ok(experiment.run("Training and testing", settings, rules)?)
-        })?,
+        None => {
+            bench.experiment(settings, guidance, measuring, |experiment, settings, guidance| {
+                Ok(experiment.run("Training and testing", settings, guidance)?)
+            })?
+        }
     };
     let report = EvaluationReport::of(trial, measuring);
     report.warnings.iter().for_each(|warning| progress.warn(warning));

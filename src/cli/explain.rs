@@ -9,7 +9,7 @@ use super::settings::Settings;
 use super::terminal::printable;
 use crate::base::Progress;
 use crate::calibrate::Question;
-use crate::extract::{Basis, Evidence, Explanation, SentencePart};
+use crate::extract::{Basis, Evidence, Explanation, Opinion, SentencePart};
 use crate::extractor::{ExtractorKind, Reason};
 use crate::model::Model;
 use crate::pipeline::{self, Explained, Reading, Sources};
@@ -50,8 +50,10 @@ pub fn explain(
             }
         }
         let Recipe { kb_settings, link_settings, .. } = run.manifest.recipe.clone();
-        let (given, reading) =
-            (settings.sources(inputs, true)?, Reading { kb: kb_settings, link: link_settings });
+        let (given, reading) = (
+            settings.sources(inputs, !run.manifest.recipe.kb.is_empty())?,
+            Reading { kb: kb_settings, link: link_settings },
+        );
         let sources = Sources { reading, tagger: noted.tagger, ..given };
         let mut files = sources.list().map_err(|error| {
             Failure::Other(format!("{error}; explain reads the run's inputs again, so give --kb and --corpus if they have moved"))
@@ -88,6 +90,10 @@ impl Standing {
             .into_iter()
             .find(|own| own.triple() == triple)
             .map(|own| own.probability);
+        let is_it = |own: &Opinion| [own.relation(), &own.holder_id(), &own.target] == triple;
+        let as_opinion = run.opinions()?.into_iter().find(is_it);
+        let published_at =
+            published_at.or(as_opinion.map(|own| format!("{:.6}, as an opinion", own.probability)));
         let fact = run.candidates()?.into_iter().find(|own| own.triple() == triple);
         let conflict = fact.and_then(|own| own.conflict).map(|own| own.objection.to_string());
         Ok(Self { run: Some(run.manifest.number), published_at, conflict })

@@ -4,12 +4,14 @@ use std::io;
 use std::process::ExitCode;
 
 use super::terminal::tell;
+use crate::base::versioned::FileError;
 use crate::input::{Faults, InputError};
 use crate::model::ModelError;
 use crate::pipeline;
 use crate::publish::PublishError;
 use crate::query::QueryError;
 use crate::review::LogError;
+use crate::screen::ScreenError;
 use crate::serve::ServeError;
 use crate::shard::CacheError;
 
@@ -31,6 +33,10 @@ pub enum Failure {
     Cache(#[from] CacheError),
     #[error(transparent)]
     Model(#[from] ModelError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Screen(#[from] ScreenError),
     #[error(transparent)]
     Publish(#[from] PublishError),
     #[error(transparent)]

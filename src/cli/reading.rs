@@ -8,21 +8,21 @@ use super::terminal::tell;
 use crate::base::Progress;
 use crate::base::files::write_atomically;
 use crate::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
+use crate::model::Guidance;
 use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Sources};
-use crate::rules::Rules;
 use crate::shard::Cache;
 
 /// A job on this machine that leaves no cache behind.
 pub fn with_job<T>(
     sources: &Sources,
-    rules: &Rules,
+    guidance: &Guidance,
     (memory, workspace): (Memory, Option<&Path>),
     folder: &Path,
     progress: &Reporter,
     work: impl FnOnce(Job) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-    let inputs = &read(&sources.list()?, rules, engine, &cache, folder, progress)?;
+    let inputs = &read(&sources.list()?, guidance, engine, &cache, folder, progress)?;
     let result = work(Job { inputs, engine, memory, workspace, progress });
     progress.finish();
     result
@@ -31,13 +31,13 @@ pub fn with_job<T>(
 /// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
 pub fn read(
     files: &Files,
-    rules: &Rules,
+    guidance: &Guidance,
     engine: &mut dyn Engine,
     cache: &Cache,
     folder: &Path,
     progress: &Reporter,
 ) -> Result<Inputs, Failure> {
-    let inputs = Inputs::read(files, rules, engine, cache, progress);
+    let inputs = Inputs::read(files, guidance, engine, cache, progress);
     tell_of_rejects(
         &inputs.as_ref().map_or_else(rejected_in, Inputs::files),
         inputs.is_ok(),

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use super::args::{InputArgs, MeasureArgs, Protocol, RuleArgs, TrainingArgs};
+use super::args::{InputArgs, MeasureArgs, Protocol, TrainingArgs};
+use super::guidance::GuidanceArgs;
 use super::progress::Reporter;
 use super::reading::with_job;
 use super::settings::Settings;
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::evaluate::{Measuring, Trial};
 use crate::input::{InputFile, list_files};
+use crate::model::Guidance;
 use crate::model::TrainingSettings;
 use crate::pipeline::{Design, Experiment, Predictor, Sources, TestSet};
-use crate::rules::Rules;
 
 /// The flags that say what to measure on, and how.
 pub struct Bench<'a> {
@@ -55,21 +56,25 @@ impl Bench<'_> {
     pub fn experiment<T>(
         &self,
         settings: &Settings,
-        rules: RuleArgs,
+        guidance: GuidanceArgs,
         measuring: Measuring,
-        work: impl FnOnce(&Experiment, &TrainingSettings, &Rules) -> Result<T, Failure>,
+        work: impl FnOnce(&Experiment, &TrainingSettings, &Guidance) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let training = settings.training(self.training.clone())?;
-        let (sources, rules) =
-            (settings.sources(self.inputs.clone(), true)?, settings.rules(rules, &training)?);
+        let (sources, guidance) =
+            (settings.sources(self.inputs.clone(), true)?, settings.guidance(guidance, &training)?);
         with_job(
             &sources,
-            &rules,
+            &guidance,
             (settings.memory(&self.inputs), settings.neural.cache.as_deref()),
             Path::new(""),
             self.progress,
             |job| {
-                work(&Experiment::new(job, &training, self.design(), measuring)?, &training, &rules)
+                work(
+                    &Experiment::new(job, &training, self.design(), measuring)?,
+                    &training,
+                    &guidance,
+                )
             },
         )
     }
@@ -83,15 +88,15 @@ impl Bench<'_> {
         measuring: Measuring,
     ) -> Result<Trial, Failure> {
         let InputArgs { kb, corpus, .. } = self.inputs.clone();
-        let (sources, rules) = match predictor {
+        let (sources, guidance) = match predictor {
             Predictor::Model(model) => {
-                (self.settings.sources(self.inputs.clone(), false)?, model.rules())
+                (self.settings.sources(self.inputs.clone(), false)?, model.guidance())
             }
             Predictor::File(_) => {
                 let usual = self.settings.any_sources(self.inputs.clone())?;
                 (
                     Sources { kb: if gold.is_empty() { usual.kb } else { kb }, corpus, ..usual },
-                    Rules::default(),
+                    Guidance::default(),
                 )
             }
         };
@@ -101,7 +106,7 @@ impl Bench<'_> {
         let (gold, memory) = (&list_files(gold)?, self.settings.memory(&self.inputs));
         with_job(
             &sources,
-            &rules,
+            &guidance,
             (memory, self.settings.neural.cache.as_deref()),
             Path::new(""),
             self.progress,

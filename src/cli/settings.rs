@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 
-use super::args::{Cli, InputArgs, OutputArgs, RuleArgs, TrainingArgs};
+use super::args::{Cli, InputArgs, OutputArgs, TrainingArgs};
+use super::guidance::ScreenSetting;
 use super::neural::{self, NeuralFile};
 use super::{Failure, settings_file};
 use crate::align::Schema;
@@ -22,7 +23,6 @@ use crate::model::TrainingSettings;
 use crate::pipeline::{Memory, Reading, Sources};
 use crate::publish::vocabulary::STANDARD_PREFIXES;
 use crate::publish::{DEFAULT_BASE, Iris};
-use crate::rules::{self, Rules};
 
 pub const DEFAULT_FILE: &str = "factmill.toml";
 pub const DEFAULT_OUTPUT: &str = "output";
@@ -41,6 +41,9 @@ pub struct Settings {
     pub kb: Vec<PathBuf>,
     pub corpus: Vec<PathBuf>,
     pub rules: Vec<PathBuf>,
+    pub opinions: bool,
+    pub lexicon: Vec<PathBuf>,
+    pub screens: Vec<ScreenSetting>,
     pub output: Option<PathBuf>,
     pub verdicts: Option<PathBuf>,
     pub kb_columns: Option<ColumnOrder>,
@@ -157,26 +160,6 @@ impl Settings {
         }
     }
 
-    pub fn load_rules(&self, args: RuleArgs) -> (Rules, Faults) {
-        rules::load(&or(args.rules, &self.rules))
-    }
-
-    /// The rules that a training with these settings uses. Vetoes hold whatever the extractors.
-    pub fn rules(&self, args: RuleArgs, training: &TrainingSettings) -> Result<Rules, Failure> {
-        let (rules, faults) = self.load_rules(args);
-        let rules = faults
-            .or(rules)
-            .map_err(|faults| Failure::Other(format!("the rules have faults:\n{faults}")))?;
-        if !training.extractors.contains(&ExtractorKind::Rules) {
-            return Ok(rules.vetoes());
-        } else if training.extractors.len() == 1 && rules.asserted_relations().is_empty() {
-            return Err(Failure::Usage(
-                "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
-            ));
-        }
-        Ok(rules)
-    }
-
     pub fn memory(&self, args: &InputArgs) -> Memory {
         args.memory
             .or(self.memory)
@@ -255,7 +238,7 @@ fn expanded(name: &str) -> String {
     STANDARD_PREFIXES.into_iter().find_map(expand).unwrap_or(name.into())
 }
 
-fn or<T: Clone>(flags: Vec<T>, file: &[T]) -> Vec<T> {
+pub fn or<T: Clone>(flags: Vec<T>, file: &[T]) -> Vec<T> {
     if flags.is_empty() { file.to_vec() } else { flags }
 }
 

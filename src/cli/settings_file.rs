@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
+use super::guidance::ScreenSetting;
 use super::neural::{self, NeuralArgs, NeuralFile};
 use super::settings::{
     BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS, THREADS, checked,
@@ -32,11 +33,14 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
             .map(|own| folder.join(own.into_inner()))
             .collect()
     };
-    let (kb, corpus, rules) = (paths("kb"), paths("corpus"), paths("rules"));
+    let (kb, corpus, rules, lexicon) =
+        (paths("kb"), paths("corpus"), paths("rules"), paths("lexicon"));
     let mut settings = Settings {
         kb,
         corpus,
         rules,
+        lexicon,
+        opinions: keys.value("opinions", reader.faults).unwrap_or(false),
         folder: folder.into(),
         output: keys.value("output", reader.faults),
         verdicts: keys.value::<PathBuf>("verdicts", reader.faults).map(|own| folder.join(own)),
@@ -95,6 +99,9 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
                 .valid(shares.pop(), |&share| checked("relation_coverage", share, SHARE).map(drop));
             settings.relation_coverage.extend(share.map(|share| (relation, share)));
         }
+    }
+    for table in keys.tables("screen", reader.faults) {
+        settings.screens.extend(reader.screen(table, folder));
     }
     for table in keys.tables("schema", reader.faults) {
         for (relation, keys) in table.named_tables(reader.faults) {
@@ -167,6 +174,27 @@ impl Reader<'_> {
             question_model,
             question_threshold: self.within(keys, "question_threshold", 0.01..=0.9),
         }
+    }
+
+    fn screen(&mut self, mut keys: Keys, folder: &Path) -> Option<ScreenSetting> {
+        keys.require(&["model"], self.faults);
+        let (start, model) = (keys.span.start, keys.value::<PathBuf>("model", self.faults));
+        // A class may be a number.
+        let [no_evidence, reverse] = ["no_evidence", "reverse"].map(|key| {
+            let name = |own: Spanned<toml::Value>| {
+                own.get_ref().as_str().map_or_else(|| own.get_ref().to_string(), String::from)
+            };
+            Vec::from_iter(keys.list(key, self.faults).into_iter().map(name))
+        });
+        if no_evidence.is_empty() && reverse.is_empty() {
+            self.faults.0.push(self.document.fault(
+                start,
+                "a screen needs no_evidence or reverse, with the classes that do so",
+            ));
+        }
+        let threshold = self.within(&mut keys, "threshold", 0.01..=0.99).unwrap_or(0.5);
+        keys.finish(self.faults);
+        Some(ScreenSetting { model: folder.join(model?), no_evidence, reverse, threshold })
     }
 
     fn relation(&mut self, name: String, mut keys: Keys, settings: &mut Settings) {

@@ -8,7 +8,8 @@ use super::terminal::{printable, tell, write_table};
 use crate::align::{Skipped, Summary};
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::evaluate::{Change, Metrics, References};
-use crate::report::Report;
+use crate::extract::Opinion;
+use crate::report::{OpinionReport, Report};
 use crate::stats::Interval;
 
 const ROWS_LISTED: usize = 10;
@@ -200,6 +201,27 @@ pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     };
     let (beta, interval) = (report.settings.beta, signed_range(step.interval));
     writeln!(out, "Macro-F{beta} moved by {:+.3} ({interval}), which {verdict}.", step.difference)
+}
+
+pub fn opinions(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {
+    let Some(OpinionReport { positive, negative, by_authors, examples }) = &report.opinions else {
+        return Ok(());
+    };
+    let path = output.join("current").join("opinions.tsv");
+    writeln!(
+        out,
+        "\nOpinions: {positive} positive and {negative} negative; {by_authors} are a document's author's. They are in fm:opinionsGraph and in {}\n",
+        path.display()
+    )?;
+    for alike in examples
+        .chunk_by(|a, b| (a.holder.is_some(), a.relation()) == (b.holder.is_some(), b.relation()))
+    {
+        let Opinion { holder, target, polarity, evidence, .. } = &alike[0];
+        let [holder, target, text] =
+            [holder.as_deref().unwrap_or("the author"), target, &evidence.text].map(printable);
+        writeln!(out, "  {polarity:+.2}  {holder} on {target}\n         {text}")?;
+    }
+    writeln!(out)
 }
 
 pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {

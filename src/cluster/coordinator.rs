@@ -14,8 +14,8 @@ use crate::base::packing::pack;
 use crate::corpus::Batch;
 use crate::input::{InputError, InputFile};
 use crate::link::Annotation;
+use crate::model::Guidance;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
-use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS, Parsed};
 
 pub struct Cluster<R, W> {
@@ -48,11 +48,11 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        rules: &Rules,
+        guidance: &Guidance,
         _cache: &Cache,
         _progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
-        let rules = rules.taking_phrases();
+        let guidance = guidance.for_reading();
         let task = |(index, file): (usize, &InputFile)| {
             let path = std::path::absolute(&file.path)
                 .ok()
@@ -60,7 +60,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             let path = path.ok_or_else(|| {
                 incomplete(&format!("workers cannot open {}", file.path.display()))
             })?;
-            Ok(encode(index, &(index, file.at(path), annotation, &rules)))
+            Ok(encode(index, &(index, file.at(path), annotation, &guidance)))
         };
         let tasks = files.iter().enumerate().map(task).collect::<Result<Vec<_>, Error>>()?;
         let size: u64 = files.iter().map(|file| file.bytes).sum();

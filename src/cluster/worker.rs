@@ -12,9 +12,9 @@ use crate::base::packing::unpack;
 use crate::input::{InputError, InputFile};
 use crate::kb::Kb;
 use crate::link::Annotation;
+use crate::model::Guidance;
 use crate::model::Model;
 use crate::pipeline::Scoring;
-use crate::rules::Rules;
 use crate::shard::{self, PARTITIONS, SplitError};
 
 const BUFFER_BYTES: usize = 32 << 20;
@@ -23,13 +23,15 @@ const BUFFER_BYTES: usize = 32 << 20;
 pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
     let out = Mutex::new(out);
     for line in lines.lines() {
-        let (_, (index, file, annotation, rules)): (_, (usize, InputFile, Annotation, Rules)) =
-            decode(&line?)?;
+        let (_, (index, file, annotation, guidance)): (
+            _,
+            (usize, InputFile, Annotation, Guidance),
+        ) = decode(&line?)?;
         let segments = Mutex::new(vec![0; PARTITIONS]);
         let parsed = shard::split(
             &file,
             &annotation,
-            rules.phrase_finder().as_deref(),
+            guidance.phrase_finder().as_deref(),
             BUFFER_BYTES,
             &Silent,
             |segment| {

@@ -32,3 +32,18 @@ pub trait PhraseFinder: Sync {
         all_links_given: bool,
     ) -> Vec<[Argument; 2]>;
 }
+
+impl PhraseFinder for Vec<Box<dyn PhraseFinder>> {
+    fn fingerprint(&self) -> String {
+        self.iter().map(|own| own.fingerprint()).collect()
+    }
+
+    fn pairs(
+        &self,
+        sentence: &str,
+        links: &[Mention<&str>],
+        all_links_given: bool,
+    ) -> Vec<[Argument; 2]> {
+        self.iter().flat_map(|own| own.pairs(sentence, links, all_links_given)).collect()
+    }
+}

@@ -6,6 +6,7 @@ mod candle;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -108,6 +109,10 @@ pub trait PairReader: Caching {
     ) -> Result<Vec<Vec<f32>>>;
 }
 
+pub trait SentenceReader: Caching {
+    fn read(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vec<Vec<f32>>>;
+}
+
 pub struct Query<'a> {
     pub question: String,
     pub text: &'a str,
@@ -156,6 +161,10 @@ impl Pretrained {
 
     pub fn pair_reader(&self, tuning: Tuning) -> Result<Box<dyn PairReader>> {
         if_built!(&self.name, candle::Pairs::open(self, tuning).map(|own| Box::new(own) as _))
+    }
+
+    pub fn sentence_reader(&self) -> Result<Arc<dyn SentenceReader>> {
+        if_built!(&self.name, candle::Sentences::open(self).map(|own| Arc::new(own) as _))
     }
 
     pub fn answerer(&self) -> Result<Box<dyn Answerer>> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Basis, Doubting, Evidence, Hearing, Judge};
 use crate::align::{Bag, Label};
 use crate::extractor::Effect;
-use crate::factuality::speaker;
+use crate::factuality::{Doubt, speaker};
 use crate::features::Passage;
 use crate::fuse::Finding;
 
@@ -64,6 +64,36 @@ impl Judge<'_> {
         ranked
     }
 
+    /// The places of the sentences that state a fact clearly, best first, each with a way to make its evidence.
+    pub(super) fn clear_sentences(
+        &self,
+        bag: Bag,
+        hearing: &Hearing,
+        label: Label,
+        basis: Basis,
+    ) -> impl Iterator<Item = (usize, impl FnOnce() -> Evidence)> {
+        let ranked = self.stating(hearing, label, basis);
+        let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
+        ranked.into_iter().take_while(move |own| own.0 >= enough).map(move |(_, findings)| {
+            let index = findings[0].sentence as usize;
+            let evidence = move || {
+                let passage = Passage::of(bag.sentence(index));
+                let agreeing = findings
+                    .iter()
+                    .enumerate()
+                    .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
+                let name = |(_, own): (usize, &Finding)| {
+                    self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source)
+                };
+                Evidence {
+                    found_by: agreeing.map(name).collect(),
+                    ..Evidence::of(bag, index, label)
+                }
+            };
+            (index, evidence)
+        })
+    }
+
     /// The sentences that state a fact most clearly, best first, and the dates of all that state it.
     pub(super) fn evidence(
         &self,
@@ -72,27 +102,15 @@ impl Judge<'_> {
         label: Label,
         basis: Basis,
     ) -> (Vec<Evidence>, Vec<String>) {
-        let ranked = self.stating(hearing, label, basis);
-        let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
         let (mut chosen, mut dates): (Vec<Evidence>, _) = (Vec::new(), BTreeSet::new());
-        for (_, findings) in ranked.iter().take_while(|(strength, _)| *strength >= enough) {
-            let index = findings[0].sentence as usize;
+        for (index, evidence) in self.clear_sentences(bag, hearing, label, basis) {
             let sentence = bag.sentence(index);
             dates.extend(Some(sentence.source.date).filter(|date| !date.is_empty()));
             // A sentence that names an entity twice is in the bag twice.
             if chosen.len() < EVIDENCE_PER_FACT
                 && chosen.iter().all(|own| own.text != sentence.text)
             {
-                let passage = Passage::of(sentence);
-                let agreeing = findings
-                    .iter()
-                    .enumerate()
-                    .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
-                let name = |(_, own): (usize, &Finding)| {
-                    self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source)
-                };
-                let found_by = agreeing.map(name).collect();
-                chosen.push(Evidence { found_by, ..Evidence::of(bag, index, label) });
+                chosen.push(evidence());
             }
         }
         // The first and the last in the order of their spelling, which for ISO dates is that of time.
@@ -110,10 +128,30 @@ impl Judge<'_> {
         (Evidence::of(bag, index, label), hearing.known)
     }
 
+    /// The sentences that would state a fact, but are opinions or do not pass a screen.
+    fn barred(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
+        let all =
+            self.model.targets.equivalents(label).flat_map(|own| hearing.reading.findings_of(own));
+        let worded =
+            all.filter(|own| own.doubt >= Some(Doubt::Subjective) && own.hit.score() > WORDS_IT);
+        let doubting = |index: usize| {
+            let (doubt, cue) = self.model.panel.bar(&Passage::of(bag.sentence(index)))?;
+            Some(Doubting {
+                sentence: Evidence::of(bag, index, label),
+                doubt,
+                cue: cue.into(),
+                speaker: None,
+            })
+        };
+        let places: BTreeSet<usize> = worded.map(|own| own.sentence as usize).collect();
+        places.into_iter().filter_map(doubting).take(EVIDENCE_PER_FACT).collect()
+    }
+
     /// The sentences that would state a fact but for a cue. Denials come first.
     pub(super) fn doubts(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
         let equivalents = || self.model.targets.equivalents(label);
-        let (mut doubts, mut hits): (Vec<Doubting>, _) = (Vec::new(), Vec::new());
+        let (mut doubts, mut hits): (Vec<Doubting>, _) =
+            (self.barred(bag, hearing, label), Vec::new());
         if hearing.reading.asserted == bag.size() {
             return doubts;
         }

@@ -52,6 +52,8 @@ impl Judge<'_> {
     pub fn explain(&self, bag: Bag, label: Label, question: Question) -> Explanation {
         let mut hearing = Hearing::default();
         self.hear(bag, &mut hearing);
+        let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
+        let question = if is_opinion { Question::IsTrue } else { question };
         let verdict = self.verdict(bag, &hearing, label, question);
         let is_it = |own: Label| self.model.targets.equivalents(label).any(|wanted| wanted == own);
         let (scores, hints) = (&hearing.reading.scores, &hearing.hints);

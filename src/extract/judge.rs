@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
         hearing.reading.findings.clear();
         if text.has_rule {
             self.model.panel.read_plainly(bag, self.context(hearing), &mut hearing.reading);
-            hearing.reading.findings.retain(|own| own.extractor == ExtractorKind::Rules);
+            hearing.reading.findings.retain(|own| own.extractor.is_handmade());
         }
         text.scores.clone_into(&mut hearing.reading.scores);
         hearing.reading.asserted = text.sentences;

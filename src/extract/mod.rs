@@ -5,6 +5,7 @@ mod explanation;
 mod fact;
 mod judge;
 mod objections;
+mod opinion;
 mod spelling;
 mod tsv;
 
@@ -14,6 +15,7 @@ pub use explanation::{Explanation, ExtractorPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
 pub use judge::{Basis, Hearing, Judge, Verdict};
 pub use objections::{Objection, withhold_rivals};
+pub use opinion::{Opinion, write_opinions};
 pub use spelling::spell_alike;
 pub use tsv::{write_conflicts, write_tsv};
 
@@ -91,6 +93,11 @@ impl Judge<'_> {
 
     fn select(&self, bag: Bag, selection: Selection, hearing: &Hearing, facts: &mut Vec<Fact>) {
         for label in self.candidates(hearing, selection.takes(0.0)) {
+            if matches!(selection, Selection::NewFacts)
+                && self.model.is_opinion(&self.model.targets.of(label).relation)
+            {
+                continue;
+            }
             let verdict = self.verdict(bag, hearing, label, selection.question());
             let accepted = verdict.is_accepted();
             let is_near = matches!(selection, Selection::NewFacts)

@@ -30,14 +30,27 @@ pub enum ExtractorKind {
     Patterns,
     Rules,
     #[value(skip)]
+    Opinions,
+    #[value(skip)]
     Neural,
     #[value(skip)]
     Questions,
 }
 
 impl ExtractorKind {
-    pub const ALL: [Self; 5] =
-        [Self::Classifier, Self::Patterns, Self::Rules, Self::Neural, Self::Questions];
+    pub const ALL: [Self; 6] = [
+        Self::Classifier,
+        Self::Patterns,
+        Self::Rules,
+        Self::Opinions,
+        Self::Neural,
+        Self::Questions,
+    ];
+
+    /// Whether it learns nothing, so that its claims hold for training pairs too.
+    pub fn is_handmade(self) -> bool {
+        matches!(self, Self::Rules | Self::Opinions)
+    }
 
     /// Whether it scores by weights, and has no rules or patterns to name.
     pub fn is_statistical(self) -> bool {
@@ -47,7 +60,9 @@ impl ExtractorKind {
 
 impl fmt::Display for ExtractorKind {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(["classifier", "patterns", "rules", "neural", "questions"][*self as usize])
+        out.write_str(
+            ["classifier", "patterns", "rules", "opinions", "neural", "questions"][*self as usize],
+        )
     }
 }
 

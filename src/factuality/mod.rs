@@ -30,10 +30,15 @@ pub enum Doubt {
     Questioned,
     /// Said of a mention's relative.
     Displaced,
+    /// One mention is a judgement of the other.
+    Subjective,
+    /// A screen sets the sentence aside.
+    Screened,
 }
 
 impl Doubt {
-    pub const ALL: [Self; 7] = [
+    /// Those that a cue casts.
+    pub const OF_CUES: [Self; 7] = [
         Self::Negated,
         Self::Denied,
         Self::Rumoured,
@@ -44,8 +49,17 @@ impl Doubt {
     ];
 
     pub fn name(self) -> &'static str {
-        ["negated", "denied", "rumoured", "supposed", "planned", "questioned", "displaced"]
-            [self as usize]
+        [
+            "negated",
+            "denied",
+            "rumoured",
+            "supposed",
+            "planned",
+            "questioned",
+            "displaced",
+            "subjective",
+            "screened",
+        ][self as usize]
     }
 
     /// Whether it says that the opposite holds.
@@ -63,41 +77,41 @@ pub struct Words<'a> {
 }
 
 impl Words<'_> {
-    fn in_mention(self, index: usize) -> bool {
+    pub fn in_mention(self, index: usize) -> bool {
         self.mentions.iter().any(|mention| mention.contains(&index))
     }
 
     /// The token at a place, unless it is part of a mention.
-    fn plain(self, index: usize) -> Option<Token> {
+    pub fn plain(self, index: usize) -> Option<Token> {
         self.tokens.get(index).copied().filter(|_| !self.in_mention(index))
     }
 
-    fn is(self, index: usize, words: &[&str]) -> bool {
+    pub fn is(self, index: usize, words: &[&str]) -> bool {
         self.plain(index).is_some_and(|token| token.is_any(words))
     }
 
     /// The token so many places before another.
-    fn before(self, index: usize, places: usize) -> Option<Token> {
+    pub fn before(self, index: usize, places: usize) -> Option<Token> {
         self.plain(index.checked_sub(places)?)
     }
 
-    fn follows(self, index: usize, words: &[&str]) -> bool {
+    pub fn follows(self, index: usize, words: &[&str]) -> bool {
         self.before(index, 1).is_some_and(|token| token.is_any(words))
     }
 
     /// After an article, as in "the attached draft", a participle is none.
-    fn is_verb(self, index: usize) -> bool {
+    pub fn is_verb(self, index: usize) -> bool {
         self.plain(index).is_some_and(|token| token.is_verb(self.text))
             && !self.follows(index, &["a", "an", "the", "-", "as", "his", "its", "their"])
     }
 
-    fn is_name(self, index: usize) -> bool {
+    pub fn is_name(self, index: usize) -> bool {
         self.in_mention(index)
             || self.tokens.get(index).is_some_and(|token| token.shape == Shape::Capital)
     }
 
     /// Whether only quotes and brackets stand between the token and the start of a sentence.
-    fn opens(self, index: usize) -> bool {
+    pub fn opens(self, index: usize) -> bool {
         self.before(index, 1).map_or(index == 0, |mark| {
             mark.shape == Shape::Mark && !mark.is_any(&[",", "-", "&", "'"])
         })
@@ -105,13 +119,13 @@ impl Words<'_> {
 
     /// Whether it is a full stop, and not the mark of an initial or a title. The context of a row
     /// of pair TSV may hold several sentences.
-    fn is_full_stop(self, index: usize) -> bool {
+    pub fn is_full_stop(self, index: usize) -> bool {
         let is_short = |word: Token| word.shape == Shape::Capital && word.end - word.start <= 2;
         self.is(index, &["."]) && !self.before(index, 1).is_some_and(is_short)
     }
 
     /// The first place from `index` on that holds no adverb.
-    fn past_adverbs(self, index: usize) -> usize {
+    pub fn past_adverbs(self, index: usize) -> usize {
         let is_adverb = |&index: &usize| self.plain(index).is_some_and(|t| t.is_adverb(self.text));
         index + (index..).take(3).take_while(is_adverb).count()
     }

@@ -94,6 +94,10 @@ impl Scope {
         }
     }
 
+    pub fn reach(&self) -> Range<usize> {
+        self.reach.clone()
+    }
+
     pub fn covers(&self, token: usize) -> bool {
         self.reach.contains(&token) && !self.insertion.contains(&token)
     }

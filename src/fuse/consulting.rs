@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Finding, Panel};
+use super::{Finding, Panel, Reading};
 use crate::align::Bag;
 use crate::base::{Pair, Progress};
 use crate::encoder::{Caching, Result};
@@ -41,6 +41,7 @@ impl Consulted {
 impl Panel {
     pub fn open_encoders(&mut self) -> Result<()> {
         self.neural.iter_mut().try_for_each(|own| own.open())?;
+        self.screens.open_encoders()?;
         self.questions.iter_mut().try_for_each(|own| own.open())
     }
 
@@ -49,6 +50,7 @@ impl Panel {
             .iter()
             .map(|own| own.cache())
             .chain(self.questions.iter().map(|own| own.cache()))
+            .chain(self.screens.caches())
     }
 
     /// What the classifier would pass on of a bag.
@@ -65,6 +67,24 @@ impl Panel {
         Referral::of((0..bag.size()).flat_map(opinions))
     }
 
+    /// A screen is asked only about the sentences in which something is found.
+    fn screen_ahead<'a>(&self, bags: &[(Bag<'a>, Option<usize>)], kb: &Kb) -> Result<()> {
+        let with_findings = |&(bag, fold): &(Bag<'a>, Option<usize>)| {
+            let mut reading = Reading::default();
+            self.find(bag, Context { kb, fold }, None, &mut reading);
+            let has_any = move |&index: &usize| {
+                !bag.is_linked()
+                    || reading
+                        .findings
+                        .binary_search_by_key(&index, |own| own.sentence as usize)
+                        .is_ok()
+            };
+            (0..bag.size()).filter(has_any).map(move |index| bag.sentence(index).text)
+        };
+        let bags = if self.screens.caches().next().is_some() { bags } else { &[] };
+        self.screens.read_ahead(&bags.par_iter().flat_map_iter(with_findings).collect::<Vec<_>>())
+    }
+
     /// Takes bags with the folds that did not see them.
     pub fn consult<'a>(
         &self,
@@ -73,10 +93,9 @@ impl Panel {
         progress: &dyn Progress,
     ) -> Result<Consulted> {
         let mut consulted = Consulted::default();
-        let bags: Vec<_> = bags
-            .take_while(|_| self.caches().next().is_some())
-            .filter(|own| own.0.is_linked())
-            .collect();
+        let bags: Vec<_> = bags.take_while(|_| self.caches().next().is_some()).collect();
+        self.screen_ahead(&bags, kb)?;
+        let bags: Vec<_> = bags.into_iter().filter(|own| own.0.is_linked()).collect();
         let mut keep = |kind, places: &[(Bag, usize, _)], hits: Vec<Vec<Hit>>| {
             consulted.0.extend(places.iter().map(|own| (kind, own.0.pair, own.1 as u32)).zip(hits));
         };

@@ -21,7 +21,7 @@ pub struct Idioms(Vec<(u16, Doubt)>);
 
 /// For each relation, the pairs and the facts among them that are asserted, or only worded with each doubt.
 #[derive(Clone)]
-pub struct Wordings(Vec<[[u64; 2]; 1 + Doubt::ALL.len()]>);
+pub struct Wordings(Vec<[[u64; 2]; 1 + Doubt::OF_CUES.len()]>);
 
 impl Wordings {
     pub fn new(targets: usize) -> Self {
@@ -30,10 +30,11 @@ impl Wordings {
 
     pub fn record(&mut self, scores: &[Score], facts: &[Label]) {
         for same in scores.chunk_by(|a, b| a.label == b.label) {
-            let worded = same
-                .iter()
-                .filter(|own| own.best > WORDED && own.extractor != ExtractorKind::Rules);
-            if let Some(doubt) = worded.map(|own| own.doubt).min() {
+            let worded =
+                same.iter().filter(|own| own.best > WORDED && !own.extractor.is_handmade());
+            let is_of_cue =
+                |own: &Option<Doubt>| own.is_none_or(|own| Doubt::OF_CUES.contains(&own));
+            if let Some(doubt) = worded.map(|own| own.doubt).filter(is_of_cue).min() {
                 let column = doubt.map_or(0, |doubt| 1 + doubt as usize);
                 let [pairs, in_kb] = &mut self.0[usize::from(same[0].label.target)][column];
                 *pairs += 1;
@@ -47,7 +48,7 @@ impl Wordings {
         let mut idioms = Vec::new();
         for ([asserted, doubted @ ..], target) in self.0.iter().zip(0..) {
             let enough = (MIN_FACTS as f64).max(MIN_SHARE_OF_FACTS * asserted[1] as f64);
-            for (&own, doubt) in doubted.iter().zip(Doubt::ALL) {
+            for (&own, doubt) in doubted.iter().zip(Doubt::OF_CUES) {
                 if own[1] as f64 >= enough
                     && share(own) >= MIN_RELATIVE_PRECISION * share(*asserted)
                 {

@@ -8,6 +8,7 @@ mod inputs;
 mod network;
 mod panel;
 mod records;
+mod screening;
 mod trainer;
 
 use serde::{Deserialize, Serialize};

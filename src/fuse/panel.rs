@@ -11,8 +11,10 @@ use crate::factuality::Doubt;
 use crate::features::Passage;
 use crate::learn::exp;
 use crate::neural::{Neural, Questions};
+use crate::opinions::{Opinions, is_by_author};
 use crate::patterns::Patterns;
 use crate::rules::RuleExtractor;
+use crate::screen::Gates;
 
 /// An aside states a fact by itself if the verb would add no more than this to its log-odds.
 const VERB_ADDS_LITTLE: f32 = 1.0;
@@ -22,8 +24,10 @@ pub struct Panel {
     pub classifier: Option<Classifier>,
     pub patterns: Option<Patterns>,
     pub rules: Option<RuleExtractor>,
+    pub opinions: Option<Opinions>,
     pub neural: Option<Neural>,
     pub questions: Option<Questions>,
+    pub screens: Gates,
     pub idioms: Idioms,
 }
 
@@ -78,14 +82,17 @@ impl Panel {
         let cheap =
             classifier.into_iter().chain(patterns).chain(self.rules.as_ref().map(|own| own as _));
         cheap
+            .chain(self.opinions.as_ref().map(|own| own as _))
             .chain(self.neural.as_ref().map(|own| own as _))
             .chain(self.questions.as_ref().map(|own| own as _))
     }
 
-    /// Only rules read a bag with an unlinked phrase.
+    /// Only rules read a bag with an unlinked phrase, and none reads an author's.
     pub fn readers(&self, bag: Bag) -> impl Iterator<Item = &dyn Extractor> + use<'_> {
         let is_linked = bag.is_linked();
-        self.extractors().filter(move |own| is_linked || own.kind() == ExtractorKind::Rules)
+        let is_for_rules = !is_by_author(bag);
+        self.extractors()
+            .filter(move |own| is_linked || is_for_rules && own.kind() == ExtractorKind::Rules)
     }
 
     pub fn extractor(&self, kind: ExtractorKind) -> &dyn Extractor {
@@ -97,16 +104,18 @@ impl Panel {
         if let Some(neural) = &self.neural {
             add_second_opinion(neural, consulted, bag, context, &mut reading.findings);
         }
+        self.screen(bag, &mut reading.findings);
         reading.pool();
     }
 
     /// Without the encoders.
     pub fn read_plainly(&self, bag: Bag, context: Context, reading: &mut Reading) {
         self.find(bag, context, None, reading);
+        self.screen(bag, &mut reading.findings);
         reading.pool();
     }
 
-    fn find(
+    pub(super) fn find(
         &self,
         bag: Bag,
         context: Context,

@@ -24,8 +24,9 @@ impl Records {
     pub fn record(&self, reading: &Reading, facts: &[Label]) {
         let mut sources = Vec::new();
         for same in reading.findings.chunk_by(|a, b| a.label == b.label) {
-            let counted =
-                same.iter().filter(|own| own.doubt.is_none() && !own.extractor.is_statistical());
+            let counted = same
+                .iter()
+                .filter(|own| own.doubt.is_none() && !self.0[own.extractor as usize].is_empty());
             let counted = counted
                 .filter(|own| own.hit.score() > SCORE_FLOOR || own.hit.effect == Effect::Vetoes);
             let asserts = |kind, score| {

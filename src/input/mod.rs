@@ -11,6 +11,7 @@ pub mod opennre;
 mod records;
 mod rejects;
 mod stream;
+mod table_rows;
 
 use std::sync::Mutex;
 
@@ -27,6 +28,7 @@ pub use format::Format;
 pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
 pub use stream::{decompress, open, text_of};
+pub use table_rows::{InCorpus, TableRows, sniff_separator};
 
 use crate::base::{Progress, Silent};
 use blocks::Blocks;

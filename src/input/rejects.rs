@@ -63,6 +63,16 @@ impl Rows {
         self.rejects.len() >= HOPELESS_REJECTS && self.rejects.len() as u64 > self.good
     }
 
+    /// For a file whose result would be wrong without any one of its rows.
+    pub fn all_good(self, file: &InputFile) -> Result<(), InputError> {
+        let summary = self.conclude(file)?;
+        if summary.rejects.is_empty() {
+            Ok(())
+        } else {
+            Err(InputError::BadRows(Box::new(summary)))
+        }
+    }
+
     pub(super) fn conclude(mut self, file: &InputFile) -> Result<FileSummary, InputError> {
         if let Some((line, cause)) = self.fault {
             return Err(InputError::Layout {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::records::InCorpus;
+use crate::input::InCorpus;
 
 const HEADER_NAMES: [&[&str]; 3] = [
     &["relation", "predicate", "property", "relationship", "rel", "pred", "prop", "r", "p"],

@@ -1,9 +1,8 @@
 //! Reads a KB that is a table, as people save it.
 
 use super::columns::simplified;
-use super::records::{InCorpus, Records, sniff_separator};
 use super::{ColumnOrder, Facts};
-use crate::input::{Block, Line, Reader, Rows, checked_id};
+use crate::input::{Block, InCorpus, Line, Reader, Rows, TableRows, checked_id, sniff_separator};
 
 /// The rows of titles and notes that may stand above a table.
 const MAX_TITLE_ROWS: usize = 10;
@@ -32,7 +31,7 @@ impl Reader for TableReader<'_> {
 
     fn layout(&self, head: &Block) -> Result<Layout, String> {
         let separator = sniff_separator(head, self.in_corpus);
-        let rows: Vec<(Line, Vec<String>)> = Records::new(head, separator, self.in_corpus)
+        let rows: Vec<(Line, Vec<String>)> = TableRows::new(head, separator, self.in_corpus)
             .filter_map(|(line, cells)| Some((line, cells.ok()?)))
             .take(ROWS_TO_SNIFF)
             .collect();
@@ -111,7 +110,7 @@ impl TableReader<'_> {
         rows: &mut Rows,
         mut take: impl FnMut(u64, [&str; 3], &[String]) -> Result<(), String>,
     ) {
-        let mut records = Records::new(block, layout.separator, self.in_corpus);
+        let mut records = TableRows::new(block, layout.separator, self.in_corpus);
         while let Some((line, cells)) = records.next() {
             let header_order = cells.as_ref().ok().and_then(|cells| layout.order_if_header(cells));
             if line.number < layout.first_line || header_order == Some(layout.order) {

@@ -1,25 +1,28 @@
 //! Everything that was learned: how it is trained, and how it is stored.
 
 mod feedback;
-mod file;
+mod guidance;
 mod labels;
 mod pilot;
 mod settings;
 mod texts;
 mod training;
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 pub use feedback::Feedback;
-pub use file::ModelError;
+pub use guidance::Guidance;
 pub use settings::TrainingSettings;
 pub use training::{Material, Training, Unseen, train};
 
 use crate::align::Targets;
 use crate::base::Pair;
+use crate::base::versioned::{FileError, Versioned};
 use crate::calibrate::Calibration;
+use crate::encoder::EncoderError;
 use crate::fuse::{Fusion, Panel};
-use crate::rules::Rules;
 
 #[derive(Serialize, Deserialize)]
 pub struct Model {
@@ -41,7 +44,35 @@ pub struct Weighing {
     pub calibration: Calibration,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum ModelError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Encoder(#[from] EncoderError),
+}
+
+impl Versioned for Model {
+    const KIND: &str = "model";
+    const VERSION: u32 = 3;
+}
+
 impl Model {
+    pub fn load(path: &Path) -> Result<Self, ModelError> {
+        Self::opened(Self::read(path))
+    }
+
+    /// `path` is for messages.
+    pub fn load_bytes(bytes: &[u8], path: &Path) -> Result<Self, ModelError> {
+        Self::opened(Self::from_bytes(bytes, path))
+    }
+
+    fn opened(stored: Result<Self, FileError>) -> Result<Self, ModelError> {
+        let mut model = stored?;
+        model.panel.open_encoders()?;
+        Ok(model)
+    }
+
     /// The one fold that never saw a pair from training. No fold saw any other pair, so all may
     /// score it.
     pub fn fold_for(&self, pair: Pair) -> Option<usize> {
@@ -51,7 +82,15 @@ impl Model {
             .then(|| pair.fold(self.seed, self.folds))
     }
 
-    pub fn rules(&self) -> Rules {
-        self.panel.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default()
+    /// What reading a corpus for it needs.
+    pub fn guidance(&self) -> Guidance {
+        let rules = self.panel.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default();
+        let lexicon = self.panel.opinions.as_ref().map(|own| own.lexicon.clone());
+        Guidance { rules, lexicon, ..Guidance::default() }
+    }
+
+    /// Whether a relation is published as opinions, and not as facts.
+    pub fn is_opinion(&self, relation: &str) -> bool {
+        self.panel.opinions.is_some() && crate::opinions::RELATIONS.contains(&relation)
     }
 }

@@ -6,7 +6,7 @@ use super::Material;
 use crate::align::{Bag, Label, Labeller, Targets};
 use crate::base::{Progress, Ragged, Silent};
 use crate::encoder::EncoderError;
-use crate::extractor::{Context, ExtractorKind};
+use crate::extractor::Context;
 use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
 use crate::learn::Examples;
 
@@ -34,7 +34,7 @@ pub fn read_held_out(
     let summaries = vec![OnceLock::new(); bags.len()];
     let scores: Ragged<Score> = Ragged::build(bags.len(), progress, |buffers, bag, scores| {
         read_and_record(bags.get(bag), buffers);
-        let has_rule = buffers.0.findings.iter().any(|own| own.extractor == ExtractorKind::Rules);
+        let has_rule = buffers.0.findings.iter().any(|own| own.extractor.is_handmade());
         summaries[bag].get_or_init(|| (buffers.0.asserted, has_rule));
         scores.extend(
             buffers.0.scores.iter().filter(|own| usize::from(own.label.target) < targets.learned),

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::labels::Labels;
 use super::texts::read_held_out;
-use super::{Feedback, Model, TrainingSettings, Weighing, pilot};
+use super::{Feedback, Guidance, Model, TrainingSettings, Weighing, pilot};
 use crate::align::{Bags, Label, Negatives, Targets};
 use crate::base::Progress;
 use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
@@ -18,8 +18,9 @@ use crate::fuse::{self, HeldOut, Panel, Reading, Texts};
 use crate::kb::Kb;
 use crate::learn::{Examples, Schedule};
 use crate::neural::{Neural, Questions};
+use crate::opinions::Opinions;
 use crate::patterns::{self, Learned};
-use crate::rules::{RuleExtractor, Rules};
+use crate::rules::RuleExtractor;
 
 /// What a model is made from.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub struct Material<'a> {
     /// The bags with an unlinked phrase, which nothing is learned from.
     pub phrase_bags: &'a Bags,
     pub kb: &'a Kb,
-    pub rules: &'a Rules,
+    pub guidance: &'a Guidance,
     pub feedback: &'a Feedback,
 }
 
@@ -101,6 +102,9 @@ pub fn train(
     };
 
     let (mut panel, coverage, mut patterns) = trainer.extractors();
+    if let Some(folder) = workspace {
+        panel.caches().try_for_each(|own| own.keep_in(folder))?;
+    }
     panel.neural = trainer.neural(&panel, &coverage, workspace)?;
     let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress)?;
     // They learn nothing, so they join after the training.
@@ -120,6 +124,11 @@ pub fn train(
     let rules = records.of(ExtractorKind::Rules);
     if let Some(extractor) = &mut panel.rules {
         extractor.settle(&rules, |target| trainer.known_coverage(target.into(), weighing.as_ref()));
+    }
+    if let Some((opinions, weighing)) = panel.opinions.as_mut().zip(weighing.as_ref()) {
+        let has_signal =
+            |target| weighing.calibration.scale(0, target).threshold(Question::IsTrue).is_some();
+        opinions.settle(|target| measured.get(target) == Some(&true) && has_signal(target));
     }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let unseen = Unseen { texts, calibrations: calibrations.unwrap_or_default() };
@@ -158,8 +167,9 @@ impl Trainer<'_> {
 
     /// Also returns each learned relation's rough coverage.
     fn extractors(&self) -> (Panel, Vec<f64>, Vec<Learned>) {
-        let Self { material: Material { bags, rules, .. }, targets, examples, progress, .. } =
+        let Self { material: Material { bags, guidance, .. }, targets, examples, progress, .. } =
             *self;
+        let Guidance { rules, lexicon, screens } = guidance;
         let is_wanted = |kind| targets.learned > 0 && self.settings.extractors.contains(&kind);
         let schedule = Schedule::new(examples, self.negatives, self.epochs, |_| false);
         let TrainingSettings { classifier: learning, without_features: without, .. } =
@@ -206,8 +216,16 @@ impl Trainer<'_> {
             let fit = trainer.fit(examples, &schedule, learning, &coverage, progress);
             trainer.finish(fit)
         });
+        let opinions = lexicon.clone().map(|own| Opinions::new(own, targets));
         (
-            Panel { classifier, patterns, rules: rules(), ..Panel::default() },
+            Panel {
+                classifier,
+                patterns,
+                rules: rules(),
+                opinions,
+                screens: screens.clone(),
+                ..Panel::default()
+            },
             coverage,
             learned.unwrap_or_default(),
         )
@@ -255,7 +273,9 @@ impl Trainer<'_> {
         self.progress.step("Estimating the KB's coverage", 0);
         let patterns =
             patterns.map(|own| own.fit(examples, &vec![Some(1.0); learned], self.measured).0);
-        let panel = Panel { patterns, rules, ..Panel::default() };
+        let opinions =
+            self.material.guidance.lexicon.clone().map(|own| Opinions::new(own, self.targets));
+        let panel = Panel { patterns, rules, opinions, ..Panel::default() };
         pilot::coverage(examples, learned, |bag, scores: &mut Vec<(Label, f32)>| {
             let (context, mut reading) = (
                 Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) },

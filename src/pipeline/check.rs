@@ -10,15 +10,15 @@ use super::inputs::{in_order, total_bytes};
 use super::{
     Engine, Error, Files, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings,
 };
-use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
+use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::base::{EntityId, Progress};
 use crate::calibrate::least_to_publish;
 use crate::corpus::LeftOut;
 use crate::input::{FileSummary, InputError, list_sound_files, nearest};
 use crate::kb::{Kb, Type};
+use crate::model::Guidance;
 use crate::model::TrainingSettings;
 use crate::review::Log;
-use crate::rules::Rules;
 use crate::shard::{Cache, PARTITIONS};
 
 const REJECTS_LISTED: usize = 20;
@@ -42,7 +42,7 @@ struct Survey {
 pub fn check_data(
     sources: &Sources,
     settings: &TrainingSettings,
-    rules: &Rules,
+    guidance: &Guidance,
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Checked, Error> {
@@ -66,7 +66,7 @@ pub fn check_data(
         (Local::new(memory), FxHashSet::default(), LeftOut::default());
     for file in &files.corpus {
         let read =
-            engine.read(std::slice::from_ref(file), &ground.annotation, rules, &cache, progress);
+            engine.read(std::slice::from_ref(file), &ground.annotation, guidance, &cache, progress);
         for parsed in read.or_else(|error| note(error, &mut faults).map(|()| Vec::new()))? {
             note_rejects(&parsed.summary, &mut faults);
             entities.extend(parsed.entities);
@@ -80,8 +80,7 @@ pub fn check_data(
 
     let survey = survey(&engine, &kb, progress)?;
     let summary = survey.tally.summary(&kb, left_out);
-    let (targets, skipped) =
-        choose_targets(&summary, &kb, &settings.schema, &rules.asserted_relations());
+    let (targets, skipped) = guidance.targets(&summary, &kb, &settings.schema);
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
     warnings.extend(warnings::about_names(settings, is_known));
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
@@ -124,7 +123,7 @@ pub fn check_data(
                 .map(|what| format!("the schema of {relation} asks for {what}")),
         );
     }
-    for rule in rules.all() {
+    for rule in guidance.rules.all() {
         let mut notes: BTreeSet<String> = rule
             .slot_types()
             .filter(|all| all.iter().all(|own| unusable(own).is_some()))

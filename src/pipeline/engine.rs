@@ -8,7 +8,7 @@ use crate::base::Progress;
 use crate::corpus::Batch;
 use crate::input::InputFile;
 use crate::link::Annotation;
-use crate::rules::Rules;
+use crate::model::Guidance;
 use crate::shard::{Cache, PARTITIONS, Parsed, Shard};
 
 pub trait Engine: Sync {
@@ -17,7 +17,7 @@ pub trait Engine: Sync {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        rules: &Rules,
+        guidance: &Guidance,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error>;
@@ -49,12 +49,12 @@ impl Engine for Local {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        rules: &Rules,
+        guidance: &Guidance,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
         let buffer_bytes = self.memory.buffer_bytes();
-        let finder = rules.phrase_finder();
+        let finder = guidance.phrase_finder();
         let shard =
             |file| Shard::of(file, annotation, finder.as_deref(), cache, buffer_bytes, progress);
         let mut shards = in_order(files.par_iter().map(shard))?;

@@ -42,7 +42,7 @@ pub enum Error {
     #[error("a rollback holds run {0:06} published; give --force to publish a new run")]
     RolledBack(u64),
     #[error(
-        "the training settings or the rules differ from those of the published model; run without --keep-model"
+        "the training settings, the rules, the lexicon or the screens differ from those of the published model; run without --keep-model"
     )]
     KeptModelDiffers,
     #[error(

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::sample::{self, Sample};
 use super::{Error, Job};
-use crate::align::{Bag, Bags, Tally, choose_targets};
+use crate::align::{Bag, Bags, Tally};
 use crate::base::Silent;
 use crate::corpus::LeftOut;
 use crate::evaluate::{
@@ -14,8 +14,8 @@ use crate::evaluate::{
 use crate::extract::{Fact, Hearing, Judge, Selection, withhold_rivals};
 use crate::extractor::ExtractorKind;
 use crate::features::FeatureGroup;
+use crate::model::Guidance;
 use crate::model::{self, Material, TrainingSettings};
-use crate::rules::Rules;
 
 const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \
     subjects, and tested on those of 25%. Every fact is a positive, even without a sentence, and the \
@@ -43,7 +43,7 @@ pub struct Ablated {
     pub name: String,
     pub is_extractor: bool,
     pub settings: TrainingSettings,
-    pub rules: Rules,
+    pub guidance: Guidance,
 }
 
 impl<'a> Experiment<'a> {
@@ -75,10 +75,10 @@ impl<'a> Experiment<'a> {
         &self,
         name: &str,
         settings: &TrainingSettings,
-        rules: &Rules,
+        guidance: &Guidance,
     ) -> Result<Trial, Error> {
         let (bags, kb, progress) = (&self.sample.bags, &self.job.inputs.kb, self.job.progress);
-        let (targets, ..) = self.job.targets(bags, settings, rules)?;
+        let (targets, ..) = self.job.targets(bags, settings, guidance)?;
         if targets.learned == 0 {
             let cause = "no relation has enough facts to be learned, so none can be held out";
             return Err(Error::Unmeasurable(format!("{cause}; score a model against --gold")));
@@ -88,7 +88,7 @@ impl<'a> Experiment<'a> {
             Design::Split(Split::Pair) => {
                 progress.step(name, 0);
                 let feedback = self.job.feedback(&targets);
-                let material = self.sample.material(kb, rules, &feedback);
+                let material = self.sample.material(kb, guidance, &feedback);
                 let (model, training) =
                     model::train(material, targets, settings, self.job.workspace, &Silent)?;
                 return Ok(held_out_trial(&model, &training, material, self.measuring));
@@ -97,7 +97,7 @@ impl<'a> Experiment<'a> {
                 progress.step(name, Split::PARTS);
                 let mut predictions = Vec::new();
                 for part in (0..Split::PARTS).map(|own| split.part(own, bags, kb, settings.seed)) {
-                    predictions.extend(self.predict(&part, settings, rules)?);
+                    predictions.extend(self.predict(&part, settings, guidance)?);
                     middles.add(&part.test);
                     progress.advance(1);
                 }
@@ -116,7 +116,7 @@ impl<'a> Experiment<'a> {
                 let kb_coverage = settings.kb_coverage.or(Some(1.0));
                 let settings = TrainingSettings { kb_coverage, ..settings.clone() };
                 middles.add(&part.test);
-                (self.predict(&part, &settings, rules)?, gold, COURSE_METHOD.into())
+                (self.predict(&part, &settings, guidance)?, gold, COURSE_METHOD.into())
             }
         };
         let trial = Trial::new(predictions, &gold, Some(&middles), self.measuring, method);
@@ -130,25 +130,26 @@ impl<'a> Experiment<'a> {
         &self,
         part: &Part,
         settings: &TrainingSettings,
-        rules: &Rules,
+        guidance: &Guidance,
     ) -> Result<Vec<Fact>, Error> {
         let Part { kb, training, test } = part;
         let aligned = Tally::of(training, kb).summary(kb, LeftOut::default());
         // The whole KB gives the schema, since a split can part a fact from its mirror.
-        let (targets, _) = choose_targets(
-            &aligned,
-            &self.job.inputs.kb,
-            &settings.schema,
-            &rules.asserted_relations(),
-        );
+        let (targets, _) = guidance.targets(&aligned, &self.job.inputs.kb, &settings.schema);
         if targets.all.is_empty() {
             return Err(Error::Unmeasurable(
                 "with a part held out, no relation has enough facts left; add data, or split by pair".into(),
             ));
         }
         let (phrase_bags, feedback) = (&Bags::group(Vec::new()), &self.job.feedback(&targets));
-        let material =
-            Material { bags: training, sampled: training.len(), phrase_bags, kb, rules, feedback };
+        let material = Material {
+            bags: training,
+            sampled: training.len(),
+            phrase_bags,
+            kb,
+            guidance,
+            feedback,
+        };
         let (model, _) = model::train(material, targets, settings, self.job.workspace, &Silent)?;
         let judge = Judge::new(&model, kb).prepared_for(test.iter())?;
         let extract = |hearing: &mut Hearing, bag: usize| {
@@ -164,10 +165,11 @@ impl<'a> Experiment<'a> {
     }
 
     /// Leaves out each feature group and each extractor that is in use.
-    pub fn ablations(&self, settings: &TrainingSettings, rules: &Rules) -> Vec<Ablated> {
+    pub fn ablations(&self, settings: &TrainingSettings, guidance: &Guidance) -> Vec<Ablated> {
         let mut extractors = settings.extractors.clone();
-        extractors
-            .retain(|&own| own != ExtractorKind::Rules || !rules.asserted_relations().is_empty());
+        extractors.retain(|&own| {
+            own != ExtractorKind::Rules || !guidance.rules.asserted_relations().is_empty()
+        });
         extractors.extend(settings.neural.as_ref().map(|_| ExtractorKind::Neural));
         let is_in_use = |group: &&FeatureGroup| match group {
             _ if settings.without_features.contains(group) => false,
@@ -181,15 +183,22 @@ impl<'a> Experiment<'a> {
         let without_group = |&group: &FeatureGroup| {
             let mut settings = settings.clone();
             settings.without_features.push(group);
-            Ablated { name: group.to_string(), is_extractor: false, settings, rules: rules.clone() }
+            Ablated {
+                name: group.to_string(),
+                is_extractor: false,
+                settings,
+                guidance: guidance.clone(),
+            }
         };
         let without_extractor = |&kind: &ExtractorKind| {
             let mut settings = settings.clone();
             settings.extractors.retain(|&own| own != kind);
             settings.neural.take_if(|_| kind.is_statistical());
-            let rules =
-                if kind == ExtractorKind::Rules { rules.clone().vetoes() } else { rules.clone() };
-            Ablated { name: kind.to_string(), is_extractor: true, settings, rules }
+            let mut guidance = guidance.clone();
+            if kind == ExtractorKind::Rules {
+                guidance.rules = guidance.rules.vetoes();
+            }
+            Ablated { name: kind.to_string(), is_extractor: true, settings, guidance }
         };
         let leaves_another = |kind: &&ExtractorKind| {
             extractors.iter().any(|own| own != *kind && *own != ExtractorKind::Neural)

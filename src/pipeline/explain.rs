@@ -54,7 +54,8 @@ pub fn explain(
     );
 
     progress.step("Reading the corpus", total_bytes(&files.corpus));
-    let (finder, all_entities) = (model.rules().phrase_finder(), Mutex::new(FxHashSet::default()));
+    let (finder, all_entities) =
+        (model.guidance().phrase_finder(), Mutex::new(FxHashSet::default()));
     let read = |file: &InputFile| {
         let found = Mutex::new(Batch::default());
         corpus::read(file, &ground.annotation, finder.as_deref(), progress, |batch| {

@@ -1,6 +1,7 @@
 //! Signs that a run lost some of its input, such as a folder that was not mounted.
 
 use crate::history::{Change, ChangeKind, Reason};
+use crate::opinions::RELATIONS;
 use crate::publish::Recipe;
 use crate::report::{RelationReport, Report};
 
@@ -23,11 +24,17 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
     let is_loss = |change: &&Change| match change.reason {
         Reason::NowInKb | Reason::Reviewed => false,
         Reason::NewModel | Reason::NewText if is_stricter => false,
+        _ if after.opinions.is_some() && RELATIONS.contains(&change.triple[0].as_str()) => false,
         _ => change.kind == ChangeKind::Retracted,
     };
     let lost = changes.iter().filter(is_loss).count() as u64;
     if lost * 2 > published {
         return Some(format!("it would retract {lost} of the {published} published facts"));
+    }
+    let [then, now] =
+        [before, after].map(|own| own.opinions.as_ref().map(|own| own.positive + own.negative));
+    if let Some((then, now)) = then.zip(now).filter(|(then, now)| now * 2 < *then) {
+        return Some(format!("it found {now} opinions, and the last run had {then}"));
     }
     // Both scores are over the earlier run's relations, so that one that vanished counts as 0.
     let any_measured = before.relations.iter().any(|relation| relation.measured);

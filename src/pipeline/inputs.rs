@@ -14,9 +14,9 @@ use crate::corpus::LeftOut;
 use crate::input::{FileSummary, InputError, InputFile, list_files};
 use crate::kb::{Kb, KbSettings};
 use crate::link::LinkSettings;
+use crate::model::Guidance;
 use crate::report::{FileReport, FileReports};
 use crate::review::{Log, LogError};
-use crate::rules::Rules;
 use crate::shard::Cache;
 
 const REJECTS_REPORTED: usize = 3;
@@ -110,14 +110,14 @@ impl Inputs {
     /// The KB's tables come last, because the corpus's entities show what their columns hold.
     pub fn read(
         files: &Files,
-        rules: &Rules,
+        guidance: &Guidance,
         engine: &mut dyn Engine,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let ground = Groundwork::lay(files, false, cache, progress, &mut Err)?;
         progress.step("Reading the corpus", total_bytes(&files.corpus));
-        let corpus = engine.read(&files.corpus, &ground.annotation, rules, cache, progress)?;
+        let corpus = engine.read(&files.corpus, &ground.annotation, guidance, cache, progress)?;
         let entities = LazyLock::new(|| {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });

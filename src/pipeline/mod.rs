@@ -13,6 +13,7 @@ mod memory;
 mod nightly;
 mod sample;
 mod scoring;
+mod sentences;
 mod test_set;
 mod verdicts;
 mod warnings;
@@ -27,20 +28,21 @@ pub use inputs::{Files, Inputs, Reading, Sources};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};
+pub use sentences::sample_sentences;
 pub use test_set::{Predictor, TestSet};
 
 use std::path::Path;
 
-use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets, choose_targets};
+use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::base::{Progress, Silent};
 use crate::corpus::LeftOut;
 use crate::evaluate::{Decisions, Measuring, held_out_trial};
 use crate::extract::{Fact, Selection};
 use crate::history::BagStates;
+use crate::model::Guidance;
 use crate::model::{self, Feedback, Model, TrainingSettings};
 use crate::report::Report;
 use crate::review::{Log, Mirrors, Standing};
-use crate::rules::Rules;
 use crate::shard::PARTITIONS;
 use sample::Sample;
 
@@ -62,11 +64,11 @@ impl Job<'_> {
     pub fn train(
         self,
         settings: &TrainingSettings,
-        rules: &Rules,
+        guidance: &Guidance,
     ) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
         let sample = self.draw_sample(settings)?;
-        let (model, mut report, _) = self.learn(&sample, settings, rules)?;
+        let (model, mut report, _) = self.learn(&sample, settings, guidance)?;
         let Sample { mut tally, partitions, .. } = { sample };
         for partition in partitions..PARTITIONS {
             tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
@@ -119,12 +121,11 @@ impl Job<'_> {
         self,
         sample: &Bags,
         settings: &TrainingSettings,
-        rules: &Rules,
+        guidance: &Guidance,
     ) -> Result<(Targets, Summary, Vec<Skipped>), Error> {
         let kb = &self.inputs.kb;
         let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
-        let (targets, skipped) =
-            choose_targets(&alignment, kb, &settings.schema, &rules.asserted_relations());
+        let (targets, skipped) = guidance.targets(&alignment, kb, &settings.schema);
         if targets.all.is_empty() {
             return Err(Error::NothingToLearn {
                 skipped,
@@ -139,15 +140,15 @@ impl Job<'_> {
         self,
         sample: &Sample,
         settings: &TrainingSettings,
-        rules: &Rules,
+        guidance: &Guidance,
     ) -> Result<(Model, Report, Decisions), Error> {
         let kb = &self.inputs.kb;
-        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, rules)?;
+        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, guidance)?;
         if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
             self.progress.warn(&warning);
         }
         let feedback = self.feedback(&targets);
-        let material = sample.material(kb, rules, &feedback);
+        let material = sample.material(kb, guidance, &feedback);
         let (model, training) =
             model::train(material, targets, settings, self.workspace, self.progress)?;
         self.progress.step("Evaluating", 0);
@@ -157,7 +158,7 @@ impl Job<'_> {
             Report::of_training(&model, settings, training, &trial, alignment, skipped, inputs);
         report.kb_coverage.correction =
             feedback.correction.filter(|_| report.kb_coverage.estimated);
-        report.warnings = warnings::about_training(&report, &sample.bags, kb);
+        report.warnings = warnings::about_training(&report, &model, &sample.bags, kb);
         Ok((model, report, trial.decisions))
     }
 
@@ -176,6 +177,7 @@ impl Job<'_> {
             .engine
             .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
         verdicts::settle(&mut scored.facts, model, selection, &self.inputs.kb, log);
+        verdicts::settle_opinions(&mut scored.opinions, model, log);
         Ok(scored)
     }
 }

@@ -3,18 +3,19 @@
 use super::verdicts::is_in_kb;
 use super::{Error, Files, Job, Scored, guards};
 use crate::base::Progress;
+use crate::base::versioned::Versioned;
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::extract::{Fact, Selection};
 use crate::history::{self, BagStates, Change, Ledger, Reason};
+use crate::model::Guidance;
 use crate::model::{Model, TrainingSettings};
 use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
-use crate::report::{LastRun, Report};
+use crate::report::{LastRun, OpinionReport, Report};
 use crate::review::{Answer, Mirrors, Standing};
-use crate::rules::Rules;
 
 pub struct Nightly {
     pub settings: TrainingSettings,
-    pub rules: Rules,
+    pub guidance: Guidance,
     pub iris: Iris,
     pub keep_model: bool,
     /// Publishes whatever a rollback or the checks say.
@@ -50,7 +51,7 @@ impl Nightly {
         let recipe = Recipe {
             factmill_version: crate::VERSION.into(),
             settings: self.settings.clone(),
-            rules: self.rules.digest(),
+            rules: self.guidance.digest(),
             base: self.iris.base().into(),
             relation_iris: self.iris.declared().clone(),
             kb_settings: files.reading.kb.clone(),
@@ -105,7 +106,7 @@ impl Plan<'_> {
         let Trained { model, bytes, mut report, held_out } = self.model(job)?;
         let old_states =
             previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
-        let Scored { facts: candidates, sentences, tally, states, bags_scored } =
+        let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored } =
             self.score(job, &model, &old_states)?;
         let (facts, rest): (Vec<Fact>, Vec<Fact>) =
             candidates.into_iter().partition(|fact| fact.accepted);
@@ -116,11 +117,19 @@ impl Plan<'_> {
         report.alignment = tally.summary(kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
         report.add_new_facts(&facts, &conflicts);
+        report.opinions = model.panel.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
 
         let (number, kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
-        let manifest =
-            Manifest::new(number, previous_number, self.recipe.clone(), kept, &bytes, &facts);
+        let manifest = Manifest::new(
+            number,
+            previous_number,
+            self.recipe.clone(),
+            kept,
+            &bytes,
+            &facts,
+            &opinions,
+        );
         let old_ledger =
             previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
         let ledger = old_ledger.next(&facts, &manifest.id, &manifest.ended);
@@ -153,6 +162,7 @@ impl Plan<'_> {
         job.progress.step("Publishing", 0);
         let run = Run {
             facts: &facts,
+            opinions: &opinions,
             conflicts: &conflicts,
             near_misses: &near_misses,
             sentences: &sentences,
@@ -184,15 +194,15 @@ impl Plan<'_> {
         if let Some(run) = self.kept() {
             let bytes = run.model_bytes()?;
             return Ok(Trained {
-                model: Model::from_bytes(&bytes, &run.model_path())?,
+                model: Model::load_bytes(&bytes, &run.model_path())?,
                 bytes,
                 report: run.report()?,
                 held_out: run.held_out()?,
             });
         }
-        let Nightly { settings, rules, .. } = self.nightly;
+        let Nightly { settings, guidance, .. } = self.nightly;
         let sample = job.draw_sample(settings)?;
-        let (model, mut report, held_out) = job.learn(&sample, settings, rules)?;
+        let (model, mut report, held_out) = job.learn(&sample, settings, guidance)?;
         report.illustrate(&held_out, &model, &sample.bags, &job.inputs.kb);
         job.progress.step("Packing the model", 0);
         Ok(Trained { bytes: model.to_bytes(), model, report, held_out })

@@ -8,8 +8,8 @@ use crate::align::{Bags, Tally};
 use crate::base::{Pair, Progress};
 use crate::corpus::Batch;
 use crate::kb::Kb;
+use crate::model::Guidance;
 use crate::model::{Feedback, Material};
-use crate::rules::Rules;
 use crate::shard::{PARTITIONS, partition_of};
 
 /// So that one pair cannot fill the sample.
@@ -30,11 +30,11 @@ impl Sample {
     pub fn material<'a>(
         &'a self,
         kb: &'a Kb,
-        rules: &'a Rules,
+        guidance: &'a Guidance,
         feedback: &'a Feedback,
     ) -> Material<'a> {
         let Self { bags, phrase_bags, sampled, .. } = self;
-        Material { bags, sampled: *sampled, phrase_bags, kb, rules, feedback }
+        Material { bags, sampled: *sampled, phrase_bags, kb, guidance, feedback }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::align::{Bag, Bags, Tally};
 use crate::corpus::Batch;
 use crate::encoder::EncoderError;
-use crate::extract::{Fact, Hearing, Judge, Selection};
+use crate::extract::{Fact, Hearing, Judge, Opinion, Selection};
 use crate::history::{BagState, BagStates};
 use crate::kb::Kb;
 use crate::model::Model;
@@ -21,6 +21,8 @@ pub struct Scoring<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Scored {
     pub facts: Vec<Fact>,
+    /// Only a run finds them.
+    pub opinions: Vec<Opinion>,
     /// Those behind the facts of a run, for explaining them later.
     pub sentences: Vec<Batch>,
     pub tally: Tally,
@@ -49,6 +51,11 @@ impl Scoring<'_> {
                 if state.fruitful && matches!(self.selection, Selection::NewFacts) {
                     keep_sentences(bag, &scored.facts[before..], &mut sentences);
                 }
+                if matches!(self.selection, Selection::NewFacts) {
+                    let before = scored.opinions.len();
+                    judge.opinions(bag, &mut hearing, &mut scored.opinions);
+                    state.fruitful |= scored.opinions.len() > before;
+                }
             }
             scored.states.0.push(state);
         }
@@ -72,6 +79,7 @@ impl Scored {
     /// Adds the partition that comes next.
     pub fn add(&mut self, next: Self) {
         self.facts.extend(next.facts);
+        self.opinions.extend(next.opinions);
         self.sentences.extend(next.sentences);
         self.tally.add(next.tally);
         self.states.0.extend(next.states.0);

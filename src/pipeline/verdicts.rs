@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use crate::align::Label;
 use crate::base::{EntityId, Pair};
-use crate::extract::{Fact, Selection, spell_alike, withhold_rivals};
+use crate::extract::{Fact, Opinion, Selection, spell_alike, withhold_rivals};
 use crate::kb::Kb;
 use crate::model::Model;
-use crate::review::{Log, Mirrors, Standing};
+use crate::review::{Answer, Log, Mirrors, Standing};
 
 /// Sorts the facts, applies the verdicts, and settles the rivals. A run also gets back the facts that
 /// are marked right and that the model no longer finds.
@@ -25,7 +25,10 @@ pub(super) fn settle(
         // Another KB in the same folder may have other relations.
         let is_ours =
             |name: &str| model.targets.place(name).is_some() || kb.relation_id(name).is_some();
-        let right = standing.right_facts().into_iter().filter(|own| is_ours(&own.relation));
+        let right = standing
+            .right_facts()
+            .into_iter()
+            .filter(|own| is_ours(&own.relation) && !model.is_opinion(&own.relation));
         facts.extend(
             right.filter(|own| !is_in_kb(own.triple(), model, kb) && found.insert(key(own))),
         );
@@ -34,6 +37,17 @@ pub(super) fn settle(
     standing.apply(facts);
     Fact::sort(facts);
     withhold_rivals(facts, &model.targets, kb);
+}
+
+/// One that was marked wrong while it was published as a fact stays out.
+pub(super) fn settle_opinions(opinions: &mut Vec<Opinion>, model: &Model, log: &Log) {
+    let standing = Standing::of(log, Mirrors::of(&model.targets));
+    opinions.retain(|own| {
+        standing
+            .on([own.relation(), &own.holder_id(), &own.target])
+            .is_none_or(|own| own.answer != Answer::Wrong)
+    });
+    Opinion::sort(opinions);
 }
 
 pub(super) fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {

@@ -6,7 +6,7 @@ use super::Memory;
 use crate::align::{Bags, Diagnosis};
 use crate::extract::Fact;
 use crate::kb::Kb;
-use crate::model::TrainingSettings;
+use crate::model::{Model, TrainingSettings};
 use crate::report::Report;
 
 /// Below this, a sparse KB and a text that says little look alike.
@@ -42,14 +42,20 @@ pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
         .then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
 }
 
-pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<String> {
+pub(super) fn about_training(
+    report: &Report,
+    model: &Model,
+    sample: &Bags,
+    kb: &Kb,
+) -> Vec<String> {
     let mut warnings = Vec::new();
     for file in report.inputs.kb.iter().chain(&report.inputs.corpus).filter(|file| file.rows == 0) {
         warnings.push(format!("{} is empty", file.file));
     }
     let alignment = &report.alignment;
     let only_rules = report.relations.iter().all(|own| !own.learned);
-    if Diagnosis::is_needed(alignment) {
+    let only_opinions = model.panel.opinions.is_some() && kb.fact_count() == 0;
+    if Diagnosis::is_needed(alignment) && !only_opinions {
         let diagnosis = Diagnosis::of(sample, kb);
         if diagnosis.ids_differ || only_rules {
             let (aligned, facts) = (alignment.aligned_facts, alignment.kb_facts);
@@ -58,20 +64,21 @@ pub(super) fn about_training(report: &Report, sample: &Bags, kb: &Kb) -> Vec<Str
             ));
         }
     }
-    if only_rules {
-        warnings
-            .push("no relation has enough facts to be learned, so only the rules find any".into());
+    if only_rules && !only_opinions {
+        let found =
+            if report.relations.is_empty() { "opinions are found" } else { "the rules find any" };
+        warnings.push(format!("no relation has enough facts to be learned, so only {found}"));
     }
-    let is_known = |name: &str| {
-        kb.relation_id(name).is_some() || report.relations.iter().any(|own| own.relation == name)
-    };
+    let is_known =
+        |name: &str| kb.relation_id(name).is_some() || model.targets.place(name).is_some();
     warnings.extend(about_names(&report.settings, is_known));
     for (name, share) in
         report.relations.iter().filter_map(|own| Some((&own.relation, own.doubted_coverage?)))
     {
         warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
-    let silent = report.relations.iter().filter(|relation| relation.is_silent());
+    let silent =
+        report.relations.iter().filter(|own| own.is_silent() && !model.is_opinion(&own.relation));
     let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();
     if !silent.is_empty() {
         warnings.push(format!(

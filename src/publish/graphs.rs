@@ -23,18 +23,20 @@ pub enum Graph {
     Facts,
     Kb,
     Evidence,
+    Opinions,
     /// Which run first found each fact, and when. No other graph depends on the clock or on earlier runs.
     Runs,
 }
 
 impl Graph {
-    pub const ALL: [Self; 4] = [Self::Facts, Self::Kb, Self::Evidence, Self::Runs];
+    pub const ALL: [Self; 5] = [Self::Facts, Self::Kb, Self::Evidence, Self::Opinions, Self::Runs];
 
     pub fn name(self) -> GraphNameRef<'static> {
         match self {
             Self::Facts => GraphNameRef::DefaultGraph,
             Self::Kb => fm::KB_GRAPH.into(),
             Self::Evidence => fm::EVIDENCE_GRAPH.into(),
+            Self::Opinions => fm::OPINIONS_GRAPH.into(),
             Self::Runs => fm::RUNS_GRAPH.into(),
         }
     }
@@ -44,6 +46,7 @@ impl Graph {
             Self::Facts => "facts.nq.gz",
             Self::Kb => "kb.nq.gz",
             Self::Evidence => "evidence.nq.gz",
+            Self::Opinions => "opinions.nq.gz",
             Self::Runs => "runs.nq.gz",
         }
     }
@@ -55,21 +58,22 @@ impl Graph {
             Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
             Self::Kb => quads.kb(),
             Self::Evidence => quads.provenance(),
+            Self::Opinions => run.opinions.iter().try_for_each(|own| quads.opinion(own)),
             Self::Runs => quads.history(),
         }?;
         quads.serializer.finish()?.flush()
     }
 }
 
-struct Quads<'a, W: Write> {
+pub(super) struct Quads<'a, W: Write> {
     serializer: WriterQuadSerializer<W>,
     graph: GraphNameRef<'static>,
-    run: &'a Run<'a>,
-    activity: NamedNode,
+    pub run: &'a Run<'a>,
+    pub activity: NamedNode,
 }
 
 impl<W: Write> Quads<'_, W> {
-    fn add<'t>(
+    pub fn add<'t>(
         &mut self,
         subject: &'t NamedNode,
         predicate: NamedNodeRef<'t>,
@@ -78,7 +82,7 @@ impl<W: Write> Quads<'_, W> {
         self.serializer.serialize_quad(QuadRef::new(subject, predicate, object, self.graph))
     }
 
-    fn add_text(
+    pub fn add_text(
         &mut self,
         subject: &NamedNode,
         predicate: NamedNodeRef,
@@ -178,7 +182,7 @@ impl<W: Write> Quads<'_, W> {
         Ok(())
     }
 
-    fn evidence(&mut self, node: &NamedNode, evidence: &Evidence, rank: u32) -> io::Result<()> {
+    pub fn evidence(&mut self, node: &NamedNode, evidence: &Evidence, rank: u32) -> io::Result<()> {
         let Evidence { text, offset, subject, object, source, found_by } = evidence;
         found_by.iter().try_for_each(|name| self.add_text(node, fm::FOUND_BY, name))?;
         for (predicate, number) in [

@@ -42,7 +42,7 @@ impl Iris {
 
     /// The prefixes that queries and exports use, each with its namespace.
     pub fn prefixes(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let own = ["entity", "phrase", "new", "relation", "fact", "run"]
+        let own = ["entity", "phrase", "new", "relation", "fact", "opinion", "author", "run"]
             .map(|kind| (kind, format!("{}{kind}/", self.base)));
         own.into_iter()
             .chain(STANDARD_PREFIXES.map(|(prefix, namespace)| (prefix, namespace.into())))
@@ -73,10 +73,14 @@ impl Iris {
 
     /// The same in every run, since it depends on the fact alone.
     pub fn fact(&self, triple: [&str; 3]) -> NamedNode {
+        self.hashed("fact", &triple)
+    }
+
+    pub(super) fn hashed(&self, kind: &str, parts: &[&str]) -> NamedNode {
         NamedNode::new_unchecked(format!(
-            "{}fact/{:032x}",
+            "{}{kind}/{:032x}",
             self.base,
-            xxh3_128(triple.join("\t").as_bytes())
+            xxh3_128(parts.join("\t").as_bytes())
         ))
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::PublishError;
-use crate::extract::{Fact, write_tsv};
+use crate::extract::{Fact, Opinion, write_opinions, write_tsv};
 use crate::input::InputFile;
 use crate::kb::KbSettings;
 use crate::link::LinkSettings;
@@ -37,7 +37,7 @@ pub struct Manifest {
 pub struct Recipe {
     pub factmill_version: String,
     pub settings: TrainingSettings,
-    /// A hash of the rules.
+    /// A hash of the rules, the lexicon and the screens.
     #[serde(default)]
     pub rules: String,
     pub base: String,
@@ -95,10 +95,13 @@ impl Manifest {
         kept_model: bool,
         model: &[u8],
         facts: &[Fact],
+        opinions: &[Opinion],
     ) -> Self {
         let mut id = Xxh3::new();
         id.update(model);
-        write_tsv(facts, &mut id).expect("hashing cannot fail");
+        write_tsv(facts, &mut id)
+            .and_then(|()| write_opinions(opinions, &mut id))
+            .expect("hashing cannot fail");
         Self {
             format_version: FORMAT_VERSION,
             id: format!("{:016x}", id.digest()),

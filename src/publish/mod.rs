@@ -13,6 +13,7 @@ mod graphs;
 mod iris;
 mod manifest;
 mod names;
+mod opinions;
 mod run;
 mod stored;
 mod update;

@@ -8,6 +8,8 @@ pub const PRIVATE: &str = ".factmill";
 
 pub const MODEL: &str = "model";
 pub const FACTS: &str = "facts.tsv";
+pub const OPINIONS_TSV: &str = "opinions.tsv";
+pub const OPINIONS: &str = "opinions.json.gz";
 pub const CONFLICTS: &str = "conflicts.tsv";
 pub const REPORT: &str = "report.json";
 pub const HELD_OUT: &str = "held-out.bin";

@@ -14,7 +14,7 @@ use crate::base::files::{checksum, write_new};
 use crate::base::packing::pack;
 use crate::corpus::Batch;
 use crate::evaluate::Decisions;
-use crate::extract::{Fact, write_conflicts, write_tsv};
+use crate::extract::{Fact, Opinion, write_conflicts, write_opinions, write_tsv};
 use crate::history::{BagStates, Change, Ledger};
 use crate::input::{FileSummary, write_rejects};
 use crate::kb::Kb;
@@ -24,6 +24,7 @@ use crate::report::Report;
 /// Everything that a run publishes.
 pub struct Run<'a> {
     pub facts: &'a [Fact],
+    pub opinions: &'a [Opinion],
     /// The facts that an objection holds back.
     pub conflicts: &'a [Fact],
     pub near_misses: &'a [Fact],
@@ -72,6 +73,8 @@ impl Run<'_> {
         let mut contents: Vec<(_, Content)> = vec![
             (names::MODEL, Box::new(|out| out.write_all(self.model))),
             (names::FACTS, Box::new(|out| write_tsv(self.facts, out))),
+            (names::OPINIONS_TSV, Box::new(|out| write_opinions(self.opinions, out))),
+            (names::OPINIONS, gzipped(|out| Ok(serde_json::to_writer(out, self.opinions)?))),
             (names::CONFLICTS, Box::new(|out| write_conflicts(self.conflicts, out))),
             ("patterns.toml", Box::new(|out| write_as_rules(self.report.patterns(), out))),
             (names::REPORT, Box::new(|out| out.write_all(self.report_files[0].as_bytes()))),

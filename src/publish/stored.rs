@@ -16,7 +16,7 @@ use crate::align::Bags;
 use crate::base::files::checksum;
 use crate::base::packing::unpack;
 use crate::evaluate::Decisions;
-use crate::extract::Fact;
+use crate::extract::{Fact, Opinion};
 use crate::history::{BagStates, Change, Ledger};
 use crate::kb::{Facts, Kb};
 use crate::report::{Coverage, Report};
@@ -123,6 +123,14 @@ impl StoredRun {
 
     pub fn facts_tsv(&self) -> Result<File, PublishError> {
         self.decode(names::FACTS, |path| File::open(path))
+    }
+
+    pub fn opinions_tsv(&self) -> Result<File, PublishError> {
+        self.decode(names::OPINIONS_TSV, |path| File::open(path))
+    }
+
+    pub fn opinions(&self) -> Result<Vec<Opinion>, PublishError> {
+        self.decode(names::OPINIONS, gzipped_json)
     }
 
     pub fn report(&self) -> Result<Report, PublishError> {

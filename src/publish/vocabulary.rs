@@ -16,6 +16,7 @@ macro_rules! namespace {
 namespace!(fm = "https://factmill.example/ns#" {
     KB_GRAPH = "kbGraph",
     EVIDENCE_GRAPH = "evidenceGraph",
+    OPINIONS_GRAPH = "opinionsGraph",
     RUNS_GRAPH = "runsGraph",
     PROBABILITY = "probability",
     VERDICT = "verdict",
@@ -40,6 +41,11 @@ namespace!(fm = "https://factmill.example/ns#" {
     URL = "url",
     TITLE = "title",
     DATE = "date",
+    HOLDER = "holder",
+    AUTHOR = "Author",
+    EXPRESSION = "expression",
+    STRENGTH = "strength",
+    CLAIM = "claim",
     FIRST_FOUND_BY = "firstFoundBy",
     SEED = "seed",
     VERSION = "version",
@@ -53,9 +59,22 @@ namespace!(prov = "http://www.w3.org/ns/prov#" {
     WAS_GENERATED_BY = "wasGeneratedBy",
 });
 
-pub const STANDARD_PREFIXES: [(&str, &str); 15] = [
+namespace!(marl = "http://www.gsi.upm.es/ontologies/marl/ns#" {
+    OPINION = "Opinion",
+    POSITIVE = "Positive",
+    NEGATIVE = "Negative",
+    ALGORITHM_CONFIDENCE = "algorithmConfidence",
+    DESCRIBES_OBJECT = "describesObject",
+    EXTRACTED_FROM = "extractedFrom",
+    HAS_POLARITY = "hasPolarity",
+    OPINION_TEXT = "opinionText",
+    POLARITY_VALUE = "polarityValue",
+});
+
+pub const STANDARD_PREFIXES: [(&str, &str); 16] = [
     ("fm", fm::NAMESPACE),
     ("prov", prov::NAMESPACE),
+    ("marl", marl::NAMESPACE),
     ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
     ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
     ("xsd", "http://www.w3.org/2001/XMLSchema#"),

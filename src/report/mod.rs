@@ -3,6 +3,7 @@
 mod evaluation;
 mod html;
 mod illustrations;
+mod opinions;
 mod rules;
 mod trend;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use evaluation::EvaluationReport;
 pub use html::templates;
 pub use illustrations::Illustrations;
+pub use opinions::OpinionReport;
 pub use rules::RuleReport;
 pub use trend::{LastRun, SinceLastRun, TrendPoint};
 
@@ -45,6 +47,8 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// A training alone has none.
     pub new_facts: Option<NewFacts>,
+    /// Only a run that looks for them has any.
+    pub opinions: Option<OpinionReport>,
     #[serde(default)]
     pub review: Totals,
     pub kb_coverage: Coverage,
@@ -196,6 +200,7 @@ impl Report {
         let mut relations: Vec<_> = (0..model.targets.all.len())
             .map(|index| RelationReport::of(index, model, &training, &evaluation))
             .collect();
+        relations.retain(|own| own.learned || !model.is_opinion(&own.relation));
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         Self {
             format_version: FORMAT_VERSION,
@@ -209,6 +214,7 @@ impl Report {
             },
             warnings: Vec::new(),
             new_facts: None,
+            opinions: None,
             review: Totals::default(),
             kb_coverage: Coverage {
                 share: model.weighing.as_ref().map_or(0.0, |own| own.calibration.coverage),

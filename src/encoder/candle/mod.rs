@@ -9,6 +9,7 @@ mod head;
 mod hub;
 mod names;
 mod pairs;
+mod sentences;
 mod store;
 mod training;
 mod window;
@@ -16,6 +17,7 @@ mod window;
 pub use answers::Answers;
 pub use names::Names;
 pub use pairs::Pairs;
+pub use sentences::Sentences;
 
 use super::{EncoderError, Result, Task};
 

@@ -8,13 +8,32 @@ use super::names::Names;
 use crate::align::{Bags, Label};
 use crate::base::{EntityId, Pair};
 use crate::calibrate::Question;
-use crate::extract::{Explanation, Fact, Judge};
+use crate::extract::{Explanation, Fact, Judge, Opinion};
 use crate::history::Change;
 use crate::kb::Kb;
 use crate::model::Model;
 use crate::publish::{PublishError, StoredRun};
 use crate::report::Report;
 use crate::review::Reviewable;
+
+/// The places of the things that each entity is in.
+type Index = FxHashMap<EntityId, Vec<u32>>;
+
+fn index<'a, Ids: IntoIterator<Item = &'a String>>(all: impl Iterator<Item = Ids>) -> Index {
+    let mut index = Index::default();
+    for (ids, place) in all.zip(0..) {
+        ids.into_iter().for_each(|id| index.entry(EntityId::of(id)).or_default().push(place));
+    }
+    index
+}
+
+fn among<'a, T>(
+    all: &'a [T],
+    index: &'a Index,
+    entity: &str,
+) -> impl Iterator<Item = &'a T> + Clone + use<'a, T> {
+    index.get(&EntityId::of(entity)).into_iter().flatten().map(|&place| &all[place as usize])
+}
 
 pub struct Catalogue {
     pub run: StoredRun,
@@ -24,7 +43,10 @@ pub struct Catalogue {
     /// The published facts by relation and from the surest down, and then the other candidates.
     pub(super) candidates: Vec<Fact>,
     pub(super) changes: Vec<Change>,
-    by_entity: FxHashMap<EntityId, Vec<u32>>,
+    by_entity: Index,
+    pub(super) opinions: Vec<Opinion>,
+    by_holder: Index,
+    by_target: Index,
     // These are made when a page first needs them.
     names: OnceLock<Names>,
     explainer: OnceLock<Option<(Model, Bags)>>,
@@ -32,13 +54,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn load(run: StoredRun) -> Result<Self, PublishError> {
-        let (report, candidates) = (run.report()?, run.candidates()?);
-        let mut by_entity: FxHashMap<EntityId, Vec<u32>> = FxHashMap::default();
-        for (fact, place) in candidates.iter().zip(0..) {
-            for id in [&fact.subject, &fact.object] {
-                by_entity.entry(EntityId::of(id)).or_default().push(place);
-            }
-        }
+        let (report, candidates, opinions) = (run.report()?, run.candidates()?, run.opinions()?);
         Ok(Self {
             reviewable: run.reviewable(&report),
             kb: run.kb()?,
@@ -48,16 +64,24 @@ impl Catalogue {
                 .or_else(|error| run.rolled_back_from().map(|_| Vec::new()).ok_or(error))?,
             run,
             report,
+            by_entity: index(candidates.iter().map(|own| [&own.subject, &own.object])),
+            by_holder: index(opinions.iter().map(|own| &own.holder)),
+            by_target: index(opinions.iter().map(|own| [&own.target])),
             candidates,
-            by_entity,
+            opinions,
             names: OnceLock::new(),
             explainer: OnceLock::new(),
         })
     }
 
     pub(super) fn about(&self, entity: &str) -> impl Iterator<Item = &Fact> + Clone {
-        let places = self.by_entity.get(&EntityId::of(entity)).into_iter().flatten();
-        places.map(|&place| &self.candidates[place as usize])
+        among(&self.candidates, &self.by_entity, entity)
+    }
+
+    /// Those that it holds, and those that are about it.
+    pub(super) fn opinions_of(&self, entity: &str) -> [Vec<&Opinion>; 2] {
+        [&self.by_holder, &self.by_target]
+            .map(|index| among(&self.opinions, index, entity).collect())
     }
 
     pub(super) fn find(&self, [relation, subject, object]: [&str; 3]) -> Option<&Fact> {
@@ -68,7 +92,7 @@ impl Catalogue {
     }
 
     pub(super) fn names(&self) -> &Names {
-        self.names.get_or_init(|| Names::of(&self.kb, &self.candidates))
+        self.names.get_or_init(|| Names::of(&self.kb, &self.candidates, &self.opinions))
     }
 
     /// None if the run has no sentence for it, or its files are gone.

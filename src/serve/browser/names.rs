@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::base::{EntityId, readable};
-use crate::extract::Fact;
+use crate::extract::{Fact, Opinion};
 use crate::kb::Kb;
 use crate::text::is_pronoun;
 
@@ -21,32 +21,42 @@ pub struct Entry {
     mentions: BTreeSet<String>,
     known_facts: usize,
     new_facts: usize,
+    opinions: usize,
     /// Each of its names in plain words, between bars.
     #[serde(skip)]
     words: String,
 }
 
 impl Names {
-    pub fn of(kb: &Kb, candidates: &[Fact]) -> Self {
+    pub fn of(kb: &Kb, candidates: &[Fact], opinions: &[Opinion]) -> Self {
         let mut all: BTreeMap<&str, Entry> = BTreeMap::new();
         for (_, id, node) in kb.entities() {
             all.entry(id).or_default().known_facts = node.edges.len();
         }
-        for fact in candidates {
+        let of_facts = candidates.iter().flat_map(|fact| {
             let mentions = fact
                 .evidence
                 .first()
                 .map(|own| [own.subject, own.object].map(|span| own.slice(span)));
-            for (id, mention) in
-                [&fact.subject, &fact.object].into_iter().zip(mentions.unwrap_or_default())
-            {
-                let entry = all.entry(id).or_default();
-                entry.new_facts += usize::from(fact.accepted);
-                entry.mentions.extend(
-                    Some(mention)
-                        .filter(|own| !is_pronoun(own) && !plain(id).contains(plain(own).trim())),
-                );
-            }
+            let both = [&fact.subject, &fact.object].into_iter().zip(mentions.unwrap_or_default());
+            both.map(|own| (own, [fact.accepted.into(), 0]))
+        });
+        let of_opinions =
+            opinions.iter().flat_map(|Opinion { holder, target, evidence, .. }| {
+                let both = holder
+                    .iter()
+                    .map(|own| (own, evidence.subject))
+                    .chain([(target, evidence.object)]);
+                both.map(|(id, span)| ((id, evidence.slice(span)), [0, 1]))
+            });
+        for ((id, mention), [new_facts, opinions]) in of_facts.chain(of_opinions) {
+            let entry = all.entry(id).or_default();
+            entry.new_facts += new_facts;
+            entry.opinions += opinions;
+            entry.mentions.extend(
+                Some(mention)
+                    .filter(|own| !is_pronoun(own) && !plain(id).contains(plain(own).trim())),
+            );
         }
         let finish = |(id, entry): (&str, Entry)| {
             let names = [&readable(id)]
@@ -72,7 +82,7 @@ impl Names {
         let mut found: Vec<&Entry> = self.0.iter().filter(has_all).collect();
         found.sort_by_cached_key(|own| {
             let fit = [&whole, &wanted, wanted.trim_end()].map(|part| own.words.contains(part));
-            Reverse((fit, own.known_facts + own.new_facts))
+            Reverse((fit, own.known_facts + own.new_facts + own.opinions))
         });
         found
     }

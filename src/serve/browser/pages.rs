@@ -58,6 +58,7 @@ pub(super) fn home(visit: &Visit) -> Result<Value, Refusal> {
     Ok(context!(
         new_facts => Serde(report.new_facts),
         known_facts => report.alignment.kb_facts,
+        opinions => Serde(&report.opinions),
         review => Serde(visit.standing.totals()),
         counts => counts(&visit.catalogue.changes),
         relations => names.map(|own| relation(own)).collect::<Vec<_>>(),
@@ -95,7 +96,13 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
     }
     let was_retracted =
         || visit.catalogue.changes.iter().any(|own| own.triple[1..].iter().any(|own| own == id));
-    if known.is_empty() && about.is_empty() && !was_retracted() {
+    let [held, received] = visit.catalogue.opinions_of(id);
+    if known.is_empty()
+        && about.is_empty()
+        && held.is_empty()
+        && received.is_empty()
+        && !was_retracted()
+    {
         return Err(not_found(format!("Neither the KB nor this run has a fact about {id}.")));
     }
     known.sort_unstable_by_key(|own| (own.is_object, own.relation, own.other));
@@ -108,13 +115,15 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
         Link { relation: &fact.relation, other, is_object, is_new: true }
     });
     Ok(context!(
-        id,
-        iri => visit.catalogue.run.iris.entity(id).into_string(),
-        spokes => Serde(picture(new_links.chain(known.iter().cloned()))),
-        known => visit.paged("known", &known, |own| Serde(own).into()),
-        new => visit.paged("new", &new, |own| visit.shown(own)),
-        unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
-    ))
+            id,
+            iri => visit.catalogue.run.iris.entity(id).into_string(),
+            spokes => Serde(picture(new_links.chain(known.iter().cloned()))),
+    held => visit.paged("held", &held, |own| Serde(own).into()),
+    received => visit.paged("received", &received, |own| Serde(own).into()),
+            known => visit.paged("known", &known, |own| Serde(own).into()),
+            new => visit.paged("new", &new, |own| visit.shown(own)),
+            unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
+        ))
 }
 
 pub(super) fn relation(visit: &Visit) -> Result<Value, Refusal> {

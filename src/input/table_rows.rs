@@ -4,9 +4,8 @@ use std::io::{Cursor, SeekFrom};
 
 use csv::{ByteRecord, Position, Reader, ReaderBuilder, Terminator};
 
-use crate::input::{Block, Line};
+use super::{Block, Line};
 
-const SEPARATORS: [u8; 4] = *b"\t;,|";
 const ROWS_TO_SNIFF: usize = 200;
 /// The lines that a quoted cell may span. Beyond them, the quote was a slip.
 const MAX_LINES_PER_ROW: usize = 50;
@@ -17,27 +16,31 @@ pub type InCorpus<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 /// The separator that splits the most rows into three cells or more. Ids hold commas more often
 /// than semicolons, and never tabs, so a near tie goes to the rarer mark.
 pub fn sniff_separator(head: &Block, in_corpus: InCorpus) -> u8 {
-    let wide_rows = SEPARATORS.map(|separator| {
-        let records = Records::new(head, separator, in_corpus).take(ROWS_TO_SNIFF);
+    let wide_rows = TableRows::SEPARATORS.map(|separator| {
+        let records = TableRows::new(head, separator, in_corpus).take(ROWS_TO_SNIFF);
         records.filter(|(_, cells)| cells.as_ref().is_ok_and(|cells| cells.len() >= 3)).count()
     });
     let most = wide_rows.into_iter().max().unwrap_or_default();
-    SEPARATORS[wide_rows.iter().position(|&rows| rows * 10 >= most * 8).unwrap_or_default()]
+    TableRows::SEPARATORS
+        [wide_rows.iter().position(|&rows| rows * 10 >= most * 8).unwrap_or_default()]
 }
 
 /// The rows that have some text and are not comments, each with its trimmed cells.
-pub struct Records<'a> {
+pub struct TableRows<'a> {
     reader: Reader<Cursor<&'a [u8]>>,
     record: ByteRecord,
     bytes: &'a [u8],
     tabs: bool,
+    has_comments: bool,
     in_corpus: InCorpus<'a>,
     /// Where the last row started, as a byte and as a line.
     start: usize,
     line: u64,
 }
 
-impl<'a> Records<'a> {
+impl<'a> TableRows<'a> {
+    pub const SEPARATORS: [u8; 4] = *b"\t;,|";
+
     pub fn new(block: &'a Block, separator: u8, in_corpus: InCorpus<'a>) -> Self {
         let (bytes, tabs) = (block.bytes(), separator == b'\t');
         let reader = ReaderBuilder::new()
@@ -52,10 +55,16 @@ impl<'a> Records<'a> {
             record: ByteRecord::new(),
             bytes,
             tabs,
+            has_comments: true,
             in_corpus,
             start: 0,
             line: block.first_line(),
         }
+    }
+
+    /// For rows that start with free text, which may start with "# ".
+    pub fn with_comments_as_rows(self) -> Self {
+        Self { has_comments: false, ..self }
     }
 
     /// Goes on after the first line of the row just read, so that a stray quote costs one row and
@@ -111,7 +120,7 @@ fn is_bare(cell: &str) -> bool {
     cell.bytes().all(|byte| byte.is_ascii_digit() || b".-".contains(&byte))
 }
 
-impl<'a> Iterator for Records<'a> {
+impl<'a> Iterator for TableRows<'a> {
     type Item = (Line<'a>, Result<Vec<String>, String>);
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -127,7 +136,7 @@ impl<'a> Iterator for Records<'a> {
             self.start = start;
             let line = Line { number: self.line, bytes: raw.trim_ascii() };
             let cells = self.cells(line);
-            let is_comment = line.bytes.starts_with(b"# ");
+            let is_comment = self.has_comments && line.bytes.starts_with(b"# ");
             if !is_comment && !cells.as_ref().is_ok_and(|cells| cells.iter().all(String::is_empty))
             {
                 return Some((line, cells));

@@ -1,0 +1,106 @@
+//! A trained thing on disk: a line that names its kind and its format's version, a checksum, and the thing.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::files::write_atomically;
+use super::packing::{pack, unpack};
+
+/// Each names the kind of file, and its path.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot read the {0} {1}: {2}")]
+    Read(&'static str, PathBuf, io::Error),
+    #[error("cannot write the {0} {1}: {2}")]
+    Write(&'static str, PathBuf, io::Error),
+    #[error("{1} is not a factmill {0}")]
+    OtherKind(&'static str, PathBuf),
+    #[error(
+        "{1} exists and is not a factmill {0}, so it will not be replaced; choose another path"
+    )]
+    Occupied(&'static str, PathBuf),
+    #[error(
+        "the {kind} {path} has format version {found}, and this factmill reads version {known}; \
+         use the factmill that wrote it, or train it again"
+    )]
+    Version { kind: &'static str, path: PathBuf, found: u32, known: u32 },
+    #[error("the {0} {1} is damaged or cut short; train it again")]
+    Damaged(&'static str, PathBuf),
+}
+
+pub trait Versioned: Serialize + DeserializeOwned {
+    const KIND: &str;
+    /// Goes up with any change to the stored types, the features or their hashes.
+    const VERSION: u32;
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let (title, body) = (format!("{}{}\n", magic(Self::KIND), Self::VERSION), pack(self));
+        [title.as_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+
+    /// Checks that it may be saved at `path`, so that a mistake shows before the training.
+    fn check_destination(path: &Path) -> Result<(), FileError> {
+        let failed = |source| FileError::Write(Self::KIND, path.into(), source);
+        match head(path, Self::KIND) {
+            Ok(head) if magic(Self::KIND).as_bytes().starts_with(&head) => Ok(()),
+            Ok(_) => Err(FileError::Occupied(Self::KIND, path.into())),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)
+            }
+            Err(error) => Err(failed(error)),
+        }
+    }
+
+    fn save(&self, path: &Path) -> Result<(), FileError> {
+        Self::check_destination(path)?;
+        write_atomically(path, |file| file.write_all(&self.to_bytes()))
+            .map_err(|source| FileError::Write(Self::KIND, path.into(), source))
+    }
+
+    fn read(path: &Path) -> Result<Self, FileError> {
+        let unreadable = |source| FileError::Read(Self::KIND, path.into(), source);
+        if head(path, Self::KIND).map_err(unreadable)? != magic(Self::KIND).as_bytes() {
+            return Err(FileError::OtherKind(Self::KIND, path.into()));
+        }
+        Self::from_bytes(&fs::read(path).map_err(unreadable)?, path)
+    }
+
+    /// `path` is for messages.
+    fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self, FileError> {
+        let damaged = || FileError::Damaged(Self::KIND, path.into());
+        let rest = bytes.strip_prefix(magic(Self::KIND).as_bytes()).ok_or_else(damaged)?;
+        let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest).ok_or_else(damaged)?);
+        let found = str::from_utf8(version)
+            .ok()
+            .and_then(|digits| digits.parse().ok())
+            .ok_or_else(damaged)?;
+        if found != Self::VERSION {
+            return Err(FileError::Version {
+                kind: Self::KIND,
+                path: path.into(),
+                found,
+                known: Self::VERSION,
+            });
+        }
+        let (checksum, body) = rest[1..].split_first_chunk().ok_or_else(damaged)?;
+        if u64::from_le_bytes(*checksum) != xxh3_64(body) {
+            return Err(damaged());
+        }
+        unpack(body).map_err(|_| damaged())
+    }
+}
+
+fn magic(kind: &str) -> String {
+    format!("factmill {kind} ")
+}
+
+fn head(path: &Path, kind: &str) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    File::open(path)?.take(magic(kind).len() as u64).read_to_end(&mut head)?;
+    Ok(head)
+}

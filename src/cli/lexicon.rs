@@ -1,0 +1,122 @@
+//! `factmill lexicon`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::Failure;
+use super::args::InputArgs;
+use super::progress::Reporter;
+use super::reading::{rejected_in, tell_of_rejects};
+use super::settings::{Settings, flag};
+use crate::lexicon::growth::{Growth, Method, NEGATIVE_SEEDS, POSITIVE_SEEDS, Sample};
+use crate::lexicon::{Scores, read_lexicons, write_lexicon};
+use crate::pipeline::sample_sentences;
+
+#[derive(Args)]
+pub struct LexiconArgs {
+    /// The text to learn from, in any format that `run` reads
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    corpus: Vec<PathBuf>,
+    /// The folder of WordNet's database, which has data.adj
+    #[arg(long, value_name = "DIR")]
+    wordnet: Option<PathBuf>,
+    /// Positive seeds, with commas between them [default: good, nice, excellent and four more]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',', requires = "negative")]
+    positive: Vec<String>,
+    /// Negative seeds [default: bad, nasty, poor and four more]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',', requires = "positive")]
+    negative: Vec<String>,
+    /// A lexicon to take the seeds from
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    seeds: Vec<PathBuf>,
+    /// The methods to combine, with commas between them [default: all that have their input]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    method: Vec<Method>,
+    /// Keep the words that are particular to this entity: its id, or its name
+    #[arg(long, value_name = "ENTITY")]
+    target: Option<String>,
+    /// The names by which to find the target in text without links
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "target")]
+    kb: Vec<PathBuf>,
+    /// The most words of each polarity
+    #[arg(long, value_name = "N", default_value = "2000")]
+    count: usize,
+}
+
+pub fn lexicon(
+    args: LexiconArgs,
+    settings: &Settings,
+    progress: &Reporter,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let takes_settings = args.wordnet.is_none() || args.target.is_some();
+    let has_corpus = !args.corpus.is_empty() || takes_settings && !settings.corpus.is_empty();
+    let has_input =
+        |own: &Method| if *own == Method::Wordnet { args.wordnet.is_some() } else { has_corpus };
+    let possible = Method::value_variants().iter().copied().filter(has_input).collect();
+    let methods: Vec<Method> = if args.method.is_empty() { possible } else { args.method.clone() };
+    if args.wordnet.is_none() && methods.contains(&Method::Wordnet) {
+        return Err(Failure::Usage("the method wordnet needs --wordnet DIR".into()));
+    } else if !has_corpus && (methods != [Method::Wordnet] || args.target.is_some()) {
+        return Err(Failure::Usage("give --corpus PATH".into()));
+    }
+    flag("count", Some(args.count), 1..=1_000_000)?;
+    let growth = Growth { seeds: seeds(&args)?, methods, wordnet: args.wordnet, count: args.count };
+    let (inputs, target) = (
+        InputArgs { corpus: args.corpus, kb: args.kb, ..InputArgs::default() },
+        args.target.as_deref().map(str::trim),
+    );
+    let sample =
+        if has_corpus { sample(inputs, target, settings, progress)? } else { Sample::default() };
+    if let Some(target) = target.filter(|_| sample.about_target() == 0) {
+        return Err(Failure::Other(format!("no sentence mentions {target}")));
+    }
+    let entries =
+        growth.grow(&sample, progress).map_err(|error| Failure::Other(error.to_string()))?;
+    progress.finish();
+    let positive = entries.iter().filter(|own| own.1 > 0.0).count();
+    let about =
+        target.map(|own| format!(", from the {} sentences about {own}", sample.about_target()));
+    progress.note(&format!(
+        "Words: {positive} positive and {} negative{}.",
+        entries.len() - positive,
+        about.unwrap_or_default()
+    ));
+    Ok(write_lexicon(&entries, out)?)
+}
+
+pub fn sample(
+    inputs: InputArgs,
+    target: Option<&str>,
+    settings: &Settings,
+    progress: &Reporter,
+) -> Result<Sample, Failure> {
+    let sampled = sample_sentences(&settings.any_sources(inputs)?.list()?, target, progress);
+    let files = sampled.as_ref().map_or_else(rejected_in, |own| own.1.iter().collect());
+    tell_of_rejects(&files, sampled.is_ok(), Path::new(""), progress);
+    Ok(sampled?.0)
+}
+
+fn seeds(args: &LexiconArgs) -> Result<Scores, Failure> {
+    let mut seeds = read_lexicons(&args.seeds)?;
+    let typed = if seeds.is_empty() && args.positive.is_empty() {
+        [POSITIVE_SEEDS, NEGATIVE_SEEDS].map(|own| own.map(String::from).into())
+    } else {
+        [&args.positive, &args.negative]
+            .map(|all| Vec::from_iter(all.iter().map(|own| own.trim().to_lowercase())))
+    };
+    if let Some(both) = typed[0].iter().find(|own| !own.is_empty() && typed[1].contains(own)) {
+        return Err(Failure::Usage(format!("{both} is both a positive and a negative seed")));
+    }
+    for (words, score) in typed.into_iter().zip([1.0, -1.0]) {
+        seeds.extend(words.into_iter().filter(|own| !own.is_empty()).map(|own| (own, score)));
+    }
+    let has = |sign: f32| seeds.values().any(|own| own * sign > 0.0);
+    if has(1.0) && has(-1.0) {
+        Ok(seeds)
+    } else {
+        Err(Failure::Usage("give both positive and negative seeds".into()))
+    }
+}

@@ -1,0 +1,60 @@
+//! What the user brings to a training besides the KB and the corpus.
+
+use serde::{Deserialize, Serialize};
+
+use crate::align::{Schema, Skipped, Summary, Targets, choose_targets};
+use crate::base::hash;
+use crate::base::packing::pack;
+use crate::corpus::PhraseFinder;
+use crate::kb::Kb;
+use crate::lexicon::Lexicon;
+use crate::opinions;
+use crate::rules::Rules;
+use crate::screen::Gates;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Guidance {
+    pub rules: Rules,
+    /// With one, opinions are found and kept apart from the facts.
+    pub lexicon: Option<Lexicon>,
+    pub screens: Gates,
+}
+
+impl Guidance {
+    /// A hash of all that it does.
+    pub fn digest(&self) -> String {
+        format!("{:016x}", hash::bytes(&pack(self)))
+    }
+
+    /// The relations to find, and those that are skipped.
+    pub fn targets(
+        &self,
+        alignment: &Summary,
+        kb: &Kb,
+        schema: &Schema,
+    ) -> (Targets, Vec<Skipped>) {
+        let opinions = if self.lexicon.is_some() { &opinions::RELATIONS[..] } else { &[] };
+        let asserted = [&self.rules.asserted_relations(), opinions].concat();
+        let (mut targets, skipped) = choose_targets(alignment, kb, schema, &asserted);
+        // A holder may have many opinions, though a small KB shows one of each.
+        for own in targets.all.iter_mut().filter(|own| opinions.contains(&own.relation.as_str())) {
+            own.one_object &= own.one_object_declared;
+        }
+        (targets, skipped)
+    }
+
+    /// The part that reading a corpus needs.
+    pub fn for_reading(&self) -> Self {
+        Self {
+            rules: self.rules.taking_phrases(),
+            lexicon: self.lexicon.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn phrase_finder(&self) -> Option<Box<dyn PhraseFinder>> {
+        let authors = self.lexicon.clone().map(|own| Box::new(own) as _);
+        let all: Vec<_> = self.rules.phrase_finder().into_iter().chain(authors).collect();
+        (!all.is_empty()).then(|| Box::new(all) as _)
+    }
+}

@@ -1,0 +1,154 @@
+//! Opinions whose wording links the holder to the target, as "criticised" and "a fan of" do.
+
+use std::ops::Range;
+
+use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
+use super::{Parties, Stance};
+use crate::factuality::Words;
+use crate::lexicon::{Expression, Use};
+use crate::text::{Shape, WordClass};
+
+/// What an order of words costs that is less usual than "A praised B".
+const INVERTED: f32 = 0.2;
+const PASSIVE_HELPERS: &[&str] =
+    &["is", "are", "was", "were", "be", "been", "being", "got", "gets"];
+/// After these, an attitude is someone else's: "faced criticism".
+const RECEIVING: &[&str] = &[
+    "faced", "faces", "facing", "drew", "drawn", "draws", "received", "receives", "won", "earned",
+    "under", "amid", "despite", "after", "from", "with", "sought", "seeking", "needs", "lost",
+];
+
+pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Option<Stance> {
+    // Not to criticise is not to support.
+    if expression.is_reversed() && expression.prior < 0.0 {
+        return None;
+    }
+    let Parties { holder, target } = parties;
+    let cost = match expression.usage {
+        Use::Act | Use::Attitude => acting(words, holder, target, expression),
+        Use::Reaction => acting(words, target, holder, expression)
+            .min(affected(words, holder, target, expression)),
+        Use::Partisan => belonging(words, holder, target, expression),
+        Use::Unknown
+            if words.is_verb(expression.tokens.start)
+                || words.follows(expression.tokens.start, &["to"])
+                || expression.start == holder.end =>
+        {
+            0.5 + acting(words, holder, target, expression)
+        }
+        Use::Epithet | Use::Quality | Use::Deed | Use::Unknown => return None,
+    };
+    Some(Stance::of(words, expression, expression.value, cost, None))
+}
+
+fn is_passive(words: Words, expression: &Expression) -> bool {
+    let verb = expression.tokens.start;
+    let is_adverb = |&at: &usize| words.plain(at).is_some_and(|own| own.is_adverb(words.text));
+    let start = verb - (0..verb).rev().take(3).take_while(is_adverb).count();
+    expression.usage != Use::Attitude
+        && words.is_verb(verb)
+        && !(words.is(verb, &["opposed"]) && words.is(verb + 1, &["to"]))
+        && (words.follows(start, PASSIVE_HELPERS) || words.is(expression.tokens.end, &["by"]))
+}
+
+fn is_received(words: Words, expression: &Expression) -> bool {
+    let start = expression.tokens.start;
+    let is_receiving = |own: crate::text::Token| own.is_any(RECEIVING);
+    !words.is_verb(start)
+        && (words.is(start, &["under"])
+            || words.is(expression.tokens.end, &["from", "by"])
+            || (1..=2).any(|places| words.before(start, places).is_some_and(is_receiving)))
+}
+
+/// The cost of reading `doer` as the one who does it, and `done_to` as its object.
+fn acting(
+    words: Words,
+    doer: &Range<usize>,
+    done_to: &Range<usize>,
+    expression: &Expression,
+) -> f32 {
+    let Range { start, end } = expression.tokens;
+    let is_turned = is_passive(words, expression) || is_received(words, expression);
+    let agent = |from: usize| {
+        let by = (from..doer.start).take(8).find(|&at| words.is(at, &["by", "from"]));
+        by.map_or(OUT_OF_REACH, |by| 0.2 * (by - from) as f32 + as_object(words, by + 1, doer))
+    };
+    match [doer.end <= start, done_to.end <= start] {
+        [true, false] if !is_turned => {
+            as_subject(words, doer, start) + as_object(words, end, done_to)
+        }
+        [false, true] if is_turned => INVERTED + as_subject(words, done_to, start) + agent(end),
+        // "Criticism of B by A"
+        [false, false] if done_to.end < doer.start && !words.is_verb(start) => {
+            0.5 + as_object(words, end, done_to) + 2.0 * agent(past_ending(words, done_to.end))
+        }
+        // "B, whom A praised"
+        [true, true] if done_to.end < doer.start && !is_turned => {
+            let mut between = past_ending(words, done_to.end)..doer.start;
+            let is_relative = between.any(|at| words.is(at, &["whom", "which", "who"]));
+            let has_no_object = words.tokens.get(end).is_none_or(|own| {
+                matches!(own.class(), WordClass::Mark | WordClass::Preposition)
+                    || words.is_verb(end)
+            });
+            let gap = 0.3 * (doer.start - done_to.end) as f32;
+            if is_relative && has_no_object {
+                gap + as_subject(words, doer, start)
+            } else {
+                OUT_OF_REACH
+            }
+        }
+        _ => OUT_OF_REACH,
+    }
+}
+
+/// "A is disappointed in B"
+fn affected(
+    words: Words,
+    holder: &Range<usize>,
+    target: &Range<usize>,
+    expression: &Expression,
+) -> f32 {
+    let Range { start, end } = expression.tokens;
+    if holder.end <= start && end < target.start && words.is(end, &["with", "in", "at", "by"]) {
+        as_subject(words, holder, start) + as_object(words, end, target)
+    } else {
+        OUT_OF_REACH
+    }
+}
+
+/// "A, a critic of B", "A, a B critic", "B critic A" and "the anti-B A".
+fn belonging(
+    words: Words,
+    holder: &Range<usize>,
+    target: &Range<usize>,
+    expression: &Expression,
+) -> f32 {
+    let Range { start, end } = expression.tokens;
+    let is_prefix = words.tokens[end - 1].shape == Shape::Mark;
+    let whole = match () {
+        () if past_ending(words, target.end) == start && !is_prefix => target.start..end,
+        () if is_prefix && target.start == end => start..target.end,
+        () if end <= target.start && (words.is(end, &["of"]) || words.is(end - 1, &["of"])) => {
+            start..target.end
+        }
+        () => return OUT_OF_REACH,
+    };
+    let inside = if end < target.start { as_object(words, end, target) } else { 0.0 };
+    if holder.end <= whole.start {
+        // In "A met a B critic", the critic is someone else.
+        let acts = |&at: &usize| {
+            words.is_verb(at)
+                && words.tokens[at].has_content()
+                && !words.is(at, &["became", "remained"])
+                || words.is(at, &["with", "to", "against", "and", "by"])
+        };
+        let others = (holder.end..whole.start).take(40).filter(acts).count() as f32;
+        let before =
+            if words.is(holder.end, &[","]) { as_other_object(words, holder) } else { 0.0 };
+        inside + 1.5 * others + as_subject(words, holder, whole.start) - before
+    } else if whole.end <= holder.start {
+        INVERTED + inside + 2.0 * as_object(words, whole.end, holder)
+    } else {
+        OUT_OF_REACH
+    }
+}

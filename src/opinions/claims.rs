@@ -1,0 +1,177 @@
+//! Opinions that lie in what the holder says or believes.
+
+use std::ops::Range;
+
+use super::distance::{BELIEVING, QUOTES, SAYING, as_object, as_subject, past_ending};
+use super::judgements::{self, Judgement, predicate};
+use super::{Parties, Stance};
+use crate::factuality::Words;
+use crate::lexicon::{Expression, Use};
+use crate::text::Shape;
+
+/// With a higher cost, someone else is speaking.
+const MAX_SPEAKER_COST: f32 = 1.6;
+/// What it costs if the claim's words of opinion are not plainly about the target.
+const LOOSE: f32 = 1.9;
+const NAMING: &[&str] = &[
+    "call",
+    "calls",
+    "called",
+    "calling",
+    "describe",
+    "describes",
+    "described",
+    "describing",
+    "labelled",
+    "labeled",
+    "branded",
+    "dubbed",
+    "considers",
+    "considered",
+    "consider",
+    "regards",
+    "regarded",
+    "views",
+    "viewed",
+    "sees",
+    "finds",
+    "found",
+    "deemed",
+    "portrayed",
+];
+
+pub struct Claim {
+    pub tokens: Range<usize>,
+    /// The verb of saying, whose own doubt is no doubt about the opinion.
+    pub verb: usize,
+    cost: f32,
+}
+
+pub fn is_reporting(words: Words, at: usize) -> bool {
+    words.is(at, SAYING) || words.is(at, BELIEVING) || words.is(at, &["according"])
+}
+
+/// Whether the words lack "not", "would" and their like. One who does not think so thinks the opposite.
+fn is_done(words: Words, verb: usize) -> bool {
+    let has = |cues: &[&str]| {
+        (1..=2).any(|places| words.before(verb, places).is_some_and(|own| own.is_any(cues)))
+    };
+    !has(&["would", "could", "might", "may", "to", "was", "is", "been"])
+        && (words.is(verb, BELIEVING) || !has(&["not", "never"]))
+}
+
+/// What the holder says, if the target is in it.
+pub fn held(words: Words, Parties { holder, target }: &Parties) -> Option<Claim> {
+    let claim = if holder.end <= target.start {
+        following(words, holder, target)
+    } else {
+        preceding(words, holder)
+    }?;
+    let is_mark = |&at: &usize| words.plain(at).is_some_and(|own| own.shape == Shape::Mark);
+    let start = claim.tokens.clone().find(|at| !is_mark(at))?;
+    let end = claim.tokens.clone().rfind(|at| !is_mark(at))? + 1;
+    // "A said that C thinks so" gives C's opinion.
+    let is_other_speaker =
+        |at: usize| is_reporting(words, at) && !words.follows(at, &["i", "he", "she", "we", "not"]);
+    let is_sound = claim.cost < MAX_SPEAKER_COST
+        && (start..end).contains(&target.start)
+        && !(start..target.start).any(is_other_speaker);
+    is_sound.then_some(Claim { tokens: start..end, ..claim })
+}
+
+fn following(words: Words, holder: &Range<usize>, target: &Range<usize>) -> Option<Claim> {
+    let end =
+        (target.end..words.tokens.len()).find(|&at| words.is_full_stop(at) || words.is(at, &[";"]));
+    let end = end.unwrap_or(words.tokens.len());
+    if let Some(verb) =
+        (holder.start.saturating_sub(5)..holder.start).find(|&at| words.is(at, &["according"]))
+    {
+        let comma = (holder.end..target.start).find(|&at| words.is(at, &[","]))?;
+        return Some(Claim {
+            tokens: comma + 1..end,
+            verb,
+            cost: 0.1 * (comma - holder.end) as f32,
+        });
+    }
+    let verb = (holder.end..target.start)
+        .find(|&at| is_reporting(words, at))
+        .filter(|&at| is_done(words, at))?;
+    let opener = (verb + 1..target.start)
+        .take(7)
+        .find(|&at| words.is(at, &["that", ":"]) || words.is(at, &["\"", "“"]));
+    // "A told B" has a listener first.
+    let start =
+        opener.map(|at| at + 1).or((!words.is(verb, &["told", "tells"])).then_some(verb + 1))?;
+    Some(Claim { tokens: start..end, verb, cost: as_subject(words, holder, verb) })
+}
+
+fn preceding(words: Words, holder: &Range<usize>) -> Option<Claim> {
+    let closes = |&at: &usize| words.is(at, &[","]) || words.is(at, QUOTES);
+    let before = (holder.start.saturating_sub(8)..holder.start).rev();
+    let inverted =
+        before.clone().find(|&at| is_reporting(words, at) && at > 0 && closes(&(at - 1)));
+    let (end, verb, cost) = match inverted {
+        Some(verb) => (verb, verb, as_object(words, verb + 1, holder)),
+        None => {
+            let verb =
+                (holder.end..words.tokens.len()).take(25).find(|&at| is_reporting(words, at))?;
+            let has_own_claim = words.is(verb + 1, &["that", "he", "she", "the", "it", "they"])
+                && !words.is(verb, &["told"])
+                || words.is_name(verb + 1) && !words.is(verb, &["told"]);
+            let end =
+                before.take(5).find(closes).filter(|_| !has_own_claim && is_done(words, verb))?;
+            (end, verb, as_subject(words, holder, verb))
+        }
+    };
+    let start = (0..end.saturating_sub(2))
+        .rfind(|&at| words.is_full_stop(at) && words.is(at + 1, &["\"", "“"]));
+    Some(Claim { tokens: start.map_or(0, |at| at + 1)..end, verb, cost })
+}
+
+/// What a claim says of the target.
+pub fn stance(
+    words: Words,
+    target: &Range<usize>,
+    claim: &Claim,
+    all: &[Expression],
+) -> Option<Stance> {
+    let place = |token: usize| all.partition_point(|own| own.tokens.start < token);
+    let inside = &all[place(claim.tokens.start)..place(claim.tokens.end)];
+    let own_act = inside.iter().find(|own| super::author::is_own_act(words, target, own));
+    let plain = own_act
+        .and_then(|own| Judgement::of(&[own]))
+        .or_else(|| judgements::about(words, target, inside));
+    let (Judgement { value, leading }, cost) = plain.map(|own| (own, 0.0)).or_else(|| {
+        let judging: Vec<&Expression> = inside.iter().filter(|own| own.usage.judges()).collect();
+        let found = Judgement::of(&judging)?;
+        let apart = found.leading.tokens.start.abs_diff(target.start) as f32;
+        Some((found, LOOSE + 0.05 * apart))
+    })?;
+    Some(Stance::of(words, leading, value, cost + claim.cost, Some(claim)))
+}
+
+/// "A called B a fraud", "A described B as brilliant" and "B was called a liar by A".
+pub fn naming(
+    words: Words,
+    Parties { holder, target }: &Parties,
+    all: &[Expression],
+) -> Option<Stance> {
+    let is_active = holder.end <= target.start;
+    let between = if is_active { holder.end..target.start } else { target.end..holder.start };
+    let verb = between.rev().find(|&at| words.is(at, NAMING))?;
+    let after = if is_active { past_ending(words, target.end) } else { verb + 1 };
+    let start = (after..after + 3).find(|&at| words.is(at, &["as"])).map_or(after, |at| at + 1);
+    let found: Vec<&Expression> =
+        predicate(words, start, all).into_iter().filter(|own| own.usage != Use::Deed).collect();
+    let Judgement { value, leading } = Judgement::of(&found)?;
+    let cost = if is_active {
+        as_subject(words, holder, verb) + as_object(words, verb + 1, target)
+    } else {
+        let by = (verb..holder.start).find(|&at| words.is(at, &["by"]))?;
+        as_subject(words, target, verb) + as_object(words, by + 1, holder)
+    };
+    let is_undone = (1..=2)
+        .any(|places| words.before(verb, places).is_some_and(|own| own.is_any(&["not", "never"])));
+    let is_passive = is_active && words.follows(verb, &["was", "is", "been", "were"]);
+    (!is_undone && !is_passive).then(|| Stance::of(words, leading, value, cost, None))
+}

@@ -1,0 +1,122 @@
+//! Finds the words that say what a mention is like: "B is a fraud", "that idiot B", "B lied".
+
+use std::ops::Range;
+
+use super::distance::{QUOTES, as_other_object, past_aside, past_ending};
+use crate::factuality::Words;
+use crate::lexicon::{Expression, Use, balance};
+use crate::text::{Shape, WordClass};
+
+pub const COPULAS: &[&str] = &[
+    "is", "are", "was", "were", "be", "been", "seems", "seemed", "looks", "looked", "remains",
+    "remained", "became", "becomes", "become", "proved", "sounds",
+];
+const MAX_PREDICATE: usize = 14;
+
+pub struct Judgement<'a> {
+    pub value: f32,
+    pub leading: &'a Expression,
+}
+
+impl<'a> Judgement<'a> {
+    pub fn of(all: &[&'a Expression]) -> Option<Self> {
+        balance(all.iter().copied()).map(|(value, leading)| Self { value, leading })
+    }
+}
+
+/// Whether a word only describes the noun after it, as "fraud" does in "a fraud investigator".
+fn is_modifier(words: Words, expression: &Expression) -> bool {
+    let Some(next) = words.plain(expression.tokens.end) else { return false };
+    let is_joined = next.is("-") && next.start == words.tokens[expression.tokens.end - 1].end;
+    is_joined
+        || words.follows(expression.tokens.start, &["-"])
+        || match expression.usage {
+            Use::Epithet => {
+                next.is_content_word() && !next.is_verb(words.text) && !next.is_adverb(words.text)
+            }
+            // "Best known", "a great deal"
+            _ => {
+                words.is_verb(expression.tokens.end) && next.has_content()
+                    || next.is_any(&["deal", "many", "friend", "friends"])
+            }
+        }
+}
+
+/// The judging words of a predicate that starts here: "a clever but corrupt man".
+pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&'a Expression> {
+    let (mut found, mut at, mut others) = (Vec::new(), start, 0);
+    while let Some(token) = words.plain(at).filter(|_| at < start + MAX_PREDICATE && others < 3) {
+        if let Ok(place) = all.binary_search_by_key(&at, |own| own.tokens.start)
+            && all[place].usage.judges()
+        {
+            found.extend(Some(&all[place]).filter(|own| !is_modifier(words, own)));
+            (at, others) = (all[place].tokens.end, 0);
+            continue;
+        }
+        match token.class() {
+            WordClass::Determiner | WordClass::Adverb | WordClass::Coordinator => {}
+            _ if token.is_any(QUOTES)
+                || token.is_any(&[",", "-", "but", "so", "one", "nothing"]) => {}
+            _ if token.is_adverb(words.text)
+                || token.is("of") && words.follows(at, &["one", "bit", "kind"]) => {}
+            WordClass::Open
+                if token.shape == Shape::Lower
+                    && !words.is_verb(at)
+                    && !token.text(words.text).ends_with("ing") =>
+            {
+                others += 1
+            }
+            _ => break,
+        }
+        at += 1;
+    }
+    found
+}
+
+/// What the sentence says that the mention is or does.
+pub fn about<'a>(
+    words: Words,
+    target: &Range<usize>,
+    all: &'a [Expression],
+) -> Option<Judgement<'a>> {
+    let is_owner = words.is(target.end, &["'"]);
+    let after = if is_owner { target.end } else { past_ending(words, target.end) };
+    let mut found = Vec::new();
+    let aside = past_aside(words, after, words.tokens.len());
+    if words.is(after, &[","]) && words.is(after + 1, &["a", "an", "that"]) {
+        found.extend(
+            predicate(words, after + 1, all)
+                .into_iter()
+                .filter(|own| aside.is_none_or(|end| own.tokens.end < end)),
+        );
+    }
+    let relative = (after..after + 2).find(|&at| words.is(at, &["who"]));
+    if relative.is_some() || as_other_object(words, target) == 0.0 {
+        let start = relative.map(|at| at + 1).or(aside).unwrap_or(after);
+        let is_helper = |&at: &usize| {
+            words.is(at, COPULAS)
+                || words.plain(at).is_some_and(|own| {
+                    own.class() == WordClass::Auxiliary || own.is_adverb(words.text)
+                })
+        };
+        let end = start + (start..).take(5).take_while(is_helper).count();
+        if (start..end).any(|at| words.is(at, COPULAS)) {
+            found.extend(
+                predicate(words, end, all).into_iter().filter(|own| own.usage != Use::Deed),
+            );
+        } else {
+            found.extend(all.iter().find(|own| own.usage == Use::Deed && own.tokens.start == end));
+        }
+    }
+    let is_attribute = |own: &&Expression| {
+        own.tokens.end == target.start
+            && matches!(own.usage, Use::Epithet | Use::Quality)
+            && words.follows(own.start, &["the", "that", "this"])
+            && own.prior.abs() > 0.6
+            && words
+                .plain(target.end)
+                .is_none_or(|next| !next.is_content_word() || words.is_verb(target.end))
+    };
+    found.extend(all.iter().find(is_attribute));
+    Judgement::of(&found)
+}

@@ -1,0 +1,86 @@
+//! One reading of a sentence as an opinion, and how likely it is.
+
+use std::ops::Range;
+
+use super::claims::Claim;
+use crate::factuality::{Doubt, Words};
+use crate::features::Passage;
+use crate::lexicon::Expression;
+
+/// The log-odds of "A criticised B", whose verb has the usual score.
+const PLAINEST: f32 = 2.0;
+const USUAL_SCORE: f32 = 0.7;
+/// What each step of the score under that costs, since a mild word often has another sense.
+const MILDNESS: f32 = 4.0;
+const UNKNOWN_STRENGTH: f32 = 0.5;
+
+#[derive(Clone, Debug)]
+pub struct Stance {
+    /// From -1 to 1.
+    pub value: f32,
+    pub log_odds: f32,
+    /// Bytes of the sentence.
+    pub expression: Range<usize>,
+    pub claim: Option<Range<usize>>,
+}
+
+fn bytes(words: Words, tokens: Range<usize>) -> Range<usize> {
+    match &words.tokens[tokens] {
+        [] => 0..0,
+        all => all[0].start as usize..all[all.len() - 1].end as usize,
+    }
+}
+
+fn cost_of(words: Words, doubt: Doubt, cue: usize) -> f32 {
+    match doubt {
+        // One who will oppose something does so already.
+        Doubt::Planned if words.is(cue, &["will", "ll", "wo"]) => 0.4,
+        Doubt::Planned | Doubt::Rumoured => 1.2,
+        Doubt::Supposed if words.is(cue, &["would", "can", "ca"]) => 1.2,
+        _ => 3.5,
+    }
+}
+
+impl Stance {
+    pub(super) fn of(
+        words: Words,
+        leading: &Expression,
+        value: f32,
+        cost: f32,
+        claim: Option<&Claim>,
+    ) -> Self {
+        let hedges =
+            leading.hedges.iter().filter(|own| claim.is_none_or(|claim| claim.verb != own.1));
+        let hedged: f32 = hedges.map(|&(doubt, cue)| cost_of(words, doubt, cue)).sum();
+        let mildness = MILDNESS * (USUAL_SCORE - leading.prior.abs()).max(0.0);
+        let negated = if leading.is_reversed() { 0.4 } else { 0.0 };
+        // "Didn't" starts before its "not".
+        let is_short = leading.start > 0
+            && words.is(leading.start, &["not"])
+            && words.tokens[leading.start - 1].end == words.tokens[leading.start].start;
+        Self {
+            value,
+            log_odds: PLAINEST - cost - hedged - mildness - negated,
+            expression: bytes(words, leading.start - usize::from(is_short)..leading.tokens.end),
+            claim: None,
+        }
+    }
+
+    pub(super) fn unworded(passage: &Passage, is_positive: bool) -> Self {
+        let value = if is_positive { UNKNOWN_STRENGTH } else { -UNKNOWN_STRENGTH };
+        Self {
+            value,
+            log_odds: 0.0,
+            expression: bytes(passage.words(), passage.core()),
+            claim: None,
+        }
+    }
+
+    pub fn reversed_if(self, is_reversed: bool) -> Self {
+        Self { value: if is_reversed { -self.value } else { self.value }, ..self }
+    }
+
+    pub(super) fn with_claim(self, words: Words, claim: Option<&Claim>) -> Self {
+        Self { claim: claim.map(|own| bytes(words, own.tokens.clone())), ..self }
+    }
+}

@@ -1,0 +1,54 @@
+//! Reads a corpus's sentences whole, for the jobs that need no pairs.
+
+use std::sync::Mutex;
+
+use super::groundwork::Groundwork;
+use super::inputs::total_bytes;
+use super::{Error, Files};
+use crate::base::{EntityId, Progress, readable};
+use crate::corpus::{Annotator, Document, read_documents};
+use crate::input::FileSummary;
+use crate::lexicon::growth::Sample;
+use crate::shard::Cache;
+
+/// A sentence is about the target if it links to it, or has its name where no link is.
+pub fn sample_sentences(
+    files: &Files,
+    target: Option<&str>,
+    progress: &dyn Progress,
+) -> Result<(Sample, Vec<FileSummary>), Error> {
+    let cache = Cache::temporary()?;
+    let ground =
+        target.map(|_| Groundwork::lay(files, false, &cache, progress, &mut Err)).transpose()?;
+    let annotation = ground.map(|own| own.annotation);
+    let target = target
+        .zip(annotation.as_ref())
+        .map(|(id, own)| (EntityId::of(own.resolve(id)), readable(id)));
+    progress.step("Reading the corpus", total_bytes(&files.corpus));
+    let take = |mut document: Document, sample: &mut Sample| {
+        annotation.iter().for_each(|own| own.annotate(&mut document));
+        document.split();
+        let Document { text, mentions, sentences, .. } = &document;
+        for sentence in sentences {
+            let place = |byte: usize| mentions.partition_point(|own| own.bytes.start < byte);
+            let (inside, words) =
+                (&mentions[place(sentence.start)..place(sentence.end)], &text[sentence.clone()]);
+            let is_about = target.as_ref().is_some_and(|(id, name)| {
+                let stands_alone = |(at, _): (usize, &str)| {
+                    !words[..at].ends_with(char::is_alphanumeric)
+                        && !words[at + name.len()..].starts_with(char::is_alphanumeric)
+                        && !inside.iter().any(|own| own.bytes.contains(&(sentence.start + at)))
+                };
+                inside.iter().any(|own| EntityId::of(&own.entity) == *id)
+                    || words.match_indices(name.as_str()).any(stands_alone)
+            });
+            sample.add(words, is_about);
+        }
+    };
+    let all = Mutex::new(Sample::default());
+    let read = |file| {
+        read_documents(file, progress, take, |_, part| all.lock().expect("no panic").merge(part))
+    };
+    let summaries = files.corpus.iter().map(read).collect::<Result<_, _>>()?;
+    Ok((all.into_inner().expect("no panic"), summaries))
+}

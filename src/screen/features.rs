@@ -1,0 +1,172 @@
+//! What a screen sees of a text.
+
+use super::Manner;
+use crate::base::hash::{self, mix};
+use crate::factuality::{Words, scopes};
+use crate::features::Vocabulary;
+use crate::lexicon::balance;
+use crate::text::{Shape, Token, tokens_in, word_hash};
+
+/// The rest of a longer text is not read.
+const MAX_TOKENS: usize = 2000;
+const MAX_PIECE_LETTERS: usize = 24;
+const PIECE_LETTERS: [usize; 2] = [4, 5];
+/// A word has many pieces, which together should not outweigh it.
+const PIECE_VALUE: f32 = 0.35;
+const NEGATION_REACH: usize = 5;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Word = 1,
+    Negated,
+    AfterBut,
+    Bigram,
+    Shouted,
+    Piece,
+}
+
+pub struct Described {
+    /// Numbers that every text has. The first is 1.
+    pub measures: Vec<f32>,
+    /// Sorted hashes. The lowest bit marks a piece of a word.
+    pub features: Vec<u32>,
+}
+
+fn is_emoticon(chunk: &str) -> bool {
+    let (eyes, mouths) =
+        ([':', ';', '='], [')', '(', 'D', 'P', 'p', '/', '|', '*', ']', '[', 'o', 'O', '3']);
+    chunk.len() <= 5
+        && (chunk.starts_with(eyes) && chunk.ends_with(mouths)
+            || matches!(chunk, "<3" | "</3" | "xD" | "XD" | "^_^" | "-_-" | "(:" | "):"))
+}
+
+/// The usual tokens, but an emoticon, a link or a user's name is one, and a hashtag is kept before its word.
+fn tokens(text: &str) -> Vec<Token> {
+    let (mut all, mut start) = (Vec::new(), 0);
+    for spaced in text.split_inclusive(char::is_whitespace) {
+        let chunk = spaced.trim_end();
+        let whole = |word: u64, length: usize| Token {
+            word,
+            stem: word,
+            start: start as u32,
+            end: (start + length) as u32,
+            shape: Shape::Mark,
+        };
+        if is_emoticon(chunk) {
+            all.push(whole(hash::text(chunk), chunk.len()));
+        } else if chunk.starts_with("http://") || chunk.starts_with("https://") {
+            all.push(whole(word_hash("://"), chunk.len()));
+        } else if chunk.len() > 1 && chunk.starts_with('@') {
+            all.push(whole(word_hash("@"), chunk.len()));
+        } else {
+            let first = all.len();
+            all.extend(tokens_in(text, start..start + chunk.len()).take(MAX_TOKENS));
+            if let [mark, word, ..] = all[first..]
+                && mark.is("#")
+                && word.shape != Shape::Mark
+            {
+                all.insert(first + 1, whole(mix(mark.word, word.word), 1));
+            }
+        }
+        start += spaced.len();
+        if all.len() >= MAX_TOKENS {
+            break;
+        }
+    }
+    all
+}
+
+impl Described {
+    pub fn of(text: &str, manner: &Manner) -> Self {
+        let tokens = tokens(text);
+        let words = Words { text, tokens: &tokens, mentions: &[] };
+        let mut negated = vec![false; tokens.len()];
+        for scope in scopes(words).iter().filter(|own| own.doubt.reverses()) {
+            scope.reach().take(NEGATION_REACH).for_each(|at| negated[at] = true);
+        }
+        let after_but = tokens.iter().rposition(|own| own.is("but")).map_or(0, |at| at + 1);
+        let (mut features, mut before) = (Vec::new(), 0);
+        let mut add = |kind: Kind, value: u64| {
+            features.push(
+                (mix(kind as u64, value) as u32) << 1 | u32::from(matches!(kind, Kind::Piece)),
+            );
+        };
+        let is_quiet = text.contains(char::is_lowercase);
+        for (at, token) in tokens.iter().enumerate() {
+            let (key, written) =
+                (if manner.stems { token.stem } else { token.word }, token.text(text));
+            add(if negated[at] { Kind::Negated } else { Kind::Word }, key);
+            add(Kind::Bigram, mix(std::mem::replace(&mut before, key), key));
+            if at >= after_but {
+                add(Kind::AfterBut, mix(negated[at].into(), key));
+            }
+            if is_quiet && written.len() > 2 && written.chars().all(char::is_uppercase) {
+                [0, key].into_iter().for_each(|own| add(Kind::Shouted, own));
+            }
+            if token.shape != Shape::Mark && written.len() > 3 {
+                let letters = written.chars().flat_map(char::to_lowercase).take(MAX_PIECE_LETTERS);
+                let letters: Vec<char> = [' '].into_iter().chain(letters).chain([' ']).collect();
+                for piece in PIECE_LETTERS.into_iter().flat_map(|own| letters.windows(own)) {
+                    add(
+                        Kind::Piece,
+                        piece.iter().fold(negated[at].into(), |sum, &own| mix(sum, own.into())),
+                    );
+                }
+            }
+        }
+        add(Kind::Bigram, mix(before, 0));
+        features.sort_unstable();
+        features.dedup();
+        let all = manner.lexicon.expressions(words);
+        let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
+        let overall = balance(all.iter()).map_or(0.0, |own| own.0);
+        Self {
+            measures: vec![
+                1.0,
+                sum(1.0),
+                sum(-1.0),
+                overall,
+                all.last().map_or(0.0, |own| own.value),
+            ],
+            features,
+        }
+    }
+
+    /// The rows of weights that it takes, each with its value.
+    pub fn inputs<'a>(
+        &'a self,
+        vocabulary: &'a Vocabulary,
+    ) -> impl Iterator<Item = (usize, f32)> + 'a {
+        let known = self.features.iter().filter_map(|&own| {
+            Some((
+                self.measures.len() + vocabulary.row(own)? as usize,
+                if own & 1 == 1 { PIECE_VALUE } else { 1.0 },
+            ))
+        });
+        self.measures.iter().copied().enumerate().chain(known)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn emoticons_hashtags_capitals_and_negation_tell_texts_apart() {
+        let features = |text| Described::of(text, &Manner::default()).features;
+        let has_more =
+            |text, other| features(text).iter().any(|own| !features(other).contains(own));
+        for [one, other] in [
+            ["ok :-)", "ok : - )"],
+            ["#fun", "# fun"],
+            ["so GREAT", "so great"],
+            ["not much fun", "not much , much fun"],
+        ] {
+            assert!(has_more(one, other), "{one}");
+        }
+        assert_eq!(
+            features("Great @ada https://a.example/1"),
+            features("great @bo http://b.example")
+        );
+    }
+}
