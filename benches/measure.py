@@ -19,6 +19,7 @@ from evaluation import ablation, learners, report, splits
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from reading import linking, reading, tagging
 from seeding import seeds
+from sentiment import lexicons, opinions, screens
 from serving import serve
 
 HIDDEN_SHARES = (0.05, 0.25, 0.5, 0.8)
@@ -112,6 +113,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
         *(linking, tagging, reading),
         *(neural, questions, inference),
+        *(opinions, lexicons, screens),
         *(speed, report, serve, nightly, scale, wikilinks),
     )
 }

@@ -2,7 +2,7 @@
 //!
 //! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
 //! [`corpus`] read, [`shard`] keeps what was read, and [`align`] makes labelled bags. The
-//! [`classifier`], the [`rules`] and the [`patterns`] read their [`features`], and with [`fuse`] and
+//! [`classifier`], the [`rules`], the [`patterns`] and the [`opinions`] read their [`features`], and with [`fuse`] and
 //! [`calibrate`] they make a [`model`]. [`extract`] applies it, [`history`] compares runs,
 //! [`publish`] stores the result, and [`query`] reads it back.
 

@@ -17,7 +17,7 @@ use crate::base::versioned::Versioned;
 use crate::cluster::{self, Cluster};
 use crate::encoder;
 use crate::extract::write_tsv;
-use crate::input::STACK_BYTES;
+use crate::input::{STACK_BYTES, VERDICTS_FILE};
 use crate::model::Model;
 use crate::pipeline::{Engine, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
@@ -162,7 +162,10 @@ fn run(
         keep_runs: settings.keep_runs(args.keep_runs)?,
     };
     let (memory, output) = (settings.memory(&args.inputs), settings.output(args.output));
-    let sources = settings.sources(args.inputs, nightly.guidance.lexicon.is_none())?;
+    let mut sources = settings.sources(args.inputs, nightly.guidance.lexicon.is_none())?;
+    if sources.kb.is_empty() {
+        sources.verdicts.get_or_insert(settings.folder.join(VERDICTS_FILE));
+    }
     let writer = Writer::lock(&output)?;
     let mut files = sources.list()?;
     if !args.force {

@@ -31,7 +31,7 @@ pub struct LexiconArgs {
     /// A lexicon to take the seeds from
     #[arg(long, value_name = "PATH", num_args = 1..)]
     seeds: Vec<PathBuf>,
-    /// The methods to combine, with commas between them [default: all that have their input]
+    /// The methods to combine, with commas between them [default: all that have their input, but basilisk]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
     method: Vec<Method>,
     /// Keep the words that are particular to this entity: its id, or its name
@@ -55,7 +55,11 @@ pub fn lexicon(
     let has_corpus = !args.corpus.is_empty() || takes_settings && !settings.corpus.is_empty();
     let has_input =
         |own: &Method| if *own == Method::Wordnet { args.wordnet.is_some() } else { has_corpus };
-    let possible = Method::value_variants().iter().copied().filter(has_input).collect();
+    let possible = Method::value_variants()
+        .iter()
+        .copied()
+        .filter(|own| has_input(own) && *own != Method::Basilisk)
+        .collect();
     let methods: Vec<Method> = if args.method.is_empty() { possible } else { args.method.clone() };
     if args.wordnet.is_none() && methods.contains(&Method::Wordnet) {
         return Err(Failure::Usage("the method wordnet needs --wordnet DIR".into()));

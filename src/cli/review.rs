@@ -142,7 +142,7 @@ pub fn verdicts_path(
         return Ok(path);
     }
     let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
-    let noted = noted.filter(|own| own.kb.iter().any(|path| path.exists()));
+    let noted = noted.filter(|own| own.kb.is_empty() || own.kb.iter().any(|path| path.exists()));
     let path =
         noted.map_or_else(|| settings.any_sources(Default::default()), Ok)?.verdicts_path()?;
     path.ok_or_else(|| Failure::Usage(format!("verdicts are kept beside the KB, which was not found; give --verdicts FILE, or set kb in {DEFAULT_FILE}")))

@@ -64,34 +64,39 @@ impl Judge<'_> {
         ranked
     }
 
-    /// The places of the sentences that state a fact clearly, best first, each with a way to make its evidence.
+    /// The places of the sentences that state a fact clearly, best first, each with its strength and a way to make its evidence.
     pub(super) fn clear_sentences(
         &self,
         bag: Bag,
         hearing: &Hearing,
         label: Label,
         basis: Basis,
-    ) -> impl Iterator<Item = (usize, impl FnOnce() -> Evidence)> {
+    ) -> impl Iterator<Item = (usize, f32, impl FnOnce() -> Evidence)> {
         let ranked = self.stating(hearing, label, basis);
         let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
-        ranked.into_iter().take_while(move |own| own.0 >= enough).map(move |(_, findings)| {
-            let index = findings[0].sentence as usize;
-            let evidence = move || {
-                let passage = Passage::of(bag.sentence(index));
-                let agreeing = findings
-                    .iter()
-                    .enumerate()
-                    .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
-                let name = |(_, own): (usize, &Finding)| {
-                    self.model.panel.extractor(own.extractor).source_name(&passage, own.hit.source)
+        ranked.into_iter().take_while(move |own| own.0 >= enough).map(
+            move |(strength, findings)| {
+                let index = findings[0].sentence as usize;
+                let evidence = move || {
+                    let passage = Passage::of(bag.sentence(index));
+                    let agreeing = findings
+                        .iter()
+                        .enumerate()
+                        .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
+                    let name = |(_, own): (usize, &Finding)| {
+                        self.model
+                            .panel
+                            .extractor(own.extractor)
+                            .source_name(&passage, own.hit.source)
+                    };
+                    Evidence {
+                        found_by: agreeing.map(name).collect(),
+                        ..Evidence::of(bag, index, label)
+                    }
                 };
-                Evidence {
-                    found_by: agreeing.map(name).collect(),
-                    ..Evidence::of(bag, index, label)
-                }
-            };
-            (index, evidence)
-        })
+                (index, strength, evidence)
+            },
+        )
     }
 
     /// The sentences that state a fact most clearly, best first, and the dates of all that state it.
@@ -103,7 +108,7 @@ impl Judge<'_> {
         basis: Basis,
     ) -> (Vec<Evidence>, Vec<String>) {
         let (mut chosen, mut dates): (Vec<Evidence>, _) = (Vec::new(), BTreeSet::new());
-        for (index, evidence) in self.clear_sentences(bag, hearing, label, basis) {
+        for (index, _, evidence) in self.clear_sentences(bag, hearing, label, basis) {
             let sentence = bag.sentence(index);
             dates.extend(Some(sentence.source.date).filter(|date| !date.is_empty()));
             // A sentence that names an entity twice is in the bag twice.

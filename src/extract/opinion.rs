@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Hearing, Judge};
+use super::{Basis, Evidence, Hearing, Judge};
 use crate::align::{Bag, Label};
 use crate::base::inert_cell;
 use crate::calibrate::Question;
@@ -120,8 +120,13 @@ impl Judge<'_> {
                 continue;
             }
             let mut seen = FxHashSet::default();
-            for (index, evidence) in self.clear_sentences(bag, hearing, label, verdict.basis) {
-                if seen.insert(bag.sentence(index).text) {
+            for (index, strength, evidence) in
+                self.clear_sentences(bag, hearing, label, verdict.basis)
+            {
+                // A claim is each sentence's own, while the fusion judges them together.
+                let is_claimed = matches!(verdict.basis, Basis::Claimed { .. });
+                let probability = if is_claimed { strength.into() } else { verdict.probability };
+                if Some(probability) >= verdict.threshold && seen.insert(bag.sentence(index).text) {
                     let passage = Passage::of(bag.sentence(index));
                     let is_reversed =
                         self.model.panel.screens.pass(passage.sentence.text).is_reversed;
@@ -132,7 +137,7 @@ impl Judge<'_> {
                     found.push(Opinion::new(
                         label.arrange(bag.names()).map(Some),
                         stance,
-                        verdict.probability,
+                        probability,
                         evidence(),
                     ));
                 }

@@ -18,6 +18,11 @@ const CONCEDED: f32 = 0.3;
 /// The tokens that a negation reaches over, unless it takes in a whole clause.
 const NEGATION_REACH: usize = 6;
 
+const BRIDGES: &[&str] = &[
+    "longer", "ready", "going", "willing", "prepared", "able", "want", "plan", "intend", "seem",
+    "think", "believe",
+];
+
 static DEGREE: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| {
     let each = |&(factor, words): &(f32, &'static str)| {
         words.split_whitespace().map(move |own| (word_hash(own), factor))
@@ -138,9 +143,19 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
             continue;
         }
         let is_near = scope.clausal || start < scope.cue.end + NEGATION_REACH;
-        if !scope.doubt.reverses() {
+        // In "did not send troops to support", the support is neither given nor refused.
+        let is_other = |at: usize| {
+            words.plain(at).is_some_and(|own| {
+                own.is_content_word() && !own.is_adverb(words.text) && !own.is_any(BRIDGES)
+            })
+        };
+        let is_indirect = own.usage == Use::Act
+            && !scope.clausal
+            && last.is_none()
+            && (scope.cue.end..own.start).any(is_other);
+        if !scope.doubt.reverses() || is_indirect {
             own.hedges.push((scope.doubt, scope.cue.start));
-        } else if last.map_or(is_near, |end| start <= end + 3 && words.is(end, &["or", "nor"])) {
+        } else if last.map_or(is_near, |end| start <= end + 3 && words.is(end, &["or"])) {
             reverse(own, if is_near && !scope.clausal { scope.cue.start } else { start });
             last = Some(own.tokens.end);
         }

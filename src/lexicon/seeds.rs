@@ -18,7 +18,7 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
          ~ridicule, ~deride, ~decry, ~chide, ~scold, ~berate, ~chastise, ~fault, ~disparage, ~insult, \
          ~belittle, ~bash, ~taunt, ~heckle, ~boo, ~jeer, ~censure, ~reprimand, ~admonish, ~dislike, \
          ~distrust, ~mistrust, ~resent, ~scorn, ~disavow, ~repudiate, ~boycott, ~disapprove, ~sue, \
-         ~lash out, ~lash, ~hit out, ~hit back, ~rail against, ~rail at, ~speak out against, \
+         ~lash out, ~hit out, ~hit back, ~rail against, ~rail at, ~speak out against, \
          ~speak against, ~come out against, ~campaign against, ~vote against, ~turn against, \
          ~object to, ~disagree with, ~take aim at, ~take issue with, ~make fun of, ~poke fun at, \
          ~tear into, ~rip into, ~lay into, ~complain about, ~scoff at, ~sneer at, ~push back",
@@ -33,32 +33,28 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Act,
         -0.45,
-        "~question, ~dismiss, ~challenge, ~warn, ~dispute, ~confront, ~resist, ~fight, ~contradict, \
-         ~fear, ~ban, ~hammer, ~break with, ~undermine, ~indict, ~charge, ~fire, ~block, ~rebut",
+        "~question, ~dismiss, ~challenge, ~warn, ~dispute, ~confront, ~resist, ~contradict, \
+         ~hammer, ~break with, ~undermine, ~indict, ~charge, ~block, ~rebut",
     ),
-    (
-        Act,
-        0.9,
-        "~adore, ~love, ~revere, ~extol, ~idolise, ~idolize, ~laud, ~acclaim, ~rave about, ~admire",
-    ),
+    (Act, 0.9, "~adore, ~love, ~revere, ~extol, ~idolise, ~idolize, ~laud, ~rave about, ~admire"),
     (
         Act,
         0.7,
-        "~praise, ~endorse, ~support, ~applaud, ~hail, ~commend, ~congratulate, ~thank, ~compliment, \
-         ~salute, ~champion, ~approve of, ~side with, ~stand by, ~stand up for, ~stick up for, \
+        "~praise, ~endorse, ~support, ~applaud, ~hail, ~commend, ~congratulate, thank, thanked, thanking, ~compliment, \
+         ~salute, championed, ~approve of, ~side with, ~stand by, ~stand up for, ~stick up for, \
          ~vouch for, ~root for, ~vote for, ~campaign for, ~rally behind, ~pay tribute to, backed, backs",
     ),
     (
         Act,
         0.6,
-        "~defend, ~welcome, ~trust, ~respect, ~appreciate, ~cheer, ~tout, ~agree with, likes, liked, \
+        "~defend, ~welcome, ~trust, ~respect, ~appreciate, ~cheer, ~tout, ~agree with, likes, liked, thanks, \
          ~sympathise with, ~sympathize with, ~stand with, backing, to back, will back, would back",
     ),
     (
         Act,
         0.45,
-        "~favour, ~favor, ~embrace, ~recommend, ~credit, ~honour, ~honor, ~celebrate, ~prefer, \
-         ~advocate, i like, we like, not like, not back",
+        "~favour, ~favor, ~embrace, ~recommend, ~credit, honoured, honored, ~celebrate, ~prefer, \
+         advocated, i like, we like, not like, not back",
     ),
     (
         Attitude,
@@ -189,3 +185,14 @@ pub const DEGREES: &[(f32, &str)] = &[
 
 /// They negate an attitude, and are no cues for facts: "withdrew her support".
 pub const SHIFTERS: &str = "~withdraw ~withhold ~lack ~lose ~stop ~cease ~rescind ~revoke";
+
+/// Those of the seeds, and some that name a feeling or a trait and so judge no one by themselves.
+pub fn subjective_nouns() -> impl Iterator<Item = (&'static str, f32)> {
+    const FEELINGS: [(f32, &str); 2] = [
+        (-0.5, "fear, anger, despair, shame, grief, cruelty, stupidity, greed, arrogance, misery"),
+        (0.5, "hope, delight, happiness, passion, courage, honesty, wisdom, beauty, charm, grace"),
+    ];
+    let own =
+        SEEDS.iter().filter(|own| matches!(own.0, Epithet | Attitude)).map(|own| (own.1, own.2));
+    own.chain(FEELINGS).flat_map(|(score, all)| all.split(", ").map(move |own| (own, score)))
+}

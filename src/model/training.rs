@@ -128,7 +128,9 @@ pub fn train(
     if let Some((opinions, weighing)) = panel.opinions.as_mut().zip(weighing.as_ref()) {
         let has_signal =
             |target| weighing.calibration.scale(0, target).threshold(Question::IsTrue).is_some();
-        opinions.settle(|target| measured.get(target) == Some(&true) && has_signal(target));
+        opinions.settle(|target| {
+            facts.get(target).copied().filter(|_| has_signal(target)).unwrap_or(0)
+        });
     }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let unseen = Unseen { texts, calibrations: calibrations.unwrap_or_default() };

@@ -2,14 +2,56 @@
 
 use std::ops::Range;
 
-use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
+use super::distance::{LINKS, OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
+use super::judgements::COPULAS;
 use super::{Parties, Stance};
 use crate::factuality::Words;
 use crate::lexicon::{Expression, Use};
-use crate::text::{Shape, WordClass};
+use crate::text::{Shape, WordClass, is_plural};
 
 /// What an order of words costs that is less usual than "A praised B".
 const INVERTED: f32 = 0.2;
+const UNOWNED: f32 = 1.3;
+/// Before an attitude, these make it the subject's own.
+const OWNING: &[&str] = &[
+    "his",
+    "her",
+    "its",
+    "their",
+    "my",
+    "our",
+    "has",
+    "have",
+    "had",
+    "expressed",
+    "expresses",
+    "expressing",
+    "voiced",
+    "voices",
+    "offered",
+    "offers",
+    "announced",
+    "pledged",
+    "declared",
+    "gave",
+    "gives",
+    "lent",
+    "filed",
+    "launched",
+    "issued",
+    "reiterated",
+    "reaffirmed",
+    "signalled",
+    "signaled",
+    "heaped",
+    "levelled",
+    "leveled",
+    "took",
+    "paid",
+    "feels",
+    "felt",
+    "withdrew",
+];
 const PASSIVE_HELPERS: &[&str] =
     &["is", "are", "was", "were", "be", "been", "being", "got", "gets"];
 /// After these, an attitude is someone else's: "faced criticism".
@@ -41,23 +83,63 @@ pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Optio
     Some(Stance::of(words, expression, expression.value, cost, None))
 }
 
+fn before_adverbs(words: Words, place: usize) -> usize {
+    let is_adverb = |&at: &usize| words.plain(at).is_some_and(|own| own.is_adverb(words.text));
+    place - (0..place).rev().take(3).take_while(is_adverb).count()
+}
+
 fn is_passive(words: Words, expression: &Expression) -> bool {
     let verb = expression.tokens.start;
-    let is_adverb = |&at: &usize| words.plain(at).is_some_and(|own| own.is_adverb(words.text));
-    let start = verb - (0..verb).rev().take(3).take_while(is_adverb).count();
     expression.usage != Use::Attitude
         && words.is_verb(verb)
         && !(words.is(verb, &["opposed"]) && words.is(verb + 1, &["to"]))
-        && (words.follows(start, PASSIVE_HELPERS) || words.is(expression.tokens.end, &["by"]))
+        && (words.follows(before_adverbs(words, verb), PASSIVE_HELPERS)
+            || words.is(expression.tokens.end, &["by", "of"]))
+}
+
+/// Whether it is a noun or an adjective, as "support" is in "their support".
+fn is_nominal(words: Words, expression: &Expression) -> bool {
+    let Range { start, end } = expression.tokens;
+    let is_inflected =
+        words.is_verb(start) || words.tokens[start].text(words.text).ends_with("ing");
+    let has_article = words.before(before_adverbs(words, expression.start), 1).is_some_and(|own| {
+        own.class() == WordClass::Determiner && !own.is_any(&["both", "all", "each", "no"])
+            || own.class() == WordClass::Possessive
+                && (!own.is("s") || !is_inflected && words.follows(expression.start - 1, &["'"]))
+    });
+    expression.usage == Use::Attitude
+        || has_article
+        || !is_inflected
+            && end == start + 1
+            && words.is(end, LINKS)
+            && !words.follows(start, &["to"])
+}
+
+/// Nouns often have no holder in the sentence: "polls show support for B".
+fn as_owner(words: Words, holder: &Range<usize>, expression: &Expression) -> f32 {
+    let Range { start, end } = expression.tokens;
+    let is_owning = |at: usize| {
+        words.is(at, OWNING)
+            || words.is(at, COPULAS)
+            || at == holder.end && words.is(at, &["'", "s"])
+    };
+    match () {
+        () if !is_nominal(words, expression) => 0.0,
+        () if !words.is(end, LINKS) && end == start + 1 && !words.is(end, &["with", "in"]) => {
+            OUT_OF_REACH
+        }
+        () if (holder.end.max(start.saturating_sub(4))..start).any(is_owning) => 0.0,
+        () => UNOWNED,
+    }
 }
 
 fn is_received(words: Words, expression: &Expression) -> bool {
     let start = expression.tokens.start;
-    let is_receiving = |own: crate::text::Token| own.is_any(RECEIVING);
     !words.is_verb(start)
         && (words.is(start, &["under"])
             || words.is(expression.tokens.end, &["from", "by"])
-            || (1..=2).any(|places| words.before(start, places).is_some_and(is_receiving)))
+            || (1..=2)
+                .any(|places| words.before(start, places).is_some_and(|own| own.is_any(RECEIVING))))
 }
 
 /// The cost of reading `doer` as the one who does it, and `done_to` as its object.
@@ -75,9 +157,13 @@ fn acting(
     };
     match [doer.end <= start, done_to.end <= start] {
         [true, false] if !is_turned => {
-            as_subject(words, doer, start) + as_object(words, end, done_to)
+            as_subject(words, doer, start)
+                + as_owner(words, doer, expression)
+                + as_object(words, end, done_to)
         }
-        [false, true] if is_turned => INVERTED + as_subject(words, done_to, start) + agent(end),
+        [false, true] if is_turned && !words.follows(start, &["a", "an", "the"]) => {
+            INVERTED + as_subject(words, done_to, start) + agent(end)
+        }
         // "Criticism of B by A"
         [false, false] if done_to.end < doer.start && !words.is_verb(start) => {
             0.5 + as_object(words, end, done_to) + 2.0 * agent(past_ending(words, done_to.end))
@@ -110,7 +196,7 @@ fn affected(
 ) -> f32 {
     let Range { start, end } = expression.tokens;
     if holder.end <= start && end < target.start && words.is(end, &["with", "in", "at", "by"]) {
-        as_subject(words, holder, start) + as_object(words, end, target)
+        as_subject(words, holder, start) + as_object(words, end + 1, target)
     } else {
         OUT_OF_REACH
     }
@@ -136,18 +222,28 @@ fn belonging(
     let inside = if end < target.start { as_object(words, end, target) } else { 0.0 };
     if holder.end <= whole.start {
         // In "A met a B critic", the critic is someone else.
-        let acts = |&at: &usize| {
-            words.is_verb(at)
-                && words.tokens[at].has_content()
-                && !words.is(at, &["became", "remained"])
-                || words.is(at, &["with", "to", "against", "and", "by"])
+        let describes = |at: usize| {
+            words.is(at, COPULAS)
+                || words.is(
+                    at,
+                    &[",", "-", "who", "a", "an", "the", "one", "of", "has", "have", "had", "as"],
+                )
+                || words.plain(at).is_some_and(|own| own.is_adverb(words.text))
+                || at + 3 >= whole.start && words.tokens[at].has_content() && !words.is_verb(at)
         };
-        let others = (holder.end..whole.start).take(40).filter(acts).count() as f32;
-        let before =
-            if words.is(holder.end, &[","]) { as_other_object(words, holder) } else { 0.0 };
-        inside + 1.5 * others + as_subject(words, holder, whole.start) - before
-    } else if whole.end <= holder.start {
-        INVERTED + inside + 2.0 * as_object(words, whole.end, holder)
+        let gap = past_ending(words, holder.end)..whole.start;
+        let is_linked = gap.clone().any(|at| words.is(at, COPULAS) || words.is(at, &[","]));
+        let others = gap.take(40).filter(|&at| !describes(at)).count() as f32;
+        inside
+            + others
+            + if is_linked { 0.5 * as_other_object(words, holder) } else { UNOWNED + 1.0 }
+    } else if whole.end <= holder.start && !is_plural(words.tokens[start].text(words.text)) {
+        INVERTED
+            + inside
+            + (whole.end..holder.start)
+                .take(9)
+                .filter(|&at| !words.is_name(at) && !words.is(at, &[",", "."]))
+                .count() as f32
     } else {
         OUT_OF_REACH
     }

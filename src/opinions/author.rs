@@ -17,7 +17,7 @@ use crate::text::{Shape, Token, WordClass, tokens, tokens_before, tokens_in};
 const AUTHOR: &str = "phrase:(the author)";
 const CONTEXT_TOKENS: usize = 60;
 /// Reference works use the milder words without meaning to judge.
-const UNATTRIBUTED: f32 = 0.9;
+const UNATTRIBUTED: f32 = 1.05;
 
 /// The side of the target, if the sentence's other mention stands for the author.
 pub fn target_side(sentence: &Sentence<&str>) -> Option<usize> {
@@ -37,8 +37,10 @@ pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool
                 .is_some_and(|own| own.class() == WordClass::Auxiliary || own.is_adverb(words.text))
     };
     let start = own.start - (0..own.start).rev().take(5).take_while(is_helper).count();
+    // "World War I"
+    let is_numeral = start > 1 && words.is_name(start - 2) && !words.opens(start - 2);
     let is_passive = words.is(own.tokens.end, &["by"]);
-    (words.follows(start, &["i", "we"]) || words.is(own.tokens.start, &["i", "we"]))
+    (words.follows(start, &["i", "we"]) && !is_numeral || words.is(own.tokens.start, &["i", "we"]))
         && own.tokens.end <= target.start
         && as_object(words, own.tokens.end, target) < 0.5
         && !(own.is_reversed() && own.prior < 0.0)
@@ -51,17 +53,25 @@ pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool
 
 /// Whether the sentence gives someone else's words.
 fn is_reported(words: Words, target: &Range<usize>) -> bool {
-    let count = |marks: &[&str]| (0..target.start).filter(|&at| words.is(at, marks)).count();
-    let is_quoted = count(&["“"]) > count(&["”"])
-        || count(&["\""]) % 2 == 1
-        || count(&["`"]) > 0
-        || count(&["“", "\""]) == 0
-            && (target.end..words.tokens.len())
-                .find(|&at| words.is(at, &["“", "”"]))
-                .is_some_and(|at| words.is(at, &["”"]));
+    let count = |marks: &[&str], end: usize| (0..end).filter(|&at| words.is(at, marks)).count();
+    let [before, all] = [target.start, words.tokens.len()].map(|end| count(&["\"", "“", "”"], end));
+    let is_quoted = before % 2 == 1 || all % 2 == 1 || count(&["`", ":"], target.start) > 0;
     let reports = |at: usize| {
         (is_reporting(words, at)
-            || words.is(at, &["quoted", "commented", "noted", "opinion", "view", "felt"]))
+            || words.is(
+                at,
+                &[
+                    "quoted",
+                    "commented",
+                    "called",
+                    "ruled",
+                    "pointed",
+                    "noted",
+                    "opinion",
+                    "view",
+                    "felt",
+                ],
+            ))
             && !words.follows(at, &["i", "we", "my", "our"])
             && !(words.follows(at, &["not"])
                 && words.before(at, 3).is_some_and(|own| own.is_any(&["i", "we"])))
@@ -91,14 +101,16 @@ pub fn stance(lexicon: &Lexicon, text: &str, target: Range<usize>) -> Option<(St
     let Judgement { value, leading } = own_act
         .and_then(|own| Judgement::of(&[own]))
         .or_else(|| judgements::about(words, target, &expressions))?;
-    let is_name = all[target.clone()].iter().any(|own| own.shape == Shape::Capital);
-    let cost = if own_act.is_some() {
-        0.0
-    } else if is_name {
-        UNATTRIBUTED
-    } else {
-        2.0 * UNATTRIBUTED
-    };
+    let is_name = all[target.clone()].iter().any(|own| own.shape == Shape::Capital)
+        || !text.contains(char::is_uppercase);
+    // "A great power" describes more than it judges.
+    let is_mild = leading.prior.abs() < 0.6
+        || leading.value > 0.0
+            && leading.value < 0.8
+            && words.plain(leading.tokens.end).is_some_and(|own| own.has_content())
+            && words.plain(leading.tokens.end + 1).is_some_and(|own| own.shape != Shape::Mark);
+    let doubts = 1 + u8::from(!is_name) + u8::from(is_mild);
+    let cost = UNATTRIBUTED * f32::from(doubts - u8::from(own_act.is_some()));
     let bytes = all[leading.tokens.start].start..all[leading.tokens.end - 1].end;
     (!is_reported(words, target)).then(|| (Stance::of(words, leading, value, cost, None), bytes))
 }

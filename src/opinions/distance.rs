@@ -52,6 +52,8 @@ pub const BELIEVING: &[&str] = &[
     "think", "thinks", "thought", "believe", "believes", "believed", "feel", "feels", "felt",
     "doubts",
 ];
+/// The prepositions that lead from a word of opinion to its target.
+pub const LINKS: &[&str] = &["for", "of", "on", "against", "to", "at", "towards", "toward"];
 const NEW_CLAUSE: f32 = 1.0;
 const OTHER_NAME: f32 = 0.8;
 const WORD: f32 = 0.12;
@@ -78,14 +80,19 @@ pub fn past_aside(words: Words, start: usize, limit: usize) -> Option<usize> {
 
 /// A mention after a preposition or a verb is mostly their object.
 pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
-    let is_title = |&at: &usize| words.is_name(at) && !words.opens(at) || words.is(at, &["the"]);
+    let is_title = |&at: &usize| {
+        words.is_name(at) && !words.opens(at)
+            || words.is(at, &["the", "and"])
+                && words.is_name(at + 1)
+                && (words.is(at, &["the"]) || at > 0 && words.is_name(at - 1))
+    };
     let start = mention.start - (0..mention.start).rev().take(5).take_while(is_title).count();
     match words.before(start, 1) {
         Some(own)
             if own.class() == WordClass::Preposition
                 && !own.is_any(&["as", "like", "including"]) =>
         {
-            0.9
+            1.2
         }
         Some(own)
             if own.is_verb(words.text)
@@ -106,7 +113,11 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
     let (mut at, mut cost, mut has_verb) = (past_ending(words, mention.end), 0.0, false);
     // "A letter from X, who criticised": the relative clause is X's all the same.
     if !(at..at + 2).any(|at| words.is(at, &["who", "which"])) {
-        cost += as_other_object(words, mention);
+        let as_object = as_other_object(words, mention);
+        // In "A praised X but criticised B", the subject is still A.
+        let is_joined =
+            (at..at + 2).any(|at| words.is(at, &["and", "but"]) && !words.is_name(at + 1));
+        cost += if is_joined { 3.0 * as_object } else { as_object };
     }
     while at < verb {
         if let Some(end) = past_aside(words, at, verb).filter(|_| !has_verb || words.is(at, &["("]))
@@ -119,8 +130,8 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
         cost += match token.class() {
             _ if ends_sentence(words, at) => 2.5,
             _ if words.is_name(at) && words.is_name(at - 1) && at > mention.end => 0.0,
-            _ if words.is_name(at) && words.past_adverbs(past_name(words, at)) + 1 >= verb => {
-                1.5 * OTHER_NAME
+            _ if words.is_name(at) && is_subject_of(words, at, verb) => {
+                (if has_verb { 3.0 } else { 1.5 }) * OTHER_NAME
             }
             _ if words.is_name(at) => 0.4 * OTHER_NAME,
             WordClass::Auxiliary
@@ -140,12 +151,18 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
             }
             WordClass::Mark if token.is_any(QUOTES) => 0.0,
             _ if token.is_adverb(words.text) => 0.02,
+            WordClass::Preposition if !token.is_any(&["to", "for", "on"]) => 2.0 * WORD,
             _ => WORD,
         };
         has_verb |= words.is_verb(at) || words.is(at, SAYING);
         at += 1;
     }
     cost
+}
+
+fn is_subject_of(words: Words, name: usize, verb: usize) -> bool {
+    let next = words.past_adverbs(past_name(words, name));
+    next >= verb || next + 1 == verb && !words.is(next, &["and", "but", "or"])
 }
 
 fn past_name(words: Words, start: usize) -> usize {
@@ -167,11 +184,11 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
                 _ => OTHER_NAME,
             },
             WordClass::Determiner | WordClass::Possessive => 0.02,
-            WordClass::Preposition if at == verb_end => 0.05,
+            WordClass::Preposition if at == verb_end && token.is_any(LINKS) => 0.05,
             WordClass::Preposition if token.is("of") => 0.15,
-            WordClass::Preposition => 0.5,
+            WordClass::Preposition => 0.8,
             WordClass::Relative | WordClass::Subordinator => NEW_CLAUSE,
-            WordClass::Pronoun => 0.6,
+            WordClass::Pronoun => 1.0,
             WordClass::Mark if token.is_any(QUOTES) || token.is_any(&["-", "."]) => 0.0,
             WordClass::Mark => 0.3,
             _ if words.is_verb(at) => 0.6,

@@ -29,10 +29,14 @@ fn is_modifier(words: Words, expression: &Expression) -> bool {
     let Some(next) = words.plain(expression.tokens.end) else { return false };
     let is_joined = next.is("-") && next.start == words.tokens[expression.tokens.end - 1].end;
     is_joined
-        || words.follows(expression.tokens.start, &["-"])
+        || words.follows(expression.tokens.start, &["-", "less"])
+        || next.is("than")
         || match expression.usage {
             Use::Epithet => {
-                next.is_content_word() && !next.is_verb(words.text) && !next.is_adverb(words.text)
+                expression.prior > 0.0 && next.is_any(&["of", "to"])
+                    || next.is_content_word()
+                        && !next.is_verb(words.text)
+                        && !next.is_adverb(words.text)
             }
             // "Best known", "a great deal"
             _ => {
@@ -83,7 +87,10 @@ pub fn about<'a>(
     let after = if is_owner { target.end } else { past_ending(words, target.end) };
     let mut found = Vec::new();
     let aside = past_aside(words, after, words.tokens.len());
-    if words.is(after, &[","]) && words.is(after + 1, &["a", "an", "that"]) {
+    let is_second_of_two = words.follows(target.start, &["and"])
+        && (target.start.saturating_sub(8)..target.start).any(|at| words.is(at, &["between"]));
+    let is_subject = as_other_object(words, target) == 0.0 && !is_second_of_two;
+    if is_subject && words.is(after, &[","]) && words.is(after + 1, &["a", "an", "that"]) {
         found.extend(
             predicate(words, after + 1, all)
                 .into_iter()
@@ -91,7 +98,7 @@ pub fn about<'a>(
         );
     }
     let relative = (after..after + 2).find(|&at| words.is(at, &["who"]));
-    if relative.is_some() || as_other_object(words, target) == 0.0 {
+    if relative.is_some() || is_subject {
         let start = relative.map(|at| at + 1).or(aside).unwrap_or(after);
         let is_helper = |&at: &usize| {
             words.is(at, COPULAS)

@@ -15,12 +15,14 @@ pub use author::{is_by_author, target_side};
 pub use stance::Stance;
 
 use crate::align::{Label, Targets};
+use crate::base::literal_parts;
 use crate::corpus::{PHRASE_KIND, Sentence};
 use crate::extractor::{Claim, Context, Extractor, ExtractorKind, Hit, Reason};
+use crate::factuality::Words;
 use crate::features::Passage;
 use crate::learn::sigmoid;
 use crate::lexicon::{Expression, Lexicon, Use};
-use crate::text::{Shape, WordClass, tokens};
+use crate::text::{Shape, WordClass, is_pronoun, tokens};
 
 /// The relations of a negative and of a positive opinion.
 pub const RELATIONS: [&str; 2] = ["opposes", "supports"];
@@ -28,6 +30,9 @@ pub const RELATIONS: [&str; 2] = ["opposes", "supports"];
 const WORTH_KEEPING: f32 = -5.0;
 /// An author's opinion is published from these log-odds up, as a claim is.
 pub const SURE_ENOUGH: f32 = 0.0;
+
+/// With fewer facts, the fusion finds less than the lexicon does alone.
+const FACTS_TO_OUTDO: u64 = 300;
 
 /// The tokens of the two mentions.
 struct Parties {
@@ -41,17 +46,18 @@ pub struct Opinions {
     /// The places of the [`RELATIONS`].
     targets: [u16; 2],
     /// For each, whether the KB has taught the fusion so well that the lexicon only advises it.
-    is_measured: [bool; 2],
+    is_outdone: [bool; 2],
 }
 
 impl Opinions {
     pub fn new(lexicon: Lexicon, targets: &Targets) -> Self {
         let targets = RELATIONS.map(|own| targets.place(own).expect("the guidance asserts it"));
-        Self { lexicon, targets, is_measured: [false; 2] }
+        Self { lexicon, targets, is_outdone: [false; 2] }
     }
 
-    pub fn settle(&mut self, is_measured: impl Fn(usize) -> bool) {
-        self.is_measured = self.targets.map(|own| is_measured(own.into()));
+    /// `facts` gives the aligned facts that a relation was learned from.
+    pub fn settle(&mut self, facts: impl Fn(usize) -> u64) {
+        self.is_outdone = self.targets.map(|own| facts(own.into()) >= FACTS_TO_OUTDO);
     }
 
     /// None if it is no opinion.
@@ -149,7 +155,7 @@ impl Opinions {
         let mut tokens = (0..2).filter(is_judged).flat_map(|side| passage.mentions[side].clone());
         let word = tokens.find(|&at| {
             let word = &words.tokens[at..=at];
-            let alone = crate::factuality::Words { text: words.text, tokens: word, mentions: &[] };
+            let alone = Words { text: words.text, tokens: word, mentions: &[] };
             word[0].shape == Shape::Lower
                 && self.lexicon.may_start(word[0])
                 && self.lexicon.expressions(alone).iter().any(|own| {
@@ -160,11 +166,12 @@ impl Opinions {
     }
 }
 
-/// A date or a common noun has no opinions.
+/// A common noun holds no opinions, and a date is no party to one.
 fn can_hold(passage: &Passage, side: usize) -> bool {
-    let is_value =
-        |own: &crate::corpus::Mention<&str>| crate::base::literal_parts(own.entity).is_some();
-    !passage.mentions[side].is_empty() && !passage.sentence.mentions.iter().any(is_value)
+    let (name, text) = (passage.sentence.parts()[1 + 2 * side], passage.sentence.text);
+    let is_name = name.contains(char::is_uppercase) || !text.contains(char::is_uppercase);
+    (is_name || is_pronoun(name) || !name.starts_with(char::is_lowercase) && !name.is_empty())
+        && passage.sentence.mentions.iter().all(|own| literal_parts(own.entity).is_none())
 }
 
 impl Extractor for Opinions {
@@ -194,7 +201,7 @@ impl Extractor for Opinions {
 
     fn claim(&self, hits: &mut dyn Iterator<Item = (u32, Hit)>) -> Option<Claim> {
         let claims = |hit: &Hit| {
-            self.is_positive(hit.label).is_some_and(|is| !self.is_measured[usize::from(is)])
+            self.is_positive(hit.label).is_some_and(|is| !self.is_outdone[usize::from(is)])
         };
         let best = hits.map(|own| own.1).filter(claims).map(Hit::score).reduce(f32::max)?;
         Some(Claim { confidence: sigmoid(best).into(), coverage: 0.0 })

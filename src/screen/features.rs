@@ -13,6 +13,8 @@ const MAX_PIECE_LETTERS: usize = 24;
 const PIECE_LETTERS: [usize; 2] = [4, 5];
 /// A word has many pieces, which together should not outweigh it.
 const PIECE_VALUE: f32 = 0.35;
+/// The measures that come before an encoder's.
+pub const OWN_MEASURES: usize = 5;
 const NEGATION_REACH: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -23,6 +25,7 @@ enum Kind {
     Bigram,
     Shouted,
     Piece,
+    Length,
 }
 
 pub struct Described {
@@ -115,21 +118,15 @@ impl Described {
             }
         }
         add(Kind::Bigram, mix(before, 0));
+        add(Kind::Length, (tokens.len() / 4).min(12) as u64);
         features.sort_unstable();
         features.dedup();
         let all = manner.lexicon.expressions(words);
         let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
         let overall = balance(all.iter()).map_or(0.0, |own| own.0);
-        Self {
-            measures: vec![
-                1.0,
-                sum(1.0),
-                sum(-1.0),
-                overall,
-                all.last().map_or(0.0, |own| own.value),
-            ],
-            features,
-        }
+        let last = all.last().map_or(0.0, |own| own.value);
+        let measures: [f32; OWN_MEASURES] = [1.0, sum(1.0), sum(-1.0), overall, last];
+        Self { measures: measures.into(), features }
     }
 
     /// The rows of weights that it takes, each with its value.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::features::Described;
+use super::features::{Described, OWN_MEASURES};
 use super::table::{self, Row};
 use super::{Manner, Prediction, Scores, Screen, ScreenError, Weights};
 use crate::base::{Progress, hash};
@@ -16,14 +16,15 @@ const MAX_CLASSES: usize = 64;
 const MAX_FEATURES: usize = 1 << 20;
 const FOLDS: usize = 5;
 const EPOCHS: usize = 8;
-const RATE: f32 = 0.15;
-const DAMPING: f32 = 1.0;
-/// What all the measures of a text weigh together, against one word.
-const MEASURES: f32 = 3.0;
-
-fn env(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |own| own.parse().unwrap())
-}
+const RATE: f32 = 0.06;
+const DAMPING: f32 = 0.3;
+/// What each of the lexicon's counts weighs against one word, and what all of an encoding does.
+const COUNT_SCALE: f32 = 0.5;
+const ENCODING_SCALE: f32 = 3.0;
+/// With 1, a feature would be scaled by its whole log-odds in naive Bayes, which trusts rare ones too much.
+const BAYES_POWER: f32 = 0.75;
+/// A squared error does not level off as a class's does, so its steps are smaller.
+const REGRESSION_PACE: f32 = 0.05;
 
 pub struct Trained {
     pub screen: Screen,
@@ -124,38 +125,17 @@ impl Lessons {
             self.texts[row].features.iter().map(move |&own| (own, row as u32))
         });
         let vocabulary = Vocabulary::select(sightings, 1, MAX_FEATURES);
-        let measures = self.texts[0].measures.len();
         let [centre, unit] = if self.outputs == 1 {
             spread(rows.iter().map(|&own| self.targets[own]))
         } else {
             [0.0, 1.0]
         };
-        let of_measure = |at: usize| {
-            let [mean, deviation] = spread(rows.iter().map(|&own| self.texts[own].measures[at]));
-            if at == 0 {
-                [0.0, 1.0]
-            } else {
-                [
-                    mean,
-                    if at < 5 {
-                        env("LX", 0.5)
-                    } else {
-                        env("ME", MEASURES) / (measures as f32).sqrt()
-                    } / deviation,
-                ]
-            }
-        };
-        let telling = self
-            .telling(&rows, &vocabulary, centre)
-            .into_iter()
-            .skip(measures)
-            .map(|own| [0.0, own]);
-        let scales: Vec<[f32; 2]> = (0..measures).map(of_measure).chain(telling).collect();
+        let scales = self.scales(&rows, &vocabulary, centre);
         let width = self.outputs.div_ceil(LANES);
-        let mut learner = Adagrad::new(Table::filled(scales.len(), width, 0.0), env("DA", DAMPING));
-        let (epochs, rate) = (env("EP", EPOCHS as f32) as usize, env("RA", RATE));
+        let mut learner = Adagrad::new(Table::filled(scales.len(), width, 0.0), DAMPING);
+
         let mut inputs = Vec::new();
-        for epoch in 0..epochs {
+        for epoch in 0..EPOCHS {
             self.in_order(&mut rows, epoch);
             for (done, &row) in rows.iter().enumerate() {
                 inputs.clear();
@@ -164,8 +144,8 @@ impl Lessons {
                         .inputs(&vocabulary)
                         .map(|(at, value)| (at, (value - scales[at][0]) * scales[at][1])),
                 );
-                let pace = 1.0 - (epoch as f32 + done as f32 / rows.len() as f32) / epochs as f32;
-                self.step(&mut learner, &inputs, (self.targets[row] - centre) / unit, rate * pace);
+                let pace = 1.0 - (epoch as f32 + done as f32 / rows.len() as f32) / EPOCHS as f32;
+                self.step(&mut learner, &inputs, (self.targets[row] - centre) / unit, RATE * pace);
             }
         }
         // The scales go into the weights, so that a text can be read as it is.
@@ -182,6 +162,22 @@ impl Lessons {
         Weights { vocabulary, outputs: self.outputs, rows: all }
     }
 
+    /// For each row of weights, what is taken off its input, and what that is then multiplied by.
+    fn scales(&self, rows: &[usize], vocabulary: &Vocabulary, centre: f32) -> Vec<[f32; 2]> {
+        let measures = self.texts[0].measures.len();
+        let of_measure = |at: usize| {
+            let [mean, deviation] = spread(rows.iter().map(|&own| self.texts[own].measures[at]));
+            let scale = if at < OWN_MEASURES {
+                COUNT_SCALE
+            } else {
+                ENCODING_SCALE / (measures as f32).sqrt()
+            };
+            if at == 0 { [0.0, 1.0] } else { [mean, scale / deviation] }
+        };
+        let telling = self.telling(rows, vocabulary, centre).into_iter().skip(measures);
+        (0..measures).map(of_measure).chain(telling.map(|own| [0.0, own])).collect()
+    }
+
     fn step(&self, learner: &mut Adagrad, inputs: &[(usize, f32)], target: f32, rate: f32) {
         let sum = |column| {
             inputs.iter().fold(Block::default(), |sum, &(at, value)| {
@@ -194,7 +190,7 @@ impl Lessons {
             .collect();
         let Prediction(mut errors) = Prediction::of(sums);
         match &mut errors[..] {
-            [error] => *error = env("RG", 0.1) * (*error - target).clamp(-2.0, 2.0),
+            [error] => *error = REGRESSION_PACE * (*error - target).clamp(-2.0, 2.0),
             all => all[target as usize] -= 1.0,
         }
         for (column, errors) in errors.chunks(LANES).enumerate() {
@@ -229,7 +225,7 @@ impl Lessons {
             let ratio = |(&count, &of): (&f32, &f64)| {
                 libm::logf(count / (sum - count) * ((total - of) / of) as f32).abs()
             };
-            (own.iter().zip(&totals).map(ratio).fold(0.0, f32::max) + 0.1).powf(env("PW", 0.5))
+            libm::powf(own.iter().zip(&totals).map(ratio).fold(0.0, f32::max) + 0.1, BAYES_POWER)
         };
         counts.chunks(classes).map(most).collect()
     }

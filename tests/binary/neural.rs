@@ -7,6 +7,8 @@ use std::net::TcpListener;
 use candle_core::{Device, Tensor};
 use serde_json::json;
 
+use crate::opinions::stances;
+use crate::screens::table;
 use crate::support::{Outcome, RUN, Scratch, accepted, assert_mentions, triple};
 use crate::world::{World, document};
 
@@ -261,4 +263,34 @@ fn a_token_classifier_stands_in_for_the_tagger() {
             "[Zoë Venn|new:Zoë_Venn] moved to [Norway|new:Norway] after leaving [Quillworks Inc|new:Quillworks_Inc] last spring."
         ]
     );
+}
+
+#[test]
+fn a_screen_reads_with_the_encoder_alone_and_in_a_run() {
+    let scratch = with_tiny(&World::new().add("[Ada] praised [Bo] zzz"));
+    let small = "--neural sentence-transformers/all-MiniLM-L6-v2";
+    scratch.write(
+        "pets.tsv",
+        table(&[("2", "puppy"), ("2", "kitten"), ("1", "lorry"), ("0", "tractor")], 1),
+    );
+    scratch.write("new.txt", "the rabbit came\nthe bulldozer came");
+    assert_mentions(
+        &scratch.ok(&format!("screen train pets.tsv --model pets {small}")),
+        &["regression"],
+    );
+    let applied = scratch.ok("screen apply new.txt --model pets");
+    let values: Vec<f64> = applied
+        .lines()
+        .skip(1)
+        .map(|own| own.split('\t').next().unwrap().parse().unwrap())
+        .collect();
+    assert!(values[0] > values[1] + 0.3, "{values:?}");
+
+    scratch.write("irony.tsv", table(&[("ironic", "zzz"), ("plain", ".")], 1));
+    scratch.ok("screen train irony.tsv --model irony --neural tiny");
+    scratch.write("factmill.toml", "[[screen]]\nmodel = 'irony'\nreverse = 'ironic'");
+    scratch.ok(&format!("{RUN} --opinions"));
+    assert_eq!(stances(&scratch), ["Ada-Bo"]);
+    write_tiny(&scratch, 2);
+    scratch.fails("screen apply new.txt --model irony", 1, &["changed"]);
 }

@@ -7,35 +7,53 @@ use super::text::Text;
 use crate::text::WordClass;
 
 const ROUNDS: usize = 40;
-/// The first round trusts so many patterns, and each later one trusts one more.
-const FIRST_PATTERNS: usize = 20;
+/// The patterns that are trusted at first, and those that each round adds.
+const FIRST_PATTERNS: usize = 100;
+const PATTERNS_PER_ROUND: usize = 20;
 const NOUNS_PER_ROUND: usize = 5;
 /// A pattern with more nouns, such as "of the …", says nothing about any.
-const MAX_NOUNS_PER_PATTERN: usize = 300;
+const MAX_NOUNS_PER_PATTERN: usize = 200;
 /// A noun must be found by so many patterns that also find known ones.
 const MIN_PATTERNS: usize = 2;
+const FOUND_SCORE: f64 = 0.3;
 
-/// Each pattern's nouns. A pattern is the words before a noun, or one on each side.
+fn triples(text: &Text) -> impl Iterator<Item = [u32; 3]> {
+    text.sentences().flat_map(|own| own.windows(3)).map(|own| [own[0], own[1], own[2]])
+}
+
+/// Each pattern's nouns. A pattern is the two words before a noun, the two after it, or one on each side.
 fn extractions(text: &Text) -> Vec<Vec<u32>> {
-    let mut all: BTreeMap<(bool, [u32; 2]), Vec<u32>> = BTreeMap::new();
     let class = |own: u32| text.word(own).token.class();
-    for window in text.sentences().flat_map(|own| own.windows(4)) {
-        let &[earlier, before, noun, after] = window else { continue };
-        let opens = |own| matches!(class(own), WordClass::Determiner | WordClass::Possessive);
-        let is_described =
-            opens(earlier) && text.word(before).is_candidate() && text.word(before).graded > 0;
-        let is_noun = text.word(noun).is_candidate()
-            && text.word(noun).graded * 20 < text.word(noun).count
-            && (opens(before) || is_described || text.is(Some(&before), &["of"]))
-            && !matches!(class(after), WordClass::Open | WordClass::Coordinator)
-            && !text.is(Some(&after), &[",", "-"]);
-        if is_noun && (is_described || text.word(earlier).is_candidate()) {
-            all.entry((false, if is_described { [before; 2] } else { [earlier, before] }))
-                .or_default()
-                .push(noun);
-        }
-        if is_noun && is_described {
-            all.entry((true, [before, after])).or_default().push(noun);
+    let mut as_noun = vec![0; text.words.len()];
+    for [before, word, after] in triples(text) {
+        let opens = matches!(
+            class(before),
+            WordClass::Determiner | WordClass::Possessive | WordClass::Preposition
+        );
+        let closes = !matches!(
+            class(after),
+            WordClass::Open | WordClass::Determiner | WordClass::Possessive | WordClass::Pronoun
+        );
+        as_noun[word as usize] += u32::from(
+            opens
+                && closes
+                && !text.is(Some(&before), &["to", "more", "most", "as"])
+                && !text.is(Some(&after), &["-"]),
+        );
+    }
+    let is_noun = |own: u32| {
+        let word = text.word(own);
+        word.is_candidate()
+            && as_noun[own as usize] * 6 >= word.count
+            && word.graded * 20 < word.count
+    };
+    let mut all: BTreeMap<(usize, [u32; 2]), Vec<u32>> = BTreeMap::new();
+    for three in triples(text) {
+        for (slot, others) in [[1, 2], [0, 2], [0, 1]].into_iter().enumerate() {
+            let others = others.map(|at| three[at]);
+            if is_noun(three[slot]) && others.iter().any(|&own| text.word(own).is_candidate()) {
+                all.entry((slot, others)).or_default().push(three[slot]);
+            }
         }
     }
     let distinct = |mut nouns: Vec<u32>| {
@@ -46,48 +64,52 @@ fn extractions(text: &Text) -> Vec<Vec<u32>> {
     all.into_values().filter_map(distinct).collect()
 }
 
-/// The nouns that join the `known` words, each with its round. Both polarities grow side by side, and a
-/// noun's patterns for the one count against the other, which keeps each from drifting.
-pub fn nouns(text: &Text, known: &[f64]) -> Vec<(u32, f64, usize)> {
-    let (patterns, mut signs, mut found) = (extractions(text), known.to_vec(), Vec::new());
+/// The nouns that join the known ones, in the order of their finding. `known_scores` has a score for each of
+/// those, and 0 for other words. A new noun takes its sign from the known nouns of its patterns, and from `leanings`.
+pub fn nouns(text: &Text, mut known_scores: Vec<f64>, leanings: &[f64]) -> Vec<(u32, f64)> {
+    let (patterns, mut found) = (extractions(text), Vec::new());
     let mut patterns_of = vec![Vec::new(); text.words.len()];
     for (pattern, nouns) in patterns.iter().enumerate() {
         nouns.iter().for_each(|&own| patterns_of[own as usize].push(pattern));
     }
-    for (round, sign) in (0..ROUNDS).flat_map(|round| [(round, 1.0), (round, -1.0)]) {
-        let members = |sign: f64| -> Vec<f64> {
-            let count = |nouns: &Vec<u32>| {
-                nouns.iter().filter(|&&own| signs[own as usize] * sign > 0.0).count() as f64
-            };
-            patterns.iter().map(count).collect()
+    for round in 0..ROUNDS {
+        let count = |nouns: &Vec<u32>| {
+            nouns.iter().filter(|&&own| known_scores[own as usize] != 0.0).count() as f64
         };
-        let (ours, theirs) = (members(sign), members(-sign));
-        let r_log_f = |at: usize| ours[at] / patterns[at].len() as f64 * libm::log2(ours[at] + 1.0);
-        let has_new =
-            |&at: &usize| ours[at] > 0.0 && ours[at] + theirs[at] < patterns[at].len() as f64;
-        let mut pool: Vec<usize> = (0..patterns.len()).filter(has_new).collect();
+        let known: Vec<f64> = patterns.iter().map(count).collect();
+        let r_log_f =
+            |at: usize| known[at] / patterns[at].len() as f64 * libm::log2(known[at] + 1.0);
+        let mut pool: Vec<usize> = (0..patterns.len())
+            .filter(|&at| known[at] > 0.0 && known[at] < patterns[at].len() as f64)
+            .collect();
         pool.sort_by(|&a, &b| r_log_f(b).total_cmp(&r_log_f(a)));
         let mut candidates: Vec<u32> = pool
             .iter()
-            .take(FIRST_PATTERNS + round)
+            .take(FIRST_PATTERNS + PATTERNS_PER_ROUND * round)
             .flat_map(|&at| &patterns[at])
             .copied()
             .collect();
         candidates.sort_unstable();
         candidates.dedup();
-        let average_log = |noun: u32| {
+        // Basilisk's mean of logarithms favours whatever is in broad patterns, so their quality counts here.
+        let score = |noun: u32| {
             let own = &patterns_of[noun as usize];
-            let sum: f64 =
-                own.iter().map(|&at| libm::log2((ours[at] + 1.0) / (theirs[at] + 1.0))).sum();
-            let is_backed = own.iter().filter(|&&at| ours[at] > theirs[at]).count() >= MIN_PATTERNS;
-            Some((noun, sum / own.len() as f64))
-                .filter(|own| is_backed && own.1 > 0.0 && signs[noun as usize] == 0.0)
+            let is_backed = own.iter().filter(|&&at| known[at] > 0.0).count() >= MIN_PATTERNS;
+            (is_backed && known_scores[noun as usize] == 0.0).then(|| {
+                (noun, own.iter().map(|&at| r_log_f(at)).sum::<f64>() / (own.len() + 3) as f64)
+            })
         };
-        let mut best: Vec<(u32, f64)> = candidates.into_iter().filter_map(average_log).collect();
+        let mut best: Vec<(u32, f64)> = candidates.into_iter().filter_map(score).collect();
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (noun, _) in best.into_iter().take(NOUNS_PER_ROUND) {
-            signs[noun as usize] = sign;
-            found.push((noun, sign, round));
+            let of_pattern = |&at: &usize| {
+                patterns[at].iter().map(|&own| known_scores[own as usize]).sum::<f64>()
+                    / patterns[at].len() as f64
+            };
+            let vote = patterns_of[noun as usize].iter().map(of_pattern).sum::<f64>()
+                + leanings[noun as usize];
+            known_scores[noun as usize] = FOUND_SCORE.copysign(vote);
+            found.push((noun, vote.signum()));
         }
     }
     found

@@ -13,6 +13,7 @@ use clap::ValueEnum;
 pub use text::Sample;
 
 use super::Scores;
+use super::seeds::subjective_nouns;
 use crate::base::Progress;
 use crate::input::InputError;
 use graph::{Link, Names, merged};
@@ -27,8 +28,8 @@ pub const NEGATIVE_SEEDS: [&str; 7] =
 const ASSOCIATION: f64 = 0.1;
 const FORM: f64 = 0.5;
 const WORDNET: f64 = 4.0;
-/// Basilisk starts from so many words of each polarity.
-const KNOWN_TO_BASILISK: usize = 100;
+/// What the first of Basilisk's nouns gains in strength.
+const NOUN_BONUS: f64 = 0.5;
 /// A word is particular to a target if it is so many standard deviations commoner there.
 const PARTICULAR: f64 = 2.0;
 
@@ -57,7 +58,7 @@ pub enum GrowthError {
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(
-        "no {polarity} seed is in {source_name} twice or more as a word in lower case: {seeds}; give seeds that it has"
+        "every {polarity} seed is missing from {source_name}, or too rare there: {seeds}; give seeds that it has"
     )]
     NoSeeds { polarity: &'static str, source_name: &'static str, seeds: String },
 }
@@ -87,7 +88,7 @@ impl Growth {
             *score = if seed == 0.0 { (score.abs() / top).sqrt().copysign(*score) } else { seed };
         }
         if self.methods.contains(&Method::Basilisk) {
-            self.add_nouns(&text, &seeds, &mut scores);
+            self.add_nouns(&text, &names, &seeds, &mut scores);
         }
         if sample.about_target() > 0 {
             keep_particular(&text, sample.about_target(), &mut scores);
@@ -131,7 +132,7 @@ impl Growth {
         let has_wordnet = self.methods.contains(&Method::Wordnet);
         let source_name = match (text.words.is_empty(), has_wordnet) {
             (true, true) => "WordNet",
-            (false, true) => "the corpus or WordNet",
+            (false, true) => "both the corpus and WordNet",
             (_, false) => "the corpus",
         };
         let mut scores = vec![0.0; names.all.len()];
@@ -149,27 +150,29 @@ impl Growth {
             if !has_any {
                 return Err(GrowthError::NoSeeds { polarity, source_name, seeds });
             } else if !missing.is_empty() {
-                progress.warn(&format!("these {polarity} seeds are too rare in {source_name}, and are passed over: {seeds}"));
+                progress.warn(&format!("these {polarity} seeds are missing from {source_name}, or too rare there: {seeds}"));
             }
         }
         Ok(scores)
     }
 
-    /// Seeds are mostly adjectives, so the nouns start from the strongest words that the links gave.
-    fn add_nouns(&self, text: &Text, seeds: &[f64], scores: &mut [f64]) {
+    /// Seeds are mostly adjectives, so the nouns also start from factmill's own.
+    fn add_nouns(&self, text: &Text, names: &Names, seeds: &[f64], scores: &mut [f64]) {
         let mut known = seeds.to_vec();
-        for sign in [1.0, -1.0] {
-            strongest(scores, sign, KNOWN_TO_BASILISK)
-                .into_iter()
-                .for_each(|own| known[own] = sign);
+        for (place, score) in subjective_nouns().filter_map(|own| Some((names.get(own.0)?, own.1)))
+        {
+            if seeds[place as usize] == 0.0 {
+                known[place as usize] = score.into();
+            }
         }
-        let nouns = basilisk::nouns(text, &known);
+        let nouns = basilisk::nouns(text, known, scores);
         if self.methods == [Method::Basilisk] {
             scores.copy_from_slice(seeds);
         }
-        for (noun, sign, round) in nouns {
+        for (rank, &(noun, sign)) in nouns.iter().enumerate() {
+            let bonus = NOUN_BONUS * (1.0 - rank as f64 / nouns.len() as f64);
             let score = &mut scores[noun as usize];
-            *score = (*score + sign * (0.3 - 0.005 * round as f64)).clamp(-1.0, 1.0);
+            *score = sign * ((*score * sign).max(0.0) + bonus).min(1.0);
         }
     }
 }

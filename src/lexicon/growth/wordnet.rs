@@ -33,7 +33,7 @@ fn weight_of(symbol: &str, part: usize) -> Option<f64> {
 }
 
 fn parse(line: &str, part: usize, names: &mut Names) -> Option<(u32, Synset)> {
-    let mut fields = line.split(' ');
+    let mut fields = line.split_once(" |")?.0.split(' ');
     let offset = fields.next()?.parse().ok()?;
     let mut synset = Synset { words: Vec::new(), pointers: Vec::new() };
     for _ in 0..u8::from_str_radix(fields.nth(2)?, 16).ok()? {
