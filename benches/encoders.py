@@ -9,12 +9,14 @@ from pathlib import Path
 from harness import LARGE_SET, Bench, Table, Usage, corpus_of
 
 SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+USUAL = "distilbert/distilbert-base-uncased"
 TRIALS = (
-    ("semeval", "f1", "--beta 1"),
-    ("semeval", "f1", "--beta 1 --neural-layers 2"),
-    ("stance", "f0.5", ""),
-    ("redocred", "f0.5", "--neural-budget 20000"),
-    (LARGE_SET, "f0.5", ""),
+    ("semeval", "f1", "--beta 1", USUAL),
+    ("semeval", "f1", "--beta 1", SMALL),
+    ("stance", "f0.5", "", USUAL),
+    ("stance", "f0.5", "--neural-layers 2", USUAL),
+    ("redocred", "f0.5", "", USUAL),
+    (LARGE_SET, "f0.5", "", USUAL),
 )
 # Named before anything was measured.
 QUESTIONS = {
@@ -31,11 +33,11 @@ def cost(*runs: Usage) -> list[str | float]:
 
 
 def neural(bench: Bench) -> None:
-    table = Table("Set", "Flags", "Measure", "Without", "With", "Seconds", "Peak MB")
-    for name, measure, flags in TRIALS:
+    table = Table("Set", "Model", "Flags", "Measure", "Without", "With", "Seconds", "Peak MB")
+    for name, measure, flags, model in TRIALS:
         train, dev = (bench.data / name / own for own in ("train", "dev"))
         scores = []
-        for own in (flags.split("--neural")[0], f"{flags} --neural {SMALL}"):
+        for own in (flags.split("--neural")[0], f"{flags} --neural {model}"):
             line = ("--model=model", "--kb-coverage=1", *own.split())
             trained = bench.factmill("train", *bench.inputs(train), *line)
             inputs = ("--kb", train / "kb.tsv.gz", "--corpus", corpus_of(dev))
@@ -43,7 +45,8 @@ def neural(bench: Bench) -> None:
             (bench.scratch / "found.tsv").write_text(found.stdout, encoding="utf-8")
             scored = bench.tool("score.py", train, dev, "found.tsv", "--json")
             scores.append(json.loads(scored.stdout)["macro"][measure])
-        table.row(name, f"`{flags}`" if flags else "", measure, *scores, *cost(trained, found))
+        shown = (model.split("/")[1], f"`{flags}`" if flags else "")
+        table.row(name, *shown, measure, *scores, *cost(trained, found))
 
 
 def questions(bench: Bench) -> None:

@@ -74,9 +74,8 @@ impl Opinion {
     /// From the surest down.
     pub fn sort(all: &mut [Self]) {
         all.sort_by(|a, b| {
-            let rest =
-                |own: &Self| (own.holder.clone(), own.target.clone(), own.evidence.text.clone());
-            b.probability.total_cmp(&a.probability).then_with(|| rest(a).cmp(&rest(b)))
+            let [first, second] = [a, b].map(|own| (&own.holder, &own.target, &own.evidence.text));
+            b.probability.total_cmp(&a.probability).then_with(|| first.cmp(&second))
         });
     }
 }

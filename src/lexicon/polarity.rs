@@ -139,7 +139,7 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
     for own in all[first..].iter_mut().take_while(|own| own.tokens.start < scope.reach().end) {
         let (start, word) = (own.tokens.start, own.tokens.end - 1);
         // "To back" and "not like" start with their cue.
-        if !scope.covers(start) && !(scope.cue.contains(&start) && scope.covers(word)) {
+        if !(scope.covers(start) || scope.cue.contains(&start) && scope.covers(word)) {
             continue;
         }
         let is_near = scope.clausal || start < scope.cue.end + NEGATION_REACH;

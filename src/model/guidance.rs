@@ -36,9 +36,11 @@ impl Guidance {
         let opinions = if self.lexicon.is_some() { &opinions::RELATIONS[..] } else { &[] };
         let asserted = [&self.rules.asserted_relations(), opinions].concat();
         let (mut targets, skipped) = choose_targets(alignment, kb, schema, &asserted);
-        // A holder may have many opinions, though a small KB shows one of each.
+        // Whatever a small KB suggests, a holder may have many opinions, and they need not be mutual.
         for own in targets.all.iter_mut().filter(|own| opinions.contains(&own.relation.as_str())) {
             own.one_object &= own.one_object_declared;
+            own.symmetric =
+                schema.get(&own.relation).and_then(|own| own.symmetric).unwrap_or(false);
         }
         (targets, skipped)
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::distance::{LINKS, OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
-use super::judgements::COPULAS;
+use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
+use super::words::{COPULAS, LINKS, OWNING, PASSIVE_HELPERS, RECEIVING};
 use super::{Parties, Stance};
 use crate::factuality::Words;
 use crate::lexicon::{Expression, Use};
@@ -11,54 +11,8 @@ use crate::text::{Shape, WordClass, is_plural};
 
 /// What an order of words costs that is less usual than "A praised B".
 const INVERTED: f32 = 0.2;
+/// What an attitude costs that nothing ties to the holder.
 const UNOWNED: f32 = 1.3;
-/// Before an attitude, these make it the subject's own.
-const OWNING: &[&str] = &[
-    "his",
-    "her",
-    "its",
-    "their",
-    "my",
-    "our",
-    "has",
-    "have",
-    "had",
-    "expressed",
-    "expresses",
-    "expressing",
-    "voiced",
-    "voices",
-    "offered",
-    "offers",
-    "announced",
-    "pledged",
-    "declared",
-    "gave",
-    "gives",
-    "lent",
-    "filed",
-    "launched",
-    "issued",
-    "reiterated",
-    "reaffirmed",
-    "signalled",
-    "signaled",
-    "heaped",
-    "levelled",
-    "leveled",
-    "took",
-    "paid",
-    "feels",
-    "felt",
-    "withdrew",
-];
-const PASSIVE_HELPERS: &[&str] =
-    &["is", "are", "was", "were", "be", "been", "being", "got", "gets"];
-/// After these, an attitude is someone else's: "faced criticism".
-const RECEIVING: &[&str] = &[
-    "faced", "faces", "facing", "drew", "drawn", "draws", "received", "receives", "won", "earned",
-    "under", "amid", "despite", "after", "from", "with", "sought", "seeking", "needs", "lost",
-];
 
 pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Option<Stance> {
     // Not to criticise is not to support.

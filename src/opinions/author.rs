@@ -93,9 +93,10 @@ pub fn stance(lexicon: &Lexicon, text: &str, target: Range<usize>) -> Option<(St
     tokens_before(&text[..target.start], CONTEXT_TOKENS, &mut all);
     let start = all.len();
     all.extend(tokens_in(text, target.clone()));
-    let mentions = [start..all.len()];
+    let target_tokens = start..all.len();
     all.extend(tokens_in(text, target.end..text.len()).take(CONTEXT_TOKENS));
-    let (words, [target]) = (Words { text, tokens: &all, mentions: &mentions }, &mentions);
+    let target = &target_tokens;
+    let words = Words { text, tokens: &all, mentions: std::slice::from_ref(target) };
     let expressions = lexicon.expressions(words);
     let own_act = expressions.iter().find(|own| is_own_act(words, target, own));
     let Judgement { value, leading } = own_act

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::distance::{BELIEVING, QUOTES, SAYING, as_object, as_subject, past_ending};
+use super::distance::{as_object, as_subject, past_ending};
 use super::judgements::{self, Judgement, predicate};
+use super::words::{BELIEVING, NAMING, QUOTES, SAYING};
 use super::{Parties, Stance};
 use crate::factuality::Words;
 use crate::lexicon::{Expression, Use};
@@ -13,32 +14,6 @@ use crate::text::Shape;
 const MAX_SPEAKER_COST: f32 = 1.6;
 /// What it costs if the claim's words of opinion are not plainly about the target.
 const LOOSE: f32 = 1.9;
-const NAMING: &[&str] = &[
-    "call",
-    "calls",
-    "called",
-    "calling",
-    "describe",
-    "describes",
-    "described",
-    "describing",
-    "labelled",
-    "labeled",
-    "branded",
-    "dubbed",
-    "considers",
-    "considered",
-    "consider",
-    "regards",
-    "regarded",
-    "views",
-    "viewed",
-    "sees",
-    "finds",
-    "found",
-    "deemed",
-    "portrayed",
-];
 
 pub struct Claim {
     pub tokens: Range<usize>,

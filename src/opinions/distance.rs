@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::words::{BELIEVING, LINKS, QUOTES, SAYING, TITLES};
 use crate::factuality::Words;
 use crate::text::{Shape, WordClass};
 
@@ -9,51 +10,6 @@ use crate::text::{Shape, WordClass};
 const MAX_GAP: usize = 40;
 pub const OUT_OF_REACH: f32 = 9.0;
 const MAX_INSERTION: usize = 25;
-pub const QUOTES: &[&str] = &["\"", "“", "”", "'", "‘", "`"];
-pub const SAYING: &[&str] = &[
-    "said",
-    "says",
-    "say",
-    "told",
-    "tells",
-    "wrote",
-    "writes",
-    "tweeted",
-    "added",
-    "argued",
-    "argues",
-    "argue",
-    "claimed",
-    "claims",
-    "claim",
-    "insisted",
-    "insists",
-    "stated",
-    "declared",
-    "declares",
-    "alleged",
-    "alleges",
-    "suggested",
-    "suggests",
-    "warned",
-    "warns",
-    "complained",
-    "maintains",
-    "maintained",
-    "asserted",
-    "contends",
-    "concluded",
-    "remarked",
-    "saying",
-    "denied",
-    "denies",
-];
-pub const BELIEVING: &[&str] = &[
-    "think", "thinks", "thought", "believe", "believes", "believed", "feel", "feels", "felt",
-    "doubts",
-];
-/// The prepositions that lead from a word of opinion to its target.
-pub const LINKS: &[&str] = &["for", "of", "on", "against", "to", "at", "towards", "toward"];
 const NEW_CLAUSE: f32 = 1.0;
 const OTHER_NAME: f32 = 0.8;
 const WORD: f32 = 0.12;
@@ -67,7 +23,6 @@ pub fn past_ending(words: Words, end: usize) -> usize {
 fn ends_sentence(words: Words, at: usize) -> bool {
     words.is(at, &["?", "!", ";"]) || words.is_full_stop(at) && !words.follows(at, TITLES)
 }
-const TITLES: &[&str] = &["mrs", "sen", "rep", "gov", "gen", "prof", "lt"];
 
 /// The place after an aside between commas or brackets that starts here.
 pub fn past_aside(words: Words, start: usize, limit: usize) -> Option<usize> {

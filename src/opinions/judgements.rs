@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use super::distance::{QUOTES, as_other_object, past_aside, past_ending};
+use super::distance::{as_other_object, past_aside, past_ending};
+use super::words::{COPULAS, QUOTES};
 use crate::factuality::Words;
 use crate::lexicon::{Expression, Use, balance};
 use crate::text::{Shape, WordClass};
 
-pub const COPULAS: &[&str] = &[
-    "is", "are", "was", "were", "be", "been", "seems", "seemed", "looks", "looked", "remains",
-    "remained", "became", "becomes", "become", "proved", "sounds",
-];
 const MAX_PREDICATE: usize = 14;
 
 pub struct Judgement<'a> {

@@ -4,8 +4,10 @@ mod acts;
 mod author;
 mod claims;
 mod distance;
+mod epithets;
 mod judgements;
 mod stance;
+mod words;
 
 use std::ops::Range;
 
@@ -16,13 +18,12 @@ pub use stance::Stance;
 
 use crate::align::{Label, Targets};
 use crate::base::literal_parts;
-use crate::corpus::{PHRASE_KIND, Sentence};
+use crate::corpus::Sentence;
 use crate::extractor::{Claim, Context, Extractor, ExtractorKind, Hit, Reason};
-use crate::factuality::Words;
 use crate::features::Passage;
 use crate::learn::sigmoid;
-use crate::lexicon::{Expression, Lexicon, Use};
-use crate::text::{Shape, WordClass, is_pronoun, tokens};
+use crate::lexicon::{Expression, Lexicon};
+use crate::text::is_pronoun;
 
 /// The relations of a negative and of a positive opinion.
 pub const RELATIONS: [&str; 2] = ["opposes", "supports"];
@@ -31,6 +32,8 @@ const WORTH_KEEPING: f32 = -5.0;
 /// An author's opinion is published from these log-odds up, as a claim is.
 pub const SURE_ENOUGH: f32 = 0.0;
 
+/// What the weaker direction loses, since one wording seldom holds both ways round.
+const BOTH_WAYS: f32 = 2.0;
 /// With fewer facts, the fusion finds less than the lexicon does alone.
 const FACTS_TO_OUTDO: u64 = 300;
 
@@ -38,6 +41,14 @@ const FACTS_TO_OUTDO: u64 = 300;
 struct Parties {
     holder: Range<usize>,
     target: Range<usize>,
+}
+
+impl Parties {
+    fn of(passage: &Passage, holder_side: usize) -> Self {
+        let [holder, target] =
+            [holder_side, 1 - holder_side].map(|own| passage.mentions[own].clone());
+        Self { holder, target }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,10 +89,8 @@ impl Opinions {
         let words = passage.words();
         let all = self.lexicon.expressions(words);
         let mut both = [0, 1].map(|side| {
-            let [holder, target] = [side, 1 - side].map(|own| passage.mentions[own].clone());
-            let parties = Some(Parties { holder, target }).filter(|own| {
-                !all.is_empty() && can_hold(passage, side) && !own.target.is_empty()
-            })?;
+            let parties =
+                (!all.is_empty() && can_hold(passage, side)).then(|| Parties::of(passage, side))?;
             let claim = claims::held(words, &parties);
             let acts = all.iter().filter_map(|own| acts::stance(words, &parties, own));
             let said =
@@ -93,9 +102,8 @@ impl Opinions {
             });
             Some(best.with_claim(words, claim.as_ref())).filter(|own| own.log_odds > WORTH_KEEPING)
         });
-        // One wording seldom holds both ways round.
         if let [Some(first), Some(second)] = &mut both {
-            (if first.log_odds < second.log_odds { first } else { second }).log_odds -= 2.0;
+            (if first.log_odds < second.log_odds { first } else { second }).log_odds -= BOTH_WAYS;
         }
         both
     }
@@ -107,14 +115,13 @@ impl Opinions {
         let own = self.stances(passage)[holder_side].take();
         own.filter(|own| agrees(own.value)).unwrap_or_else(|| {
             let (words, [first, second]) = (passage.words(), &passage.mentions);
-            let [holder, target] =
-                [holder_side, 1 - holder_side].map(|own| passage.mentions[own].clone());
-            let claim = claims::held(words, &Parties { holder, target: target.clone() });
+            let parties = Parties::of(passage, holder_side);
+            let claim = claims::held(words, &parties);
             let is_near =
                 |own: &&Expression| (first.end..second.end + 4).contains(&own.tokens.start);
             let all = self.lexicon.expressions(words);
             let near = all.iter().filter(is_near).filter(|own| agrees(own.value));
-            let found = near.min_by_key(|own| own.tokens.start.abs_diff(target.start));
+            let found = near.min_by_key(|own| own.tokens.start.abs_diff(parties.target.start));
             let stance = found.map(|own| Stance::of(words, own, own.value, 0.0, None));
             stance
                 .unwrap_or_else(|| Stance::unworded(passage, is_positive))
@@ -128,49 +135,16 @@ impl Opinions {
         author::stance(&self.lexicon, sentence.text, target.start as usize..target.end as usize)
             .map(|own| own.0)
     }
-
-    /// A quick test for [`Self::judging_word`].
-    pub fn may_judge(&self, sentence: &Sentence<&str>) -> bool {
-        let [_, first, _, second, _] = sentence.parts();
-        tokens(first)
-            .chain(tokens(second))
-            .any(|own| own.shape == Shape::Lower && self.lexicon.may_start(own))
-    }
-
-    /// The word that makes one of the mentions a judgement of the other, as in "B is a fraud".
-    pub fn judging_word<'a>(&self, passage: &Passage<'a>) -> Option<&'a str> {
-        let words = passage.words();
-        let is_judged = |&side: &usize| {
-            let is_filler = |&at: &usize| {
-                let token = words.tokens[at];
-                token.class() == WordClass::Determiner
-                    || token.is_adverb(words.text)
-                    || self.lexicon.may_start(token)
-            };
-            let link = passage.middle().rev().find(|at| !is_filler(at));
-            let is_predicate =
-                link.is_some_and(|at| words.is(at, judgements::COPULAS) || words.is(at, &["as"]));
-            passage.sentence.mentions[side].kind == PHRASE_KIND || side == 1 && is_predicate
-        };
-        let mut tokens = (0..2).filter(is_judged).flat_map(|side| passage.mentions[side].clone());
-        let word = tokens.find(|&at| {
-            let word = &words.tokens[at..=at];
-            let alone = Words { text: words.text, tokens: word, mentions: &[] };
-            word[0].shape == Shape::Lower
-                && self.lexicon.may_start(word[0])
-                && self.lexicon.expressions(alone).iter().any(|own| {
-                    own.usage.judges() && own.usage != Use::Deed && own.prior.abs() >= 0.5
-                })
-        })?;
-        Some(passage.text_of(word..word + 1))
-    }
 }
 
 /// A common noun holds no opinions, and a date is no party to one.
 fn can_hold(passage: &Passage, side: usize) -> bool {
     let (name, text) = (passage.sentence.parts()[1 + 2 * side], passage.sentence.text);
-    let is_name = name.contains(char::is_uppercase) || !text.contains(char::is_uppercase);
-    (is_name || is_pronoun(name) || !name.starts_with(char::is_lowercase) && !name.is_empty())
+    let is_common = name.starts_with(char::is_lowercase)
+        && !name.contains(char::is_uppercase)
+        && text.contains(char::is_uppercase);
+    (!is_common || is_pronoun(name))
+        && passage.mentions.iter().all(|own| !own.is_empty())
         && passage.sentence.mentions.iter().all(|own| literal_parts(own.entity).is_none())
 }
 

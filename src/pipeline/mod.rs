@@ -176,8 +176,8 @@ impl Job<'_> {
         let mut scored = self
             .engine
             .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
-        verdicts::settle(&mut scored.facts, model, selection, &self.inputs.kb, log);
-        verdicts::settle_opinions(&mut scored.opinions, model, log);
+        verdicts::settle(&mut scored, model, selection, &self.inputs.kb, log);
+
         Ok(scored)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Scored;
 use crate::align::Label;
 use crate::base::{EntityId, Pair};
 use crate::extract::{Fact, Opinion, Selection, spell_alike, withhold_rivals};
@@ -12,7 +13,7 @@ use crate::review::{Answer, Log, Mirrors, Standing};
 /// Sorts the facts, applies the verdicts, and settles the rivals. A run also gets back the facts that
 /// are marked right and that the model no longer finds.
 pub(super) fn settle(
-    facts: &mut Vec<Fact>,
+    Scored { facts, opinions, .. }: &mut Scored,
     model: &Model,
     selection: Selection,
     kb: &Kb,
@@ -33,21 +34,17 @@ pub(super) fn settle(
             right.filter(|own| !is_in_kb(own.triple(), model, kb) && found.insert(key(own))),
         );
     }
-    spell_alike(facts, kb);
-    standing.apply(facts);
-    Fact::sort(facts);
-    withhold_rivals(facts, &model.targets, kb);
-}
-
-/// One that was marked wrong while it was published as a fact stays out.
-pub(super) fn settle_opinions(opinions: &mut Vec<Opinion>, model: &Model, log: &Log) {
-    let standing = Standing::of(log, Mirrors::of(&model.targets));
+    spell_alike(facts, opinions, kb);
+    // One that was marked wrong while it was published as a fact stays out.
     opinions.retain(|own| {
         standing
             .on([own.relation(), &own.holder_id(), &own.target])
             .is_none_or(|own| own.answer != Answer::Wrong)
     });
     Opinion::sort(opinions);
+    standing.apply(facts);
+    Fact::sort(facts);
+    withhold_rivals(facts, &model.targets, kb);
 }
 
 pub(super) fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {

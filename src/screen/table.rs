@@ -90,7 +90,8 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
             } else if needs_labels && cell(text).is_empty() {
                 Err("the text is empty".into())
             } else {
-                Ok(add(line.number, label.map_or("", cell), cell(text)))
+                add(line.number, label.map_or("", cell), cell(text));
+                Ok(())
             }
         });
         if outcome.is_err() {

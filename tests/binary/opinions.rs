@@ -211,6 +211,22 @@ fn the_kb_teaches_new_wordings_and_its_own_opinions_are_listed() {
 }
 
 #[test]
+fn a_small_kb_neither_mirrors_opinions_nor_respells_their_entities() {
+    let scratch = with_sentences(&[
+        "[Ada|Ada Venn] blamed [Bo].",
+        "[Cy] mocked [Di|Di Rusk].",
+        "[Ed] blamed [Di|Di_Rusk].",
+    ]);
+    scratch
+        .write("kb", "relation\tsubject\tobject\nopposes\tAda_Venn\tBo\nopposes\tBo\tAda_Venn\n");
+    scratch.ok(&format!("{RUN} --opinions"));
+    let targets = scratch.select(
+        "SELECT DISTINCT ?target { GRAPH fm:opinionsGraph { [] marl:describesObject ?target } }",
+    );
+    assert!(targets.len() == 2 && stances(&scratch).contains(&"Ada_Venn-Bo".into()), "{targets:?}");
+}
+
+#[test]
 fn a_model_keeps_its_lexicon_and_a_kept_model_its_opinions() {
     let scratch = with_sentences(&[
         "[Ada] roasted [Bo].",

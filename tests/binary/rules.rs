@@ -236,7 +236,7 @@ fn a_changed_rule_is_a_change_and_a_changed_comment_or_order_is_none() {
     ];
     let (scratch, run) = (run_with(&world, &advice), format!("{RUN} --rules rules.toml"));
     scratch.write("rules.toml", format!("{advice}{poets}"));
-    scratch.fails(&format!("{run} --keep-model"), 1, &["rules differ"]);
+    scratch.fails(&format!("{run} --keep-model"), 1, &["the rules", "differ"]);
     scratch.ok(&run);
     assert_eq!(scratch.pairs("is_a"), ["Keats phrase:poet"]);
     scratch.write("rules.toml", format!("\u{feff}# Mine\r\n{poets}{advice}"));
