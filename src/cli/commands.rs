@@ -98,12 +98,13 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         Command::Screen(command) => screen::screen(command, settings, progress, out),
         Command::Explain(args) => explain::explain(args, settings, progress, out),
         Command::Check(args) => check::check(args, settings, faults, progress, out),
-        Command::Export { output, format, opinions } => Ok(query::export(
-            &StoredRun::current(&settings.output(output))?,
-            format,
-            opinions,
-            out,
-        )?),
+        Command::Export { output, format, opinions } => {
+            let run = StoredRun::current(&settings.output(output))?;
+            if opinions && run.report()?.opinions.is_none() {
+                progress.warn("the published run was made without --opinions");
+            }
+            Ok(query::export(&run, format, opinions, out)?)
+        }
         Command::Query(args) => super::query::query(args, settings, out),
         Command::Serve(args) => serve::serve(args, settings),
         Command::Review(args) => review::review(args, settings, out),

@@ -23,10 +23,10 @@ pub struct LexiconArgs {
     #[arg(long, value_name = "DIR")]
     wordnet: Option<PathBuf>,
     /// Positive seeds, with commas between them [default: good, nice, excellent and four more]
-    #[arg(long, value_name = "WORDS", value_delimiter = ',', requires = "negative")]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
     positive: Vec<String>,
     /// Negative seeds [default: bad, nasty, poor and four more]
-    #[arg(long, value_name = "WORDS", value_delimiter = ',', requires = "positive")]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
     negative: Vec<String>,
     /// A lexicon to take the seeds from
     #[arg(long, value_name = "PATH", num_args = 1..)]
@@ -105,12 +105,14 @@ pub fn sample(
 
 fn seeds(args: &LexiconArgs) -> Result<Scores, Failure> {
     let mut seeds = read_lexicons(&args.seeds)?;
-    let typed = if seeds.is_empty() && args.positive.is_empty() {
-        [POSITIVE_SEEDS, NEGATIVE_SEEDS].map(|own| own.map(String::from).into())
-    } else {
-        [&args.positive, &args.negative]
-            .map(|all| Vec::from_iter(all.iter().map(|own| own.trim().to_lowercase())))
-    };
+    let typed = [(&args.positive, POSITIVE_SEEDS), (&args.negative, NEGATIVE_SEEDS)].map(
+        |(given, usual)| {
+            let usual = usual.into_iter().filter(|_| given.is_empty() && seeds.is_empty());
+            Vec::from_iter(
+                given.iter().map(String::as_str).chain(usual).map(|own| own.trim().to_lowercase()),
+            )
+        },
+    );
     if let Some(both) = typed[0].iter().find(|own| !own.is_empty() && typed[1].contains(own)) {
         return Err(Failure::Usage(format!("{both} is both a positive and a negative seed")));
     }

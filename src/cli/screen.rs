@@ -17,6 +17,9 @@ use crate::encoder::Task;
 use crate::lexicon::read_lexicons;
 use crate::screen::{self, Manner, Row, Scores, Screen, ScreenError, Trained, read_rows};
 
+/// A label with fewer is too rare to learn, and may be a slip.
+const FEW_ROWS: usize = 5;
+
 #[derive(Subcommand)]
 pub enum ScreenCommand {
     /// Learn from tables of labels and texts, or learn subjectivity from a corpus without labels
@@ -111,6 +114,12 @@ fn train(
             screen::train(&read_rows(&args.tables, true)?, manner, args.classes, seed, progress)?;
         screen.save(&args.model)?;
         progress.finish();
+        if let Scores::Classes { classes, .. } = &scores {
+            for own in classes.iter().filter(|own| own.rows < FEW_ROWS) {
+                progress
+                    .warn(&format!("only {} of the rows have the label {:?}", own.rows, own.class));
+            }
+        }
         writeln!(out, "On held-out rows:\n")?;
         describe(&scores, out)?;
     } else {
@@ -147,6 +156,10 @@ fn apply(
     progress.finish();
     writeln!(out, "label\t{}text", if screen.classes.is_empty() { "" } else { "probability\t" })?;
     for (text, prediction) in texts.into_iter().zip(predictions) {
+        if text.is_empty() {
+            writeln!(out)?;
+            continue;
+        }
         let (class, text) = (prediction.class(), inert_cell(text));
         let label = screen.classes.get(class).map(
             |own| if own.parse::<f64>().is_ok() { own.clone() } else { inert_cell(own) } + "\t",

@@ -147,10 +147,16 @@ impl Judge<'_> {
                     extractor.reasons(&passage, self.context(hearing), own.hit),
                 )
             });
+            let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
+            let reversal = is_opinion
+                .then(|| self.model.panel.screens.pass(passage.sentence.text).reversed_as)
+                .flatten();
             SentencePart {
                 sentence: Evidence::of(bag, index, label),
                 findings: findings.collect(),
-                cue: passage.doubt().map(|doubt| (doubt.name(), passage.cue_text().into())),
+                cue: reversal
+                    .map(|own| ("reversed by a screen", own.into()))
+                    .or(passage.doubt().map(|doubt| (doubt.name(), passage.cue_text().into()))),
             }
         };
         chosen.into_iter().map(part).collect()

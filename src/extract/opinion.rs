@@ -45,7 +45,10 @@ impl Opinion {
                 .copysign(stance.value.into())
                 / 100.0,
             expression: evidence.text[stance.expression].trim().into(),
-            claim: stance.claim.map(|own| evidence.text[own].into()),
+            claim: stance.claim.map(|(bytes, is_denied)| {
+                [if is_denied { "it is not true that " } else { "" }, &evidence.text[bytes]]
+                    .concat()
+            }),
             probability,
             evidence,
         }
@@ -127,8 +130,8 @@ impl Judge<'_> {
                 let probability = if is_claimed { strength.into() } else { verdict.probability };
                 if Some(probability) >= verdict.threshold && seen.insert(bag.sentence(index).text) {
                     let passage = Passage::of(bag.sentence(index));
-                    let is_reversed =
-                        self.model.panel.screens.pass(passage.sentence.text).is_reversed;
+                    let mut evidence = evidence();
+                    let is_reversed = self.note_reversal(&mut evidence);
                     let holder_side = usize::from(label.reversed != bag.is_reversed(index));
                     let stance = reader
                         .wording(&passage, holder_side, is_positive != is_reversed)
@@ -137,11 +140,18 @@ impl Judge<'_> {
                         label.arrange(bag.names()).map(Some),
                         stance,
                         probability,
-                        evidence(),
+                        evidence,
                     ));
                 }
             }
         }
+    }
+
+    /// Whether a screen reverses the sentence.
+    fn note_reversal(&self, evidence: &mut Evidence) -> bool {
+        let class = self.model.panel.screens.pass(&evidence.text).reversed_as;
+        evidence.found_by.extend(class.map(|own| format!("screen {own}")));
+        class.is_some()
     }
 
     fn opinions_of_authors(&self, bag: Bag, found: &mut Vec<Opinion>) {
@@ -154,12 +164,12 @@ impl Judge<'_> {
                 && seen.insert(sentence.text)
             {
                 let label = Label { target: 0, reversed: (side == 0) != bag.is_reversed(index) };
-                let evidence = Evidence {
+                let mut evidence = Evidence {
                     found_by: vec!["lexicon".into()],
                     ..Evidence::of(bag, index, label)
                 };
                 let probability = sigmoid(stance.log_odds).into();
-                let stance = stance.reversed_if(panel.screens.pass(sentence.text).is_reversed);
+                let stance = stance.reversed_if(self.note_reversal(&mut evidence));
                 found.push(Opinion::new(
                     [None, Some(sentence.mentions[side].entity)],
                     stance,

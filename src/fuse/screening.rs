@@ -30,7 +30,7 @@ impl Panel {
             for finding in same.iter_mut().filter(|own| own.hit.effect != Effect::Vetoes) {
                 match self.opinions.as_ref().filter(|own| own.is_positive(finding.label).is_some())
                 {
-                    Some(opinions) if passed.is_reversed => {
+                    Some(opinions) if passed.reversed_as.is_some() => {
                         finding.label = opinions.opposite(finding.label)
                     }
                     Some(_) => {}

@@ -18,11 +18,8 @@ const SCORE_COLUMNS: &[&str] = &["score", "polarity", "sentiment", "valence"];
 pub fn read_lexicons(paths: &[PathBuf]) -> Result<Scores, InputError> {
     let mut all: BTreeMap<String, Vec<f32>> = BTreeMap::new();
     for file in list_files(paths)? {
-        let entries = read(&file)?;
-        // Scores from -4 to 4, as VADER has them, are brought down to the range of ours.
-        let scale = entries.iter().map(|own| own.1.abs().ceil()).fold(1.0, f32::max);
-        for (word, score) in entries {
-            all.entry(word.to_lowercase()).or_default().push(score / scale);
+        for (word, score) in read(&file)? {
+            all.entry(word.to_lowercase()).or_default().push(score);
         }
     }
     let mean = |(word, mut scores): (String, Vec<f32>)| {
@@ -128,14 +125,33 @@ fn table(
                 _ if is_split => {
                     Err("a decimal comma splits this score in two; use a point".into())
                 }
-                Some(score) => Ok(Some((word.to_owned(), score))),
+                Some(score) => Ok(Some((word.to_owned(), score, line.number))),
                 None if score.is_empty() => Err(format!("{word:?} has no score")),
                 None => Err(format!("the score of {word:?} must be a number, not {score:?}")),
             }
         });
         rows.record(line, entry.map(|own| entries.extend(own)));
     }
-    rows.all_good(file).map(|()| entries)
+    rows.all_good(file)?;
+    scaled(file, entries)
+}
+
+/// Scores from -4 to 4, as VADER has them, are brought down to our range. One slip must not do that to all.
+fn scaled(
+    file: &InputFile,
+    entries: Vec<(String, f32, u64)>,
+) -> Result<Vec<(String, f32)>, InputError> {
+    let mut sizes: Vec<f32> = entries.iter().map(|own| own.1.abs()).collect();
+    sizes.sort_by(f32::total_cmp);
+    let usual = sizes.get(sizes.len() * 2 / 3).copied().unwrap_or(1.0);
+    let limit = if usual > 1.0 { 3.0 * usual } else { 1.0 };
+    if let Some((word, score, line)) = entries.iter().find(|own| own.1.abs() > limit) {
+        let cause =
+            format!("the score of {word:?} is {score}, far beyond those of the other words");
+        return Err(InputError::Broken { path: file.path.clone(), line: *line, cause });
+    }
+    let scale = sizes.last().map_or(1.0, |own| own.ceil().max(1.0));
+    Ok(entries.into_iter().map(|(word, score, _)| (word, score / scale)).collect())
 }
 
 /// By the comments at its top, or else by its name.

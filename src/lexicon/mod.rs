@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use file::{read_lexicons, write_lexicon};
-pub use polarity::{Expression, balance};
+pub use polarity::{Expression, balance, is_denial};
 
 use crate::base::Sieve;
 use crate::text::{Shape, Token, forms, tokens};
@@ -51,6 +51,8 @@ impl Use {
 struct Entry {
     words: Vec<u64>,
     score: f32,
+    /// How surely it is meant as an opinion. A user's score does not lower that of a seed.
+    sureness: f32,
     usage: Use,
     /// An emoticon counts only between spaces, since prose has "):" too.
     stands_apart: bool,
@@ -74,6 +76,22 @@ fn spellings(entry: &str) -> Vec<Vec<Token>> {
     firsts.iter().map(|own| tokens(&format!("{own} {rest}")).collect()).collect()
 }
 
+fn plurals(noun: &str) -> Vec<Vec<Token>> {
+    let all =
+        forms(noun).into_iter().skip(1).filter(|own| own.ends_with('s') || own.ends_with("men"));
+    all.map(|own| tokens(&own).collect()).collect()
+}
+
+impl Entry {
+    /// A grown lexicon has faint scores of the wrong sign, which must not overturn a seed.
+    fn rescore(&mut self, score: f32) {
+        const TO_OVERTURN: f32 = 0.5;
+        if score * self.score >= 0.0 || score.abs() >= TO_OVERTURN {
+            (self.score, self.sureness) = (score, self.sureness.max(score.abs()));
+        }
+    }
+}
+
 impl From<Scores> for Lexicon {
     fn from(added: Scores) -> Self {
         let mut entries: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
@@ -82,17 +100,24 @@ impl From<Scores> for Lexicon {
             .flat_map(|&(usage, score, all)| all.split(", ").map(move |own| (own, score, usage)));
         let own = added.iter().map(|(word, &score)| (word.as_str(), score, Use::Unknown));
         for (entry, score, usage) in seeds.chain(own) {
-            for spelling in spellings(entry).into_iter().filter(|own| !own.is_empty()) {
+            let plurals = (usage == Use::Epithet).then(|| plurals(entry)).into_iter().flatten();
+            for spelling in
+                spellings(entry).into_iter().chain(plurals).filter(|own| !own.is_empty())
+            {
                 let words: Vec<u64> = spelling.iter().map(|own| own.word).collect();
                 let same = entries.entry(words[0]).or_default();
                 let mut known = same.iter_mut().filter(|own| own.words == words).peekable();
                 if usage == Use::Unknown && known.peek().is_some() {
-                    known.for_each(|own| own.score = score);
+                    known.for_each(|own| own.rescore(score));
+                } else if usage == Use::Unknown
+                    && matches!(spelling[..], [word] if polarity::is_grammar(word))
+                {
+                    continue;
                 } else {
                     let is_word = |own: &Token| own.shape == Shape::Lower;
                     let stands_apart = usage == Use::Unknown
                         && !(is_word(&spelling[0]) && spelling.last().is_some_and(is_word));
-                    same.push(Entry { words, score, usage, stands_apart });
+                    same.push(Entry { words, score, sureness: score.abs(), usage, stands_apart });
                     same.sort_by_key(|own| std::cmp::Reverse(own.words.len()));
                 }
             }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::seeds::{DEGREES, SHIFTERS};
 use super::{Lexicon, Use, spellings};
 use crate::factuality::{Doubt, Scope, Words, scopes};
-use crate::text::{Shape, word_hash};
+use crate::text::{Shape, Token, word_hash};
 
 /// "Not good" is less bad than "bad", and "not bad" still less good than "good".
 const NEGATED_PRAISE: f32 = -0.7;
@@ -22,6 +22,8 @@ const BRIDGES: &[&str] = &[
     "longer", "ready", "going", "willing", "prepared", "able", "want", "plan", "intend", "seem",
     "think", "believe",
 ];
+
+const NEGATORS: &[&str] = &["not", "never"];
 
 static DEGREE: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| {
     let each = |&(factor, words): &(f32, &'static str)| {
@@ -42,6 +44,7 @@ pub struct Expression {
     /// Its score in the lexicon, and in this context.
     pub prior: f32,
     pub value: f32,
+    pub sureness: f32,
     pub is_conceded: bool,
     /// The cues over it that do not reverse it, each with its first token.
     pub hedges: Vec<(Doubt, usize)>,
@@ -61,7 +64,8 @@ impl Expression {
 pub fn balance<'a>(
     all: impl Iterator<Item = &'a Expression> + Clone,
 ) -> Option<(f32, &'a Expression)> {
-    let sum: f32 = all.clone().map(Expression::weight).sum();
+    let scale = if all.clone().all(|own| own.is_conceded) { CONCEDED } else { 1.0 };
+    let sum = all.clone().map(Expression::weight).sum::<f32>() / scale;
     let agreeing = all.filter(|own| own.value * sum > 0.0);
     let leading = agreeing.max_by(|a, b| a.weight().abs().total_cmp(&b.weight().abs()))?;
     Some((sum.clamp(-1.0, 1.0), leading))
@@ -83,6 +87,7 @@ impl Lexicon {
                 usage: entry.usage,
                 prior: entry.score,
                 value: entry.score,
+                sureness: entry.sureness,
                 is_conceded: false,
                 hedges: Vec::new(),
             }));
@@ -112,6 +117,11 @@ fn is_in_name(words: Words, index: usize) -> bool {
         && !is_headline()
 }
 
+/// Such a word has its work in the sentence, whatever a lexicon says of it.
+pub(super) fn is_grammar(word: Token) -> bool {
+    word.shape == Shape::Lower && !word.has_content() || DEGREE.contains_key(&word.word)
+}
+
 fn grade(own: &mut Expression, words: Words) {
     while let Some(factor) = words.before(own.start, 1).and_then(|own| DEGREE.get(&own.word))
         && own.tokens.start - own.start < 3
@@ -120,10 +130,20 @@ fn grade(own: &mut Expression, words: Words) {
     }
     let is_shifter = |&places: &usize| {
         words.before(own.start, places).is_some_and(|own| SHIFTER.contains(&own.word))
+            && !words.follows(own.start - places, NEGATORS)
     };
     if let Some(places) = (1..=2).find(is_shifter).filter(|_| !own.usage.judges()) {
         reverse(own, own.start - places);
+    } else if own.start > 1 && is_denial(words, own.start - 2) {
+        reverse(own, own.start - 2);
     }
+}
+
+/// Whether "far from" or "anything but" starts here.
+pub fn is_denial(words: Words, at: usize) -> bool {
+    [["far", "from"], ["anything", "but"]]
+        .iter()
+        .any(|own| words.is(at, &own[..1]) && words.is(at + 1, &own[1..]))
 }
 
 fn reverse(own: &mut Expression, cue: usize) {
@@ -134,6 +154,13 @@ fn reverse(own: &mut Expression, cue: usize) {
 
 /// A negation takes the first expression in its scope, and those that "or" joins to it.
 fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
+    // "Never failed to" is a yes.
+    let is_refusal = |at: usize| words.is(at, &["fail", "fails", "failed"]);
+    if is_refusal(scope.cue.start) && words.follows(scope.cue.start, NEGATORS)
+        || words.is(scope.cue.start, NEGATORS) && is_refusal(scope.cue.end)
+    {
+        return;
+    }
     let mut last = None;
     let first = all.partition_point(|own| own.tokens.end <= scope.reach().start);
     for own in all[first..].iter_mut().take_while(|own| own.tokens.start < scope.reach().end) {
@@ -163,7 +190,8 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
 }
 
 fn concede(all: &mut [Expression], words: Words) {
-    let is_contrast = |&at: &usize| words.is(at, &["but", "yet"]);
+    let is_contrast =
+        |&at: &usize| words.is(at, &["but", "yet"]) && !words.follows(at, &["anything"]);
     let last_but = (0..all[all.len() - 1].tokens.start).rfind(is_contrast);
     let (mut in_concession, mut next) = (false, 0);
     for own in all {

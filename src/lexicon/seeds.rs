@@ -40,7 +40,7 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Act,
         0.7,
-        "~praise, ~endorse, ~support, ~applaud, ~hail, ~commend, ~congratulate, thank, thanked, thanking, ~compliment, \
+        "~praise, ~recommend, ~endorse, ~support, ~applaud, ~hail, ~commend, ~congratulate, thank, thanked, thanking, ~compliment, \
          ~salute, championed, ~approve of, ~side with, ~stand by, ~stand up for, ~stick up for, \
          ~vouch for, ~root for, ~vote for, ~campaign for, ~rally behind, ~pay tribute to, backed, backs",
     ),
@@ -53,13 +53,13 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Act,
         0.45,
-        "~favour, ~favor, ~embrace, ~recommend, ~credit, honoured, honored, ~celebrate, ~prefer, \
+        "~favour, ~favor, ~embrace, ~credit, honoured, honored, ~celebrate, ~prefer, \
          advocated, i like, we like, not like, not back",
     ),
     (
         Attitude,
         -0.7,
-        "criticism, criticisms, condemnation, opposition to, hatred, contempt, disdain, disapproval, \
+        "criticism, criticisms, condemnation, opposition, wrath, hatred, contempt, disdain, disapproval, \
          hostility, accusations against, lawsuit against, complaint against, complaints against, \
          tirade, backlash, denunciation, critical of, hostile to, hostile towards, hostile toward, \
          angry with, angry at, furious with, furious at, unhappy with, dismissive of, scathing, \
@@ -101,10 +101,11 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Epithet,
         -0.8,
-        "fraud, frauds, liar, liars, crook, crooks, idiot, idiots, fool, fools, moron, coward, \
-         hypocrite, bigot, tyrant, thug, thugs, traitor, disgrace, disaster, catastrophe, scam, sham, \
+        "fraud, liar, crook, idiot, fool, moron, coward, \
+         hypocrite, bigot, tyrant, thug, traitor, disgrace, disaster, catastrophe, scam, sham, \
          charlatan, con man, con artist, clown, buffoon, loser, bully, demagogue, embarrassment, \
-         travesty, fiasco, nightmare, garbage, rubbish, lunatic, maniac, scoundrel, swindler, cheat",
+         travesty, fiasco, nightmare, garbage, rubbish, lunatic, maniac, scoundrel, swindler, cheat, \
+         fraudster, scammer, scumbag, jerk, creep, rogue, villain, imbecile, dunce, quack, hack, phoney",
     ),
     (
         Epithet,
@@ -138,9 +139,15 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Quality,
         -0.5,
-        "wrong, poor, weak, dangerous, worse, crazy, lazy, naive, flawed, misleading, unreliable, \
-         offensive, inferior, unfortunate, sad, shallow, predictable, confusing, awkward, unhelpful, \
-         divisive, biased, fake, harmful, hopeless, inappropriate, uneven, contrived, unconvincing",
+        "wrong, poor, weak, dangerous, worse, crazy, \
+         offensive, inferior, unfortunate, sad, shallow, predictable, confusing, awkward, \
+         divisive, fake, harmful, uneven",
+    ),
+    (
+        Quality,
+        -0.6,
+        "lazy, naive, flawed, misleading, unreliable, unhelpful, biased, hopeless, inappropriate, \
+         contrived, unconvincing, overpriced",
     ),
     (
         Quality,
@@ -160,9 +167,10 @@ pub const SEEDS: &[(Use, f32, &str)] = &[
     (
         Quality,
         0.5,
-        "best, better, fine, smart, funny, fun, reliable, helpful, perfect, superior, fortunate, \
-         interesting, pleasant, worthy, worthwhile, memorable, intelligent, sincere, amusing, touching",
+        "best, better, fine, fun, perfect, superior, fortunate, \
+         interesting, pleasant, worthy, worthwhile, memorable, touching",
     ),
+    (Quality, 0.6, "smart, funny, reliable, helpful, intelligent, sincere, amusing"),
     (Deed, -0.7, "lied, ~cheat, ~betray, ~deceive, ~bungle, ~botch, sucks, stinks, misled"),
     (Deed, -0.45, "~fail, ~ruin, ~violate, ~abuse, ~exploit, ~steal, ~ignore, ~mishandle"),
     (Deed, 0.6, "~excel, shines"),

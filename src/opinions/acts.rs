@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::claims::is_reporting;
 use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
 use super::words::{COPULAS, LINKS, OWNING, PASSIVE_HELPERS, RECEIVING};
 use super::{Parties, Stance};
@@ -25,6 +26,7 @@ pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Optio
         Use::Reaction => acting(words, target, holder, expression)
             .min(affected(words, holder, target, expression)),
         Use::Partisan => belonging(words, holder, target, expression),
+        Use::Unknown if is_reporting(words, expression.tokens.start) => return None,
         Use::Unknown
             if words.is_verb(expression.tokens.start)
                 || words.follows(expression.tokens.start, &["to"])
@@ -82,9 +84,19 @@ fn as_owner(words: Words, holder: &Range<usize>, expression: &Expression) -> f32
         () if !words.is(end, LINKS) && end == start + 1 && !words.is(end, &["with", "in"]) => {
             OUT_OF_REACH
         }
+        () if words.is(end, &["at"]) && expression.prior > 0.0 => OUT_OF_REACH,
         () if (holder.end.max(start.saturating_sub(4))..start).any(is_owning) => 0.0,
         () => UNOWNED,
     }
+}
+
+/// "Has the support of A"
+fn is_of_holder(words: Words, expression: &Expression) -> bool {
+    let start = if expression.is_reversed() { expression.tokens.start } else { expression.start };
+    let has = words
+        .before(start, 2)
+        .is_some_and(|own| own.is_any(RECEIVING) || own.is_any(&["has", "have", "had"]));
+    has && words.follows(start, &["the"]) && words.is(expression.tokens.end, &["of"])
 }
 
 fn is_received(words: Words, expression: &Expression) -> bool {
@@ -92,6 +104,7 @@ fn is_received(words: Words, expression: &Expression) -> bool {
     !words.is_verb(start)
         && (words.is(start, &["under"])
             || words.is(expression.tokens.end, &["from", "by"])
+            || is_of_holder(words, expression)
             || (1..=2)
                 .any(|places| words.before(start, places).is_some_and(|own| own.is_any(RECEIVING))))
 }
@@ -106,7 +119,9 @@ fn acting(
     let Range { start, end } = expression.tokens;
     let is_turned = is_passive(words, expression) || is_received(words, expression);
     let agent = |from: usize| {
-        let by = (from..doer.start).take(8).find(|&at| words.is(at, &["by", "from"]));
+        let by = (from..doer.start).take(8).find(|&at| {
+            words.is(at, &["by", "from"]) || at == end && is_of_holder(words, expression)
+        });
         by.map_or(OUT_OF_REACH, |by| 0.2 * (by - from) as f32 + as_object(words, by + 1, doer))
     };
     match [doer.end <= start, done_to.end <= start] {
@@ -115,12 +130,24 @@ fn acting(
                 + as_owner(words, doer, expression)
                 + as_object(words, end, done_to)
         }
-        [false, true] if is_turned && !words.follows(start, &["a", "an", "the"]) => {
+        [false, true]
+            if is_turned && !words.follows(start, &["a", "an", "the"])
+                || is_of_holder(words, expression) =>
+        {
             INVERTED + as_subject(words, done_to, start) + agent(end)
         }
         // "Criticism of B by A"
         [false, false] if done_to.end < doer.start && !words.is_verb(start) => {
             0.5 + as_object(words, end, done_to) + 2.0 * agent(past_ending(words, done_to.end))
+        }
+        // "B won A's praise"
+        [true, true]
+            if done_to.end < doer.start
+                && words.follows(doer.start, RECEIVING)
+                && words.is(doer.end, &["'"])
+                && past_ending(words, doer.end) == expression.start =>
+        {
+            INVERTED + as_subject(words, done_to, doer.start)
         }
         // "B, whom A praised"
         [true, true] if done_to.end < doer.start && !is_turned => {

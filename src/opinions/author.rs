@@ -84,7 +84,8 @@ fn is_reported(words: Words, target: &Range<usize>) -> bool {
             && words.tokens[at - 1].has_content()
             && at + 1 == target.start
     });
-    is_quoted || is_embedded || (0..words.tokens.len()).any(reports)
+    let is_for_other = words.is(0, &["for", "to"]) && words.is_name(1) && target.start > 1;
+    is_quoted || is_embedded || is_for_other || (0..words.tokens.len()).any(reports)
 }
 
 /// The author's opinion of the mention at these bytes, and the bytes of its leading word.
@@ -105,11 +106,18 @@ pub fn stance(lexicon: &Lexicon, text: &str, target: Range<usize>) -> Option<(St
     let is_name = all[target.clone()].iter().any(|own| own.shape == Shape::Capital)
         || !text.contains(char::is_uppercase);
     // "A great power" describes more than it judges.
-    let is_mild = leading.prior.abs() < 0.6
-        || leading.value > 0.0
-            && leading.value < 0.8
-            && words.plain(leading.tokens.end).is_some_and(|own| own.has_content())
-            && words.plain(leading.tokens.end + 1).is_some_and(|own| own.shape != Shape::Mark);
+    let next = [0, 1].map(|places| words.plain(leading.tokens.end + places));
+    let describes = next[0].is_some_and(Token::has_content);
+    let is_mild = own_act.is_none()
+        && match leading.usage {
+            Use::Unknown if describes => leading.sureness < 0.8,
+            _ if leading.sureness < 0.6 => next[0].is_some_and(|own| own.shape != Shape::Mark),
+            _ => {
+                describes
+                    && (0.0..0.8).contains(&leading.value)
+                    && next[1].is_some_and(|own| own.shape != Shape::Mark)
+            }
+        };
     let doubts = 1 + u8::from(!is_name) + u8::from(is_mild);
     let cost = UNATTRIBUTED * f32::from(doubts - u8::from(own_act.is_some()));
     let bytes = all[leading.tokens.start].start..all[leading.tokens.end - 1].end;

@@ -22,6 +22,15 @@ pub struct Claim {
     cost: f32,
 }
 
+impl Claim {
+    pub fn is_denied(&self, words: Words) -> bool {
+        let is_negated = (1..=2).any(|places| {
+            words.before(self.verb, places).is_some_and(|own| own.is_any(&["not", "never"]))
+        });
+        is_negated != words.is(self.verb, &["denied", "denies", "doubts"])
+    }
+}
+
 pub fn is_reporting(words: Words, at: usize) -> bool {
     words.is(at, SAYING) || words.is(at, BELIEVING) || words.is(at, &["according"])
 }
@@ -31,7 +40,12 @@ fn is_done(words: Words, verb: usize) -> bool {
     let has = |cues: &[&str]| {
         (1..=2).any(|places| words.before(verb, places).is_some_and(|own| own.is_any(cues)))
     };
-    !has(&["would", "could", "might", "may", "to", "was", "is", "been"])
+    // "Rejected claims that" has a noun.
+    let is_noun = words.is(verb, &["claims", "claim"])
+        && verb > 0
+        && (words.is_verb(verb - 1) || words.follows(verb, &["the", "a"]));
+    !is_noun
+        && !has(&["would", "could", "might", "may", "to", "was", "is", "been"])
         && (words.is(verb, BELIEVING) || !has(&["not", "never"]))
 }
 
@@ -46,8 +60,10 @@ pub fn held(words: Words, Parties { holder, target }: &Parties) -> Option<Claim>
     let start = claim.tokens.clone().find(|at| !is_mark(at))?;
     let end = claim.tokens.clone().rfind(|at| !is_mark(at))? + 1;
     // "A said that C thinks so" gives C's opinion.
-    let is_other_speaker =
-        |at: usize| is_reporting(words, at) && !words.follows(at, &["i", "he", "she", "we", "not"]);
+    let is_other_speaker = |at: usize| {
+        (is_reporting(words, at) || words.is(at, NAMING))
+            && !words.follows(at, &["i", "he", "she", "we", "not"])
+    };
     let is_sound = claim.cost < MAX_SPEAKER_COST
         && (start..end).contains(&target.start)
         && !(start..target.start).any(is_other_speaker);
@@ -55,11 +71,18 @@ pub fn held(words: Words, Parties { holder, target }: &Parties) -> Option<Claim>
 }
 
 fn following(words: Words, holder: &Range<usize>, target: &Range<usize>) -> Option<Claim> {
-    let end =
-        (target.end..words.tokens.len()).find(|&at| words.is_full_stop(at) || words.is(at, &[";"]));
+    let starts_other_clause = |at: usize| {
+        words.is(at, &[","]) && words.is(at + 1, &["but", "while", "and"]) && words.is_name(at + 2)
+    };
+    let end = (target.end..words.tokens.len())
+        .find(|&at| words.is_full_stop(at) || words.is(at, &[";"]) || starts_other_clause(at));
     let end = end.unwrap_or(words.tokens.len());
-    if let Some(verb) =
-        (holder.start.saturating_sub(5)..holder.start).find(|&at| words.is(at, &["according"]))
+    let view = Some(past_ending(words, holder.end)).filter(|&at| {
+        words.is(at, &["view", "opinion", "eyes"]) && words.follows(holder.start, &["in"])
+    });
+    if let Some(verb) = (holder.start.saturating_sub(5)..holder.start)
+        .find(|&at| words.is(at, &["according"]))
+        .or(view)
     {
         let comma = (holder.end..target.start).find(|&at| words.is(at, &[","]))?;
         return Some(Claim {
@@ -148,5 +171,7 @@ pub fn naming(
     let is_undone = (1..=2)
         .any(|places| words.before(verb, places).is_some_and(|own| own.is_any(&["not", "never"])));
     let is_passive = is_active && words.follows(verb, &["was", "is", "been", "were"]);
-    (!is_undone && !is_passive).then(|| Stance::of(words, leading, value, cost, None))
+    let is_regretted = verb > 1 && words.is(verb - 2, &["apologised", "apologized", "sorry"]);
+    (!is_undone && !is_passive && !is_regretted)
+        .then(|| Stance::of(words, leading, value, cost, None))
 }

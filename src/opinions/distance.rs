@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::words::{BELIEVING, LINKS, QUOTES, SAYING, TITLES};
+use super::words::{BELIEVING, FOES, HARMS, LINKS, QUOTES, SAYING, TITLES};
 use crate::factuality::Words;
-use crate::text::{Shape, WordClass};
+use crate::text::{RELATIVES, Shape, Token, WordClass};
 
 /// Nothing is linked over more tokens, which keeps the work linear.
 const MAX_GAP: usize = 40;
@@ -12,6 +12,7 @@ pub const OUT_OF_REACH: f32 = 9.0;
 const MAX_INSERTION: usize = 25;
 const NEW_CLAUSE: f32 = 1.0;
 const OTHER_NAME: f32 = 0.8;
+const OTHER_PARTY: f32 = 2.5;
 const WORD: f32 = 0.12;
 
 /// The place after a mention's "'s", or after the "s" that a ragged link leaves.
@@ -33,16 +34,19 @@ pub fn past_aside(words: Words, start: usize, limit: usize) -> Option<usize> {
     inside.find(|&at| words.is(at, &[close])).map(|at| at + 1)
 }
 
-/// A mention after a preposition or a verb is mostly their object.
-pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
+fn before_titles(words: Words, mention: &Range<usize>) -> usize {
     let is_title = |&at: &usize| {
         words.is_name(at) && !words.opens(at)
             || words.is(at, &["the", "and"])
                 && words.is_name(at + 1)
                 && (words.is(at, &["the"]) || at > 0 && words.is_name(at - 1))
     };
-    let start = mention.start - (0..mention.start).rev().take(5).take_while(is_title).count();
-    match words.before(start, 1) {
+    mention.start - (0..mention.start).rev().take(5).take_while(is_title).count()
+}
+
+/// A mention after a preposition or a verb is mostly their object.
+pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
+    match words.before(before_titles(words, mention), 1) {
         Some(own)
             if own.class() == WordClass::Preposition
                 && !own.is_any(&["as", "like", "including"]) =>
@@ -73,6 +77,14 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
         let is_joined =
             (at..at + 2).any(|at| words.is(at, &["and", "but"]) && !words.is_name(at + 1));
         cost += if is_joined { 3.0 * as_object } else { as_object };
+    }
+    // In "A, who hates X, praised" and "X's brother praised", the subject is someone else.
+    let ends_aside = words.is(at, &[","])
+        && words.past_adverbs(at + 1) == verb
+        && !words.follows(before_titles(words, mention), &[","])
+        && (0..mention.start).rev().take(MAX_INSERTION).any(|at| words.is(at, &[","]));
+    if ends_aside || words.is(at, RELATIVES) {
+        cost += OTHER_PARTY;
     }
     while at < verb {
         if let Some(end) = past_aside(words, at, verb).filter(|_| !has_verb || words.is(at, &["("]))
@@ -132,11 +144,16 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
         let token = words.tokens[at];
         match token.class() {
             _ if ends_sentence(words, at) => 2.5,
+            _ if words.is(at, HARMS) => OTHER_PARTY,
             // A title, or else a name that is the object itself.
             _ if words.is_name(at) => match past_name(words, at) {
                 end if end > at + 1 || words.is(end, &[".", "-"]) => 0.03,
-                end if words.is(end, &["and", ",", "'"]) => 0.4 * OTHER_NAME,
-                _ => OTHER_NAME,
+                end if words.is(end, &["'", "and"])
+                    || words.is(end, &[","]) && words.is_name(end + 1) =>
+                {
+                    0.4 * OTHER_NAME
+                }
+                _ => 1.7 * OTHER_NAME,
             },
             WordClass::Determiner | WordClass::Possessive => 0.02,
             WordClass::Preposition if at == verb_end && token.is_any(LINKS) => 0.05,
@@ -151,5 +168,12 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
             _ => WORD,
         }
     };
-    (verb_end..mention.start).map(cost).sum()
+    // "B's opponent", and "X, and B agreed".
+    let after = past_ending(words, mention.end);
+    let is_other = after > mention.end + 1 && words.is(after, FOES)
+        || words.follows(mention.start, &["and"])
+            && (words.is_verb(after)
+                || words.follows(mention.start - 1, &[","])
+                    && words.plain(after).is_some_and(Token::is_content_word));
+    (verb_end..mention.start).map(cost).sum::<f32>() + if is_other { OTHER_PARTY } else { 0.0 }
 }

@@ -6,44 +6,55 @@ use crate::corpus::{PHRASE_KIND, Sentence};
 use crate::factuality::Words;
 use crate::features::Passage;
 use crate::lexicon::Use;
-use crate::text::{Shape, WordClass, tokens};
+use crate::text::{Shape, WordClass, is_plural, tokens};
 
-const MIN_STRENGTH: f32 = 0.5;
+const MIN_SURENESS: f32 = 0.5;
 
 impl Opinions {
     /// A quick test for [`Self::judging_word`].
     pub fn may_judge(&self, sentence: &Sentence<&str>) -> bool {
         let [_, first, _, second, _] = sentence.parts();
-        tokens(first)
-            .chain(tokens(second))
-            .any(|own| own.shape == Shape::Lower && self.lexicon.may_start(own))
+        tokens(first).chain(tokens(second)).any(|own| self.lexicon.may_start(own))
     }
 
-    /// The word that makes one of the mentions a judgement of the other, as in "B is a fraud".
+    /// The word that makes one of the mentions a judgement of the other, as in "B is a fraud" and
+    /// "frauds such as B". In "convicted of fraud" it is none.
     pub fn judging_word<'a>(&self, passage: &Passage<'a>) -> Option<&'a str> {
         let words = passage.words();
-        let is_judged = |&side: &usize| {
-            let is_filler = |&at: &usize| {
-                let token = words.tokens[at];
-                token.class() == WordClass::Determiner
-                    || token.is_adverb(words.text)
-                    || self.lexicon.may_start(token)
-            };
-            let link = passage.middle().rev().find(|at| !is_filler(at));
-            let is_predicate =
-                link.is_some_and(|at| words.is(at, COPULAS) || words.is(at, &["as"]));
-            passage.sentence.mentions[side].kind == PHRASE_KIND || side == 1 && is_predicate
+        let is_filler = |&at: &usize| {
+            let token = words.tokens[at];
+            token.class() == WordClass::Determiner
+                || token.is_adverb(words.text)
+                || self.lexicon.may_start(token)
         };
-        let mut tokens = (0..2).filter(is_judged).flat_map(|side| passage.mentions[side].clone());
-        let word = tokens.find(|&at| {
-            let word = &words.tokens[at..=at];
-            let alone = Words { text: words.text, tokens: word, mentions: &[] };
-            word[0].shape == Shape::Lower
-                && self.lexicon.may_start(word[0])
-                && self.lexicon.expressions(alone).iter().any(|own| {
-                    own.usage.judges() && own.usage != Use::Deed && own.prior.abs() >= MIN_STRENGTH
-                })
-        })?;
-        Some(passage.text_of(word..word + 1))
+        let link = passage.middle().rev().find(|at| !is_filler(at));
+        let has_copula = link.is_some_and(|at| words.is(at, COPULAS) || words.is(at, &["as"]));
+        (0..2).find_map(|side| {
+            let mention = passage.mentions[side].clone();
+            let is_predicate = side == 1 && has_copula;
+            let is_class = is_plural(passage.text_of(mention.clone()))
+                && words
+                    .before(mention.start, 1)
+                    .is_none_or(|own| own.class() != WordClass::Preposition);
+            let may_be_capital = is_class && words.opens(mention.start)
+                || is_predicate && words.follows(mention.start, &["a", "an"]);
+            let any_word_counts =
+                is_predicate || passage.sentence.mentions[side].kind == PHRASE_KIND;
+            let inside =
+                Words { text: words.text, tokens: &words.tokens[mention.clone()], mentions: &[] };
+            let found = self.lexicon.expressions(inside).into_iter().find(|own| {
+                let fits = match own.usage {
+                    Use::Epithet => any_word_counts || is_class,
+                    Use::Quality | Use::Unknown => any_word_counts,
+                    _ => false,
+                };
+                fits && own.sureness >= MIN_SURENESS
+                    && (may_be_capital || inside.tokens[own.tokens.start].shape == Shape::Lower)
+            })?;
+            Some(
+                passage
+                    .text_of(mention.start + found.tokens.start..mention.start + found.tokens.end),
+            )
+        })
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::distance::{as_other_object, past_aside, past_ending};
-use super::words::{COPULAS, QUOTES};
+use super::words::{COPULAS, FOES, HARMS, QUOTES};
 use crate::factuality::Words;
-use crate::lexicon::{Expression, Use, balance};
-use crate::text::{Shape, WordClass};
+use crate::lexicon::{Expression, Use, balance, is_denial};
+use crate::text::{RELATIVES, Shape, WordClass};
 
 const MAX_PREDICATE: usize = 14;
 
@@ -35,6 +35,10 @@ fn is_modifier(words: Words, expression: &Expression) -> bool {
                         && !next.is_verb(words.text)
                         && !next.is_adverb(words.text)
             }
+            // "Was killed in"
+            Use::Unknown if words.is_verb(expression.tokens.start) => {
+                next.shape != Shape::Mark && !next.is_any(&["and", "but"])
+            }
             // "Best known", "a great deal"
             _ => {
                 words.is_verb(expression.tokens.end) && next.has_content()
@@ -52,6 +56,10 @@ pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&
         {
             found.extend(Some(&all[place]).filter(|own| !is_modifier(words, own)));
             (at, others) = (all[place].tokens.end, 0);
+            continue;
+        }
+        if is_denial(words, at) {
+            at += 2;
             continue;
         }
         match token.class() {
@@ -72,6 +80,21 @@ pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&
         at += 1;
     }
     found
+}
+
+/// The place after "B's service", which stands for B. A relative does not.
+fn past_belonging(words: Words, target: &Range<usize>) -> Option<usize> {
+    let start = past_ending(words, target.end);
+    let is_noun = |&at: &usize| {
+        words.plain(at).is_some_and(|own| {
+            own.is_content_word()
+                && !own.is_any(RELATIVES)
+                && !own.is_any(FOES)
+                && !own.is_any(HARMS)
+        })
+    };
+    let end = start + (start..).take(2).take_while(is_noun).count();
+    (start == target.end + 2 && end > start && words.is(end, COPULAS)).then_some(end)
 }
 
 /// What the sentence says that the mention is or does.
@@ -96,7 +119,11 @@ pub fn about<'a>(
     }
     let relative = (after..after + 2).find(|&at| words.is(at, &["who"]));
     if relative.is_some() || is_subject {
-        let start = relative.map(|at| at + 1).or(aside).unwrap_or(after);
+        let start = relative
+            .map(|at| at + 1)
+            .or(aside)
+            .or_else(|| past_belonging(words, target))
+            .unwrap_or(after);
         let is_helper = |&at: &usize| {
             words.is(at, COPULAS)
                 || words.plain(at).is_some_and(|own| {
@@ -116,10 +143,12 @@ pub fn about<'a>(
         own.tokens.end == target.start
             && matches!(own.usage, Use::Epithet | Use::Quality)
             && words.follows(own.start, &["the", "that", "this"])
-            && own.prior.abs() > 0.6
-            && words
-                .plain(target.end)
-                .is_none_or(|next| !next.is_content_word() || words.is_verb(target.end))
+            && own.sureness > 0.6
+            && words.plain(target.end).is_none_or(|next| {
+                !next.is_content_word()
+                    || words.is_verb(target.end)
+                    || words.opens(own.start - 1) && next.text(words.text).ends_with('s')
+            })
     };
     found.extend(all.iter().find(is_attribute));
     Judgement::of(&found)

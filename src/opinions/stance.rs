@@ -21,7 +21,8 @@ pub struct Stance {
     pub log_odds: f32,
     /// Bytes of the sentence.
     pub expression: Range<usize>,
-    pub claim: Option<Range<usize>>,
+    /// With whether the holder denies it.
+    pub claim: Option<(Range<usize>, bool)>,
 }
 
 fn bytes(words: Words, tokens: Range<usize>) -> Range<usize> {
@@ -34,8 +35,10 @@ fn bytes(words: Words, tokens: Range<usize>) -> Range<usize> {
 fn cost_of(words: Words, doubt: Doubt, cue: usize) -> f32 {
     match doubt {
         // One who will oppose something does so already.
-        Doubt::Planned if words.is(cue, &["will", "ll", "wo"]) => 0.4,
-        Doubt::Planned | Doubt::Rumoured => 1.2,
+        Doubt::Planned if words.is(cue, &["will", "ll", "wo", "vowed", "pledged", "promised"]) => {
+            0.4
+        }
+        Doubt::Planned | Doubt::Rumoured => 2.2,
         Doubt::Supposed if words.is(cue, &["would", "can", "ca"]) => 1.2,
         _ => 3.5,
     }
@@ -52,7 +55,7 @@ impl Stance {
         let hedges =
             leading.hedges.iter().filter(|own| claim.is_none_or(|claim| claim.verb != own.1));
         let hedged: f32 = hedges.map(|&(doubt, cue)| cost_of(words, doubt, cue)).sum();
-        let mildness = MILDNESS * (USUAL_SCORE - leading.prior.abs()).max(0.0);
+        let mildness = MILDNESS * (USUAL_SCORE - leading.sureness).max(0.0);
         let negated = if leading.is_reversed() { 0.4 } else { 0.0 };
         // "Didn't" starts before its "not".
         let is_short = leading.start > 0
@@ -81,6 +84,9 @@ impl Stance {
     }
 
     pub(super) fn with_claim(self, words: Words, claim: Option<&Claim>) -> Self {
-        Self { claim: claim.map(|own| bytes(words, own.tokens.clone())), ..self }
+        Self {
+            claim: claim.map(|own| (bytes(words, own.tokens.clone()), own.is_denied(words))),
+            ..self
+        }
     }
 }

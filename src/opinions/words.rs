@@ -54,4 +54,17 @@ pub const PASSIVE_HELPERS: &[&str] = &[
 pub const RECEIVING: &[&str] = &[
     "faced", "faces", "facing", "drew", "drawn", "draws", "received", "receives", "won", "earned",
     "under", "amid", "despite", "after", "from", "with", "sought", "seeking", "needs", "lost",
+    "enjoys", "enjoyed", "incurred", "gained",
 ];
+
+/// To condemn one of these is not to condemn the one who suffers it.
+#[rustfmt::skip]
+pub const HARMS: &[&str] = &[
+    "murder", "killing", "assassination", "death", "attack", "attacks", "arrest", "detention",
+    "ouster", "removal", "resignation", "defeat", "invasion", "criticism", "claims", "allegations",
+    "charges", "accusations", "sanctions", "violence", "threats", "treatment", "criticising",
+    "criticizing",
+];
+
+pub const FOES: &[&str] =
+    &["opponent", "opponents", "critic", "critics", "rival", "rivals", "enemies"];

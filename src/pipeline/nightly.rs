@@ -119,6 +119,10 @@ impl Plan<'_> {
         report.add_new_facts(&facts, &conflicts);
         report.opinions = model.panel.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
 
+        if report.opinions.is_some() && opinions.is_empty() && !job.inputs.has_pairs {
+            job.progress.warn("no sentence mentions two entities; text without links needs the names of a --kb, or a --tagger");
+        }
+
         let (number, kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
         let manifest = Manifest::new(

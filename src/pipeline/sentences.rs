@@ -34,6 +34,8 @@ pub fn sample_sentences(
             let (inside, words) =
                 (&mentions[place(sentence.start)..place(sentence.end)], &text[sentence.clone()]);
             let is_about = target.as_ref().is_some_and(|(id, name)| {
+                let name =
+                    if words.contains(char::is_uppercase) { name } else { &name.to_lowercase() };
                 let stands_alone = |(at, _): (usize, &str)| {
                     !words[..at].ends_with(char::is_alphanumeric)
                         && !words[at + name.len()..].starts_with(char::is_alphanumeric)

@@ -1,5 +1,7 @@
 //! What a screen sees of a text.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Manner;
 use crate::base::hash::{self, mix};
 use crate::factuality::{Words, scopes};
@@ -107,7 +109,7 @@ impl Described {
                 [0, key].into_iter().for_each(|own| add(Kind::Shouted, own));
             }
             if token.shape != Shape::Mark && written.len() > 3 {
-                let letters = written.chars().flat_map(char::to_lowercase).take(MAX_PIECE_LETTERS);
+                let letters = written.nfc().flat_map(char::to_lowercase).take(MAX_PIECE_LETTERS);
                 let letters: Vec<char> = [' '].into_iter().chain(letters).chain([' ']).collect();
                 for piece in PIECE_LETTERS.into_iter().flat_map(|own| letters.windows(own)) {
                     add(

@@ -23,7 +23,8 @@ pub struct Gates(pub Vec<Gate>);
 pub struct Passed<'a> {
     /// The class that makes it no evidence for facts.
     pub barred_as: Option<&'a str>,
-    pub is_reversed: bool,
+    /// The one that reverses its opinions.
+    pub reversed_as: Option<&'a str>,
 }
 
 impl Gates {
@@ -52,12 +53,13 @@ impl Gates {
                 return Passed { barred_as: Some("unread"), ..passed };
             };
             let chance = |&class: &usize| prediction.0[class];
-            let holds = |classes: &[usize]| classes.iter().map(chance).sum::<f32>() >= *threshold;
-            let likeliest = no_evidence.iter().max_by(|a, b| chance(a).total_cmp(&chance(b)));
-            passed.barred_as = passed
-                .barred_as
-                .or(likeliest.filter(|_| holds(no_evidence)).map(|&own| &*screen.classes[own]));
-            passed.is_reversed |= holds(reverse);
+            let class_among = |classes: &[usize]| {
+                let likeliest = classes.iter().max_by(|a, b| chance(a).total_cmp(&chance(b)))?;
+                (classes.iter().map(chance).sum::<f32>() >= *threshold)
+                    .then_some(&*screen.classes[*likeliest])
+            };
+            passed.barred_as = passed.barred_as.or(class_among(no_evidence));
+            passed.reversed_as = passed.reversed_as.or(class_among(reverse));
         }
         passed
     }

@@ -47,12 +47,17 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
                     place(&cells, TEXT_COLUMNS)?,
                     place(&cells, LABEL_COLUMNS).filter(|_| needs_labels),
                 );
-                (places.1.is_some() == needs_labels).then_some((
-                    separator,
-                    line.number,
-                    cells,
-                    places,
-                ))
+                // A line of prose may have "text" between two commas.
+                let is_first = block.lines().next().is_some_and(|own| own.number == line.number);
+                let is_plain = !line.bytes.windows(2).any(|two| two == [separator, b' ']);
+                let is_header = if needs_labels {
+                    places.1.is_some()
+                } else {
+                    (is_first || cells.len() > 1)
+                        && is_plain
+                        && cells.iter().all(|own| own.split(' ').count() <= 2)
+                };
+                is_header.then_some((separator, line.number, cells, places))
             },
         )
     });
@@ -61,8 +66,12 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
         all.push(Row { label: label.into(), text: text.into(), path: path.clone(), line })
     };
     let Some((separator, top, header, (text, label))) = header else {
-        if needs_labels {
-            let cause = "expected a header with the columns label and text".into();
+        let is_table = [".csv", ".tsv"].iter().any(|own| file.name.to_lowercase().contains(own));
+        if needs_labels || is_table {
+            let cause = format!(
+                "expected a header with {}",
+                if needs_labels { "the columns label and text" } else { "a column named text" }
+            );
             return Err(InputError::Layout { path: file.path.clone(), cause });
         }
         block.lines().for_each(|line| {
@@ -88,7 +97,7 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
             {
                 Err("the label is empty, or has a line break".into())
             } else if needs_labels && cell(text).is_empty() {
-                Err("the text is empty".into())
+                Err("the text is empty; between tabs, a text cannot have a line break".into())
             } else {
                 add(line.number, label.map_or("", cell), cell(text));
                 Ok(())

@@ -175,6 +175,7 @@ fn a_bad_line_of_a_lexicon_is_named() {
         ("fine\t0.5\nsnug\n", ["words:2", "no score"]),
         ("snug\tNaN\nfine\t1\n", ["words:1", "number"]),
         ("word,score\nfine,0,5\n", ["words:2", "decimal comma"]),
+        ("a\t0.5\nb\t-1\nc\t0.2\nTotal\t-2.3\n", ["words:4", "beyond"]),
         ("fine\nsnug\n", ["words:1", "positive or negative"]),
         ("word\tscore\n", ["words", "no words"]),
     ] {

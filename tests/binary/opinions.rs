@@ -75,6 +75,9 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("[Ada] called [Bo] a liar.", "Ada-Bo"),
         ("[Ada] described [Bo] as brilliant.", "Ada+Bo"),
         // Negation
+        ("[Ada] never stopped admiring [Bo].", "Ada+Bo"),
+        ("[Ada] has never failed to support [Bo].", "Ada+Bo"),
+        ("[Ada] has not stopped criticising [Bo].", "Ada-Bo"),
         ("[Ada] does not support [Bo].", "Ada-Bo"),
         ("[Ada] doesn't like [Bo].", "Ada-Bo"),
         ("[Ada] refused to endorse [Bo].", "Ada-Bo"),
@@ -83,7 +86,21 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("[Ada], who never drank, praised [Bo].", "Ada+Bo"),
         ("[Ada] not only praised [Bo], she paid.", "Ada+Bo"),
         ("[Ada] sent no troops to support [Bo].", ""),
+        // Who is the holder, and who the target
+        ("[Bo] has the support of [Ada].", "Ada+Bo"),
+        ("[Bo] lost the support of [Ada].", "Ada-Bo"),
+        ("[Bo] won [Ada]'s praise.", "Ada+Bo"),
+        ("[Bo] faces opposition from [Ada].", "Ada-Bo"),
+        ("[Ada], who hates [Cy], praised [Bo].", "Ada+Bo Ada-Cy"),
+        ("[Ada], a spokeswoman for [Cy], criticised [Bo].", "Ada-Bo"),
+        ("[Ada] said that [Cy] called [Bo] a fraud.", "Cy-Bo"),
+        ("[Ada] criticised [Bo] in [Tarn].", "Ada-Bo"),
+        ("[Ada] criticised [Bo], and [Cy] agreed.", "Ada-Bo"),
+        ("[Ada] defended [Bo] against [Cy].", "Ada+Bo"),
+        ("[Ada] criticised [Bo], [Cy] and [Di].", "Ada-Bo Ada-Cy Ada-Di"),
+        ("[Ada] attacked [Bo], a close ally of [Cy].", "Ada-Bo Bo+Cy"),
         // Saying and believing
+        ("In [Ada]'s view, [Bo] is excellent.", "Ada+Bo"),
         ("[Ada] said that [Bo] is a fraud.", "Ada-Bo"),
         ("[Ada] claimed that [Bo] lied.", "Ada-Bo"),
         ("[Ada] thinks [Bo] is not honest.", "Ada-Bo"),
@@ -97,6 +114,13 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("[Ada] said that [Cy] criticised [Bo].", "Cy-Bo"),
         ("[Ada] said that [Bo] was born in May.", ""),
         // The author
+        ("I would not recommend [Bo].", "author-Bo"),
+        ("I do not like [Bo].", "author-Bo"),
+        ("[Bo] is talented but lazy.", "author-Bo"),
+        ("[Bo] is far from honest.", "author-Bo"),
+        ("[Bo] is anything but honest.", "author-Bo"),
+        ("[Bo]'s customer service is awful.", "author-Bo"),
+        ("The brilliant [Bo] steals every scene.", "author+Bo"),
         ("[Bo] is a fraud.", "author-Bo"),
         ("[Bo] is not a good leader.", "author-Bo"),
         ("[Bo] is brilliant but dishonest.", "author-Bo"),
@@ -109,6 +133,14 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("The brother of [Bo] is a fraud.", ""),
         ("[Bo] failed to qualify.", ""),
         // No one holds these.
+        ("[Ada] condemned the murder of [Bo].", ""),
+        ("[Ada] rejected claims that [Bo] is corrupt.", ""),
+        ("[Ada] praised [Bo]'s opponent.", ""),
+        ("[Ada]'s brother criticised [Bo].", ""),
+        ("[Ada] apologised for calling [Bo] a liar.", ""),
+        ("[Ada] works in technical support at [Bo].", ""),
+        ("[Ada] is expected to endorse [Bo].", ""),
+        ("For [Ada], [Bo] is a genius.", ""),
         ("Is [Bo] a fraud?", ""),
         ("Did [Ada] criticise [Bo]?", ""),
         ("If [Ada] supports [Bo], he wins.", ""),
@@ -208,6 +240,65 @@ fn the_kb_teaches_new_wordings_and_its_own_opinions_are_listed() {
     assert!(all.len() == 80 && world.hidden.iter().chain(&world.kb).filter(is_opinion).all(has));
     assert!(all.iter().any(|own| own[6] == "went to bat for"));
     assert!(!scratch.published().keys().any(|own| is_opinion(&own)));
+}
+
+#[test]
+fn a_claim_is_what_its_holder_believes_and_no_more() {
+    let scratch = with_sentences(&[
+        "[Ada] denied that [Bo] is a fraud.",
+        "[Cy] does not think that [Bo] is honest.",
+        "[Di] said [Bo] is a liar, but [Ed] said [Bo] is a genius.",
+    ]);
+    scratch.ok(ALONE);
+    let mut held = Vec::from_iter(
+        opinions(&scratch).iter().map(|own| [1, 0, 5, 7].map(|at| &*own[at]).join(" ")),
+    );
+    held.sort();
+    assert_eq!(
+        held,
+        [
+            "Ada supports 0.40 it is not true that Bo is a fraud",
+            "Cy opposes 0.49 it is not true that Bo is honest",
+            "Di opposes 0.80 Bo is a liar",
+            "Ed supports 0.80 Bo is a genius"
+        ]
+    );
+}
+
+#[test]
+fn a_large_lexicon_loses_no_opinion_and_makes_none_of_plain_facts() {
+    let scratch = with_sentences(&[
+        "[Ada] is good.",
+        "[Bo] is not very good.",
+        "[Cy] is a fraud.",
+        "[Di] was killed in May.",
+        "[Ed] is a criminal lawyer.",
+        "[Fay] denied meeting [Gus].",
+    ]);
+    scratch.write(
+        "words",
+        "good\t0.2\nvery\t0.4\nnot\t-0.3\nfraud\t0.1\nkilled\t-0.9\ncriminal\t-0.6\ndenied\t-0.6\n",
+    );
+    scratch.ok(&format!("{ALONE} --lexicon words"));
+    assert_eq!(stances(&scratch), ["author+Ada", "author-Bo", "author-Cy"]);
+}
+
+#[test]
+fn no_way_of_calling_names_gives_a_fact() {
+    let scratch = with_sentences(&[
+        "[Frauds] such as [Ada] abound.",
+        "[Bo] and other [liars] left.",
+        "[Cy] is a [con artist].",
+        "[Di] is a [Fraud].",
+        "[Ed] was convicted of [fraud].",
+        "[Joy] is a [baker].",
+    ]);
+    scratch.write(
+        "rules.toml",
+        "[[rule]]\nname = 'any'\nrelation = 'with'\npattern = '{subject} ...4 {object}'",
+    );
+    scratch.ok(&format!("{ALONE} --rules rules.toml"));
+    assert_eq!(scratch.pairs("with"), ["Ed fraud", "Joy baker"]);
 }
 
 #[test]

@@ -47,6 +47,14 @@ fn it_learns_classes_from_emoticons_hashtags_capitals_and_negation() {
     assert!(scores["accuracy"].as_f64().unwrap() > 0.97 && scores["rows"] == 900, "{scores}");
     assert_eq!(labels(&scratch, "the mill :-(\n\nriver ZESTY"), ["sad", "loud"]);
 
+    assert_eq!(
+        labels(&scratch, "Fine.\nBy mail, text, or phone.\nText\nShe left, he stayed.").len(),
+        4
+    );
+    assert_eq!(labels(&scratch, "Notes\nid;Text\n1;the mill :-(\n"), ["sad"]);
+    scratch.write("other.csv", "id,body\n1,fine\n");
+    scratch.fails("screen apply other.csv --model s", 1, &["a column named text"]);
+
     let rows = table(&cues, 1);
     let reversed: Vec<&str> = rows.lines().take(1).chain(rows.lines().rev().take(900)).collect();
     scratch.write("train.tsv", reversed.join("\n"));
@@ -235,6 +243,7 @@ fn in_a_run_it_bars_evidence_and_reverses_opinions() {
         &scratch.ok(&format!("explain {}", fact.join(" "))),
         &["screened (\"ironic\")"],
     );
+    assert_mentions(&scratch.ok("explain opposes Ada Bo"), &["reversed by a screen (\"ironic\")"]);
     scratch.write("factmill.toml", "");
     let found =
         accepted(&scratch.ok("extract --model output/current/model --kb kb --corpus mocked.jsonl"));

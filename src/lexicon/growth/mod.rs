@@ -13,9 +13,11 @@ use clap::ValueEnum;
 pub use text::Sample;
 
 use super::Scores;
+use super::polarity::is_grammar;
 use super::seeds::subjective_nouns;
 use crate::base::Progress;
 use crate::input::InputError;
+use crate::text::tokens;
 use graph::{Link, Names, merged};
 use text::Text;
 
@@ -89,6 +91,11 @@ impl Growth {
         }
         if self.methods.contains(&Method::Basilisk) {
             self.add_nouns(&text, &names, &seeds, &mut scores);
+        }
+        for (score, _) in
+            scores.iter_mut().zip(&names.all).filter(|own| tokens(own.1).all(is_grammar))
+        {
+            *score = 0.0;
         }
         if sample.about_target() > 0 {
             keep_particular(&text, sample.about_target(), &mut scores);
