@@ -168,9 +168,13 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
             _ => WORD,
         }
     };
-    // "B's opponent", and "X, and B agreed".
+    // "B's opponent", "the writer X", and "X, and B agreed".
     let after = past_ending(words, mention.end);
-    let is_other = after > mention.end + 1 && words.is(after, FOES)
+    let is_title = words.tokens[mention.start].shape == Shape::Lower
+        && words.tokens[mention.clone()].iter().all(|own| own.is_content_word())
+        && words.is_name(mention.end);
+    let is_other = is_title
+        || after > mention.end + 1 && words.is(after, FOES)
         || words.follows(mention.start, &["and"])
             && (words.is_verb(after)
                 || words.follows(mention.start - 1, &[","])

@@ -145,6 +145,7 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("Did [Ada] criticise [Bo]?", ""),
         ("If [Ada] supports [Bo], he wins.", ""),
         ("[Ada] may endorse [Bo].", ""),
+        ("[Ada] admires the [writer] Bo.", ""),
         ("[Ada] met a critic of [Bo].", ""),
         ("[Ada] was criticised for meeting [Bo].", ""),
         ("[Ada] crossed the Great Plains with [Bo].", ""),
