@@ -25,17 +25,18 @@ def opinions(bench: Bench) -> None:
     train, dev = (bench.data / "stance" / own for own in ("train", "dev"))
     facts = lines_of(train / "kb.tsv.gz")
     random.Random(0).shuffle(facts)
-    table = Table("Facts in the KB", "Precision", "Recall", "Macro-F0.5")
-    for count in (0, 300, 1000, len(facts)):
+    table = Table("Facts in the KB", "Flags", "Precision", "Recall", "Macro-F0.5")
+    trials = [(own, "") for own in (0, 300, 1000, len(facts))]
+    for count, flags in (*trials, (len(facts), "--kb-coverage 1")):
         (bench.scratch / "kb.tsv").write_text("\n".join(facts[:count]), encoding="utf-8")
         inputs = ("--kb=kb.tsv", "--corpus", corpus_of(train), corpus_of(dev))
-        bench.factmill("run", "--opinions", "--force", *inputs)
+        bench.factmill("run", "--opinions", "--force", *inputs, *flags.split())
         found = bench.factmill("export", "--opinions").stdout
         (bench.scratch / "found.tsv").write_text(found, encoding="utf-8")
         macro = json.loads(bench.tool("score.py", train, dev, "found.tsv", "--json").stdout)[
             "macro"
         ]
-        table.row(count, macro["precision"], macro["recall"], macro["f0.5"])
+        table.row(count, flags and f"`{flags}`", macro["precision"], macro["recall"], macro["f0.5"])
     print()
     table = Table("Set", "Run, s", "With `--opinions`, s", "Slower by")
     for name in (LARGE_SET, "redocred", "stance"):

@@ -114,6 +114,9 @@ impl Judge<'_> {
         if target_side(&bag.sentence(0)).is_some() {
             return self.opinions_of_authors(bag, found);
         }
+        if !hearing.reading.scores.iter().any(|own| reader.is_positive(own.label).is_some()) {
+            return;
+        }
         hearing.known.clear();
         for label in self.candidates(hearing, false) {
             let Some(is_positive) = reader.is_positive(label) else { continue };

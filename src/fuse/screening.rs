@@ -5,6 +5,7 @@ use crate::align::Bag;
 use crate::extractor::Effect;
 use crate::factuality::Doubt;
 use crate::features::Passage;
+use crate::opinions::Opinions;
 
 impl Panel {
     /// Why a sentence is no evidence for facts, with the word or the class that shows it.
@@ -15,7 +16,11 @@ impl Panel {
     }
 
     pub(super) fn screen(&self, bag: Bag, findings: &mut [Finding]) {
-        if self.screens.0.is_empty() && self.opinions.is_none() {
+        let may_judge =
+            |own: &Opinions| (0..bag.size()).any(|index| own.may_judge(&bag.sentence(index)));
+        if findings.is_empty()
+            || self.screens.0.is_empty() && !self.opinions.as_ref().is_some_and(may_judge)
+        {
             return;
         }
         findings.sort_by_key(|own| own.sentence);

@@ -145,7 +145,13 @@ impl Lexicon {
         self.sieve.may_have(token.word) && self.entries.contains_key(&token.word)
     }
 
+    /// The uses of the entries among some tokens. It ignores their context, and so is quick.
+    pub fn uses(&self, tokens: &[Token], text: &str) -> impl Iterator<Item = Use> {
+        (0..tokens.len()).filter_map(move |at| Some(self.entry_at(&tokens[at..], text)?.usage))
+    }
+
     /// The longest entry that the tokens start with.
+    #[inline]
     fn entry_at(&self, tokens: &[Token], text: &str) -> Option<&Entry> {
         let first = tokens.first().filter(|own| self.sieve.may_have(own.word))?;
         let fits = |entry: &&Entry| {

@@ -130,7 +130,10 @@ impl PhraseFinder for Lexicon {
     }
 
     fn pairs(&self, text: &str, links: &[Mention<&str>], _: bool) -> Vec<[Argument; 2]> {
-        if links.is_empty() || !tokens(text).any(|own| self.may_start(own)) {
+        let all: Vec<Token> = tokens(text).take_while(|_| !links.is_empty()).collect();
+        let has_speaker = || all.iter().any(|own| own.is_any(&["i", "we"]));
+        let mut uses = self.uses(&all, text).peekable();
+        if uses.peek().is_none() || !uses.any(Use::judges) && !has_speaker() {
             return Vec::new();
         }
         let pair = |(place, link): (usize, &Mention<&str>)| {

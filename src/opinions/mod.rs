@@ -83,14 +83,13 @@ impl Opinions {
 
     /// The likeliest stance of the first mention, and that of the second.
     fn stances(&self, passage: &Passage) -> [Option<Stance>; 2] {
-        if !passage.tokens.iter().any(|&own| self.lexicon.may_start(own)) {
-            return [None, None];
-        }
         let words = passage.words();
         let all = self.lexicon.expressions(words);
+        if all.is_empty() {
+            return [None, None];
+        }
         let mut both = [0, 1].map(|side| {
-            let parties =
-                (!all.is_empty() && can_hold(passage, side)).then(|| Parties::of(passage, side))?;
+            let parties = can_hold(passage, side).then(|| Parties::of(passage, side))?;
             let claim = claims::held(words, &parties);
             let acts = all.iter().filter_map(|own| acts::stance(words, &parties, own));
             let said =
