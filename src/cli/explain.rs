@@ -25,6 +25,7 @@ struct Standing {
     run: Option<u64>,
     published_at: Option<String>,
     conflict: Option<String>,
+    opinions: Vec<Opinion>,
 }
 
 pub fn explain(
@@ -91,12 +92,13 @@ impl Standing {
             .find(|own| own.triple() == triple)
             .map(|own| own.probability);
         let is_it = |own: &Opinion| [own.relation(), &own.holder_id(), &own.target] == triple;
-        let as_opinion = run.opinions()?.into_iter().find(is_it);
-        let published_at =
-            published_at.or(as_opinion.map(|own| format!("{:.6}, as an opinion", own.probability)));
+        let opinions: Vec<Opinion> = run.opinions()?.into_iter().filter(is_it).collect();
+        let as_opinion =
+            opinions.first().map(|own| format!("{:.6}, as an opinion", own.probability));
+        let published_at = published_at.or(as_opinion);
         let fact = run.candidates()?.into_iter().find(|own| own.triple() == triple);
         let conflict = fact.and_then(|own| own.conflict).map(|own| own.objection.to_string());
-        Ok(Self { run: Some(run.manifest.number), published_at, conflict })
+        Ok(Self { run: Some(run.manifest.number), published_at, conflict, opinions })
     }
 }
 
@@ -129,7 +131,10 @@ fn write(
         (None, _, Some(cause)) => format!("is not accepted: {cause}"),
     };
     writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
-    let Explained::Judged(explanation) = explained else { return Ok(()) };
+    // An author is no entity, so only the run has the sentences.
+    let Explained::Judged(explanation) = explained else {
+        return opinions(&standing.opinions, out);
+    };
     probability(explanation, out)?;
     parts(explanation, out)?;
     sentences(explanation, out)
@@ -236,6 +241,13 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "    {} (\"{}\"){speaker}", own.doubt.name(), own.cue)?;
     }
     Ok(())
+}
+
+fn opinions(all: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
+    all.iter().try_for_each(|own| {
+        marked(&own.evidence, out)?;
+        writeln!(out, "    {:.3}  the expression \"{}\"", own.probability, own.expression)
+    })
 }
 
 fn marked(sentence: &Evidence, out: &mut dyn Write) -> io::Result<()> {

@@ -199,6 +199,11 @@ fn the_manual_s_table_and_queries_hold() {
         &["as an opinion", "sharply criticised"],
     );
     assert_eq!(scratch.report()["opinions"]["by_authors"], 1);
+    let by_author = opinions(&scratch).into_iter().find(|own| own[1].starts_with("author:"));
+    assert_mentions(
+        &scratch.ok(&format!("explain opposes {} Bo", by_author.unwrap()[1])),
+        &["as an opinion", "a.jsonl, line 6", "the expression \"fraud\""],
+    );
 }
 
 #[test]
