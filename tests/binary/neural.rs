@@ -269,22 +269,28 @@ fn a_token_classifier_stands_in_for_the_tagger() {
 fn a_screen_reads_with_the_encoder_alone_and_in_a_run() {
     let scratch = with_tiny(&World::new().add("[Ada] praised [Bo] zzz"));
     let small = "--neural sentence-transformers/all-MiniLM-L6-v2";
-    scratch.write(
-        "pets.tsv",
-        table(&[("2", "puppy"), ("2", "kitten"), ("1", "lorry"), ("0", "tractor")], 1),
-    );
+    let kinds = [
+        "lorry tractor bus van crane tram truck excavator",
+        "day news",
+        "puppy kitten horse sheep goat otter fox squirrel",
+    ];
+    let rows = kinds.iter().enumerate().flat_map(|(label, words)| {
+        words.split(' ').map(move |word| format!("{label}\tthe {word} came\n"))
+    });
+    scratch.write("pets.tsv", format!("label\ttext\n{}", String::from_iter(rows)));
     scratch.write("new.txt", "the rabbit came\nthe bulldozer came");
-    assert_mentions(
-        &scratch.ok(&format!("screen train pets.tsv --model pets {small}")),
-        &["regression"],
-    );
-    let applied = scratch.ok("screen apply new.txt --model pets");
-    let values: Vec<f64> = applied
-        .lines()
-        .skip(1)
-        .map(|own| own.split('\t').next().unwrap().parse().unwrap())
-        .collect();
-    assert!(values[0] > values[1] + 0.3, "{values:?}");
+    let gap_between_unseen_words = |flags: &str| {
+        let trained = scratch.ok(format!("screen train pets.tsv --model pets {flags}").trim());
+        assert_mentions(&trained, &["regression"]);
+        let applied = scratch.ok("screen apply new.txt --model pets");
+        let values = applied
+            .lines()
+            .skip(1)
+            .map(|own| own.split('\t').next().unwrap().parse::<f64>().unwrap());
+        values.reduce(|rabbit, bulldozer| rabbit - bulldozer).unwrap()
+    };
+    let gaps = ["", small].map(gap_between_unseen_words);
+    assert!(gaps[0] == 0.0 && gaps[1] > 0.2, "{gaps:?}");
 
     scratch.write("irony.tsv", table(&[("ironic", "zzz"), ("plain", ".")], 1));
     scratch.ok("screen train irony.tsv --model irony --neural tiny");
