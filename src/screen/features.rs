@@ -18,6 +18,10 @@ const PIECE_VALUE: f32 = 0.35;
 /// The measures that come before an encoder's.
 pub const OWN_MEASURES: usize = 5;
 const NEGATION_REACH: usize = 5;
+/// A text's tone shows most in how it opens and closes.
+const EDGE_TOKENS: usize = 3;
+const COUNTED_MARKS: [&str; 7] = ["#", "@", "://", "!", "?", ".", ","];
+const MAX_MARK_COUNT: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -28,6 +32,9 @@ enum Kind {
     Shouted,
     Piece,
     Length,
+    MarkCount,
+    Opening,
+    Closing,
 }
 
 pub struct Described {
@@ -120,6 +127,12 @@ impl Described {
             }
         }
         add(Kind::Bigram, mix(before, 0));
+        tokens.iter().take(EDGE_TOKENS).for_each(|own| add(Kind::Opening, own.word));
+        tokens.iter().rev().take(EDGE_TOKENS).for_each(|own| add(Kind::Closing, own.word));
+        for mark in COUNTED_MARKS {
+            let count = tokens.iter().filter(|own| own.is(mark)).take(MAX_MARK_COUNT).count();
+            add(Kind::MarkCount, mix(word_hash(mark), count as u64));
+        }
         add(Kind::Length, (tokens.len() / 4).min(12) as u64);
         features.sort_unstable();
         features.dedup();
