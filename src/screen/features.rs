@@ -12,12 +12,12 @@ use crate::text::{Shape, Token, tokens_in, word_hash};
 /// The rest of a longer text is not read.
 const MAX_TOKENS: usize = 2000;
 const MAX_PIECE_LETTERS: usize = 24;
-const PIECE_LETTERS: [usize; 2] = [4, 5];
+const PIECE_LETTERS: [usize; 3] = [3, 4, 5];
 /// A word has many pieces, which together should not outweigh it.
 const PIECE_VALUE: f32 = 0.35;
 /// The measures that come before an encoder's.
 pub const OWN_MEASURES: usize = 5;
-const NEGATION_REACH: usize = 5;
+const NEGATION_REACH: usize = 8;
 /// A text's tone shows most in how it opens and closes.
 const EDGE_TOKENS: usize = 3;
 const COUNTED_MARKS: [&str; 7] = ["#", "@", "://", "!", "?", ".", ","];

@@ -16,13 +16,13 @@ const MAX_CLASSES: usize = 64;
 const MAX_FEATURES: usize = 1 << 20;
 const FOLDS: usize = 5;
 const EPOCHS: usize = 8;
-const RATE: f32 = 0.06;
+const RATE: f32 = 0.03;
 const DAMPING: f32 = 0.3;
 /// What each of the lexicon's counts weighs against one word, and what all of an encoding does.
 const COUNT_SCALE: f32 = 0.5;
 const ENCODING_SCALE: f32 = 3.0;
 /// With 1, a feature would be scaled by its whole log-odds in naive Bayes, which trusts rare ones too much.
-const BAYES_POWER: f32 = 0.75;
+const BAYES_POWER: f32 = 0.5;
 /// A squared error does not level off as a class's does, so its steps are smaller.
 const REGRESSION_PACE: f32 = 0.05;
 
