@@ -14,6 +14,8 @@ TRIALS = (
     ("semeval", "f1", "--beta 1", USUAL),
     ("semeval", "f1", "--beta 1", SMALL),
     ("stance", "f0.5", "", USUAL),
+    ("stance", "f0.5", "", "FacebookAI/roberta-base"),
+    ("stance", "f0.5", "--neural-layers 2", USUAL),
     ("stance", "f0.5", "--neural-layers 2", SMALL),
     ("redocred", "f0.5", "", USUAL),
     (LARGE_SET, "f0.5", "", USUAL),

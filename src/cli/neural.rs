@@ -32,7 +32,7 @@ pub struct NeuralArgs {
     /// Fine-tune so many of its top layers, or `all` [default: 0, which trains a head alone]
     #[arg(long, value_name = "N", value_parser = layers)]
     pub neural_layers: Option<usize>,
-    /// The most sentences of the training sample that it reads [default: 25000]
+    /// The most sentences of the training sample that it reads [default: 40000]
     #[arg(long, value_name = "N")]
     pub neural_budget: Option<usize>,
     /// Whether it sees the names, or only their types [default: marked]

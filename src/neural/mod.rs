@@ -12,7 +12,7 @@ pub use second_opinion::Neural;
 
 use crate::encoder::{Pretrained, Tuning};
 
-pub const DEFAULT_BUDGET: usize = 25_000;
+pub const DEFAULT_BUDGET: usize = 40_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NeuralSettings {
