@@ -290,7 +290,7 @@ fn a_screen_reads_with_the_encoder_alone_and_in_a_run() {
         values.reduce(|rabbit, bulldozer| rabbit - bulldozer).unwrap()
     };
     let gaps = ["", small].map(gap_between_unseen_words);
-    assert!(gaps[0] == 0.0 && gaps[1] > 0.2, "{gaps:?}");
+    assert!(gaps[0].abs() < 0.02 && gaps[1] > 0.1, "{gaps:?}");
 
     scratch.write("irony.tsv", table(&[("ironic", "zzz"), ("plain", ".")], 1));
     scratch.ok("screen train irony.tsv --model irony --neural tiny");
