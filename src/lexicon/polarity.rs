@@ -76,10 +76,6 @@ impl Lexicon {
     pub fn expressions(&self, words: Words) -> Vec<Expression> {
         let (mut found, mut index) = (Vec::new(), 0);
         while index < words.tokens.len() {
-            if !self.sieve.may_have(words.tokens[index].word) {
-                index += 1;
-                continue;
-            }
             let entry = self.entry_at(&words.tokens[index..], words.text).filter(|entry| {
                 (index..index + entry.words.len()).all(|at| !words.in_mention(at))
                     && !is_in_name(words, index)

@@ -15,6 +15,7 @@ use crate::text::{Shape, Token, WordClass, tokens, tokens_before, tokens_in};
 
 /// Stands for the author of whichever document a sentence is in.
 const AUTHOR: &str = "phrase:(the author)";
+const SPEAKERS: &[&str] = &["i", "we"];
 const CONTEXT_TOKENS: usize = 60;
 /// Reference works use the milder words without meaning to judge.
 const UNATTRIBUTED: f32 = 1.05;
@@ -40,7 +41,7 @@ pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool
     // "World War I"
     let is_numeral = start > 1 && words.is_name(start - 2) && !words.opens(start - 2);
     let is_passive = words.is(own.tokens.end, &["by"]);
-    (words.follows(start, &["i", "we"]) && !is_numeral || words.is(own.tokens.start, &["i", "we"]))
+    (words.follows(start, SPEAKERS) && !is_numeral || words.is(own.tokens.start, SPEAKERS))
         && own.tokens.end <= target.start
         && as_object(words, own.tokens.end, target) < 0.5
         && !(own.is_reversed() && own.prior < 0.0)
@@ -74,7 +75,7 @@ fn is_reported(words: Words, target: &Range<usize>) -> bool {
             ))
             && !words.follows(at, &["i", "we", "my", "our"])
             && !(words.follows(at, &["not"])
-                && words.before(at, 3).is_some_and(|own| own.is_any(&["i", "we"])))
+                && words.before(at, 3).is_some_and(|own| own.is_any(SPEAKERS)))
     };
     // "That B is a fraud" hangs on some verb or noun, whose subject holds it.
     let is_embedded = (target.start.saturating_sub(3)..target.start).any(|at| {
@@ -130,8 +131,11 @@ impl PhraseFinder for Lexicon {
     }
 
     fn pairs(&self, text: &str, links: &[Mention<&str>], _: bool) -> Vec<[Argument; 2]> {
-        let all: Vec<Token> = tokens(text).take_while(|_| !links.is_empty()).collect();
-        let has_speaker = || all.iter().any(|own| own.is_any(&["i", "we"]));
+        if links.is_empty() {
+            return Vec::new();
+        }
+        let all: Vec<Token> = tokens(text).collect();
+        let has_speaker = || all.iter().any(|own| own.is_any(SPEAKERS));
         let mut uses = self.uses(&all, text).peekable();
         if uses.peek().is_none() || !uses.any(Use::judges) && !has_speaker() {
             return Vec::new();
