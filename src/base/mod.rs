@@ -6,6 +6,7 @@ mod ids;
 pub mod packing;
 mod progress;
 mod ragged;
+pub mod sections;
 mod sheets;
 mod sieve;
 mod spelling;

@@ -4,12 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::write_atomically;
-use super::packing::{pack, unpack};
 
 /// Each names the kind of file, and its path.
 #[derive(Debug, thiserror::Error)]
@@ -25,21 +22,46 @@ pub enum FileError {
     )]
     Occupied(&'static str, PathBuf),
     #[error(
-        "the {kind} {path} has format version {found}, and this factmill reads version {known}; \
+        "the {kind} {path} has {what}, which this factmill cannot read; \
          use the factmill that wrote it, or train it again"
     )]
-    Version { kind: &'static str, path: PathBuf, found: u32, known: u32 },
+    Unknown { kind: &'static str, path: PathBuf, what: String },
     #[error("the {0} {1} is damaged or cut short; train it again")]
     Damaged(&'static str, PathBuf),
 }
 
-pub trait Versioned: Serialize + DeserializeOwned {
+/// Why a body with a sound checksum cannot be read.
+#[derive(Debug, PartialEq)]
+pub enum DecodeError {
+    /// It has something, named here, that another release wrote.
+    Unknown(String),
+    Damaged,
+}
+
+impl DecodeError {
+    pub fn version(found: u32) -> Self {
+        Self::Unknown(format!("format version {found}"))
+    }
+}
+
+impl From<io::Error> for DecodeError {
+    fn from(_: io::Error) -> Self {
+        Self::Damaged
+    }
+}
+
+pub trait Versioned: Sized {
     const KIND: &str;
-    /// Goes up with any change to the stored types, the features or their hashes.
+    /// The version that is written.
     const VERSION: u32;
 
+    fn encode(&self) -> Vec<u8>;
+
+    /// Reads the body of this version, or of any that was released before it.
+    fn decode(version: u32, body: &[u8]) -> Result<Self, DecodeError>;
+
     fn to_bytes(&self) -> Vec<u8> {
-        let (title, body) = (format!("{}{}\n", magic(Self::KIND), Self::VERSION), pack(self));
+        let (title, body) = (format!("{}{}\n", magic(Self::KIND), Self::VERSION), self.encode());
         [title.as_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
     }
 
@@ -75,23 +97,20 @@ pub trait Versioned: Serialize + DeserializeOwned {
         let damaged = || FileError::Damaged(Self::KIND, path.into());
         let rest = bytes.strip_prefix(magic(Self::KIND).as_bytes()).ok_or_else(damaged)?;
         let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest).ok_or_else(damaged)?);
-        let found = str::from_utf8(version)
+        let version = str::from_utf8(version)
             .ok()
             .and_then(|digits| digits.parse().ok())
             .ok_or_else(damaged)?;
-        if found != Self::VERSION {
-            return Err(FileError::Version {
-                kind: Self::KIND,
-                path: path.into(),
-                found,
-                known: Self::VERSION,
-            });
-        }
         let (checksum, body) = rest[1..].split_first_chunk().ok_or_else(damaged)?;
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(damaged());
         }
-        unpack(body).map_err(|_| damaged())
+        Self::decode(version, body).map_err(|error| match error {
+            DecodeError::Unknown(what) => {
+                FileError::Unknown { kind: Self::KIND, path: path.into(), what }
+            }
+            DecodeError::Damaged => damaged(),
+        })
     }
 }
 

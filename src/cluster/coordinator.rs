@@ -11,6 +11,7 @@ use super::messages::{
 };
 use crate::base::Progress;
 use crate::base::packing::pack;
+use crate::base::versioned::Versioned;
 use crate::corpus::Batch;
 use crate::input::{InputError, InputFile};
 use crate::link::Annotation;
@@ -108,7 +109,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
     fn score(&self, scoring: &Scoring, _progress: &dyn Progress) -> Result<Scored, Error> {
         let facts = scoring.kb.to_facts();
         let bundle = Bundle {
-            model: scoring.model,
+            model: scoring.model.to_bytes(),
             facts,
             selection: scoring.selection,
             earlier: scoring.earlier,

@@ -62,10 +62,12 @@ impl NamedSegment {
     }
 }
 
-/// What a worker needs to score partitions. `M` and `S` are borrowed when it is sent.
+/// What a worker needs to score partitions. `S` is borrowed when it is sent.
 #[derive(Serialize, Deserialize)]
-pub struct Bundle<M, S = BagStates> {
-    pub model: M,
+pub struct Bundle<S = BagStates> {
+    /// As it is stored.
+    #[serde(with = "serde_bytes")]
+    pub model: Vec<u8>,
     pub facts: Facts,
     pub selection: Selection,
     pub earlier: S,

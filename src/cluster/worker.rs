@@ -63,8 +63,8 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
 
 /// Scores partitions. The lines of each must come together.
 pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Result<()> {
-    let Bundle::<Model> { mut model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
-    model.panel.open_encoders().map_err(io::Error::other)?;
+    let Bundle { model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
+    let model = Model::load_bytes(&model, bundle).map_err(io::Error::other)?;
     let kb = Kb::from_stored(&facts);
     let scoring = Scoring { model: &model, kb: &kb, selection, earlier: &earlier };
     let parse = |line: io::Result<String>| {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use consulting::Consulted;
 pub use held_out::{Bin, HeldOut, Histogram, VIEWS};
-pub use idioms::Wordings;
+pub use idioms::{Idioms, Wordings};
 pub use panel::{Finding, Panel, Reading, Score};
 pub use records::Records;
 pub use trainer::{Text, Texts, train};

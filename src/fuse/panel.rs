@@ -1,7 +1,5 @@
 //! Has every extractor read a bag, and pools what they find.
 
-use serde::{Deserialize, Serialize};
-
 use super::consulting::{Consulted, SENTENCES_TO_ASK, STAND_IN, add_second_opinion};
 use super::idioms::Idioms;
 use crate::align::{Bag, Label};
@@ -19,7 +17,7 @@ use crate::screen::Gates;
 /// An aside states a fact by itself if the verb would add no more than this to its log-odds.
 const VERB_ADDS_LITTLE: f32 = 1.0;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Panel {
     pub classifier: Option<Classifier>,
     pub patterns: Option<Patterns>,

@@ -3,14 +3,14 @@
 mod feedback;
 mod guidance;
 mod labels;
+mod migration;
 mod pilot;
 mod settings;
+mod stored;
 mod texts;
 mod training;
 
 use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 pub use feedback::Feedback;
 pub use guidance::Guidance;
@@ -24,7 +24,6 @@ use crate::calibrate::Calibration;
 use crate::encoder::EncoderError;
 use crate::fuse::{Fusion, Panel};
 
-#[derive(Serialize, Deserialize)]
 pub struct Model {
     pub targets: Targets,
     pub panel: Panel,
@@ -38,7 +37,6 @@ pub struct Model {
 }
 
 /// Turns the extractors' scores for the learned relations into probabilities.
-#[derive(Serialize, Deserialize)]
 pub struct Weighing {
     pub fusion: Fusion,
     pub calibration: Calibration,
@@ -50,11 +48,6 @@ pub enum ModelError {
     File(#[from] FileError),
     #[error(transparent)]
     Encoder(#[from] EncoderError),
-}
-
-impl Versioned for Model {
-    const KIND: &str = "model";
-    const VERSION: u32 = 3;
 }
 
 impl Model {

@@ -20,7 +20,8 @@ pub use table::{Row, read_rows};
 pub use trainer::{Trained, train};
 
 use crate::base::Progress;
-use crate::base::versioned::{FileError, Versioned};
+use crate::base::packing::{pack, unpack};
+use crate::base::versioned::{DecodeError, FileError, Versioned};
 use crate::encoder::{EncoderError, Pretrained, SentenceReader};
 use crate::features::Vocabulary;
 use crate::input::InputError;
@@ -130,6 +131,17 @@ impl Manner {
 impl Versioned for Screen {
     const KIND: &str = "screen";
     const VERSION: u32 = 1;
+
+    fn encode(&self) -> Vec<u8> {
+        pack(self)
+    }
+
+    fn decode(version: u32, body: &[u8]) -> Result<Self, DecodeError> {
+        match version {
+            Self::VERSION => Ok(unpack(body)?),
+            other => Err(DecodeError::version(other)),
+        }
+    }
 }
 
 impl Screen {

@@ -27,6 +27,7 @@ mod patterns;
 mod properties;
 mod publishing;
 mod readers;
+mod released;
 mod report;
 mod review;
 mod rules;

@@ -1,0 +1,61 @@
+//! Turns the models of earlier releases into today's.
+//!
+//! The types that are named here still have the layout of that release. Before one of them changes,
+//! copy its old form into this file.
+
+use serde::Deserialize;
+
+use super::{Model, Weighing};
+use crate::align::Targets;
+use crate::base::packing::unpack;
+use crate::base::versioned::DecodeError;
+use crate::calibrate::Calibration;
+use crate::classifier::Classifier;
+use crate::fuse::{Fusion, Idioms, Panel};
+use crate::neural::{Neural, Questions};
+use crate::opinions::Opinions;
+use crate::patterns::Patterns;
+use crate::rules::RuleExtractor;
+use crate::screen::Gates;
+
+/// One packed record, with its fields in this order.
+#[derive(Deserialize)]
+struct Version3 {
+    targets: Targets,
+    classifier: Option<Classifier>,
+    patterns: Option<Patterns>,
+    rules: Option<RuleExtractor>,
+    opinions: Option<Opinions>,
+    neural: Option<Neural>,
+    questions: Option<Questions>,
+    screens: Gates,
+    idioms: Idioms,
+    weighing: Option<(Fusion, Calibration)>,
+    beta: f64,
+    seed: u64,
+    folds: usize,
+    trained_pairs: Vec<u64>,
+}
+
+pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
+    let old: Version3 = unpack(body)?;
+    let panel = Panel {
+        classifier: old.classifier,
+        patterns: old.patterns,
+        rules: old.rules,
+        opinions: old.opinions,
+        neural: old.neural,
+        questions: old.questions,
+        screens: old.screens,
+        idioms: old.idioms,
+    };
+    Ok(Model {
+        targets: old.targets,
+        panel,
+        weighing: old.weighing.map(|(fusion, calibration)| Weighing { fusion, calibration }),
+        beta: old.beta,
+        seed: old.seed,
+        folds: old.folds,
+        trained_pairs: old.trained_pairs,
+    })
+}
