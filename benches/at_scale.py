@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from gaps import published
 from harness import LARGE_SET, Bench, Table, corpus_of
 
 RUN = ("run", "--kb", "kb", "--corpus", "corpus")
@@ -57,6 +58,32 @@ def nightly(bench: Bench) -> None:
             *(f"{kept.seconds / full.seconds:.2f}", f"{unchanged.seconds:.2f}", count),
             f"{flapped / count:.1%}",
         )
+
+
+def merging(bench: Bench) -> None:
+    """Night 1 reads train and night 2 adds dev, with and without night 1's facts in the KB."""
+    table = Table("Set", "Night 2", "New true facts", "After a merge", "Other differences")
+    for name in ("semeval", "redocred"):
+        clear(bench)
+        splits = (bench.data / name / "train", bench.data / name / "dev")
+        facts = [fact for split in splits for fact in lines(split / "kb.tsv.gz")]
+        true_facts = {tuple(fact.decode().rstrip("\n").split("\t")) for fact in facts}
+        write(bench.scratch / "kb/facts.gz", [fact for fact in facts if draw(fact) >= 0.5])
+        write(bench.scratch / "corpus/old.gz", lines(corpus_of(splits[0])))
+        bench.factmill(*RUN)
+        first = published(bench)
+        write(bench.scratch / "corpus/new.gz", lines(corpus_of(splits[1])))
+        for flags in ((), ("--keep-model",)):
+            found = []
+            for merged in ({}, first):
+                pasted = ["\t".join(fact).encode() + b"\n" for fact in merged]
+                write(bench.scratch / "kb/merged.gz", [b"relation\tsubject\tobject\n", *pasted])
+                shutil.rmtree(bench.scratch / "kept", ignore_errors=True)
+                shutil.copytree(bench.scratch / "output", bench.scratch / "kept", symlinks=True)
+                bench.factmill(*RUN, "--output", "kept", *flags)
+                found.append(published(bench, "kept").keys() - first.keys())
+            counts = (len(new & true_facts) for new in found)
+            table.row(name, " ".join(("run", *flags)), *counts, len(found[0] ^ found[1]))
 
 
 def draw(fact: bytes) -> float:

@@ -13,9 +13,10 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from at_scale import nightly, scale, wikilinks
+from at_scale import merging, nightly, scale, wikilinks
 from encoders import inference, neural, questions
 from evaluation import ablation, learners, report, splits
+from gaps import gaps
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from reading import linking, reading, tagging
 from seeding import seeds
@@ -110,11 +111,11 @@ def speed(bench: Bench) -> None:
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
-        *(quality, extractors, seeds, peers, recovery, splits, learners, ablation),
+        *(gaps, quality, extractors, seeds, peers, recovery, splits, learners, ablation),
         *(linking, tagging, reading),
         *(neural, questions, inference),
         *(opinions, lexicons, screens),
-        *(speed, report, serve, nightly, scale, wikilinks),
+        *(speed, report, serve, nightly, merging, scale, wikilinks),
     )
 }
 

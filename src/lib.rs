@@ -2,8 +2,8 @@
 //!
 //! [`pipeline`] holds the whole jobs. The other modules are its stages, in this order: [`kb`] and
 //! [`corpus`] read, [`shard`] keeps what was read, and [`align`] makes labelled bags. The
-//! [`classifier`], the [`rules`], the [`patterns`] and the [`opinions`] read their [`features`], and with [`fuse`] and
-//! [`calibrate`] they make a [`model`]. [`extract`] applies it, [`history`] compares runs,
+//! [`classifier`], the [`rules`], the [`patterns`] and the [`opinions`] read their [`features`], and with [`fuse`],
+//! the [`propensity`] and [`calibrate`] they make a [`model`]. [`extract`] applies it, [`history`] compares runs,
 //! [`publish`] stores the result, and [`query`] reads it back.
 
 pub mod align;
@@ -32,6 +32,7 @@ pub mod neural;
 pub mod opinions;
 pub mod patterns;
 pub mod pipeline;
+pub mod propensity;
 pub mod publish;
 pub mod query;
 pub mod report;

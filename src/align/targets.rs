@@ -52,6 +52,11 @@ impl Targets {
             .into_iter()
             .flatten()
     }
+
+    /// Whether some of a pair's facts is not the same fact as `label`.
+    pub fn has_other_fact(&self, facts: &[Label], label: Label) -> bool {
+        facts.iter().any(|&fact| self.equivalents(label).all(|same| same != fact))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ pub mod files;
 pub mod hash;
 mod ids;
 pub mod packing;
+mod percent;
 mod progress;
 mod ragged;
 pub mod sections;
@@ -13,6 +14,7 @@ mod spelling;
 pub mod versioned;
 
 pub use ids::{Draw, EntityId, Pair, RelationId};
+pub use percent::percent;
 pub use progress::{Progress, Silent};
 pub use ragged::Ragged;
 pub use sheets::{inert_cell, starts_like_formula};

@@ -1,4 +1,4 @@
-//! Estimates the share of the true stated facts that the KB has.
+//! Estimates the level of each relation's propensity: the KB's coverage of its best-covered pairs.
 //!
 //! The surest candidates are nearly all true, so the share of them that is in the KB levels off at
 //! the coverage (Elkan and Noto, 2008).
@@ -8,12 +8,15 @@ use rayon::prelude::*;
 use super::MIN_FACTS_TO_MEASURE;
 use super::curve::{Curve, Pull};
 use crate::fuse::{Bin, Histogram};
+use crate::stats::posterior_moments;
 
 /// A flat upper slope could explain any plateau away, so it is held up.
 pub const SHARED_PULL: Pull = Pull { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
 const OWN_PULL: Pull = Pull { flatter_top: 20.0, ..SHARED_PULL };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
+/// At 1 every new fact would have a probability of 0, and no review could rank or repair them.
+const HIGHEST_COVERAGE: f64 = 0.998;
 /// The prior of one relation's plateau: the shared one, or one near it, or any higher one. Too low an
 /// estimate publishes wrong facts, so a much lower one is left to [`ceiling`].
 const CHANCE_SAME: f64 = 0.5;
@@ -45,17 +48,17 @@ fn surest_share(bins: &[Bin]) -> f64 {
         (facts / pairs, at_least / NEARLY)
     };
     let cuts: Vec<_> = bins.iter().map(cut).collect();
-    if cuts.is_empty() { 1.0 } else { posterior_mean(&cuts).max(LOWEST_PLATEAU) }
+    if cuts.is_empty() { 1.0 } else { posterior_moments(&cuts).0.clamp(LOWEST_PLATEAU, 1.0) }
 }
 
-/// The plateau of all relations together, as the mean of its posterior. Where the scores never
-/// level off, every higher plateau fits as well, and that mean leans to the cautious side.
-pub fn shared_plateau(bins: &[Bin]) -> f64 {
+/// The plateau of all relations together, as the mean and the standard deviation of its posterior. Where
+/// the scores never level off, every higher plateau fits as well, and the mean leans to the cautious side.
+pub fn shared_plateau(bins: &[Bin]) -> (f64, f64) {
     if bins.is_empty() {
-        return 1.0;
+        return (1.0, 0.0);
     }
     let fit = |plateau| (plateau, Curve::plain(plateau).fit(bins, SHARED_PULL).1);
-    posterior_mean(&grid(GRID).into_par_iter().map(fit).collect::<Vec<_>>())
+    posterior_moments(&grid(GRID).into_par_iter().map(fit).collect::<Vec<_>>())
 }
 
 /// One relation's plateau, which stays at the shared one unless its own pairs speak against that.
@@ -73,7 +76,7 @@ pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
         let chance = CHANCE_NEAR * nearness(plateau) / all_near + CHANCE_HIGHER * higher;
         posterior.push((plateau, fit(plateau) + libm::log(chance)));
     }
-    posterior_mean(&posterior).min(ceiling(bins, shared.plateau))
+    posterior_moments(&posterior).0.min(ceiling(bins, shared.plateau))
 }
 
 fn ceiling(bins: &[Bin], shared: f64) -> f64 {
@@ -123,36 +126,17 @@ fn pairs_to_reach(mut facts: f64, bins: &[Bin]) -> f64 {
 /// The coverage that a plateau stands for. It is a little higher, since a few of the surest
 /// candidates are false, and more of them when the model had few labels to learn from.
 pub fn coverage_at(plateau: f64) -> f64 {
-    (plateau / (1.0 - false_share(plateau))).min(1.0)
-}
-
-/// About the reverse of [`coverage_at`].
-pub fn plateau_at(coverage: f64) -> f64 {
-    coverage * (1.0 - false_share(coverage))
+    (plateau / (1.0 - false_share(plateau))).min(HIGHEST_COVERAGE.max(plateau))
 }
 
 fn false_share(level: f64) -> f64 {
     0.005 + 0.035 * (1.0 - level)
 }
 
-/// With the odds that the KB lacks a true fact multiplied by `factor`.
-pub fn corrected(coverage: f64, factor: Option<f64>) -> f64 {
-    factor.map_or(coverage, |factor| coverage / (coverage + (1.0 - coverage) * factor))
-}
-
 fn grid(steps: usize) -> Vec<f64> {
     (0..steps)
         .map(|step| LOWEST_PLATEAU + (1.0 - LOWEST_PLATEAU) * (step as f64 + 0.5) / steps as f64)
         .collect()
-}
-
-/// The mean of values, each given with the log of its weight.
-fn posterior_mean(values: &[(f64, f64)]) -> f64 {
-    let highest = values.iter().map(|&(_, weight)| weight).fold(f64::MIN, f64::max);
-    let weighted = values.iter().map(|&(value, weight)| (value, libm::exp(weight - highest)));
-    let (sum, total) = weighted
-        .fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + value * weight, total + weight));
-    sum / total
 }
 
 #[cfg(test)]
@@ -164,7 +148,7 @@ mod tests {
     fn the_plateau_is_found() {
         for plateau in [0.2, 0.5, 0.9] {
             let bins = bins_of([0.3, 1.2, 1.0], plateau, 500.0);
-            assert!((shared_plateau(&bins) - plateau).abs() < 0.02);
+            assert!((shared_plateau(&bins).0 - plateau).abs() < 0.02);
             assert!((surest_share(&bins) - plateau).abs() < 0.03);
         }
     }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use coverage::rough_coverage;
 pub use threshold::f_beta;
 
-use crate::fuse::{Bin, HeldOut, Histogram, VIEWS};
+use crate::fuse::{Bin, HeldOut, Histogram};
+use crate::propensity::{VIEWS, though_unlisted};
 use curve::{Curve, Pull};
 
 /// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
@@ -41,57 +42,40 @@ pub fn least_to_publish(beta: f64) -> f64 {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Scale {
     curve: Curve,
-    pub coverage: f64,
-    /// A far lower coverage that would fit too, and that only the user can confirm.
-    pub doubted_coverage: Option<f64>,
+    /// The propensity of the best-covered pairs, which the curve was fitted for.
+    pub level: f64,
+    /// A far lower level that would fit too, and that only the user can confirm.
+    pub doubted_level: Option<f64>,
     /// For each question. A relation without signal has none.
     thresholds: Option<[f64; 2]>,
 }
 
 impl Scale {
-    pub fn probability(&self, score: f64, question: Question) -> f64 {
-        self.discounted_probability(score, 1.0, question)
-    }
-
-    /// The probability when something besides the score makes the fact less likely by `factor`.
-    pub fn discounted_probability(&self, score: f64, factor: f64, question: Question) -> f64 {
-        let listed = factor * self.curve.plateau * self.curve.height(score);
-        match question {
-            Question::IsTrue => listed / self.coverage,
-            Question::IsTrueThoughMissing => {
-                listed * (1.0 - self.coverage) / (self.coverage * (1.0 - listed))
-            }
-        }
+    /// The chance that a fact with this score is true.
+    pub fn truth(&self, score: f64) -> f64 {
+        self.curve.plateau * self.curve.height(score) / self.level
     }
 
     pub fn threshold(&self, question: Question) -> Option<f64> {
         self.thresholds.map(|thresholds| thresholds[question as usize])
     }
 
-    pub fn accepts(&self, probability: f64, question: Question) -> bool {
-        self.threshold(question).is_some_and(|threshold| probability >= threshold)
-    }
-
     fn with_thresholds(self, bins: &[Bin], beta: f64) -> Self {
-        let best = |question, count: fn(&Bin) -> f64| {
-            threshold::best(
-                bins.iter().map(|bin| (self.probability(bin.score, question), count(bin))),
-                beta,
-            )
-        };
-        let any_pair = best(Question::IsTrue, |bin| bin.facts + bin.others)
-            .max(MIN_F_SCORE / (1.0 + beta * beta));
+        let all = bins.iter().map(|bin| (self.truth(bin.score), bin.facts + bin.others));
+        let any_pair = threshold::best(all, beta).max(MIN_F_SCORE / (1.0 + beta * beta));
+        let unlisted = bins
+            .iter()
+            .map(|bin| (though_unlisted(self.truth(bin.score), self.level), bin.others.max(0.0)));
         // A weak relation's best F-score comes with mostly wrong facts.
-        let new_fact =
-            best(Question::IsTrueThoughMissing, |bin| bin.others).max(least_to_publish(beta));
+        let new_fact = threshold::best(unlisted, beta).max(least_to_publish(beta));
         Self { thresholds: Some([any_pair, new_fact]), ..self }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Calibration {
-    /// The coverage over all relations and pairs.
-    pub coverage: f64,
+    /// The level of the propensity over all relations.
+    pub level: f64,
     views: Vec<View>,
 }
 
@@ -101,30 +85,44 @@ struct View {
     scales: Vec<Scale>,
 }
 
+/// A calibration, and what else its fit shows of the propensity.
+pub struct Fitted {
+    pub calibration: Calibration,
+    /// The standard deviation of the estimated level, as a share of it.
+    pub level_error: f64,
+    /// The level among pairs that the KB relates in another way.
+    pub level_of_related_pairs: f64,
+}
+
 impl Calibration {
-    /// `given` has the user's coverage for all relations, and `own` for each one. Only a coverage
-    /// that is estimated gets the `correction` from reviews.
+    /// `given_overall` and `given` are the levels that the settings fix: of all relations, and of each.
     pub fn fit(
         held_out: &HeldOut,
-        given: Option<f64>,
-        own: &[Option<f64>],
-        correction: Option<f64>,
+        given_overall: Option<f64>,
+        given: &[Option<f64>],
         beta: f64,
-    ) -> Self {
-        let estimate = |plateau| coverage::corrected(coverage::coverage_at(plateau), correction);
+    ) -> Fitted {
         let has_signal: Vec<bool> = held_out.unordered.iter().map(has_signal).collect();
-        let estimated: Vec<bool> =
-            has_signal.iter().zip(own).map(|(&signal, own)| signal && own.is_none()).collect();
-        let mut views: Vec<View> = Vec::with_capacity(VIEWS);
+        let estimated: Vec<bool> = has_signal
+            .iter()
+            .zip(given)
+            .map(|(&signal, given)| signal && given.is_none())
+            .collect();
+        let (mut views, mut level_error) = (Vec::<View>::with_capacity(VIEWS), 0.0);
         for histograms in &held_out.eligible {
             let all = sum_where(histograms, &estimated);
             let borrowed =
                 views.first().filter(|_| all.facts() < MIN_FACTS_PER_VIEW).map(|view| view.plateau);
-            let plateau =
-                given.or(borrowed).unwrap_or_else(|| coverage::shared_plateau(&all.bins()));
+            let (plateau, error) = match given_overall.or(borrowed) {
+                Some(plateau) => (plateau, 0.0),
+                None => coverage::shared_plateau(&all.bins()),
+            };
+            if views.is_empty() {
+                level_error = error / plateau;
+            }
             let shared = Curve::plain(plateau).fit(&all.bins(), coverage::SHARED_PULL).0;
             let scale = |(target, histogram): (usize, &Histogram)| {
-                let (given, bins) = (own[target].or(given), histogram.bins());
+                let (given, bins) = (given[target], histogram.bins());
                 let plateau = match given {
                     Some(given) => given,
                     None if !has_signal[target] => 1.0,
@@ -133,29 +131,34 @@ impl Calibration {
                     }
                     None => plateau,
                 };
-                let coverage = given.unwrap_or_else(|| estimate(plateau));
+                // Hints show more clearly where the scores level off. A higher level with them
+                // would only mean that they tell which pairs are famous.
+                let plateau = match views.first() {
+                    Some(unhinted) => plateau.min(unhinted.scales[target].curve.plateau),
+                    None => plateau,
+                };
                 Scale {
-                    curve: shared.with_plateau(if coverage < plateau {
-                        coverage::plateau_at(coverage)
-                    } else {
-                        plateau
-                    }),
-                    coverage,
-                    doubted_coverage: coverage::doubted(&bins, shared.plateau)
+                    curve: shared.with_plateau(plateau),
+                    level: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
+                    doubted_level: coverage::doubted(&bins, shared.plateau)
                         .filter(|_| given.is_none() && has_signal[target]),
                     thresholds: has_signal[target].then_some([1.0; 2]),
                 }
             };
-            views.push(View {
-                plateau,
-                scales: histograms.par_iter().enumerate().map(scale).collect(),
-            });
+            let scales = histograms.par_iter().enumerate().map(scale).collect();
+            views.push(View { plateau, scales });
         }
-        Self { coverage: given.unwrap_or_else(|| estimate(views[0].plateau)), views }
-            .refit(held_out, beta)
+        let level = given_overall.unwrap_or_else(|| coverage::coverage_at(views[0].plateau));
+        Fitted {
+            calibration: Self { level, views }.refit(held_out, beta),
+            level_error,
+            level_of_related_pairs: coverage::coverage_at(
+                coverage::shared_plateau(&held_out.related.bins()).0,
+            ),
+        }
     }
 
-    /// Fits each relation's curve and thresholds anew to `held_out`, keeping the coverages.
+    /// Fits each relation's curve and thresholds anew to `held_out`, keeping the levels.
     pub fn refit(&self, held_out: &HeldOut, beta: f64) -> Self {
         let refit_view = |(view, histograms): (&View, &Vec<Histogram>)| {
             let has_signal: Vec<bool> =
@@ -187,7 +190,12 @@ impl Calibration {
                 .zip(floor.thresholds)
                 .map(|(own, floor)| [own[0].max(floor[0]), own[1]]);
         }
-        Self { coverage: self.coverage, views }
+        Self { level: self.level, views }
+    }
+
+    /// One relation's level in each view.
+    pub fn levels(&self, target: usize) -> [f64; VIEWS] {
+        std::array::from_fn(|view| self.scale(view, target).level)
     }
 
     pub fn scale(&self, view: usize, target: usize) -> &Scale {

@@ -9,6 +9,7 @@ use super::{Learner, Penalty, place};
 use crate::align::Label;
 use crate::extractor::SCORE_FLOOR;
 use crate::learn::{Adagrad, Block, Loss, Table, Visit, exp, prefetch};
+use crate::propensity::PairFactor;
 
 const CODES_FETCHED_AHEAD: usize = 256;
 const LEARNING_RATE: f32 = 0.1;
@@ -27,8 +28,9 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
         for (visit, next) in schedule.visits(epoch, fold.held_out) {
             prefetch(&codes[next][..codes[next].len().min(CODES_FETCHED_AHEAD)]);
             let (codes, labels) =
-                (&codes[visit.bag], [&examples.labels[visit.bag], examples.wrong_in(visit)]);
-            learn(&mut learner, codes, labels, visit, settings.learner, fold.loss, &mut pool);
+                (&codes[visit.bag], [&examples.labels[visit.bag], examples.negatives_in(visit)]);
+            let example = Example { codes, labels, pair: examples.pair_factors(visit.bag) };
+            learn(&mut learner, example, visit, settings.learner, fold.loss, &mut pool);
         }
         if settings.penalty != Penalty::None {
             let pace = 1.0 - (epoch as f32 + 0.5) / schedule.epochs() as f32;
@@ -41,18 +43,26 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
     learner.weights
 }
 
-/// One step on one bag, given its true and its wrong facts. The bag's odds are the sum of its sentences' odds over the root of their
+struct Example<'a> {
+    codes: &'a [u32],
+    /// The facts that are known to be true, and those that are known to be false.
+    labels: [&'a [Label]; 2],
+    /// In each of its orders.
+    pair: [PairFactor; 2],
+}
+
+/// One step on one bag. The bag's odds are the sum of its sentences' odds over the root of their
 /// number, so one clear sentence decides it, and each sentence learns by its share of that sum.
 #[multiversion(targets("x86_64+avx2"))]
 fn learn(
     learner: &mut Adagrad,
-    codes: &[u32],
-    labels: [&[Label]; 2],
+    example: Example,
     visit: Visit,
     kind: Learner,
     loss: &Loss,
     pool: &mut Pool,
 ) {
+    let Example { codes, labels, pair } = example;
     let width = learner.weights.width();
     pool.clear(width);
     for sentence in Encoded::sentences(codes) {
@@ -69,18 +79,17 @@ fn learn(
     for column in 0..width {
         let best = pool.best(column);
         let support = pool.support(column, best);
-        let [facts, wrong] = labels.map(|own| {
+        let [facts, negatives] = labels.map(|own| {
             let places = own.iter().map(|&label| place(label));
             places.filter(|&(own, _)| own == column).map(|(_, lane)| lane)
         });
         let error = if kind == Learner::Svm {
-            // A lane that holds no relation has no coverage.
             hinge(best, facts)
-                .zip(loss.coverage(column), |slope, coverage| slope * f32::from(coverage > 0.0))
+                .zip(loss.levels(column), |slope, level| slope * f32::from(level > 0.0))
         } else {
             let chances =
                 best.zip(support, |best, support| support / (support + root * exp(-best)));
-            loss.gradient(column, chances, facts, wrong)
+            loss.gradient(column, chances, pair, facts, negatives)
         };
         let error = error.zip(support, |error, support| error * visit.weight / support);
         if !error.any(|error| error.abs() > NEGLIGIBLE) {

@@ -6,6 +6,7 @@
 mod bayes;
 mod descent;
 mod encoding;
+mod feature_choice;
 mod pooling;
 mod settings;
 mod strongest;
@@ -14,6 +15,7 @@ mod trainer;
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
+pub use feature_choice::FeatureChoice;
 pub use settings::{ClassifierSettings, Learner, Penalty};
 pub use trainer::Trainer;
 

@@ -3,19 +3,17 @@
 use rayon::prelude::*;
 
 use super::encoding::{BIAS_ROW, encode};
-use super::{Classifier, ClassifierSettings, Learner, bayes, descent, place, score, target_at};
+use super::{
+    Classifier, ClassifierSettings, FeatureChoice, Learner, bayes, descent, place, score, target_at,
+};
 use crate::align::Bags;
-use crate::base::{Progress, Ragged, hash};
+use crate::base::{Progress, Ragged};
 use crate::extractor::Hit;
-use crate::features::{FeatureGroup, Passage, Vocabulary, features, features_outside};
-use crate::learn::{Block, Examples, HALF, LANES, Loss, PackedTable, Schedule, Table};
+use crate::features::{Passage, Vocabulary, features};
+use crate::learn::{Block, Examples, HALF, Loss, PackedTable, Schedule, Table};
 
 /// Training reads this many sentences of a bag. Scoring reads them all.
 const MAX_SENTENCES: usize = 16;
-const SENTENCES_FOR_VOCABULARY: usize = 4;
-/// The vocabulary takes this many weights a fold, but no fewer rows than `MIN_ROWS`.
-const WEIGHTS: usize = 6 << 20;
-const MIN_ROWS: usize = 60_000;
 
 /// The bags, encoded once for every model that is trained on them.
 pub struct Trainer {
@@ -44,14 +42,11 @@ impl Trainer {
         bags: &Bags,
         targets: usize,
         schedule: &Schedule,
-        without: &[FeatureGroup],
-        min_feature_count: usize,
+        choice: FeatureChoice,
         progress: &dyn Progress,
     ) -> Self {
         progress.step("Finding features", bags.len() as u64);
-        let max_rows = MIN_ROWS.max(WEIGHTS / (targets.div_ceil(HALF) * LANES));
-        let vocabulary =
-            Vocabulary::select(sightings(bags, schedule, without), min_feature_count, max_rows);
+        let vocabulary = choice.vocabulary(bags, schedule, targets);
         let encode = |(): &mut (), bag, codes: &mut _| {
             let bag = bags.get(bag);
             for index in 0..bag.size().min(MAX_SENTENCES) {
@@ -68,11 +63,10 @@ impl Trainer {
         examples: Examples,
         schedule: &Schedule,
         settings: &ClassifierSettings,
-        coverage: &[f64],
         progress: &dyn Progress,
     ) -> Fit {
         let width = self.targets.div_ceil(HALF);
-        let loss = &Loss::new(coverage, width, target_at);
+        let loss = &Loss::new(examples.propensities, width, target_at);
         let train_fold = |held_out| {
             let fold =
                 Fold { held_out, codes: &self.codes, examples, schedule, settings, loss, progress };
@@ -96,28 +90,6 @@ impl Trainer {
     }
 }
 
-/// A feature counts once for each document, since the pairs of one document share its rare words.
-fn sightings(
-    bags: &Bags,
-    schedule: &Schedule,
-    without: &[FeatureGroup],
-) -> impl ParallelIterator<Item = (u32, u32)> {
-    schedule.sample().flat_map_iter(move |bag| {
-        let (bag, mut seen) = (bags.get(bag), Vec::new());
-        for index in 0..bag.size().min(SENTENCES_FOR_VOCABULARY) {
-            let sentence = bag.sentence(index);
-            let document = Some(sentence.source.document).filter(|id| !id.is_empty());
-            let source = hash::text(document.unwrap_or(sentence.text)) as u32;
-            seen.extend(
-                features_outside(without, &Passage::of(sentence))
-                    .iter()
-                    .map(|feature| (feature.key(), source)),
-            );
-        }
-        seen
-    })
-}
-
 /// The log-odds of each relation among all pairs, which is where its bias starts.
 fn prior_odds(Fold { held_out, examples, schedule, loss, .. }: Fold, width: usize) -> Vec<Block> {
     let (mut facts, mut pairs) = (vec![Block::splat(0.5); width], 1.0);
@@ -129,9 +101,9 @@ fn prior_odds(Fold { held_out, examples, schedule, loss, .. }: Fold, width: usiz
             facts[column].0[lane ^ HALF] += 0.5;
         }
     }
-    let odds = |facts: f32, coverage: f32| {
-        let share = (facts / coverage / pairs as f32).min(0.5);
+    let odds = |facts: f32, level: f32| {
+        let share = (facts / level / pairs as f32).min(0.5);
         libm::logf(share / (1.0 - share))
     };
-    (0..width).map(|column| facts[column].zip(loss.coverage(column), odds)).collect()
+    (0..width).map(|column| facts[column].zip(loss.levels(column), odds)).collect()
 }

@@ -102,6 +102,9 @@ pub enum Command {
         /// Print the opinions in place of the facts
         #[arg(long)]
         opinions: bool,
+        /// Print the N likeliest candidates as TSV, whether they were published or not
+        #[arg(long, value_name = "N", conflicts_with = "opinions")]
+        best: Option<usize>,
     },
     /// Answer a SPARQL query over the published run
     Query(QueryArgs),
@@ -144,6 +147,9 @@ pub struct RunArgs {
     /// Skip training, and rescore only the pairs that changed
     #[arg(long)]
     pub keep_model: bool,
+    /// Publish the largest set of facts whose expected precision is at least this, such as 0.9
+    #[arg(long, value_name = "P")]
+    pub min_precision: Option<f64>,
     /// Run and publish even if nothing changed, the result looks wrong, or a rollback holds
     #[arg(long)]
     pub force: bool,
@@ -239,7 +245,7 @@ pub struct ReviewArgs {
 pub enum ReviewCommand {
     /// Print facts to review as a CSV sheet
     Export {
-        #[arg(long, default_value = "random", ignore_case = true)]
+        #[arg(long, default_value = "stratified", ignore_case = true)]
         mode: Mode,
         #[arg(long, value_name = "N", default_value = "100")]
         count: usize,

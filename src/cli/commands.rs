@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::args::{Cli, Command, RunArgs, WorkerCommand};
 use super::progress::Reporter;
 use super::reading::{read, with_job};
-use super::settings::{Settings, flag};
+use super::settings::{PRECISION, Settings, flag};
 use super::terminal::tell;
 use super::{
     Failure, ablate, changes, check, compare, convert, evaluate, explain, init, lexicon, review,
@@ -21,7 +21,7 @@ use crate::input::{STACK_BYTES, VERDICTS_FILE};
 use crate::model::Model;
 use crate::pipeline::{Engine, Job, Local, Nightly};
 use crate::publish::{StoredRun, Writer};
-use crate::query;
+use crate::query::{self, ExportFormat};
 use crate::serve::answer_queries;
 use crate::shard::Cache;
 
@@ -98,7 +98,15 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         Command::Screen(command) => screen::screen(command, settings, progress, out),
         Command::Explain(args) => explain::explain(args, settings, progress, out),
         Command::Check(args) => check::check(args, settings, faults, progress, out),
-        Command::Export { output, format, opinions } => {
+        Command::Export { output, format, best: Some(count), .. } => {
+            if format != ExportFormat::Tsv {
+                return Err(Failure::Usage(
+                    "--best prints TSV only, since RDF would assert the candidates that were not accepted".into(),
+                ));
+            }
+            Ok(query::export_best(&StoredRun::current(&settings.output(output))?, count, out)?)
+        }
+        Command::Export { output, format, opinions, best: None } => {
             let run = StoredRun::current(&settings.output(output))?;
             if opinions && run.report()?.opinions.is_none() {
                 progress.warn("the published run was made without --opinions");
@@ -159,6 +167,8 @@ fn run(
         settings: training,
         iris: settings.iris(args.base)?,
         keep_model: args.keep_model,
+        min_precision: flag("min-precision", args.min_precision, PRECISION)?
+            .or(settings.min_precision),
         force: args.force,
         keep_runs: settings.keep_runs(args.keep_runs)?,
     };
@@ -184,11 +194,12 @@ fn run(
         &mut Local::new(memory)
     };
     let cache = Cache::open(&writer.cache_folder())?;
-    let inputs = &read(&files, &nightly.guidance, engine, &cache, &output, progress)?;
+    let mut inputs = read(&files, &nightly.guidance, engine, &cache, &output, progress)?;
+    plan.set_merged_facts_apart(&mut inputs);
     let own_workspace = output.join(".encoder");
     let workspace = settings.neural.cache.clone().unwrap_or(own_workspace.clone());
     let published =
-        plan.run(Job { inputs, engine, memory, workspace: Some(&workspace), progress })?;
+        plan.run(Job { inputs: &inputs, engine, memory, workspace: Some(&workspace), progress })?;
     if let Err(error) = writer.note_sources(&sources.absolute()) {
         progress.warn(&error.to_string());
     }

@@ -8,11 +8,10 @@ use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::printable;
 use crate::base::Progress;
-use crate::calibrate::Question;
 use crate::extract::{Basis, Evidence, Explanation, Opinion, SentencePart};
 use crate::extractor::{ExtractorKind, Reason};
 use crate::model::Model;
-use crate::pipeline::{self, Explained, Reading, Sources};
+use crate::pipeline::{self, Explained, Reading, RunContext, Sources};
 use crate::publish::{InputRecord, Recipe, StoredRun};
 
 const REASONS_SHOWN: usize = 6;
@@ -25,6 +24,7 @@ struct Standing {
     run: Option<u64>,
     published_at: Option<String>,
     conflict: Option<String>,
+    kept_status: bool,
     opinions: Vec<Opinion>,
 }
 
@@ -35,11 +35,11 @@ pub fn explain(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
-    let (model, files, question, standing) = if let Some(path) = &args.model {
+    let (model, files, context, standing) = if let Some(path) = &args.model {
         (
             Model::load(path)?,
             settings.sources(args.inputs, false)?.list()?,
-            Question::IsTrue,
+            None,
             Standing::default(),
         )
     } else {
@@ -70,11 +70,14 @@ pub fn explain(
         (
             Model::load(&run.model_path())?,
             files,
-            Question::IsTrueThoughMissing,
+            Some(RunContext {
+                ledger: run.ledger()?,
+                least_published: run.report()?.min_precision_threshold,
+            }),
             Standing::of(triple, &run)?,
         )
     };
-    let explained = pipeline::explain(triple, &model, &files, question, progress)?;
+    let explained = pipeline::explain(triple, &model, &files, context.as_ref(), progress)?;
     progress.finish();
     let mut text = Vec::new();
     write(triple, &explained, &standing, &mut text)?;
@@ -97,8 +100,9 @@ impl Standing {
             opinions.first().map(|own| format!("{:.6}, as an opinion", own.probability));
         let published_at = published_at.or(as_opinion);
         let fact = run.candidates()?.into_iter().find(|own| own.triple() == triple);
+        let kept_status = fact.as_ref().is_some_and(|fact| fact.kept_status);
         let conflict = fact.and_then(|own| own.conflict).map(|own| own.objection.to_string());
-        Ok(Self { run: Some(run.manifest.number), published_at, conflict, opinions })
+        Ok(Self { run: Some(run.manifest.number), published_at, conflict, kept_status, opinions })
     }
 }
 
@@ -136,6 +140,12 @@ fn write(
         return opinions(&standing.opinions, out);
     };
     probability(explanation, out)?;
+    if standing.kept_status && standing.published_at.is_some() {
+        writeln!(
+            out,
+            "It was published before, and stays until it is clearly under the threshold."
+        )?;
+    }
     parts(explanation, out)?;
     sentences(explanation, out)
 }
@@ -153,6 +163,7 @@ fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
     Some(match (conflict, doubt, verdict.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
         (Some(conflict), ..) => conflict,
+        _ if standing.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
         _ if verdict.is_accepted() => return None,
         (_, Some(own), _) => format!("the text does not assert it; it is {} (\"{}\")", own.doubt.name(), own.cue),
         _ if verdict.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
@@ -162,12 +173,11 @@ fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
 }
 
 fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let Explanation { verdict, if_kb_were_silent: before, .. } = explanation;
-    let probability = if explanation.in_kb { *before } else { verdict.probability };
+    let Explanation { verdict, absence, .. } = explanation;
+    let probability = if explanation.in_kb { verdict.truth } else { verdict.probability };
     let threshold = verdict.threshold.map_or("none".into(), |own| format!("{own:.3}"));
     writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
-    let Some(coverage) = verdict.basis.coverage() else { return Ok(()) };
-    if let Basis::Claimed { by, .. } = verdict.basis {
+    if let Basis::Claimed { by } = verdict.basis {
         writeln!(
             out,
             "It is the {by}' own confidence. The report says whether the KB could measure it."
@@ -175,12 +185,9 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
     }
     if verdict.objection.is_some() {
         writeln!(out, "The text alone gives {:.3}.", verdict.by_text)?;
-    } else if before - probability > 0.005 {
-        writeln!(
-            out,
-            "It would be {before:.3}, but the KB has {:.0}% of such facts and lacks this one.",
-            coverage * 100.0
-        )?;
+    } else if let Some(absence) = absence.as_ref().filter(|_| !explanation.in_kb) {
+        writeln!(out, "{}", absence.summary)?;
+        absence.reasons.iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
     }
     Ok(())
 }

@@ -9,9 +9,10 @@ use super::scoring::one_file;
 use super::settings::{DEFAULT_FILE, Settings};
 use super::terminal::tell;
 use crate::pipeline::Sources;
+use crate::propensity::MIN_TO_CORRECT;
 use crate::publish::StoredRun;
 use crate::review::{
-    Log, MIN_TO_CORRECT, Mirrors, Mode, Standing, Ticket, Totals, Verdict, read_sheet, write_sheet,
+    Log, Mirrors, RunnersUp, Standing, Ticket, Totals, Verdict, read_sheet, write_sheet,
 };
 
 pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
@@ -31,7 +32,7 @@ pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Res
             let candidates = run.candidates()?;
             let queue = reviewable.queue(&candidates, mode, &Standing::of(&log, mirrors));
             let tickets: Vec<Ticket> =
-                queue.iter().take(count).map(|own| reviewable.ticket(own, mode)).collect();
+                queue.iter().take(count).map(|&drawn| reviewable.ticket(drawn, mode)).collect();
             write_sheet(&tickets, separator, out)?;
             tell(&format!(
                 "Drew {} of the {} facts that are left. Fill in the column verdict from the top, with right, wrong or unsure; then: factmill review import FILE",
@@ -61,8 +62,7 @@ fn import(
             sheet.display()
         )));
     }
-    if filled.skipped_rows > 0 && filled.verdicts.iter().any(|own| own.ticket.mode == Mode::Random)
-    {
+    if filled.skipped_rows > 0 && filled.verdicts.iter().any(|own| own.ticket.mode.is_sample()) {
         tell(&format!(
             "warning: {} rows above the last verdict have none. Passing over the hard ones makes the precision look better than it is",
             filled.skipped_rows
@@ -96,18 +96,28 @@ fn import(
 }
 
 pub fn describe(
-    Totals { right, wrong, unsure, sample }: &Totals,
+    Totals { right, wrong, unsure, sample, runners_up }: &Totals,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     writeln!(out, "Reviewed so far: {right} right, {wrong} wrong, {unsure} unsure.")?;
-    let Some(sample) = sample else { return Ok(()) };
-    let ([low, high], decided) = (sample.precision_interval, sample.right + sample.wrong);
-    writeln!(
-        out,
-        "True precision: {:.2}, with a 95% interval of {low:.2} to {high:.2}, from a random sample of {decided}; {:.2} was expected.",
-        sample.precision, sample.expected_precision
-    )?;
-    if decided < MIN_TO_CORRECT as u64 {
+    let mut sampled = 0;
+    if let Some(sample) = sample {
+        let ([low, high], decided) = (sample.precision_interval, sample.right + sample.wrong);
+        writeln!(
+            out,
+            "True precision: {:.2}, with a 95% interval of {low:.2} to {high:.2}, from a random sample of {decided}; {:.2} was expected.",
+            sample.precision, sample.expected_precision
+        )?;
+        sampled += decided;
+    }
+    if let Some(RunnersUp { reviewed, precision, expected_precision }) = runners_up {
+        writeln!(
+            out,
+            "Of the candidates that were not published, a share of {precision:.2} is true, by a weighted sample of {reviewed}; {expected_precision:.2} was expected."
+        )?;
+        sampled += reviewed;
+    }
+    if (1..MIN_TO_CORRECT as u64).contains(&sampled) {
         writeln!(
             out,
             "From {MIN_TO_CORRECT} on, the sample corrects the estimate of the KB's coverage."

@@ -32,6 +32,7 @@ pub const THREADS: RangeInclusive<usize> = 1..=1024;
 pub const KEEP_RUNS: RangeInclusive<usize> = 1..=100_000;
 pub const BETA: RangeInclusive<f64> = 0.01..=100.0;
 pub const SHARE: RangeInclusive<f64> = 0.001..=1.0;
+pub const PRECISION: RangeInclusive<f64> = 0.05..=1.0;
 pub const SECONDS: RangeInclusive<f64> = 0.01..=86_400.0;
 pub const STRENGTH: RangeInclusive<f64> = 0.0..=1000.0;
 pub const FEATURE_COUNT: RangeInclusive<usize> = 1..=1_000_000;
@@ -57,6 +58,7 @@ pub struct Settings {
     pub seed: Option<u64>,
     pub threads: Option<usize>,
     pub beta: Option<f64>,
+    pub min_precision: Option<f64>,
     pub kb_coverage: Option<f64>,
     pub relation_coverage: BTreeMap<String, f64>,
     pub negative_rate: Option<f64>,

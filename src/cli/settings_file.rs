@@ -5,13 +5,15 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use super::guidance::ScreenSetting;
 use super::neural::{self, NeuralArgs, NeuralFile};
 use super::settings::{
-    BETA, FEATURE_COUNT, KEEP_RUNS, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS, THREADS, checked,
+    BETA, FEATURE_COUNT, KEEP_RUNS, PRECISION, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS,
+    THREADS, checked,
 };
 use crate::align::Declared;
 use crate::extractor::ExtractorKind;
@@ -67,6 +69,7 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         seed: keys.value("seed", reader.faults),
         threads: reader.within(&mut keys, "threads", THREADS),
         beta: reader.within(&mut keys, "beta", BETA),
+        min_precision: reader.within(&mut keys, "min_precision", PRECISION),
         kb_coverage: reader.within(&mut keys, "kb_coverage", SHARE),
         negative_rate: reader.within(&mut keys, "negative_rate", SHARE),
         folds: reader.within(&mut keys, "folds", 2..=20),
@@ -110,6 +113,23 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
     }
     keys.finish(faults);
     settings
+}
+
+/// An empty list differs from no setting, so these are not read as other lists are.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a relation's name, or a list of them")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Names {
+    fn all(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Many(names) => names,
+        }
+    }
 }
 
 struct Reader<'a> {
@@ -232,9 +252,16 @@ impl Reader<'_> {
             () if types[1].is_empty() => Err("a question needs the types of its object, since the model always gives some answer".into()),
             () => Ok(()),
         });
+        let excludes = self.take(&mut keys, "excludes", |excluded: &Names| {
+            excluded.all().iter().try_for_each(|other| match *other == name {
+                true => Err("a relation cannot exclude itself".into()),
+                false => checked_id(other, "excluded relation").map(drop),
+            })
+        });
+        let excludes = excludes.map(|excluded| excluded.all().to_vec());
         keys.finish(self.faults);
         settings.relation_iris.extend(iri.map(|iri| (name.clone(), iri)));
-        let declared = Declared { types, symmetric, one_object, inverse, question };
+        let declared = Declared { types, symmetric, one_object, inverse, question, excludes };
         // An IRI alone changes nothing that is learned.
         if declared != Declared::default() {
             settings.schema.insert(name, declared);

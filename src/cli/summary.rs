@@ -6,10 +6,11 @@ use std::path::Path;
 use super::settings::DEFAULT_OUTPUT;
 use super::terminal::{printable, tell, write_table};
 use crate::align::{Skipped, Summary};
+use crate::base::percent;
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::evaluate::{Change, Metrics, References};
 use crate::extract::Opinion;
-use crate::report::{OpinionReport, Report};
+use crate::report::{NewFacts, OpinionReport, Report};
 use crate::stats::Interval;
 
 const ROWS_LISTED: usize = 10;
@@ -24,6 +25,13 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         tell(&format!("warning: {warning}"));
     }
     alignment(&report.alignment, &report.skipped, out)?;
+    if report.merged_facts > 0 {
+        let count = report.merged_facts;
+        writeln!(
+            out,
+            "The KB also has {count} that factmill published earlier. Nothing is learned from those."
+        )?;
+    }
     match report.inputs.kb.iter().chain(&report.inputs.corpus).map(|file| file.rejected).sum() {
         0u64 => {}
         rejected => writeln!(out, "Bad rows set aside: {rejected}.")?,
@@ -162,8 +170,8 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let how = if report.kb_coverage.estimated { "estimated" } else { "as given" };
     writeln!(
         out,
-        "KB coverage, {how}: it has {:.0}% of the true facts that the text states.",
-        report.kb_coverage.share * 100.0
+        "KB coverage, {how}: it has {} of the true facts that the text states.",
+        percent(report.kb_coverage.share)
     )
 }
 
@@ -235,22 +243,30 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
             path.display()
         )?;
     }
-    let Some((count, precision)) =
-        report.new_facts.and_then(|new| Some((new.count, new.expected_precision?)))
+    let flag = match output.to_string_lossy() {
+        folder if folder == DEFAULT_OUTPUT => String::new(),
+        folder => format!(" --output '{}'", folder.replace('\'', r"'\''")),
+    };
+    let Some(NewFacts {
+        count,
+        expected_precision: Some(precision),
+        expected_precision_interval: Some([low, high]),
+    }) = report.new_facts
     else {
         let cause = if report.settings.kb_coverage == Some(1.0) {
             "with full coverage, what the KB lacks is false"
         } else {
             "no candidate is sure enough"
         };
-        return writeln!(out, "\nPublished 0 new facts: {cause}.");
+        writeln!(out, "\nPublished 0 new facts: {cause}.")?;
+        return runners_up(report, &flag, out);
     };
     let plural = if count == 1 { "" } else { "s" };
     let is_guess = report.relations.iter().all(|own| !own.measured);
     let caveat = if is_guess { ", which so few known facts make a guess" } else { "" };
     writeln!(
         out,
-        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2}{caveat}. For example:\n"
+        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2} ({low:.2} to {high:.2}){caveat}. For example:\n"
     )?;
     // The best of each relation come before the second best of any.
     let mut examples: Vec<_> =
@@ -263,10 +279,22 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
             .iter()
             .try_for_each(|evidence| writeln!(out, "        {}", printable(&evidence.text)))?;
     }
-    let flag = match output.to_string_lossy() {
-        folder if folder == DEFAULT_OUTPUT => String::new(),
-        folder => format!(" --output '{}'", folder.replace('\'', r"'\''")),
-    };
+    runners_up(report, &flag, out)?;
     writeln!(out, "\nBrowse and review them with: factmill serve{flag}")?;
     writeln!(out, "\nA query to try:\n\n  factmill query{flag} '{QUERY_TO_TRY}'")
+}
+
+/// `flag` names the output folder.
+fn runners_up(report: &Report, flag: &str, out: &mut dyn Write) -> io::Result<()> {
+    let published = report.new_facts.map_or(0, |new| new.count);
+    if report.runners_up <= published {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "\nCandidates that were not sure enough: {}. To see the best: factmill export{flag} --best {}\n\
+         If they look right, 100 verdicts correct the probabilities: factmill review{flag} export",
+        report.runners_up,
+        published + report.runners_up.min(100),
+    )
 }

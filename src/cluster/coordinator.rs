@@ -112,6 +112,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             model: scoring.model.to_bytes(),
             facts,
             selection: scoring.selection,
+            least_published: scoring.least_published,
             earlier: scoring.earlier,
         };
         let mut file = tempfile::NamedTempFile::with_prefix("factmill-").map_err(Error::Cluster)?;

@@ -70,6 +70,7 @@ pub struct Bundle<S = BagStates> {
     pub model: Vec<u8>,
     pub facts: Facts,
     pub selection: Selection,
+    pub least_published: Option<f64>,
     pub earlier: S,
 }
 

@@ -63,10 +63,11 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
 
 /// Scores partitions. The lines of each must come together.
 pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Result<()> {
-    let Bundle { model, facts, selection, earlier } = unpack(&std::fs::read(bundle)?)?;
+    let Bundle { model, facts, selection, least_published, earlier } =
+        unpack(&std::fs::read(bundle)?)?;
     let model = Model::load_bytes(&model, bundle).map_err(io::Error::other)?;
     let kb = Kb::from_stored(&facts);
-    let scoring = Scoring { model: &model, kb: &kb, selection, earlier: &earlier };
+    let scoring = Scoring { model: &model, kb: &kb, selection, least_published, earlier: &earlier };
     let parse = |line: io::Result<String>| {
         let line = line?;
         let (partition, segment): (_, NamedSegment) = decode(&line)?;

@@ -65,6 +65,9 @@ pub struct Lesson<'a> {
     /// Each with whether it names the pair in reverse.
     pub sentences: Vec<(PairText<'a>, bool)>,
     pub facts: Vec<usize>,
+    /// For each output, the chance that it would be among `facts` if it were true.
+    pub propensities: Vec<f32>,
+    pub weight: f32,
     /// The one that must not see it.
     pub member: usize,
 }
@@ -72,8 +75,7 @@ pub struct Lesson<'a> {
 pub struct Course<'a> {
     pub lessons: &'a [Lesson<'a>],
     pub members: usize,
-    /// For each relation, the share of its true facts that the lessons have.
-    pub coverage: &'a [f64],
+    pub relations: usize,
     pub seed: u64,
 }
 

@@ -29,7 +29,7 @@ impl Judge<'_> {
         basis: Basis,
     ) -> Vec<(f32, Stating)> {
         let strength = |own: &Finding| match basis {
-            Basis::Claimed { by, .. } => {
+            Basis::Claimed { by } => {
                 let mut alone = [(own.sentence, own.hit)].into_iter();
                 let claim = self
                     .model

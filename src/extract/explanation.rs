@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::evidence::Stating;
-use super::{Doubting, Evidence, Hearing, Judge, Verdict};
+use super::{Absence, Doubting, Evidence, Hearing, Judge, Verdict};
 use crate::align::{Bag, Label};
 use crate::calibrate::Question;
 use crate::extractor::{Effect, ExtractorKind, Reason};
@@ -15,8 +15,8 @@ const SENTENCES_SHOWN: usize = 5;
 
 pub struct Explanation {
     pub verdict: Verdict,
-    /// The probability before the KB's lack of the fact counts against it.
-    pub if_kb_were_silent: f64,
+    /// What the KB's lack of the fact says, if that was asked.
+    pub absence: Option<Absence>,
     pub in_kb: bool,
     /// Each sentence that a veto matches, with the rule.
     pub vetoes: Vec<(Evidence, String)>,
@@ -85,7 +85,9 @@ impl Judge<'_> {
             Some(Reason { text: text.clone(), weight: adds(scores, &others)? })
         };
         Explanation {
-            if_kb_were_silent: self.verdict(bag, &hearing, label, Question::IsTrue).probability,
+            absence: self
+                .absence(bag, &hearing, label, &verdict)
+                .filter(|_| question == Question::IsTrueThoughMissing),
             in_kb: hearing.known.contains(&label),
             vetoes: self.vetoes(bag, &hearing, label),
             sentences: self.sentence_parts(bag, &hearing, label, &verdict),

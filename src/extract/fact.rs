@@ -7,6 +7,7 @@ use super::Objection;
 use crate::align::{Bag, Label};
 use crate::corpus::{Sentence, Source};
 use crate::factuality::Doubt;
+use crate::stats::Interval;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,8 +16,12 @@ pub struct Fact {
     pub subject: String,
     pub object: String,
     pub probability: f64,
+    /// For a new fact, where that may lie, since the propensity is an estimate.
+    pub probability_range: Option<Interval>,
     pub accepted: bool,
-    /// The KB's coverage that the probability assumes.
+    /// Whether it keeps the status of the run before, against a probability that has just crossed the threshold.
+    pub kept_status: bool,
+    /// Its propensity: the chance that the KB would have it if it were true.
     pub kb_coverage: f64,
     pub threshold: Option<f64>,
     /// Whether the probability is a rule's or a pattern's own, and not the fusion's.
@@ -55,6 +60,11 @@ impl Fact {
             let surer = || b.probability.total_cmp(&a.probability);
             a.relation.cmp(&b.relation).then_with(surer).then_with(|| a.triple().cmp(&b.triple()))
         });
+    }
+
+    /// Whether only its probability keeps it from being published.
+    pub fn is_runner_up(&self) -> bool {
+        !self.accepted && !self.reviewed && self.conflict.is_none()
     }
 
     pub fn triple(&self) -> [&str; 3] {

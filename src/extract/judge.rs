@@ -1,22 +1,15 @@
-//! Gives each possible fact of a bag its probability.
+//! Reads a bag with a model, and keeps what its possible facts are judged by.
 
-use super::Objection;
 use crate::align::{Bag, Label, Labeller};
 use crate::base::Silent;
-use crate::calibrate::{Calibration, Question, least_to_publish};
+use crate::calibrate::Calibration;
 use crate::encoder::EncoderError;
-use crate::extractor::{Claim, Context, Effect, ExtractorKind};
+use crate::extractor::Context;
 use crate::features::{Hint, Hinter};
-use crate::fuse::{Consulted, Finding, Fused, Reading, Text, UNSTATED};
+use crate::fuse::{Consulted, Finding, Fused, Reading, Text};
 use crate::kb::Kb;
 use crate::model::Model;
-
-/// With these log-odds a text may mean a fact that the KB speaks against.
-const PLAUSIBLE: f32 = -2.0;
-/// Such a fact is listed from this probability up, by its text alone.
-const CLEARLY_STATED: f64 = 0.85;
-/// What is left of the patterns' claim for the worse order of a pair.
-const WRONG_WAY_ROUND: f64 = 0.2;
+use crate::propensity::PairAttention;
 
 /// Applies one model, with one KB's hints, to any bags.
 pub struct Judge<'a> {
@@ -24,7 +17,9 @@ pub struct Judge<'a> {
     pub(super) kb: &'a Kb,
     pub(super) hinter: Hinter<'a>,
     labeller: Labeller<'a>,
-    calibration: Option<&'a Calibration>,
+    pub(super) calibration: Option<&'a Calibration>,
+    /// Replaces the thresholds for new facts.
+    pub(super) least_published: Option<f64>,
     consulted: Consulted,
 }
 
@@ -36,69 +31,14 @@ pub struct Hearing {
     pub(super) hints: Vec<Hint>,
     pub(super) known: Vec<Label>,
     pub(super) fold: Option<usize>,
-    view: usize,
-}
-
-/// What a probability rests on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Basis {
-    /// No asserted sentence is evidence.
-    Nothing,
-    /// The fusion, with the KB's coverage that was assumed.
-    Fused {
-        coverage: f64,
-    },
-    Claimed {
-        by: ExtractorKind,
-        claim: Claim,
-    },
-}
-
-impl Basis {
-    pub fn coverage(self) -> Option<f64> {
-        match self {
-            Self::Nothing => None,
-            Self::Fused { coverage } => Some(coverage),
-            Self::Claimed { claim, .. } => Some(claim.coverage),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub probability: f64,
-    /// None if nothing is accepted for the relation.
-    pub threshold: Option<f64>,
-    pub basis: Basis,
-    /// What holds back a fact that the text states.
-    pub objection: Option<Objection>,
-    /// With an objection, the probability by the text alone.
-    pub by_text: f64,
-}
-
-impl Verdict {
-    fn new(probability: f64, threshold: Option<f64>, basis: Basis) -> Self {
-        Self { probability, threshold, basis, objection: None, by_text: probability }
-    }
-
-    pub fn is_sure_enough(&self) -> bool {
-        self.threshold.is_some_and(|threshold| self.probability >= threshold)
-    }
-
-    pub fn is_accepted(&self) -> bool {
-        self.is_sure_enough() && self.objection.is_none()
-    }
-
-    fn or_better(self, other: Self) -> Self {
-        let rank =
-            |own: &Self| (own.is_sure_enough(), own.probability, own.basis != Basis::Nothing);
-        if rank(&other) > rank(&self) { other } else { self }
-    }
+    pub(super) view: usize,
+    /// The KB's, in each order of the pair.
+    pub(super) attention: [PairAttention; 2],
 }
 
 impl Hearing {
     /// The findings that count for or against a fact.
-    fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
+    pub(super) fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
         self.reading.findings_of(label).iter().filter(|own| own.doubt.is_none())
     }
 }
@@ -113,12 +53,18 @@ impl<'a> Judge<'a> {
             hinter: Hinter::new(kb),
             labeller,
             calibration,
+            least_published: None,
             consulted: Consulted::default(),
         }
     }
 
     pub fn calibrated_by(self, calibration: &'a Calibration) -> Self {
         Self { calibration: Some(calibration), ..self }
+    }
+
+    /// With a probability, accepts the new facts from there up, in place of the model's thresholds.
+    pub fn publishing_from(self, least_published: Option<f64>) -> Self {
+        Self { least_published, ..self }
     }
 
     /// Has any encoders read these bags at once.
@@ -167,7 +113,10 @@ impl<'a> Judge<'a> {
 
     fn weigh(&self, bag: Bag, hearing: &mut Hearing) {
         self.hinter.hints(bag.pair, &mut hearing.hints);
-        let Hearing { reading, hints, fold, fused, view, .. } = hearing;
+        let Hearing { reading, hints, fold, fused, view, attention, .. } = hearing;
+        if !reading.scores.is_empty() || !reading.findings.is_empty() {
+            *attention = self.model.propensity.attention_to(bag, self.kb, fold.is_some());
+        }
         if let Some(weighing) = &self.model.weighing {
             // The fusion never met a phrase.
             let scores = if bag.is_linked() { &reading.scores[..] } else { &[] };
@@ -192,128 +141,5 @@ impl<'a> Judge<'a> {
         labels.dedup();
         labels.retain(|label| !hearing.known.contains(label));
         labels
-    }
-
-    pub(super) fn verdict(
-        &self,
-        bag: Bag,
-        hearing: &Hearing,
-        label: Label,
-        question: Question,
-    ) -> Verdict {
-        let best = |each: &dyn Fn(Label) -> Verdict| {
-            self.model
-                .targets
-                .equivalents(label)
-                .map(each)
-                .reduce(Verdict::or_better)
-                .expect("a label is its own equivalent")
-        };
-        let verdict = best(&|own| {
-            let fused = self.fused(&hearing.fused, hearing.view, &hearing.known, own, question);
-            self.claimed(hearing, own, question).fold(fused, Verdict::or_better)
-        });
-        let is_plausible = || self.findings(hearing, label).any(|own| own.hit.score() > PLAUSIBLE);
-        if !verdict.is_sure_enough() && !is_plausible() {
-            return verdict;
-        }
-        let Some(objection) = self.objection(bag, hearing, label) else { return verdict };
-        // The hints have learned to silence such a fact, so the text alone says whether to list it.
-        let mut unhinted = Fused::default();
-        if let Some(weighing) = self.model.weighing.as_ref().filter(|_| bag.is_linked()) {
-            weighing.fusion.fuse(
-                &hearing.reading.scores,
-                hearing.reading.asserted,
-                &[],
-                hearing.fold,
-                &mut unhinted,
-            );
-        }
-        let by_text = best(&|own| {
-            let fused = self.fused(&unhinted, 0, &[], own, Question::IsTrue);
-            self.claimed(hearing, own, Question::IsTrue).fold(fused, Verdict::or_better)
-        });
-        let is_stated = verdict.is_sure_enough()
-            || by_text.is_sure_enough() && by_text.probability >= CLEARLY_STATED;
-        let probability =
-            if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
-        Verdict {
-            probability,
-            objection: is_stated.then_some(objection),
-            by_text: by_text.probability,
-            ..verdict
-        }
-    }
-
-    fn fused(
-        &self,
-        fused: &Fused,
-        view: usize,
-        known: &[Label],
-        label: Label,
-        question: Question,
-    ) -> Verdict {
-        let learned = self.model.weighing.as_ref().zip(self.calibration);
-        let Some(((weighing, calibration), score)) = learned.zip(fused.score(label)) else {
-            return Verdict::new(0.0, Some(self.least_to_claim(question)), Basis::Nothing);
-        };
-        let scale = calibration.scale(view, label.target.into());
-        if score == UNSTATED {
-            return Verdict::new(0.0, scale.threshold(question), Basis::Nothing);
-        }
-        let factor = weighing.fusion.clashes.factor(known, label);
-        let probability = scale.discounted_probability(score.into(), factor, question);
-        Verdict::new(
-            probability,
-            scale.threshold(question),
-            Basis::Fused { coverage: scale.coverage },
-        )
-    }
-
-    fn least_to_claim(&self, question: Question) -> f64 {
-        match question {
-            Question::IsTrue => 0.5,
-            Question::IsTrueThoughMissing => least_to_publish(self.model.beta),
-        }
-    }
-
-    fn claimed(
-        &self,
-        hearing: &Hearing,
-        label: Label,
-        question: Question,
-    ) -> impl Iterator<Item = Verdict> {
-        self.model.panel.extractors().filter_map(move |extractor| {
-            let by = extractor.kind();
-            let claim_for = |label| {
-                let own = hearing
-                    .asserted(label)
-                    .filter(|own| own.extractor == by && own.hit.effect != Effect::Vetoes);
-                extractor.claim(&mut own.map(|own| (own.sentence, own.hit)))
-            };
-            let mut claim = claim_for(label)?;
-            // Loose patterns match both ways round, and the better order is the one that is meant.
-            let reverse = label.flipped(true);
-            let is_outdone = || {
-                hearing.known.contains(&reverse)
-                    || claim_for(reverse).is_some_and(|own| own.confidence >= claim.confidence)
-            };
-            if by == ExtractorKind::Patterns
-                && !self.model.targets.of(label).symmetric
-                && is_outdone()
-            {
-                claim.confidence *= WRONG_WAY_ROUND;
-            }
-            let probability = if question == Question::IsTrue {
-                claim.confidence
-            } else {
-                claim.though_missing()
-            };
-            Some(Verdict::new(
-                probability,
-                Some(self.least_to_claim(question)),
-                Basis::Claimed { by, claim },
-            ))
-        })
     }
 }

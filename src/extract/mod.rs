@@ -1,5 +1,6 @@
 //! Applies a model to bags, and keeps the facts that the KB lacks.
 
+mod absence;
 mod evidence;
 mod explanation;
 mod fact;
@@ -8,34 +9,36 @@ mod objections;
 mod opinion;
 mod spelling;
 mod tsv;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
+pub use absence::Absence;
 pub use explanation::{Explanation, ExtractorPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
-pub use judge::{Basis, Hearing, Judge, Verdict};
-pub use objections::{Objection, withhold_rivals};
+pub use judge::{Hearing, Judge};
+pub use objections::{Objection, kb_objection, withhold_rivals};
 pub use opinion::{Opinion, write_opinions};
 pub use spelling::spell_alike;
 pub use tsv::{write_conflicts, write_tsv};
+pub use verdict::{Basis, Verdict};
 
 use crate::align::Bag;
 use crate::base::literal_parts;
 use crate::calibrate::Question;
 use crate::factuality::Doubt;
 use crate::fuse::Text;
+use crate::propensity::FactPropensity;
 
 /// Evaluation ranks a model's candidates from this probability up.
 pub const MIN_RANKED: f64 = 0.01;
-/// A run keeps the candidates that miss their threshold by this much, for review.
-const NEAR_THRESHOLD: f64 = 0.1;
 
 /// Which candidates to return. Those that only an objection holds back are always among them.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Selection {
     /// The accepted facts by text and hints, and any others from a probability up. No evidence.
     Candidates { min_probability: Option<f64> },
-    /// The facts to publish and the near misses, with their evidence. That the KB lacks them counts against them.
+    /// The facts to publish and the candidates for review, with their evidence. That the KB lacks them counts against them.
     NewFacts,
     /// The candidates to rank, each judged as if the KB had no fact about its own pair.
     Blind,
@@ -100,10 +103,9 @@ impl Judge<'_> {
             }
             let verdict = self.verdict(bag, hearing, label, selection.question());
             let accepted = verdict.is_accepted();
-            let is_near = matches!(selection, Selection::NewFacts)
-                && verdict.threshold.is_some_and(|own| verdict.probability >= own - NEAR_THRESHOLD);
+            let is_new_fact = matches!(selection, Selection::NewFacts);
             if !accepted
-                && !is_near
+                && !(is_new_fact && verdict.is_worth_a_review())
                 && verdict.objection.is_none()
                 && !selection.takes(verdict.probability)
             {
@@ -122,10 +124,12 @@ impl Judge<'_> {
                 accepted,
                 threshold: verdict.threshold,
                 claimed: matches!(verdict.basis, Basis::Claimed { .. }),
-                kb_coverage: verdict.basis.coverage().unwrap_or_default(),
+                kb_coverage: verdict.propensity.map_or(0.0, FactPropensity::chance),
                 ..Fact::default()
             };
-            if matches!(selection, Selection::NewFacts) {
+            if is_new_fact {
+                fact.probability_range =
+                    verdict.propensity.map(|propensity| propensity.range(verdict.probability));
                 (fact.evidence, fact.dates) = self.evidence(bag, hearing, label, verdict.basis);
                 fact.doubts = self.doubts(bag, hearing, label);
                 fact.doubts.retain(|own| own.doubt != Doubt::Displaced);

@@ -10,6 +10,7 @@ use crate::align::{Bag, Label, Target, Targets};
 use crate::base::EntityId;
 use crate::extractor::Effect;
 use crate::kb::{Kb, Type};
+use crate::model::Model;
 
 const OBJECTS_NAMED: usize = 3;
 
@@ -36,9 +37,27 @@ pub enum Objection {
         subject: String,
         object: String,
     },
+    /// Its relation excludes this fact about the same pair, which the KB has or the text gives too.
+    Excluded {
+        relation: String,
+        subject: String,
+        object: String,
+        in_kb: bool,
+    },
 }
 
 impl Objection {
+    /// `names` are in the pair's order.
+    pub(super) fn excluded_by(
+        rival: Label,
+        in_kb: bool,
+        targets: &Targets,
+        names: [&str; 2],
+    ) -> Self {
+        let [subject, object] = rival.arrange(names).map(String::from);
+        Self::Excluded { relation: targets.of(rival).relation.clone(), subject, object, in_kb }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::MarkedWrong => "marked_wrong",
@@ -46,6 +65,7 @@ impl Objection {
             Self::WrongType { .. } => "wrong_type",
             Self::KbDiffers { .. } => "kb_differs",
             Self::Outranked { .. } => "outranked",
+            Self::Excluded { .. } => "excluded",
         }
     }
 }
@@ -72,6 +92,10 @@ impl fmt::Display for Objection {
                     "{relation} has one object per subject, and the text gives {subject} {object} at least as surely"
                 )
             }
+            Self::Excluded { relation, subject, object, in_kb } => {
+                let source = if *in_kb { "the KB has" } else { "the text gives too" };
+                write!(out, "it does not go with {relation}({subject}, {object}), which {source}")
+            }
         }
     }
 }
@@ -87,12 +111,11 @@ impl Judge<'_> {
         let vetoed = veto.zip(self.model.panel.rules.as_ref()).map(|(veto, extractor)| {
             Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
         });
-        vetoed.or_else(|| {
-            self.model
-                .targets
-                .equivalents(label)
-                .find_map(|own| self.wrong_type(bag, own).or_else(|| self.kb_differs(bag, own)))
-        })
+        vetoed
+            .or_else(|| {
+                self.model.targets.equivalents(label).find_map(|same| self.wrong_type(bag, same))
+            })
+            .or_else(|| kb_objection(self.model, self.kb, &hearing.known, label, bag.names()))
     }
 
     /// One mention that fits is enough, and an entity of unknown type passes.
@@ -110,32 +133,46 @@ impl Judge<'_> {
             })
         })
     }
+}
 
-    fn kb_differs(&self, bag: Bag, label: Label) -> Option<Objection> {
-        let targets = &self.model.targets;
-        let target = Some(targets.of(label)).filter(|target| target.one_object)?;
-        let [subject, object] = label.arrange(bag.pair.entities());
-        let roles: Vec<_> = targets
-            .equivalents(Label { reversed: false, ..label })
-            .map(|own| (self.kb.relation_id(&targets.of(own).relation), own.reversed))
-            .collect();
-        let edges = self.kb.node(subject).edges.iter();
-        let rivals = edges.filter(|edge| {
-            roles.contains(&(Some(edge.role.relation), edge.role.is_object))
-                && are_rivals(target, object, edge.other, self.kb)
-        });
-        let mut objects: Vec<String> =
-            rivals.filter_map(|edge| self.kb.name(edge.other)).map(String::from).collect();
-        objects.sort();
-        objects.dedup();
-        objects.truncate(OBJECTS_NAMED);
-        let subject = label.arrange(bag.names())[0].into();
-        (!objects.is_empty()).then(|| Objection::KbDiffers {
-            relation: target.relation.clone(),
-            subject,
-            objects,
-        })
-    }
+/// What the KB says against a fact. `known` are its facts about the pair, and `names` the pair's ids.
+pub fn kb_objection(
+    model: &Model,
+    kb: &Kb,
+    known: &[Label],
+    label: Label,
+    names: [&str; 2],
+) -> Option<Objection> {
+    let targets = &model.targets;
+    let differs = targets.equivalents(label).find_map(|same| kb_differs(targets, kb, same, names));
+    differs.or_else(|| {
+        let rival = model.exclusions.of(label).find(|rival| known.contains(rival))?;
+        Some(Objection::excluded_by(rival, true, targets, names))
+    })
+}
+
+fn kb_differs(targets: &Targets, kb: &Kb, label: Label, names: [&str; 2]) -> Option<Objection> {
+    let target = Some(targets.of(label)).filter(|target| target.one_object)?;
+    let names = label.arrange(names);
+    let [subject, object] = names.map(EntityId::of);
+    let roles: Vec<_> = targets
+        .equivalents(Label { reversed: false, ..label })
+        .map(|same| (kb.relation_id(&targets.of(same).relation), same.reversed))
+        .collect();
+    let rivals = kb.node(subject).edges.iter().filter(|edge| {
+        roles.contains(&(Some(edge.role.relation), edge.role.is_object))
+            && are_rivals(target, object, edge.other, kb)
+    });
+    let mut objects: Vec<String> =
+        rivals.filter_map(|edge| kb.name(edge.other)).map(String::from).collect();
+    objects.sort();
+    objects.dedup();
+    objects.truncate(OBJECTS_NAMED);
+    (!objects.is_empty()).then(|| Objection::KbDiffers {
+        relation: target.relation.clone(),
+        subject: names[0].into(),
+        objects,
+    })
 }
 
 /// Of the accepted facts that give one subject several objects where it may have one, keeps the

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::align::Label;
+use crate::base::Pair;
 use crate::features::Passage;
 use crate::kb::Kb;
 
@@ -110,20 +111,8 @@ impl Hit {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub confidence: f64,
-    /// The share of such true facts that the KB has.
+    /// The share of such true facts that the KB has, for a relation whose propensity is not measured.
     pub coverage: f64,
-}
-
-impl Claim {
-    /// The confidence, given also that the KB lacks the fact.
-    pub fn though_missing(self) -> f64 {
-        let Self { confidence, coverage } = self;
-        if coverage < 1.0 {
-            confidence * (1.0 - coverage) / (1.0 - confidence * coverage)
-        } else {
-            0.0
-        }
-    }
 }
 
 /// One thing that moved a score, in words, and by how many log-odds.
@@ -191,7 +180,15 @@ pub struct Record {
     pub overlap: u64,
     /// Those that a veto strikes, or that the KB relates only in other ways.
     pub conflicts: u64,
-    /// Those that the other extractors miss, and those of them that the KB has.
-    #[serde(skip)]
-    pub alone: [u64; 2],
+}
+
+/// One ordered pair of the training sample that a rule matches.
+#[derive(Clone, Copy)]
+pub struct RuleMatch {
+    pub rule: u32,
+    pub pair: Pair,
+    pub label: Label,
+    pub in_kb: bool,
+    /// Whether the other extractors miss it.
+    pub is_alone: bool,
 }

@@ -68,13 +68,19 @@ impl Kind {
 
 pub(super) struct Features {
     pub all: Vec<Feature>,
+    /// The mentions' own features come first, and end at these places.
+    pub mention_ends: [usize; 2],
     /// Each feature's kind and tokens, if they are wanted.
     origins: Option<Vec<(Kind, Vec<usize>)>>,
 }
 
 impl Features {
     pub fn new(with_origins: bool) -> Self {
-        Self { all: Vec::with_capacity(128), origins: with_origins.then(Vec::new) }
+        Self {
+            all: Vec::with_capacity(128),
+            mention_ends: [0; 2],
+            origins: with_origins.then(Vec::new),
+        }
     }
 
     #[inline]
@@ -115,8 +121,16 @@ impl Features {
         self.all.into_iter().zip(texts)
     }
 
-    pub fn outside(self, groups: &[FeatureGroup]) -> Vec<Feature> {
-        let all = self.all.into_iter().zip(self.origins.into_iter().flatten());
-        all.filter(|(_, (kind, _))| !groups.contains(&kind.group())).map(|own| own.0).collect()
+    /// Each with the mention whose own feature it is, if any. Needs the origins, unless `groups` is empty.
+    pub fn outside(
+        self,
+        groups: &[FeatureGroup],
+    ) -> impl Iterator<Item = (Feature, Option<usize>)> {
+        let Self { all, mention_ends, origins } = self;
+        all.into_iter().enumerate().filter_map(move |(place, feature)| {
+            let is_left_out =
+                origins.as_ref().is_some_and(|origins| groups.contains(&origins[place].0.group()));
+            (!is_left_out).then(|| (feature, mention_ends.iter().position(|&end| place < end)))
+        })
     }
 }

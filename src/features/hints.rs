@@ -70,11 +70,17 @@ enum Kind {
 
 pub struct Hinter<'a> {
     kb: &'a Kb,
+    has_degrees: bool,
 }
 
 impl<'a> Hinter<'a> {
     pub fn new(kb: &'a Kb) -> Self {
-        Self { kb }
+        Self { kb, has_degrees: true }
+    }
+
+    /// In a KB with gaps, the number of an entity's facts tells of its coverage more than of the truth.
+    pub fn without_degrees(self) -> Self {
+        Self { has_degrees: false, ..self }
     }
 
     /// Replaces `hints` with those of a pair.
@@ -134,8 +140,10 @@ impl<'a> Hinter<'a> {
                 continue;
             }
             known.0 |= about.0;
-            let size = u64::from((degree + 1).next_power_of_two().ilog2().min(8));
-            add(Kind::Degree, size, 1.0, Topic::Degree { side, facts: degree });
+            if self.has_degrees {
+                let size = u64::from((degree + 1).next_power_of_two().ilog2().min(8));
+                add(Kind::Degree, size, 1.0, Topic::Degree { side, facts: degree });
+            }
             for &(role, count) in nodes[side].roles {
                 let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
                 if others > 0 {

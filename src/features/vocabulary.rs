@@ -18,6 +18,15 @@ impl Vocabulary {
         min_sources: usize,
         max_rows: usize,
     ) -> Self {
+        Self::select_by(sightings, |sources| sources.len() >= min_sources, max_rows)
+    }
+
+    /// The same, for the features whose different sources pass a test.
+    pub fn select_by(
+        sightings: impl ParallelIterator<Item = (u32, u32)>,
+        are_enough: impl Fn(&mut dyn ExactSizeIterator<Item = u32>) -> bool + Sync,
+        max_rows: usize,
+    ) -> Self {
         const PARTS: usize = 256;
         let empty = || vec![Vec::new(); PARTS];
         let split: Vec<Vec<Vec<u64>>> = sightings
@@ -31,8 +40,9 @@ impl Vocabulary {
             let mut seen: Vec<u64> = split.iter().flat_map(|parts| &parts[part]).copied().collect();
             seen.sort_unstable();
             seen.dedup();
-            let common =
-                seen.chunk_by(|a, b| a >> 32 == b >> 32).filter(|same| same.len() >= min_sources);
+            let common = seen
+                .chunk_by(|a, b| a >> 32 == b >> 32)
+                .filter(|same| are_enough(&mut same.iter().map(|&sighting| sighting as u32)));
             common
                 .map(|same| (std::cmp::Reverse(same.len()), (same[0] >> 32) as u32))
                 .collect::<Vec<_>>()

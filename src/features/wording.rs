@@ -24,12 +24,12 @@ pub fn features(passage: &Passage) -> Vec<Feature> {
     read(passage, Features::new(false)).all
 }
 
-pub fn features_outside(groups: &[FeatureGroup], passage: &Passage) -> Vec<Feature> {
-    if groups.is_empty() {
-        features(passage)
-    } else {
-        read(passage, Features::new(true)).outside(groups)
-    }
+/// Each with the mention whose own feature it is, if any.
+pub fn features_outside<'a>(
+    groups: &'a [FeatureGroup],
+    passage: &Passage,
+) -> impl Iterator<Item = (Feature, Option<usize>)> + use<'a> {
+    read(passage, Features::new(!groups.is_empty())).outside(groups)
 }
 
 /// Each feature with a description for a person.
@@ -55,7 +55,11 @@ fn read(passage: &Passage, features: Features) -> Features {
     outline.push(Item { key: END, token: second.start });
 
     let mut wording = Wording { passage, features, middle, outline };
-    let shapes = [0, 1].map(|side| wording.mention(side));
+    let shapes = [0, 1].map(|side| {
+        let shape = wording.mention(side);
+        wording.features.mention_ends[side] = wording.features.all.len();
+        shape
+    });
     wording.between();
     wording.around();
     wording.typed(shapes);

@@ -2,6 +2,7 @@
 
 mod clashes;
 mod consulting;
+mod exclusions;
 mod held_out;
 mod idioms;
 mod inputs;
@@ -14,11 +15,12 @@ mod trainer;
 use serde::{Deserialize, Serialize};
 
 pub use consulting::Consulted;
-pub use held_out::{Bin, HeldOut, Histogram, VIEWS};
+pub use exclusions::Exclusions;
+pub use held_out::{Bin, HeldOut, Histogram};
 pub use idioms::{Idioms, Wordings};
 pub use panel::{Finding, Panel, Reading, Score};
 pub use records::Records;
-pub use trainer::{Text, Texts, train};
+pub use trainer::{Text, Texts, Trained, train};
 
 use crate::align::{Label, Target};
 use crate::features::{Hint, Sides};

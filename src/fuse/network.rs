@@ -9,7 +9,8 @@ use super::inputs::{BIAS_ROW, Input, Inputs, SCORE_UNIT};
 use crate::base::hash;
 use crate::extractor::ExtractorKind;
 use crate::extractor::SCORE_FLOOR;
-use crate::learn::{Adagrad, Block, LANES, Loss, Table, sigmoid};
+use crate::learn::{Adagrad, Block, LANES, Loss, Table, Visit, sigmoid};
+use crate::propensity::{PairFactor, Propensities};
 
 const HIDDEN_BLOCKS: usize = 2;
 /// How far from zero the hidden units' weights start.
@@ -56,7 +57,7 @@ pub struct Learner {
 impl Learner {
     /// Starts out passing the first extractor's scores through, or their mean with the neural one's, so that
     /// little data does little harm.
-    pub fn new(layout: &Inputs, coverage: &[f64], seed: u64) -> Self {
+    pub fn new(layout: &Inputs, propensities: &Propensities, seed: u64) -> Self {
         let width = layout.targets.div_ceil(LANES);
         let mut inputs = Table::filled(layout.rows(), HIDDEN_BLOCKS + width, 0.0);
         let noise = |row: usize, column: usize| {
@@ -83,16 +84,22 @@ impl Learner {
         Self {
             inputs: Adagrad::new(inputs, DAMPING),
             hidden: Adagrad::new(hidden, DAMPING),
-            loss: Loss::new(coverage, width, |column, lane| column * LANES + lane),
+            loss: Loss::new(propensities, width, |column, lane| column * LANES + lane),
             activations: Activations::default(),
         }
     }
 
     /// One step on an ordered pair that holds the first of `known` relations, and not the
-    /// second. `pace` scales the step.
-    pub fn learn(&mut self, inputs: &[Input], known: &[Vec<usize>; 2], weight: f32, pace: f32) {
+    /// second.
+    pub fn learn(
+        &mut self,
+        inputs: &[Input],
+        known: &[Vec<usize>; 2],
+        pair: PairFactor,
+        visit: Visit,
+    ) {
         forward(&self.inputs.weights, &self.hidden.weights, inputs, &mut self.activations);
-        backward(self, inputs, known, weight, pace);
+        backward(self, inputs, known, pair, visit);
     }
 
     pub fn finish(self) -> Network {
@@ -130,9 +137,10 @@ fn backward(
     learner: &mut Learner,
     inputs: &[Input],
     known: &[Vec<usize>; 2],
-    weight: f32,
-    pace: f32,
+    pair: PairFactor,
+    visit: Visit,
 ) {
+    let Visit { weight, pace, .. } = visit;
     let Activations { blocks, active } = &mut learner.activations;
     let (blame, outputs) = blocks.split_at_mut(HIDDEN_BLOCKS);
     blame.fill(Block::default());
@@ -143,7 +151,7 @@ fn backward(
         });
         let error = learner
             .loss
-            .gradient(column, scores.map(sigmoid), facts, refuted)
+            .gradient(column, scores.map(sigmoid), [pair; 2], facts, refuted)
             .map(|error| error * weight);
         if error.any(|error| error.abs() > NEGLIGIBLE) {
             wrong = true;

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 
 use super::clashes::{Clashes, Cooccurrence};
+use super::exclusions::{Coincidences, Exclusions, Prediction};
 use super::inputs::{Case, Inputs};
 use super::network::Learner;
 use super::{Fused, Fusion, HeldOut, Score};
-use crate::align::{Label, Negatives, Target};
+use crate::align::{Negatives, Schema, Targets};
 use crate::base::{Draw, Progress, Ragged, Silent, hash};
 use crate::extractor::ExtractorKind;
 use crate::features::{Hint, Hinter, Sides, Vocabulary};
@@ -52,15 +53,22 @@ impl Texts {
     }
 }
 
-/// Returns the fusion, and how each fold scored the pairs that it did not see.
+pub struct Trained {
+    pub fusion: Fusion,
+    pub exclusions: Exclusions,
+    /// How each fold scored the pairs that it did not see.
+    pub held_out: Vec<HeldOut>,
+}
+
 pub fn train(
     texts: &Texts,
     hinter: &Hinter,
-    targets: &[Target],
+    all_targets: &Targets,
+    schema: &Schema,
     examples: Examples,
-    coverage: &[f64],
     progress: &dyn Progress,
-) -> (Fusion, Vec<HeldOut>) {
+) -> Trained {
+    let (targets, propensities) = (&all_targets.all[..all_targets.learned], examples.propensities);
     let (scores, bags) = (&texts.scores, examples.pairs);
     progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
     let is_hard = |bag: usize| {
@@ -95,7 +103,7 @@ pub fn train(
 
     let train_fold = |fold: usize| {
         let mut learner =
-            Learner::new(&fusion.inputs, coverage, hash::mix(examples.seed, fold as u64));
+            Learner::new(&fusion.inputs, propensities, hash::mix(examples.seed, fold as u64));
         let (mut inputs, mut facts) = (Vec::new(), [Vec::new(), Vec::new()]);
         for epoch in 0..EPOCHS {
             for (visit, next) in schedule.visits(epoch, fold) {
@@ -106,41 +114,59 @@ pub fn train(
                 let shown = shown.within(known[visit.bag]);
                 for reversed in [false, true] {
                     fusion.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
-                    let both = [&examples.labels[visit.bag], examples.wrong_in(visit)];
+                    let both = [&examples.labels[visit.bag], examples.negatives_in(visit)];
                     for (targets, labels) in facts.iter_mut().zip(both) {
                         let own = labels.iter().filter(|label| label.reversed == reversed);
                         targets.clear();
                         targets.extend(own.map(|label| usize::from(label.target)));
                     }
-                    learner.learn(&inputs, &facts, visit.weight, visit.pace);
+                    let pair = examples.pair_factors(visit.bag)[usize::from(reversed)];
+                    learner.learn(&inputs, &facts, pair, visit);
                 }
             }
             progress.advance(1);
         }
         let network = learner.finish();
         let (mut held_out, mut fused) = (HeldOut::new(targets.len()), Fused::default());
-        let mut together = Cooccurrence::new(targets.len());
-        let listed = |(label, score): (Label, f32)| {
-            (label, coverage[usize::from(label.target)] * f64::from(sigmoid(score)))
-        };
+        let (mut together, mut coincidences) =
+            (Cooccurrence::new(targets.len()), Coincidences::default());
         for bag in (0..examples.sampled).filter(|&bag| examples.fold_of(bag) == fold) {
+            let (facts, exposure) =
+                (&examples.listed[bag], |label| propensities.exposure(bag, label));
             for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
                 fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
-                held_out.record(shown.count(), shown == known[bag], &fused, &examples.listed[bag]);
+                held_out.record(shown.count(), &fused, facts, exposure);
             }
             // The last view was the one that extraction takes.
-            if !examples.listed[bag].is_empty() {
-                together.record(&examples.listed[bag], fused.scores().map(listed));
+            held_out.record_actual(&fused, facts, all_targets);
+            if !facts.is_empty() {
+                let predictions = || {
+                    fused.scores().map(|(label, score)| Prediction {
+                        label,
+                        truth: sigmoid(score).into(),
+                        propensity: propensities.levels[usize::from(label.target)]
+                            * f64::from(exposure(label)),
+                        is_listed: facts.contains(&label),
+                    })
+                };
+                let chance_of_listing = |fact: Prediction| {
+                    (
+                        fact.label,
+                        fact.truth * f64::from(propensities.in_loss(bag, fact.label, false)),
+                    )
+                };
+                together.record(facts, predictions().map(chance_of_listing));
+                coincidences.record(predictions());
             }
         }
         progress.advance(1);
-        (network, (held_out, together))
+        (network, (held_out, (together, coincidences)))
     };
-    let (folds, (held_out, together)): (_, (_, Vec<_>)) =
+    let (folds, (held_out, (together, coincidences))): (_, (_, (Vec<_>, Vec<_>))) =
         (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
     fusion.folds = folds;
     fusion.clashes = Clashes::find(&together);
-    (fusion, held_out)
+    Trained { fusion, exclusions: Exclusions::learn(&coincidences, all_targets, schema), held_out }
 }
 
 fn draw_view(draw: u64) -> Sides {

@@ -24,6 +24,7 @@ pub enum Reason {
     Reviewed,
     KbChanged,
     NewModel,
+    NewThreshold,
     Rollback,
 }
 
@@ -53,6 +54,7 @@ impl Reason {
             Self::Reviewed => "reviewed",
             Self::KbChanged => "KB changed",
             Self::NewModel => "new model",
+            Self::NewThreshold => "new threshold",
             Self::Rollback => "rollback",
         }
     }
@@ -72,11 +74,11 @@ impl Change {
 }
 
 /// The changes from the first run to the second, sorted. `settled` gives the reason for a
-/// fact that the KB or a verdict decides.
+/// fact that the KB or a verdict decides, and `otherwise` is that for one whose text is the same.
 pub fn compare(
     ledgers: [&Ledger; 2],
     states: [&BagStates; 2],
-    new_model: bool,
+    otherwise: Reason,
     settled: impl Fn([&str; 3]) -> Option<Reason>,
 ) -> Vec<Change> {
     let mut facts: HashMap<[&str; 3], [Option<&Entry>; 2]> = HashMap::new();
@@ -100,10 +102,12 @@ pub fn compare(
             [None, _] => Reason::NewText,
             [Some(before), Some(after)] if after.sentences < before.sentences => Reason::TextGone,
             [Some(before), Some(after)] if after.text != before.text => Reason::NewText,
-            [Some(before), Some(after)] if after.hints != before.hints && !new_model => {
+            [Some(before), Some(after)]
+                if after.hints != before.hints && otherwise != Reason::NewModel =>
+            {
                 Reason::KbChanged
             }
-            _ => Reason::NewModel,
+            _ => otherwise,
         };
         let reason = settled(triple).unwrap_or(reason);
         let probabilities =

@@ -48,6 +48,8 @@ pub struct Statements {
     pub facts: Facts,
     /// Those of the reserved relations. A dump has them for all entities, so they wait on disk.
     pub descriptions: Facts,
+    /// Whether the facts are factmill's own output.
+    pub is_export: bool,
 }
 
 impl Statements {

@@ -2,7 +2,9 @@
 
 use super::columns::simplified;
 use super::{ColumnOrder, Facts};
-use crate::input::{Block, InCorpus, Line, Reader, Rows, TableRows, checked_id, sniff_separator};
+use crate::input::{
+    Block, InCorpus, Line, Reader, Rows, TableRows, checked_id, parse_truth, sniff_separator,
+};
 
 /// The rows of titles and notes that may stand above a table.
 const MAX_TITLE_ROWS: usize = 10;
@@ -13,6 +15,13 @@ pub struct TableReader<'a> {
     pub order: Option<ColumnOrder>,
     /// Shows what the columns of such a table hold.
     pub in_corpus: InCorpus<'a>,
+}
+
+/// What a part of a table gave.
+pub struct TableFacts {
+    pub facts: Facts,
+    /// Whether it has the columns of factmill's own output.
+    pub is_export: bool,
 }
 
 #[derive(Debug)]
@@ -27,7 +36,7 @@ pub struct Layout {
 
 impl Reader for TableReader<'_> {
     type Layout = Layout;
-    type Output = Facts;
+    type Output = TableFacts;
 
     fn layout(&self, head: &Block) -> Result<Layout, String> {
         let separator = sniff_separator(head, self.in_corpus);
@@ -91,13 +100,18 @@ impl Reader for TableReader<'_> {
         })
     }
 
-    fn parse(&self, layout: &Layout, block: &Block, rows: &mut Rows) -> Facts {
+    fn parse(&self, layout: &Layout, block: &Block, rows: &mut Rows) -> TableFacts {
         let mut facts = Facts::default();
-        self.each_row(layout, block, rows, |_, triple, _| {
-            facts.push(triple);
+        let accepted = layout.column(&["probability"]).and(layout.column(&["accepted"]));
+        self.each_row(layout, block, rows, |_, triple, cells| {
+            // An export may list candidates that were not accepted, and those are no facts.
+            let decision = accepted.and_then(|place| cells.get(place));
+            if decision.is_none_or(|cell| parse_truth(cell, "") != Ok(false)) {
+                facts.push(triple);
+            }
             Ok(())
         });
-        facts
+        TableFacts { facts, is_export: accepted.is_some() }
     }
 }
 

@@ -13,6 +13,8 @@ mod schedule;
 pub use adagrad::Adagrad;
 pub use block::{Block, HALF, LANES, Table, exp, sigmoid};
 pub use loss::Loss;
+#[cfg(feature = "neural")]
+pub use loss::unlisted_slope;
 pub use packed::PackedTable;
 pub use prefetch::prefetch;
 pub use schedule::{Examples, Schedule, Visit};

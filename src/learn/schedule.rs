@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::align::{Label, Negatives};
 use crate::base::{Draw, Pair, Ragged, hash};
+use crate::propensity::{PairFactor, Propensities};
 
 /// A person's verdict is surer than a label that the KB gives from afar.
 const REVIEW_WEIGHT: f32 = 3.0;
@@ -15,8 +16,10 @@ pub struct Examples<'a> {
     /// The facts that the KB has or a review confirmed, and those that the KB has.
     pub labels: &'a Ragged<Label>,
     pub listed: &'a Ragged<Label>,
-    /// Those that a review refuted.
-    pub wrong: &'a Ragged<Label>,
+    /// Those that are known to be false: a review refuted them, or the KB contradicts them.
+    pub negatives: &'a Ragged<Label>,
+    pub is_reviewed: &'a [bool],
+    pub propensities: &'a Propensities,
     /// The first so many are a fair sample. Only they and the KB's own labels calibrate.
     pub sampled: usize,
     pub seed: u64,
@@ -28,10 +31,29 @@ impl Examples<'_> {
         self.pairs[bag].fold(self.seed, self.folds)
     }
 
-    /// Nearly no bag has any, so the visit spares the look-up.
+    /// Most bags have none, so the visit spares the look-up.
     #[inline]
-    pub fn wrong_in(&self, visit: Visit) -> &[Label] {
-        if visit.has_wrong { &self.wrong[visit.bag] } else { &[] }
+    pub fn negatives_in(&self, visit: Visit) -> &[Label] {
+        if visit.has_negatives { &self.negatives[visit.bag] } else { &[] }
+    }
+
+    /// In each order of the bag's pair.
+    #[inline]
+    pub fn pair_factors(&self, bag: usize) -> [PairFactor; 2] {
+        self.propensities.pair_factors(bag, !self.listed[bag].is_empty())
+    }
+
+    /// The propensity that the losses use. A fact that is known to be false is like one that a complete KB lacks.
+    pub fn propensity(&self, bag: usize, label: Label) -> f32 {
+        if self.negatives[bag].contains(&label) {
+            return 1.0;
+        }
+        self.propensities.in_loss(bag, label, !self.listed[bag].is_empty())
+    }
+
+    /// How much a bag counts beside others that are taken as often.
+    pub fn weight_of(&self, bag: usize) -> f32 {
+        if self.is_reviewed[bag] { REVIEW_WEIGHT } else { 1.0 }
     }
 }
 
@@ -46,7 +68,7 @@ pub struct Visit {
     /// Scales the step. It falls as training goes on, so that the last pairs add little noise.
     pub pace: f32,
     fold: u16,
-    has_wrong: bool,
+    has_negatives: bool,
 }
 
 impl Schedule {
@@ -57,22 +79,19 @@ impl Schedule {
         epochs: usize,
         is_hard: impl Fn(usize) -> bool + Sync,
     ) -> Self {
-        let always = |bag| !examples.labels[bag].is_empty() || is_hard(bag);
+        let always = |bag: usize| {
+            examples.is_reviewed[bag] || !examples.labels[bag].is_empty() || is_hard(bag)
+        };
         let always: Vec<bool> = (0..examples.pairs.len()).into_par_iter().map(always).collect();
         let pass = |epoch| {
             let visit = |(bag, pair): (usize, &Pair)| {
-                let has_wrong = !examples.wrong[bag].is_empty();
-                let is_reviewed =
-                    has_wrong || examples.labels[bag].len() > examples.listed[bag].len();
-                let weight = if is_reviewed {
-                    REVIEW_WEIGHT
-                } else {
-                    negatives.weight(*pair, always[bag], epoch)?
-                };
+                let has_negatives = !examples.negatives[bag].is_empty();
+                let weight =
+                    examples.weight_of(bag) * negatives.weight(*pair, always[bag], epoch)?;
                 let fold = examples.fold_of(bag) as u16;
                 let order = pair.draw(examples.seed, Draw::Order { epoch });
                 let pace = (1.0 - (epoch as f64 + hash::unit(order)) / epochs as f64) as f32;
-                Some((order, Visit { bag, weight, pace, fold, has_wrong }))
+                Some((order, Visit { bag, weight, pace, fold, has_negatives }))
             };
             let mut visits: Vec<_> = examples.pairs.iter().enumerate().filter_map(visit).collect();
             visits.sort_unstable_by_key(|&(order, visit)| (order, visit.bag));

@@ -9,8 +9,8 @@ use crate::base::Pair;
 pub struct Feedback {
     /// Triples, each with whether it is right.
     pub verdicts: Vec<([String; 3], bool)>,
-    /// The factor on the estimated odds that the KB lacks a true fact.
-    pub correction: Option<f64>,
+    /// Those of them that were drawn at random, and so can correct the probabilities.
+    pub sample: Vec<([String; 3], bool)>,
 }
 
 impl Feedback {

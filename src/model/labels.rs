@@ -3,23 +3,46 @@
 use super::Material;
 use crate::align::{Label, Labeller, Targets};
 use crate::base::{Ragged, Silent};
+use crate::fuse::Exclusions;
 use crate::learn::Examples;
+use crate::propensity::Propensities;
+
+/// The reverse of a fact is false, unless the KB has more than this share of its relation both ways.
+const MAX_MIRRORED_SHARE: f64 = 0.02;
 
 /// For each bag, facts of the learned relations.
 pub(super) struct Labels {
     pub listed: Ragged<Label>,
+    /// For each learned relation, how many of its facts are listed.
+    pub facts: Vec<u64>,
     true_facts: Ragged<Label>,
-    wrong: Ragged<Label>,
+    negatives: Ragged<Label>,
+    is_reviewed: Vec<bool>,
 }
 
 impl Labels {
-    pub fn new(Material { bags, kb, feedback, .. }: Material, targets: &Targets) -> Self {
+    /// `exclusions` are those that are declared.
+    pub fn new(material: Material, targets: &Targets, exclusions: &Exclusions) -> Self {
+        let Material { bags, kb, feedback, .. } = material;
         let (labeller, pairs) = (Labeller::new(kb, targets), bags.pairs());
         let [right, wrong] = [true, false].map(|right| feedback.labels(targets, right));
+        let is_learned = |label: &Label| usize::from(label.target) < targets.learned;
         let listed = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels| {
             labeller.label(pairs[bag], labels);
-            labels.retain(|label| usize::from(label.target) < targets.learned);
+            labels.retain(is_learned);
         });
+        let (mut facts, mut mirrored) = (vec![0; targets.learned], vec![0; targets.learned]);
+        for labels in (0..bags.len()).map(|bag| &listed[bag]) {
+            for label in labels {
+                facts[usize::from(label.target)] += 1;
+                mirrored[usize::from(label.target)] +=
+                    u64::from(labels.contains(&label.flipped(true)));
+            }
+        }
+        let is_one_way = |label: &&Label| {
+            let target = usize::from(label.target);
+            mirrored[target] as f64 <= MAX_MIRRORED_SHARE * facts[target] as f64
+        };
         let true_facts =
             Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels: &mut Vec<Label>| {
                 labels
@@ -27,20 +50,37 @@ impl Labels {
                 labels.sort_unstable();
                 labels.dedup();
             });
-        let wrong =
+        let negatives =
             Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels: &mut Vec<Label>| {
+                let facts = &true_facts[bag];
+                labels.extend(facts.iter().filter(is_one_way).map(|fact| fact.flipped(true)));
+                labels
+                    .extend(facts.iter().flat_map(|&fact| exclusions.of(fact)).filter(is_learned));
                 labels.extend(wrong.get(&pairs[bag]).into_iter().flatten());
+                labels.retain(|label| !facts.contains(label));
             });
-        Self { listed, true_facts, wrong }
+        let is_reviewed = |bag: usize| {
+            wrong.get(&pairs[bag]).is_some_and(|labels| !labels.is_empty())
+                || true_facts[bag].len() > listed[bag].len()
+        };
+        let is_reviewed = (0..bags.len()).map(is_reviewed).collect();
+        Self { listed, facts, true_facts, negatives, is_reviewed }
     }
 
-    pub fn examples<'a>(&'a self, material: Material<'a>, seed: u64, folds: usize) -> Examples<'a> {
-        let Self { listed, true_facts: labels, wrong } = self;
+    pub fn examples<'a>(
+        &'a self,
+        material: Material<'a>,
+        propensities: &'a Propensities,
+        seed: u64,
+        folds: usize,
+    ) -> Examples<'a> {
         Examples {
             pairs: material.bags.pairs(),
-            labels,
-            listed,
-            wrong,
+            labels: &self.true_facts,
+            listed: &self.listed,
+            negatives: &self.negatives,
+            is_reviewed: &self.is_reviewed,
+            propensities,
             sampled: material.sampled,
             seed,
             folds,

@@ -11,10 +11,11 @@ use crate::base::packing::unpack;
 use crate::base::versioned::DecodeError;
 use crate::calibrate::Calibration;
 use crate::classifier::Classifier;
-use crate::fuse::{Fusion, Idioms, Panel};
+use crate::fuse::{Exclusions, Fusion, Idioms, Panel};
 use crate::neural::{Neural, Questions};
 use crate::opinions::Opinions;
 use crate::patterns::Patterns;
+use crate::propensity::{Propensity, RelationCoverage, Source};
 use crate::rules::RuleExtractor;
 use crate::screen::Gates;
 
@@ -49,7 +50,13 @@ pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
         screens: old.screens,
         idioms: old.idioms,
     };
+    let propensity = match &old.weighing {
+        Some((_, calibration)) => uniform_propensity(calibration, old.targets.learned),
+        None => Propensity::default(),
+    };
     Ok(Model {
+        propensity,
+        exclusions: Exclusions::default(),
         targets: old.targets,
         panel,
         weighing: old.weighing.map(|(fusion, calibration)| Weighing { fusion, calibration }),
@@ -58,4 +65,18 @@ pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
         folds: old.folds,
         trained_pairs: old.trained_pairs,
     })
+}
+
+/// Version 3 had one coverage for each relation and view, which is a propensity with equal attention to all pairs.
+fn uniform_propensity(calibration: &Calibration, learned: usize) -> Propensity {
+    let relation = |target: usize| {
+        let levels = calibration.levels(target);
+        // Its claims carry their relation's coverage, as those of a small relation still do.
+        RelationCoverage { levels, stretch: 1.0, coverage: levels[0], source: Source::Borrowed }
+    };
+    Propensity {
+        relations: (0..learned).map(relation).collect(),
+        coverage: calibration.level,
+        ..Propensity::default()
+    }
 }

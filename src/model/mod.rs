@@ -1,10 +1,10 @@
 //! Everything that was learned: how it is trained, and how it is stored.
 
+mod coverage;
 mod feedback;
 mod guidance;
 mod labels;
 mod migration;
-mod pilot;
 mod settings;
 mod stored;
 mod texts;
@@ -22,13 +22,16 @@ use crate::base::Pair;
 use crate::base::versioned::{FileError, Versioned};
 use crate::calibrate::Calibration;
 use crate::encoder::EncoderError;
-use crate::fuse::{Fusion, Panel};
+use crate::fuse::{Exclusions, Fusion, Panel};
+use crate::propensity::Propensity;
 
 pub struct Model {
     pub targets: Targets,
     pub panel: Panel,
     /// None if rules give all the relations.
     pub weighing: Option<Weighing>,
+    pub propensity: Propensity,
+    pub exclusions: Exclusions,
     pub beta: f64,
     seed: u64,
     folds: usize,

@@ -19,6 +19,8 @@ const SCREENS: Section = Section { name: "screens", version: 1 };
 const CUE_EXCEPTIONS: Section = Section { name: "cue exceptions", version: 1 };
 const FUSION: Section = Section { name: "fusion", version: 1 };
 const CALIBRATION: Section = Section { name: "calibration", version: 1 };
+const PROPENSITY: Section = Section { name: "propensity", version: 1 };
+const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
 
 #[derive(Serialize, Deserialize)]
 struct TrainingSection {
@@ -33,7 +35,17 @@ impl Versioned for Model {
     const VERSION: u32 = 4;
 
     fn encode(&self) -> Vec<u8> {
-        let Self { targets, panel, weighing, beta, seed, folds, trained_pairs } = self;
+        let Self {
+            targets,
+            panel,
+            weighing,
+            propensity,
+            exclusions,
+            beta,
+            seed,
+            folds,
+            trained_pairs,
+        } = self;
         let Panel { classifier, patterns, rules, opinions, neural, questions, screens, idioms } =
             panel;
         let training = TrainingSection {
@@ -53,6 +65,8 @@ impl Versioned for Model {
         sections.put_optional(QUESTIONS, questions.as_ref());
         sections.put(SCREENS, screens);
         sections.put(CUE_EXCEPTIONS, idioms);
+        sections.put(PROPENSITY, propensity);
+        sections.put(EXCLUSIONS, exclusions);
         if let Some(Weighing { fusion, calibration }) = weighing {
             sections.put(FUSION, fusion);
             sections.put(CALIBRATION, calibration);
@@ -86,6 +100,7 @@ fn from_sections(mut sections: Sections) -> Result<Model, DecodeError> {
         Some(fusion) => Some(Weighing { fusion, calibration: sections.take(CALIBRATION)? }),
         None => None,
     };
+    let (propensity, exclusions) = (sections.take(PROPENSITY)?, sections.take(EXCLUSIONS)?);
     sections.finish()?;
-    Ok(Model { targets, panel, weighing, beta, seed, folds, trained_pairs })
+    Ok(Model { targets, panel, weighing, propensity, exclusions, beta, seed, folds, trained_pairs })
 }

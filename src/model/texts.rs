@@ -29,7 +29,7 @@ pub fn read_held_out(
     let read_and_record = |bag: Bag, (reading, facts): &mut (Reading, Vec<Label>)| {
         read(panel, bag, reading);
         labeller.label(bag.pair, facts);
-        records.record(reading, facts);
+        records.record(bag.pair, reading, facts);
     };
     let summaries = vec![OnceLock::new(); bags.len()];
     let scores: Ragged<Score> = Ragged::build(bags.len(), progress, |buffers, bag, scores| {

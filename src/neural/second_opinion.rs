@@ -41,13 +41,16 @@ fn text_of<'a>(sentence: Sentence<&'a str>) -> PairText<'a> {
     }
 }
 
+fn label_of(output: usize) -> Label {
+    Label { target: (output / 2) as u16, reversed: output % 2 == 1 }
+}
+
 impl Neural {
     /// `referrals` rest on the classifier's held-out scores.
     pub fn train(
         settings: &NeuralSettings,
         (bags, examples): (&Bags, Examples),
         referrals: &[Referral],
-        coverage: &[f64],
         folder: Option<&Path>,
         progress: &dyn Progress,
     ) -> Result<Self> {
@@ -59,8 +62,10 @@ impl Neural {
             .rev()
             .find(|own| examples.folds.is_multiple_of(*own))
             .unwrap_or(most.min(examples.folds));
+        let targets = examples.propensities.targets();
         let lesson = |(index, referral): (usize, &Referral)| {
             let bag = bags.get(index);
+            let propensity = |label: Label| examples.propensity(index, label);
             Lesson {
                 sentences: referral
                     .sentences
@@ -73,18 +78,20 @@ impl Neural {
                     .iter()
                     .map(|own| 2 * usize::from(own.target) + usize::from(own.reversed))
                     .collect(),
+                propensities: (0..2 * targets).map(label_of).map(propensity).collect(),
+                weight: examples.weight_of(index),
                 member: examples.fold_of(index) % members,
             }
         };
         let lessons: Vec<Lesson> =
             referrals.iter().enumerate().filter(|own| own.1.distance < reach).map(lesson).collect();
         let members = reader.train(
-            &Course { lessons: &lessons, members, coverage, seed: examples.seed },
+            &Course { lessons: &lessons, members, relations: targets, seed: examples.seed },
             folder,
             progress,
         )?;
-        reader.adopt(&members, 2 * coverage.len())?;
-        Ok(Self { model, tuning, reach, targets: coverage.len(), members, reader: Some(reader) })
+        reader.adopt(&members, 2 * targets)?;
+        Ok(Self { model, tuning, reach, targets, members, reader: Some(reader) })
     }
 
     /// Loads the encoder of one that was stored.
@@ -116,13 +123,7 @@ impl Neural {
             .iter()
             .map(|&(own, fold)| (text_of(own), fold.map(|own| own % self.members.len())))
             .collect();
-        let hit = |(output, score): (usize, f32)| {
-            Hit::supporting(
-                Label { target: (output / 2) as u16, reversed: output % 2 == 1 },
-                score,
-                0,
-            )
-        };
+        let hit = |(output, score): (usize, f32)| Hit::supporting(label_of(output), score, 0);
         let hits = |scores: Vec<f32>| {
             scores.into_iter().enumerate().filter(|own| own.1 > SCORE_FLOOR).map(hit).collect()
         };

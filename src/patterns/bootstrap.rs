@@ -8,7 +8,7 @@ use super::ground::Ground;
 use super::index::Ordered;
 use crate::align::{Label, MIN_PAIRS};
 use crate::base::EntityId;
-use crate::extractor::Claim;
+use crate::propensity::though_unlisted;
 
 pub const MAX_ROUNDS: usize = 4;
 /// A pattern needs this many seeds, or one more of seeds and promoted pairs together.
@@ -44,7 +44,7 @@ pub struct Seeds {
     pub symmetric: bool,
     /// Sorted.
     pub pairs: Vec<Ordered>,
-    /// None if the KB may have no more than a few seeds of it.
+    /// The level of its propensity. None if the KB may have no more than a few seeds of it.
     pub coverage: Option<f64>,
 }
 
@@ -176,7 +176,7 @@ impl<'a> Bootstrap<'a> {
             .and_then(|keyword| self.keywords.get(&keyword))
             .copied()
             .unwrap_or_default();
-        let pairs = self.ground.counts(pattern)[0];
+        let pairs = f64::from(self.ground.counts(pattern).pairs);
         let is_tight = index.key(pattern).looseness() <= 1;
         let share = if is_tight { INHERITED * pairs / (pairs + RARE_PATTERN) } else { 0.0 };
         let credit = own.credit + share * (all.credit.min(all.seeds.into()) - own.credit).max(0.0);
@@ -209,12 +209,19 @@ impl<'a> Bootstrap<'a> {
         self.ground.index.pairs_of(pattern).filter(|&pair| self.ground.sees(pair))
     }
 
+    /// The mean propensity of a pattern's pairs that the KB lacks.
+    fn propensity(&self, pattern: Ordered) -> Option<f64> {
+        let attention = self.ground.counts(pattern).mean_attention();
+        Some(self.ground.propensity(self.seeds.target, self.seeds.coverage?, attention))
+    }
+
     /// Right pairs over right and wrong ones. A pair that the KB lacks counts as wrong by the
     /// chance that the KB would have had it.
     fn confidence(&self, pattern: Ordered, support: Support) -> f64 {
-        let [pairs, related] = self.ground.counts(pattern);
+        let counts = self.ground.counts(pattern);
+        let [pairs, related] = [counts.pairs, counts.related].map(f64::from);
         let (right, seeds) = (self.with_keyword(pattern, support).credit, f64::from(support.seeds));
-        let unknown_weight = self.seeds.coverage.unwrap_or(
+        let unknown_weight = self.propensity(pattern).unwrap_or(
             1.0 / UNKNOWN_PER_WRONG.max(self.ground.all_pairs() as f64 / WRONG_IF_EVERYWHERE),
         );
         let scepticism =
@@ -265,11 +272,7 @@ impl<'a> Bootstrap<'a> {
     fn promote_pairs(&mut self) -> bool {
         let mut beliefs: FxHashMap<Ordered, (f64, u32)> = FxHashMap::default();
         for (&pattern, found) in self.found.iter().filter(|(_, own)| own.trusted_in.is_some()) {
-            let belief = Claim {
-                confidence: found.confidence,
-                coverage: self.seeds.coverage.unwrap_or(0.0),
-            }
-            .though_missing();
+            let belief = though_unlisted(found.confidence, self.propensity(pattern).unwrap_or(0.0));
             for pair in self.visible_pairs(pattern).filter(|_| belief >= TRUSTED) {
                 let (best, patterns) = beliefs.entry(pair).or_default();
                 (*best, *patterns) = (best.max(belief), *patterns + 1);

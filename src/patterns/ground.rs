@@ -4,13 +4,40 @@ use super::index::{Index, Ordered};
 use crate::align::Label;
 use crate::base::EntityId;
 use crate::learn::Examples;
+use crate::propensity::exposure;
 
 /// The pairs outside one fold.
 pub struct Ground<'a> {
     pub index: &'a Index,
     examples: Examples<'a>,
     visible: Vec<bool>,
-    counts: Vec<[u32; 2]>,
+    counts: Vec<Counts>,
+}
+
+/// A pattern's pairs.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub pairs: f32,
+    /// Those that the KB relates.
+    pub related: f32,
+    /// The sum of the KB's attention to the others.
+    attention: f32,
+}
+
+impl Counts {
+    /// The mean attention to the pairs that the KB does not relate.
+    pub fn mean_attention(self) -> f64 {
+        let unrelated = self.pairs - self.related;
+        if unrelated > 0.0 { f64::from(self.attention / unrelated) } else { 1.0 }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            pairs: self.pairs + other.pairs,
+            related: self.related + other.related,
+            attention: self.attention + other.attention,
+        }
+    }
 }
 
 impl<'a> Ground<'a> {
@@ -18,14 +45,18 @@ impl<'a> Ground<'a> {
         let bags = 0..examples.pairs.len();
         let visible: Vec<bool> =
             bags.clone().map(|bag| Some(examples.fold_of(bag)) != held_out).collect();
-        let marks: Vec<[bool; 2]> = bags
-            .map(|bag| [visible[bag], visible[bag] && !examples.labels[bag].is_empty()])
-            .collect();
+        let of_bag = |bag: usize| match (visible[bag], examples.labels[bag].is_empty()) {
+            (false, _) => Counts::default(),
+            (true, false) => Counts { pairs: 1.0, related: 1.0, attention: 0.0 },
+            (true, true) => {
+                let [forward, backward] = examples.propensities.attention(bag);
+                Counts { pairs: 1.0, related: 0.0, attention: forward.midpoint(backward) }
+            }
+        };
+        let of_bags: Vec<Counts> = bags.map(of_bag).collect();
         let count = |id: usize| {
-            index.pairs_of((id as u32) << 1).fold([0, 0], |[pairs, related], pair| {
-                let [is_visible, is_related] = marks[(pair >> 1) as usize];
-                [pairs + u32::from(is_visible), related + u32::from(is_related)]
-            })
+            let pairs = index.pairs_of((id as u32) << 1);
+            pairs.map(|pair| of_bags[(pair >> 1) as usize]).fold(Counts::default(), Counts::plus)
         };
         Self { index, examples, counts: (0..index.keys.len()).map(count).collect(), visible }
     }
@@ -34,9 +65,13 @@ impl<'a> Ground<'a> {
         self.visible.len()
     }
 
-    /// A pattern's pairs, and those of them that the KB relates.
-    pub fn counts(&self, pattern: Ordered) -> [f64; 2] {
-        self.counts[(pattern >> 1) as usize].map(f64::from)
+    pub fn counts(&self, pattern: Ordered) -> Counts {
+        self.counts[(pattern >> 1) as usize]
+    }
+
+    /// The chance that the KB would have a true fact about a pair that gets this attention.
+    pub fn propensity(&self, target: u16, level: f64, attention: f64) -> f64 {
+        level * exposure(attention, self.examples.propensities.stretches[usize::from(target)])
     }
 
     pub fn sees(&self, pair: Ordered) -> bool {

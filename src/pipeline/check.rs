@@ -74,7 +74,7 @@ pub fn check_data(
         }
     }
     let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-    let Assembled { kb, files: read, mut warnings } =
+    let Assembled { kb, files: read, mut warnings, .. } =
         ground.assemble(&in_corpus, false, &mut |error| note(error, &mut faults))?;
     read.iter().for_each(|file| note_rejects(file, &mut faults));
 

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::groundwork::Groundwork;
+use super::groundwork::{Assembled, Groundwork};
 use super::inputs::{in_order, total_bytes};
 use super::{Error, Files};
 use crate::align::{Bags, Label, Labeller};
@@ -13,7 +13,9 @@ use crate::base::{EntityId, Pair, Progress};
 use crate::calibrate::Question;
 use crate::corpus::{self, Batch};
 use crate::extract::{Explanation, Judge};
+use crate::history::Ledger;
 use crate::input::{InputFile, nearest};
+use crate::kb::Merged;
 use crate::model::Model;
 use crate::shard::Cache;
 
@@ -27,12 +29,19 @@ pub enum Explained {
     },
 }
 
-/// Reads the files anew and takes no lock, so that it never gets in a nightly run's way.
+/// What a run's decisions depended on, besides its model and its inputs.
+pub struct RunContext {
+    pub ledger: Ledger,
+    /// The threshold that `--min-precision` came to.
+    pub least_published: Option<f64>,
+}
+
+/// Without a `run`, the question is that of `extract`. Reads the files anew and takes no lock, so that it never gets in a nightly run's way.
 pub fn explain(
     triple: [&str; 3],
     model: &Model,
     files: &Files,
-    question: Question,
+    run: Option<&RunContext>,
     progress: &dyn Progress,
 ) -> Result<Explained, Error> {
     let [relation, subject, object] = triple;
@@ -75,16 +84,16 @@ pub fn explain(
     let bags = Bags::group(in_order(files.corpus.par_iter().map(read))?);
     let all_entities = all_entities.into_inner().expect("no panic");
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
-    let kb = ground.assemble(&in_corpus, false, &mut Err)?.kb;
-    if let Some(bag) = bags.iter().next() {
-        return Ok(Explained::Judged(Box::new(
-            Judge::new(model, &kb).explain(bag, label, question),
-        )));
-    }
+    let Assembled { mut kb, exported, .. } = ground.assemble(&in_corpus, false, &mut Err)?;
     let mut known = Vec::new();
     Labeller::new(&kb, &model.targets).label(pair, &mut known);
-    Ok(Explained::Apart {
-        in_kb: known.contains(&label),
-        in_corpus: [subject, object].map(in_corpus),
-    })
+    let in_kb = known.contains(&label);
+    let Some(bag) = bags.iter().next() else {
+        return Ok(Explained::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) });
+    };
+    let published = run.into_iter().flat_map(|run| run.ledger.ever_published());
+    Merged::default().take_from(&mut kb, exported.facts().chain(published));
+    let judge = Judge::new(model, &kb).publishing_from(run.and_then(|run| run.least_published));
+    let question = if run.is_some() { Question::IsTrueThoughMissing } else { Question::IsTrue };
+    Ok(Explained::Judged(Box::new(Explanation { in_kb, ..judge.explain(bag, label, question) })))
 }

@@ -10,7 +10,7 @@ use super::{Error, Files};
 use crate::base::Progress;
 use crate::corpus::format_of;
 use crate::input::{self, FileSummary, Format, InCorpus, InputFile, open, read_records, text_of};
-use crate::kb::{self, Facts, Kb, KbSettings, REDIRECT, Statements, TableReader};
+use crate::kb::{self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader};
 use crate::link::{Annotation, Linker, Survey, needs_linking};
 use crate::markup::{WikiPage, cut_pages};
 use crate::shard::{Cache, KbShard};
@@ -33,6 +33,8 @@ pub struct Groundwork<'a> {
 /// A KB, and what its files held.
 pub struct Assembled {
     pub kb: Kb,
+    /// Those of its facts that came in files of factmill's own making.
+    pub exported: Facts,
     pub files: Vec<FileSummary>,
     pub warnings: Vec<String>,
 }
@@ -169,7 +171,13 @@ impl<'a> Groundwork<'a> {
         let mut summaries: Vec<FileSummary> =
             self.dumps.iter().chain(&tables).map(|own| own.summary.clone()).collect();
         summaries.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Assembled { kb, files: summaries, warnings })
+        let mut exported = Facts::default();
+        let exports = tables.iter().filter(|table| table.is_export).flat_map(|table| &table.facts);
+        for [relation, subject, object] in exports.flat_map(Facts::facts) {
+            let relation = settings.relations.name(relation).unwrap_or(relation);
+            exported.push([relation, identities.resolve(subject), identities.resolve(object)]);
+        }
+        Ok(Assembled { kb, exported, files: summaries, warnings })
     }
 }
 
@@ -209,14 +217,15 @@ fn read_table(
         cache,
         progress,
         |sink| {
-            let summary = input::read(&reader, file, progress, |facts: Facts| {
-                let mut statements = Statements::default();
-                let wanted = facts.facts().filter(|own| {
-                    kb::reserved(own[0]).is_some() || settings.relations.name(own[0]).is_some()
-                });
-                wanted.for_each(|own| statements.push(own));
-                sink(statements);
-            })?;
+            let summary =
+                input::read(&reader, file, progress, |TableFacts { facts, is_export }| {
+                    let mut statements = Statements { is_export, ..Statements::default() };
+                    let wanted = facts.facts().filter(|own| {
+                        kb::reserved(own[0]).is_some() || settings.relations.name(own[0]).is_some()
+                    });
+                    wanted.for_each(|own| statements.push(own));
+                    sink(statements);
+                })?;
             Ok((summary, questions.load(Ordering::Relaxed) <= for_layout))
         },
     )?)

@@ -21,9 +21,11 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
     // Once a review has shown that the probabilities were too high, retracting much is the aim.
     let is_stricter =
         after.kb_coverage.correction.unwrap_or(1.0) < before.kb_coverage.correction.unwrap_or(1.0);
+    // So it is when the user asks for another precision.
+    let is_intended = is_stricter || after.min_precision != before.min_precision;
     let is_loss = |change: &&Change| match change.reason {
         Reason::NowInKb | Reason::Reviewed => false,
-        Reason::NewModel | Reason::NewText if is_stricter => false,
+        Reason::NewModel | Reason::NewThreshold | Reason::NewText if is_intended => false,
         _ if after.opinions.is_some() && RELATIONS.contains(&change.triple[0].as_str()) => false,
         _ => change.kind == ChangeKind::Retracted,
     };

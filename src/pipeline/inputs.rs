@@ -12,7 +12,7 @@ use super::{Engine, Error};
 use crate::base::{EntityId, Progress};
 use crate::corpus::LeftOut;
 use crate::input::{FileSummary, InputError, InputFile, list_files};
-use crate::kb::{Kb, KbSettings};
+use crate::kb::{Kb, KbSettings, Merged};
 use crate::link::LinkSettings;
 use crate::model::Guidance;
 use crate::report::{FileReport, FileReports};
@@ -98,7 +98,9 @@ impl Files {
 
 /// The KB, and what is known of a corpus whose sentences an engine holds.
 pub struct Inputs {
+    /// Without the merged facts.
     pub kb: Kb,
+    pub merged: Merged,
     pub verdicts: Log,
     pub left_out: LeftOut,
     pub has_pairs: bool,
@@ -122,9 +124,11 @@ impl Inputs {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        let Assembled { kb, files: kb_files, warnings } =
+        let Assembled { mut kb, exported, files: kb_files, warnings } =
             ground.assemble(&in_corpus, false, &mut Err)?;
         drop(entities);
+        let mut merged = Merged::default();
+        merged.take_from(&mut kb, exported.facts());
         warnings.iter().for_each(|own| progress.warn(own));
         if let Some(line) = files.verdicts.torn_lines.last() {
             progress
@@ -132,6 +136,7 @@ impl Inputs {
         }
         Ok(Self {
             kb,
+            merged,
             verdicts: files.verdicts.clone(),
             left_out: corpus
                 .iter()
@@ -141,6 +146,10 @@ impl Inputs {
             kb_files,
             corpus_files: corpus.into_iter().map(|file| file.summary).collect(),
         })
+    }
+
+    pub fn whole_kb(&self) -> &Kb {
+        self.merged.whole_kb(&self.kb)
     }
 
     pub fn files(&self) -> Vec<&FileSummary> {

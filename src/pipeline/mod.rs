@@ -9,13 +9,14 @@ mod explain;
 mod groundwork;
 mod guards;
 mod inputs;
+mod last_stage;
 mod memory;
+mod min_precision;
 mod nightly;
 mod sample;
 mod scoring;
 mod sentences;
 mod test_set;
-mod verdicts;
 mod warnings;
 
 pub use check::{Checked, check_data};
@@ -23,7 +24,7 @@ pub use convert::{Converted, convert_corpus, read_kb_alone, score_tagger, titled
 pub use engine::{Engine, Local};
 pub use error::Error;
 pub use experiment::{Design, Experiment};
-pub use explain::{Explained, explain};
+pub use explain::{Explained, RunContext, explain};
 pub use inputs::{Files, Inputs, Reading, Sources};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
@@ -33,17 +34,20 @@ pub use test_set::{Predictor, TestSet};
 
 use std::path::Path;
 
-use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
-use crate::base::{Progress, Silent};
+use crate::align::{Bags, Diagnosis, Label, Skipped, Summary, Tally, Targets};
+use crate::base::{Pair, Progress, Silent};
 use crate::corpus::LeftOut;
 use crate::evaluate::{Decisions, Measuring, held_out_trial};
-use crate::extract::{Fact, Selection};
+use crate::extract::{Fact, Judge, Selection};
 use crate::history::BagStates;
+use crate::kb::Kb;
 use crate::model::Guidance;
 use crate::model::{self, Feedback, Model, TrainingSettings};
+use crate::propensity::Correction;
 use crate::report::Report;
 use crate::review::{Log, Mirrors, Standing};
 use crate::shard::PARTITIONS;
+use last_stage::Policy;
 use sample::Sample;
 
 const SENTENCES_TO_DIAGNOSE: usize = 20_000;
@@ -80,8 +84,13 @@ impl Job<'_> {
     /// The facts that a model finds and the KB lacks, in the order of [`Fact::sort`].
     pub fn extract(self, model: &Model, min_probability: Option<f64>) -> Result<Vec<Fact>, Error> {
         let (kb, selection) = (&self.inputs.kb, Selection::Candidates { min_probability });
-        let mut scored =
-            self.score(model, selection, &BagStates::default(), &self.inputs.verdicts)?;
+        let mut scored = self.score(
+            model,
+            selection,
+            &BagStates::default(),
+            &self.inputs.verdicts,
+            &Policy::default(),
+        )?;
         // New text may well be about new entities, so only ids that nearly match get a warning.
         if Diagnosis::is_needed(&scored.tally.summary(kb, LeftOut::default())) {
             let diagnosis = Diagnosis::of(
@@ -149,15 +158,15 @@ impl Job<'_> {
         }
         let feedback = self.feedback(&targets);
         let material = sample.material(kb, guidance, &feedback);
-        let (model, training) =
+        let (mut model, training) =
             model::train(material, targets, settings, self.workspace, self.progress)?;
         self.progress.step("Evaluating", 0);
         let trial = held_out_trial(&model, &training, material, Measuring::of_run(settings));
+        model.propensity.correction = correction(&model, &sample.bags, kb, &feedback)?;
         let inputs = self.inputs.file_reports();
         let mut report =
             Report::of_training(&model, settings, training, &trial, alignment, skipped, inputs);
-        report.kb_coverage.correction =
-            feedback.correction.filter(|_| report.kb_coverage.estimated);
+        report.merged_facts = self.inputs.merged.facts.len() as u64;
         report.warnings = warnings::about_training(&report, &model, &sample.bags, kb);
         Ok((model, report, trial.decisions))
     }
@@ -168,16 +177,47 @@ impl Job<'_> {
         selection: Selection,
         earlier: &BagStates,
         log: &Log,
+        policy: &Policy,
     ) -> Result<Scored, Error> {
         if let Some(folder) = self.workspace {
             model.panel.caches().try_for_each(|own| own.keep_in(folder))?;
         }
-        self.progress.step("Scoring pairs", PARTITIONS as u64);
-        let mut scored = self
-            .engine
-            .score(&Scoring { model, kb: &self.inputs.kb, selection, earlier }, self.progress)?;
-        verdicts::settle(&mut scored, model, selection, &self.inputs.kb, log);
-
+        let score_from = |least_published: Option<f64>, earlier: &BagStates| {
+            self.progress.step("Scoring pairs", PARTITIONS as u64);
+            let scoring =
+                Scoring { model, kb: &self.inputs.kb, selection, least_published, earlier };
+            let mut scored = self.engine.score(&scoring, self.progress)?;
+            last_stage::settle(&mut scored, model, selection, self.inputs, log, policy);
+            Ok::<_, Error>(scored)
+        };
+        let &Policy::MinPrecision(precision) = policy else { return score_from(None, earlier) };
+        let mut scored = score_from(Some(min_precision::least_gathered(precision)), earlier)?;
+        if min_precision::has_room(&scored.facts, precision) {
+            scored = score_from(Some(min_precision::LEAST_PUBLISHED), &BagStates::default())?;
+        }
+        min_precision::cut_at_precision(&mut scored.facts, precision);
         Ok(scored)
     }
+}
+
+/// Holds the model's probabilities against the reviewed sample. Each is from the fold that did not
+/// see the verdict, so what the model has learned from the verdicts is not counted twice.
+fn correction(
+    model: &Model,
+    bags: &Bags,
+    kb: &Kb,
+    feedback: &Feedback,
+) -> Result<Option<Correction>, Error> {
+    let mut reviewed = Vec::new();
+    for ([relation, subject, object], is_right) in &feedback.sample {
+        let (pair, reversed) = Pair::named(subject, object);
+        if let Some((bag, target)) = bags.find(pair).zip(model.targets.place(relation)) {
+            reviewed.push((bag, Label { target, reversed }, *is_right));
+        }
+    }
+    let judge = Judge::new(model, kb).prepared_for(reviewed.iter().map(|&(bag, ..)| bag))?;
+    let sample = reviewed
+        .into_iter()
+        .filter_map(|(bag, label, is_right)| judge.reviewed(bag, label, is_right));
+    Ok(Correction::fit(&sample.collect::<Vec<_>>()))
 }

@@ -1,12 +1,12 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::verdicts::is_in_kb;
-use super::{Error, Files, Job, Scored, guards};
+use super::last_stage::{Policy, is_in_kb};
+use super::{Error, Files, Inputs, Job, Scored, guards};
 use crate::base::Progress;
 use crate::base::versioned::Versioned;
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::extract::{Fact, Selection};
-use crate::history::{self, BagStates, Change, Ledger, Reason};
+use crate::history::{self, BagStates, Change, LastNight, Ledger, Reason};
 use crate::model::Guidance;
 use crate::model::{Model, TrainingSettings};
 use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
@@ -18,6 +18,8 @@ pub struct Nightly {
     pub guidance: Guidance,
     pub iris: Iris,
     pub keep_model: bool,
+    /// Publishes the most facts that reach this expected precision, whatever their thresholds.
+    pub min_precision: Option<f64>,
     /// Publishes whatever a rollback or the checks say.
     pub force: bool,
     pub keep_runs: usize,
@@ -29,6 +31,8 @@ pub struct Plan<'a> {
     writer: &'a Writer,
     recipe: Recipe,
     previous: Option<StoredRun>,
+    /// That of the previous run.
+    ledger: Ledger,
 }
 
 pub struct Published {
@@ -51,6 +55,7 @@ impl Nightly {
         let recipe = Recipe {
             factmill_version: crate::VERSION.into(),
             settings: self.settings.clone(),
+            min_precision: self.min_precision,
             rules: self.guidance.digest(),
             base: self.iris.base().into(),
             relation_iris: self.iris.declared().clone(),
@@ -88,7 +93,13 @@ impl Nightly {
             }
             _ => {}
         }
-        Ok(Some(Plan { nightly: self, writer, recipe, previous }))
+        let mut ledger = previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_default();
+        // The user may have merged the facts of a run before rolling it back.
+        let undone = previous.as_ref().and_then(|run| run.sibling(run.rolled_back_from()?).ok());
+        if let Some(undone) = undone.and_then(|run| run.ledger().ok()) {
+            ledger.former.extend(undone.ever_published().map(|triple| triple.map(String::from)));
+        }
+        Ok(Some(Plan { nightly: self, writer, recipe, previous, ledger }))
     }
 }
 
@@ -101,22 +112,32 @@ struct Trained {
 }
 
 impl Plan<'_> {
+    /// Takes the facts that earlier runs published out of the KB that is learned from.
+    pub fn set_merged_facts_apart(&self, inputs: &mut Inputs) {
+        inputs.merged.take_from(&mut inputs.kb, self.ledger.ever_published());
+    }
+
     pub fn run(self, job: Job) -> Result<Published, Error> {
-        let (Self { nightly, writer, previous, .. }, kb) = (&self, &job.inputs.kb);
+        let Self { nightly, writer, previous, ledger: old_ledger, .. } = &self;
+        let (kb, merged) = (job.inputs.whole_kb(), &job.inputs.merged.facts);
+        let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
         let Trained { model, bytes, mut report, held_out } = self.model(job)?;
         let old_states =
             previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
+        let policy = self.policy(old_report.as_ref(), &report, &old_states)?;
         let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored } =
-            self.score(job, &model, &old_states)?;
+            self.score(job, &model, &old_states, &policy)?;
         let (facts, rest): (Vec<Fact>, Vec<Fact>) =
             candidates.into_iter().partition(|fact| fact.accepted);
-        let (conflicts, near_misses): (Vec<Fact>, Vec<Fact>) =
+        let (conflicts, runners_up): (Vec<Fact>, Vec<Fact>) =
             rest.into_iter().partition(|fact| fact.conflict.is_some());
         let standing = Standing::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
         report.review = standing.totals();
-        report.alignment = tally.summary(kb, job.inputs.left_out);
+        report.alignment = tally.summary(&job.inputs.kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
+        report.merged_facts = merged.len() as u64;
         report.add_new_facts(&facts, &conflicts);
+        report.add_choice(&facts, &runners_up, nightly.min_precision);
         report.opinions = model.panel.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
 
         if report.opinions.is_some() && opinions.is_empty() && !job.inputs.has_pairs {
@@ -134,19 +155,20 @@ impl Plan<'_> {
             &facts,
             &opinions,
         );
-        let old_ledger =
-            previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_else(Ledger::default);
-        let ledger = old_ledger.next(&facts, &manifest.id, &manifest.ended);
-        let changes =
-            history::compare([&old_ledger, &ledger], [&old_states, &states], !kept, |triple| {
+        let ledger = old_ledger.next(&facts, merged, &manifest.id, &manifest.ended);
+        let changes = history::compare(
+            [old_ledger, &ledger],
+            [&old_states, &states],
+            self.usual_reason(),
+            |triple| {
                 let is_decided =
                     standing.on(triple).is_some_and(|own| own.answer != Answer::Unsure);
                 is_in_kb(triple, &model, kb)
                     .then_some(Reason::NowInKb)
                     .or(is_decided.then_some(Reason::Reviewed))
-            });
+            },
+        );
         job.progress.step("Writing the report", 0);
-        let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
         let last = previous.as_ref().zip(old_report.as_ref()).map(|(run, report)| {
             let measuring = Measuring::of_run(&nightly.settings);
             let compared =
@@ -168,7 +190,7 @@ impl Plan<'_> {
             facts: &facts,
             opinions: &opinions,
             conflicts: &conflicts,
-            near_misses: &near_misses,
+            runners_up: &runners_up,
             sentences: &sentences,
             kb,
             model: &bytes,
@@ -180,7 +202,7 @@ impl Plan<'_> {
             states: &states,
             changes: &changes,
             ledger: &ledger,
-            before: (&old_ledger, previous.as_ref().map_or(&nightly.iris, |run| &run.iris)),
+            before: (old_ledger, previous.as_ref().map_or(&nightly.iris, |run| &run.iris)),
         };
         self.publish(&run, manifest, objection, job.progress)?;
         Ok(Published {
@@ -212,13 +234,58 @@ impl Plan<'_> {
         Ok(Trained { bytes: model.to_bytes(), model, report, held_out })
     }
 
-    fn score(&self, job: Job, model: &Model, old_states: &BagStates) -> Result<Scored, Error> {
-        let same_scorer = self.kept().is_some_and(|run| {
-            run.manifest.recipe.factmill_version == self.recipe.factmill_version
-        });
+    /// Statuses are kept against the noise of retraining, and not against what the user has changed.
+    fn policy<'s>(
+        &self,
+        old_report: Option<&Report>,
+        report: &Report,
+        old_states: &'s BagStates,
+    ) -> Result<Policy<'s>, Error> {
+        /// New verdicts that move the odds by less than this factor change nothing that matters.
+        const SMALL_CORRECTION: f64 = 1.15;
+        if let Some(precision) = self.nightly.min_precision {
+            return Ok(Policy::MinPrecision(precision));
+        }
+        let Some((run, old_report)) = self.previous.as_ref().zip(old_report) else {
+            return Ok(Policy::ThresholdsAlone);
+        };
+        let earlier = &run.manifest.recipe;
+        let [then, now] =
+            [old_report, report].map(|report| report.kb_coverage.correction.unwrap_or(1.0));
+        let is_corrected = earlier.verdicts_digest != self.recipe.verdicts_digest
+            && (now / then).max(then / now) > SMALL_CORRECTION;
+        if is_corrected || !self.recipe.scores_like(earlier) {
+            return Ok(Policy::ThresholdsAlone);
+        }
+        Ok(Policy::Steady(LastNight { candidates: run.candidates()?, states: old_states }))
+    }
+
+    /// Why a fact has changed although its text has not.
+    fn usual_reason(&self) -> Reason {
+        match self.kept() {
+            None => Reason::NewModel,
+            Some(run)
+                if run.manifest.recipe.min_precision.or(self.recipe.min_precision).is_some() =>
+            {
+                Reason::NewThreshold
+            }
+            Some(_) => Reason::KbChanged,
+        }
+    }
+
+    fn score(
+        &self,
+        job: Job,
+        model: &Model,
+        old_states: &BagStates,
+        policy: &Policy,
+    ) -> Result<Scored, Error> {
+        let same_scorer =
+            self.kept().is_some_and(|run| self.recipe.scores_like(&run.manifest.recipe));
         let unscored = BagStates::default();
         let earlier = if same_scorer { old_states } else { &unscored };
-        let scored = job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts)?;
+        let scored =
+            job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts, policy)?;
         // A kept model passes over bags whose encodings the next training needs.
         if self.kept().is_none() {
             model.panel.caches().try_for_each(|own| own.sweep())?;

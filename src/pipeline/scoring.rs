@@ -2,18 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::align::{Bag, Bags, Tally};
+use crate::align::{Bags, Tally};
+use crate::base::Pair;
 use crate::corpus::Batch;
 use crate::encoder::EncoderError;
 use crate::extract::{Fact, Hearing, Judge, Opinion, Selection};
-use crate::history::{BagState, BagStates};
+use crate::history::{BagState, BagStates, margin_below};
 use crate::kb::Kb;
 use crate::model::Model;
+
+/// A partition keeps this many of the candidates that are well under their threshold.
+const RUNNERS_UP_KEPT: usize = 64;
 
 pub struct Scoring<'a> {
     pub model: &'a Model,
     pub kb: &'a Kb,
     pub selection: Selection,
+    /// Replaces the model's thresholds for new facts.
+    pub least_published: Option<f64>,
     /// The bags that this same model has scored before.
     pub earlier: &'a BagStates,
 }
@@ -38,19 +44,19 @@ impl Scoring<'_> {
         let bags = Bags::group(batches);
         let wanted =
             bags.iter().filter(|&own| !self.earlier.gave_nothing(BagState::of(own, self.kb)));
-        let (judge, mut hearing) =
-            (Judge::new(self.model, self.kb).prepared_for(wanted)?, Hearing::default());
+        let (judge, mut hearing) = (
+            Judge::new(self.model, self.kb)
+                .publishing_from(self.least_published)
+                .prepared_for(wanted)?,
+            Hearing::default(),
+        );
         let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
-        let mut sentences = Batch::default();
         for bag in bags.iter() {
             let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
             if !self.earlier.gave_nothing(state) {
                 judge.extract(bag, self.selection, &mut hearing, &mut scored.facts);
                 scored.bags_scored += u64::from(bag.is_linked());
                 state.fruitful = scored.facts.len() > before;
-                if state.fruitful && matches!(self.selection, Selection::NewFacts) {
-                    keep_sentences(bag, &scored.facts[before..], &mut sentences);
-                }
                 if matches!(self.selection, Selection::NewFacts) {
                     let before = scored.opinions.len();
                     judge.opinions(bag, &mut hearing, &mut scored.opinions);
@@ -59,20 +65,42 @@ impl Scoring<'_> {
             }
             scored.states.0.push(state);
         }
-        scored.sentences.extend(Some(sentences).filter(|own| !own.keys().is_empty()));
+        if matches!(self.selection, Selection::NewFacts) && !scored.facts.is_empty() {
+            keep_best_runners_up(&mut scored.facts);
+            scored.sentences.push(sentences_behind(&scored.facts, &bags));
+        }
         Ok(scored)
     }
 }
 
-/// The facts' evidence, and the bag's first few sentences.
-fn keep_sentences(bag: Bag, facts: &[Fact], batch: &mut Batch) {
+/// A large corpus has millions. Those near their threshold all stay, since the next night needs them.
+fn keep_best_runners_up(facts: &mut Vec<Fact>) {
+    let is_distant = |fact: &Fact| {
+        fact.is_runner_up()
+            && fact.threshold.is_none_or(|threshold| fact.probability < margin_below(threshold))
+    };
+    let mut probabilities: Vec<f64> =
+        facts.iter().filter(|fact| is_distant(fact)).map(|fact| fact.probability).collect();
+    probabilities.sort_unstable_by(|a, b| b.total_cmp(a));
+    if let Some(&first_dropped) = probabilities.get(RUNNERS_UP_KEPT) {
+        facts.retain(|fact| !is_distant(fact) || fact.probability > first_dropped);
+    }
+}
+
+/// The facts' evidence, and the first few sentences of their bags. Expects the facts in the order of the bags.
+fn sentences_behind(facts: &[Fact], bags: &Bags) -> Batch {
     const FIRST: usize = 20;
-    let is_evidence =
-        |text: &str| facts.iter().flat_map(|own| &own.evidence).any(|own| own.text == text);
-    bag.copy_to(
-        batch,
-        (0..bag.size()).filter(|&index| index < FIRST || is_evidence(bag.sentence(index).text)),
-    );
+    let pair_of = |fact: &Fact| Pair::named(&fact.subject, &fact.object).0;
+    let mut batch = Batch::default();
+    for of_pair in facts.chunk_by(|a, b| pair_of(a) == pair_of(b)) {
+        let Some(bag) = bags.find(pair_of(&of_pair[0])) else { continue };
+        let is_evidence = |text: &str| {
+            of_pair.iter().flat_map(|fact| &fact.evidence).any(|evidence| evidence.text == text)
+        };
+        let is_kept = |&index: &usize| index < FIRST || is_evidence(bag.sentence(index).text);
+        bag.copy_to(&mut batch, (0..bag.size()).filter(is_kept));
+    }
+    batch
 }
 
 impl Scored {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::last_stage::Policy;
 use super::{Error, Job};
 use crate::align::Bags;
 use crate::base::{EntityId, Pair};
@@ -61,10 +62,10 @@ impl TestSet<'_> {
         let (mut listed, is_labelled) = self.truth(&entities)?;
         let relations: BTreeSet<String> = listed.iter().map(|own| own.triple[0].clone()).collect();
         if !self.gold.is_empty() {
-            predictions.retain(|own| !self.job.inputs.kb.has_triple(own.triple()));
+            predictions.retain(|own| !self.job.inputs.whole_kb().has_triple(own.triple()));
             predictions.iter_mut().for_each(|own| own.kb_coverage = 1.0);
             self.leave_out(&mut listed, "are in the KB already", &mut warnings, |own| {
-                self.job.inputs.kb.has_triple(own.triple())
+                self.job.inputs.whole_kb().has_triple(own.triple())
             })?;
         }
         if self.has_text {
@@ -103,8 +104,10 @@ impl TestSet<'_> {
     fn predict(&self, model: &Model) -> Result<Vec<Fact>, Error> {
         let candidates = Selection::Candidates { min_probability: Some(MIN_RANKED) };
         let selection = if self.gold.is_empty() { Selection::Blind } else { candidates };
-        let mut facts =
-            self.job.score(model, selection, &BagStates::default(), &Log::default())?.facts;
+        let mut facts = self
+            .job
+            .score(model, selection, &BagStates::default(), &Log::default(), &Policy::default())?
+            .facts;
         facts.retain(|fact| fact.accepted || selection.takes(fact.probability));
         facts.iter_mut().for_each(|own| own.probability = (own.probability * 1e6).round() / 1e6);
         Ok(facts)
@@ -126,7 +129,7 @@ impl TestSet<'_> {
     fn truth(&self, entities: &FxHashSet<EntityId>) -> Result<(Vec<Listed>, bool), Error> {
         let (mut listed, mut is_labelled) = (Vec::new(), !self.gold.is_empty());
         if self.gold.is_empty() {
-            listed.extend(self.job.inputs.kb.sorted_facts().into_iter().map(Listed::fact));
+            listed.extend(self.job.inputs.whole_kb().sorted_facts().into_iter().map(Listed::fact));
         }
         for file in self.gold {
             let (rows, has_labels) = self.with_table(entities, |table| read_gold(file, table))?;

@@ -24,7 +24,8 @@ pub(super) fn about_names(
     settings: &TrainingSettings,
     is_known: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = String> {
-    let named = settings.schema.keys().chain(settings.relation_coverage.keys());
+    let excluded = settings.schema.values().flat_map(|declared| declared.excludes.iter().flatten());
+    let named = settings.schema.keys().chain(settings.relation_coverage.keys()).chain(excluded);
     named.filter(move |name| !is_known(name)).map(|name| {
         format!("the settings name {name}, which is not a relation of the KB or the rules")
     })

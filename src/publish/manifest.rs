@@ -15,7 +15,9 @@ use crate::link::LinkSettings;
 use crate::model::TrainingSettings;
 
 pub(super) const MANIFEST_FILE: &str = "run.json";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
+/// Later versions have only added fields, which this one lacks and gets the defaults of.
+const OLDEST_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
@@ -37,6 +39,8 @@ pub struct Manifest {
 pub struct Recipe {
     pub factmill_version: String,
     pub settings: TrainingSettings,
+    #[serde(default)]
+    pub min_precision: Option<f64>,
     /// A hash of the rules, the lexicon and the screens.
     #[serde(default)]
     pub rules: String,
@@ -73,6 +77,13 @@ impl From<&InputFile> for InputRecord {
 impl Recipe {
     pub fn trains_like(&self, other: &Self) -> bool {
         self.settings == other.settings && self.rules == other.rules
+    }
+
+    /// Whether the same evidence would be judged in the same way.
+    pub fn scores_like(&self, other: &Self) -> bool {
+        self.trains_like(other)
+            && self.factmill_version == other.factmill_version
+            && self.min_precision == other.min_precision
     }
 
     /// What comes through a pipe has no hash, and may always be new.
@@ -123,7 +134,7 @@ impl Manifest {
         let json = fs::read(&path).map_err(PublishError::reading(&path))?;
         let damaged = |_| PublishError::Damaged(path.clone());
         match serde_json::from_slice::<Version>(&json).map_err(damaged)?.format_version {
-            FORMAT_VERSION => serde_json::from_slice(&json).map_err(damaged),
+            OLDEST_VERSION..=FORMAT_VERSION => serde_json::from_slice(&json).map_err(damaged),
             found => Err(PublishError::Version { path, found, known: FORMAT_VERSION }),
         }
     }

@@ -27,7 +27,8 @@ pub struct Run<'a> {
     pub opinions: &'a [Opinion],
     /// The facts that an objection holds back.
     pub conflicts: &'a [Fact],
-    pub near_misses: &'a [Fact],
+    /// The best of the other candidates.
+    pub runners_up: &'a [Fact],
     /// Those behind all these facts.
     pub sentences: &'a [Batch],
     pub kb: &'a Kb,
@@ -84,7 +85,7 @@ impl Run<'_> {
             (
                 names::CANDIDATES,
                 gzipped(|out| {
-                    let all: Vec<&Fact> = [self.facts, self.conflicts, self.near_misses]
+                    let all: Vec<&Fact> = [self.facts, self.conflicts, self.runners_up]
                         .into_iter()
                         .flatten()
                         .collect();

@@ -19,7 +19,7 @@ use crate::evaluate::Decisions;
 use crate::extract::{Fact, Opinion};
 use crate::history::{BagStates, Change, Ledger};
 use crate::kb::{Facts, Kb};
-use crate::report::{Coverage, Report};
+use crate::report::Report;
 use crate::review::{Mirrors, Reviewable};
 
 pub struct StoredRun {
@@ -142,7 +142,7 @@ impl StoredRun {
         self.decode(names::HELD_OUT, |path| unpack(&fs::read(path)?))
     }
 
-    /// The published facts, then those that are held back, then the near misses.
+    /// The published facts, then those that are held back, then the runners-up.
     pub fn candidates(&self) -> Result<Vec<Fact>, PublishError> {
         self.decode(names::CANDIDATES, gzipped_json)
     }
@@ -159,16 +159,9 @@ impl StoredRun {
 
     pub fn reviewable(&self, report: &Report) -> Reviewable {
         let relations = report.relations.iter();
-        let Coverage { estimated, correction, .. } = report.kb_coverage;
-        let corrections = relations.clone().filter(|own| {
-            estimated && !report.settings.relation_coverage.contains_key(&own.relation)
-        });
         Reviewable {
             run: self.manifest.number,
             run_id: self.manifest.id.clone(),
-            corrections: corrections
-                .map(|own| (own.relation.clone(), correction.unwrap_or(1.0)))
-                .collect(),
             mirrors: Mirrors::new(
                 relations.map(|own| (&*own.relation, own.symmetric, own.inverse.as_deref())),
             ),

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use oxigraph::io::{JsonLdProfileSet, RdfFormat, RdfSerializer};
 
 use super::QueryError;
+use crate::extract::{Fact, write_tsv};
 use crate::publish::{Graph, StoredRun};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -19,6 +20,15 @@ pub enum ExportFormat {
     Nquads,
     /// The new facts, their evidence, the opinions and the KB
     Jsonld,
+}
+
+/// The likeliest candidates over all relations, without those that are held back.
+pub fn export_best(run: &StoredRun, count: usize, out: &mut dyn Write) -> Result<(), QueryError> {
+    let mut candidates: Vec<Fact> = run.candidates()?;
+    candidates.retain(|fact| fact.accepted || fact.is_runner_up());
+    candidates.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    candidates.truncate(count);
+    Ok(write_tsv(&candidates, out)?)
 }
 
 pub fn export(

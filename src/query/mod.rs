@@ -10,7 +10,7 @@ use oxigraph::sparql::{QueryEvaluationError, SparqlEvaluator, SparqlSyntaxError}
 use oxigraph::store::{StorageError, Store};
 use spargebra::{Query, SparqlParser};
 
-pub use export::{ExportFormat, export};
+pub use export::{ExportFormat, export, export_best};
 pub use results::Answer;
 
 use crate::publish::{Graph, Iris, PublishError, StoredRun};

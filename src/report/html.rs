@@ -7,6 +7,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use sha2::{Digest, Sha256};
 
 use super::{EvaluationReport, Report};
+use crate::base::percent;
 use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::extract::{Evidence, Objection};
 
@@ -34,13 +35,7 @@ pub fn templates() -> Environment<'static> {
     let or_dash = |value: Option<String>| value.unwrap_or("–".into());
     templates
         .add_filter("figure", move |own: Option<f64>| or_dash(own.map(|own| format!("{own:.3}"))));
-    templates.add_filter("percent", move |own: Option<f64>| {
-        {
-            // Rounding must not turn a nearly complete KB into a complete one.
-            let digits = |own: f64| usize::from((0.99..1.0).contains(&own));
-            or_dash(own.map(|own| format!("{:.*}%", digits(own), own * 100.0)))
-        }
-    });
+    templates.add_filter("percent", move |share: Option<f64>| or_dash(share.map(percent)));
     templates.add_filter("signed", |own: f64| format!("{own:+.3}").replace('-', "−"));
     templates.add_filter("thousands", |count: u64| indicatif::HumanCount(count).to_string());
     templates.add_filter("pieces", |own: Serde<Evidence>| Value::from(Serde(own.0.pieces())));

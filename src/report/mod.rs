@@ -3,36 +3,35 @@
 mod evaluation;
 mod html;
 mod illustrations;
+mod new_facts;
 mod opinions;
 mod rules;
 mod trend;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use evaluation::EvaluationReport;
 pub use html::templates;
 pub use illustrations::Illustrations;
+pub use new_facts::NewFacts;
 pub use opinions::OpinionReport;
 pub use rules::RuleReport;
 pub use trend::{LastRun, SinceLastRun, TrendPoint};
 
-use crate::align::{Bags, Skipped, Summary, Target};
-use crate::base::Pair;
+use crate::align::{Bags, Label, Skipped, Summary, Target};
 use crate::calibrate::Question;
 use crate::evaluate::{
     CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
 };
 use crate::extract::Fact;
 use crate::factuality::Doubt;
-use crate::fuse::VIEWS;
 use crate::input::Reject;
 use crate::kb::Kb;
 use crate::model::{Model, Training, TrainingSettings};
 use crate::patterns::{Learned, Listed};
+use crate::propensity::{CoverageGroup, VIEWS};
 use crate::review::Totals;
-use crate::stats::{Interval, share_by_chance};
 
 pub const FORMAT_VERSION: u32 = 1;
 const CONFLICTS_LISTED: usize = 50;
@@ -47,11 +46,27 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// A training alone has none.
     pub new_facts: Option<NewFacts>,
+    /// The candidates that only their probability keeps from being published.
+    #[serde(default)]
+    pub runners_up: u64,
+    /// The facts and runners-up that keep the status of the run before.
+    #[serde(default)]
+    pub kept_status: u64,
+    #[serde(default)]
+    pub min_precision: Option<f64>,
+    /// The probability from which facts were published to reach that.
+    #[serde(default)]
+    pub min_precision_threshold: Option<f64>,
     /// Only a run that looks for them has any.
     pub opinions: Option<OpinionReport>,
     #[serde(default)]
     pub review: Totals,
     pub kb_coverage: Coverage,
+    #[serde(default)]
+    pub coverage_groups: Vec<CoverageGroup>,
+    /// The facts of the KB that earlier runs published. No other count includes them.
+    #[serde(default)]
+    pub merged_facts: u64,
     #[serde(rename = "macro")]
     pub macro_average: Metrics,
     #[serde(rename = "micro")]
@@ -76,17 +91,8 @@ pub struct Report {
 pub struct Coverage {
     pub share: f64,
     pub estimated: bool,
-    /// The factor that reviews put on the odds that the KB lacks a true fact.
+    /// The factor that reviews put on the odds of new facts.
     pub correction: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct NewFacts {
-    pub count: u64,
-    /// The mean of their probabilities, if there are any.
-    pub expected_precision: Option<f64>,
-    /// Where the true share falls by chance, if the probabilities are right.
-    pub expected_precision_interval: Option<Interval>,
 }
 
 /// The facts that the text states and an objection holds back.
@@ -107,6 +113,8 @@ pub struct RelationReport {
     pub symmetric: bool,
     pub one_object: bool,
     pub inverse: Option<String>,
+    /// The relations that a subject and an object do not hold beside it.
+    pub excludes: Vec<String>,
     /// The kinds of cue that its facts are worded with.
     pub cues_as_features: Vec<Doubt>,
     pub measured: bool,
@@ -133,8 +141,20 @@ impl RelationReport {
         let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
         let question =
             model.panel.questions.as_ref().and_then(|own| own.of(index as u16)).map(String::from);
-        let described =
-            Self { relation, question, symmetric, one_object, inverse, ..Self::default() };
+        let excluded = model.exclusions.of(Label { target: index as u16, reversed: false });
+        let excludes = excluded
+            .filter(|label| !label.reversed)
+            .map(|label| model.targets.of(label).relation.clone())
+            .collect();
+        let described = Self {
+            relation,
+            question,
+            symmetric,
+            one_object,
+            inverse,
+            excludes,
+            ..Self::default()
+        };
         let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned)
         else {
             return described;
@@ -142,14 +162,16 @@ impl RelationReport {
         let scales = (0..VIEWS).map(|view| weighing.calibration.scale(view, index));
         let thresholds =
             |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
+        let doubted_level = weighing.calibration.scale(0, index).doubted_level;
         let both = thresholds(Question::IsTrue).zip(thresholds(Question::IsTrueThoughMissing));
         Self {
             learned: true,
             cues_as_features: model.panel.idioms.of(index as u16),
             measured: training.measured[index],
             metrics: evaluation.relations[&described.relation].0,
-            kb_coverage: weighing.calibration.scale(0, index).coverage,
-            doubted_coverage: weighing.calibration.scale(0, index).doubted_coverage,
+            kb_coverage: model.propensity.coverage_of(index),
+            doubted_coverage: doubted_level
+                .map(|level| level * training.survey.mean_exposure(Some(index), 1.0)),
             thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
             bootstrap: training.patterns.get(index).cloned().unwrap_or_default(),
             ..described
@@ -202,6 +224,7 @@ impl Report {
             .collect();
         relations.retain(|own| own.learned || !model.is_opinion(&own.relation));
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
+        let propensity = &model.propensity;
         Self {
             format_version: FORMAT_VERSION,
             factmill_version: crate::VERSION.into(),
@@ -214,13 +237,19 @@ impl Report {
             },
             warnings: Vec::new(),
             new_facts: None,
+            runners_up: 0,
+            kept_status: 0,
+            min_precision: None,
+            min_precision_threshold: None,
             opinions: None,
             review: Totals::default(),
             kb_coverage: Coverage {
-                share: model.weighing.as_ref().map_or(0.0, |own| own.calibration.coverage),
+                share: settings.kb_coverage.unwrap_or(propensity.corrected(propensity.coverage)),
                 estimated: settings.kb_coverage.is_none(),
-                correction: None,
+                correction: propensity.correction.map(|correction| correction.factor),
             },
+            coverage_groups: training.survey.groups(propensity),
+            merged_facts: 0,
             macro_average: evaluation.macro_average,
             micro_average: evaluation.micro_average,
             references: trial.references,
@@ -264,6 +293,16 @@ impl Report {
         }
     }
 
+    /// Notes how the published facts were chosen among the candidates.
+    pub fn add_choice(&mut self, facts: &[Fact], others: &[Fact], min_precision: Option<f64>) {
+        let all = || facts.iter().chain(others);
+        self.runners_up = others.iter().filter(|fact| fact.is_runner_up()).count() as u64;
+        self.kept_status = all().filter(|fact| fact.kept_status).count() as u64;
+        self.min_precision = min_precision;
+        self.min_precision_threshold = min_precision
+            .map(|precision| all().find_map(|fact| fact.threshold).unwrap_or(precision));
+    }
+
     /// Each relation with its listed patterns.
     pub fn patterns(&self) -> impl Iterator<Item = (&str, &[Listed])> {
         self.relations.iter().map(|own| (own.relation.as_str(), &own.bootstrap.patterns[..]))
@@ -271,21 +310,5 @@ impl Report {
 
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has only strings as keys") + "\n"
-    }
-}
-
-impl NewFacts {
-    fn of(facts: &[Fact]) -> Self {
-        let sum: f64 = facts.iter().map(|fact| fact.probability).sum();
-        let expected_precision = (!facts.is_empty()).then(|| sum / facts.len() as f64);
-        // The facts of one pair stand or fall together.
-        let pairs: FxHashSet<Pair> =
-            facts.iter().map(|own| Pair::named(&own.subject, &own.object).0).collect();
-        Self {
-            count: facts.len() as u64,
-            expected_precision,
-            expected_precision_interval: expected_precision
-                .map(|own| share_by_chance(own, pairs.len() as u64)),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! What a reviewed random sample says of the new facts, and of the KB's coverage.
+//! What a reviewed random sample says of the published facts, and of the other candidates.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,11 +7,6 @@ use crate::stats::{Interval, wilson_interval};
 
 /// Earlier runs' samples are added until there are this many verdicts. Older ones say little of today.
 const ENOUGH: usize = 100;
-pub const MIN_TO_CORRECT: usize = 20;
-/// The standard deviation of the log of the correction, before any verdict.
-const SPREAD: f64 = 0.25;
-/// Even the surest fact may be wrong, or be marked so by a slip.
-const SUREST: f64 = 0.98;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Estimate {
@@ -25,6 +20,38 @@ pub struct Estimate {
     pub precision_interval: Interval,
     /// What the runs claimed for the same facts.
     pub expected_precision: f64,
+}
+
+/// What the sample says of the candidates that were not published.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunnersUp {
+    pub reviewed: u64,
+    /// The share that is true, and the share that was expected to be. Each verdict counts by its weight.
+    pub precision: f64,
+    pub expected_precision: f64,
+}
+
+impl RunnersUp {
+    pub(super) fn of(drawn: &[(&Ticket, Answer)]) -> Option<Self> {
+        let decided: Vec<_> = drawn
+            .iter()
+            .copied()
+            .filter(|&(ticket, answer)| ticket.runner_up && answer != Answer::Unsure)
+            .collect();
+        let sample = recent(&decided);
+        let (mut total, mut right, mut expected) = (0.0, 0.0, 0.0);
+        for &(ticket, answer) in &sample {
+            let weight = ticket.weight.unwrap_or(1.0);
+            total += weight;
+            right += weight * f64::from(answer == Answer::Right);
+            expected += weight * ticket.probability;
+        }
+        (!sample.is_empty()).then(|| Self {
+            reviewed: sample.len() as u64,
+            precision: right / total,
+            expected_precision: expected / total,
+        })
+    }
 }
 
 /// The samples of the runs that were reviewed last, each whole.
@@ -43,8 +70,11 @@ fn recent<'a>(drawn: &[(&'a Ticket, Answer)]) -> Vec<(&'a Ticket, Answer)> {
 }
 
 impl Estimate {
+    /// Of the published facts, which all have the same chance of being drawn.
     pub(super) fn of(drawn: &[(&Ticket, Answer)]) -> Option<Self> {
-        let sample = recent(drawn);
+        let published: Vec<_> =
+            drawn.iter().copied().filter(|(ticket, _)| !ticket.runner_up).collect();
+        let sample = recent(&published);
         let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
             .map(|answer| sample.iter().filter(|own| own.1 == answer).count() as u64);
         let claimed =
@@ -63,24 +93,4 @@ impl Estimate {
             expected_precision: claimed.sum::<f64>() / decided as f64,
         })
     }
-}
-
-/// The likeliest factor on the odds that the KB lacks a true fact. A new fact's probability is in
-/// proportion to those odds, so too many wrong facts mean that the KB is fuller than it seemed.
-pub fn correction(drawn: &[(&Ticket, Answer)]) -> Option<f64> {
-    let uncorrected = |(ticket, answer): (&Ticket, Answer)| {
-        Some((ticket.probability / ticket.correction?, answer)).filter(|_| answer != Answer::Unsure)
-    };
-    let sample: Vec<(f64, Answer)> = recent(drawn).into_iter().filter_map(uncorrected).collect();
-    let log_posterior = |log: f64| {
-        let likelihood = sample.iter().map(|&(probability, answer)| {
-            let chance = (probability * libm::exp(log)).clamp(1.0 - SUREST, SUREST);
-            libm::log(if answer == Answer::Right { chance } else { 1.0 - chance })
-        });
-        likelihood.sum::<f64>() - libm::pow(log / SPREAD, 2.0) / 2.0
-    };
-    let logs =
-        (-300..=100).map(|step| f64::from(step) / 100.0).map(|log| (log_posterior(log), log));
-    let best = logs.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| sample.len() >= MIN_TO_CORRECT);
-    best.map(|(_, log)| libm::exp(log))
 }

@@ -7,9 +7,9 @@ mod sheet;
 mod standing;
 mod ticket;
 
-pub use estimate::{Estimate, MIN_TO_CORRECT, correction};
+pub use estimate::{Estimate, RunnersUp};
 pub use log::{Answer, Log, LogError, Verdict};
-pub use queue::{Mirrors, Reviewable};
+pub use queue::{Drawn, Mirrors, Reviewable};
 pub use sheet::{Filled, read_sheet, write_sheet};
 pub use standing::{Standing, Totals};
 pub use ticket::{Mode, Ticket};

@@ -10,6 +10,12 @@ use crate::base::EntityId;
 use crate::base::hash::{self, mix};
 use crate::extract::Fact;
 
+/// A stratified sample draws a published fact this many times as often as the best runner-up.
+const PUBLISHED_RATE: f64 = 3.0;
+/// A runner-up's chance falls as one over its rank among all candidates. Where few facts are
+/// published, ranks count from here, so that the first few do not take the whole sample.
+const LOWEST_RANK: usize = 100;
+
 /// Stands for a fact, its mirror and its inverse.
 pub(super) type Key = u64;
 
@@ -57,19 +63,20 @@ pub struct Reviewable {
     pub run: u64,
     pub run_id: String,
     pub mirrors: Mirrors,
-    /// For each relation whose coverage was estimated, the correction that was in force.
-    pub corrections: HashMap<String, f64>,
+}
+
+/// A fact to ask about.
+#[derive(Clone, Copy)]
+pub struct Drawn<'a> {
+    pub fact: &'a Fact,
+    /// In a stratified sample, one over its chance of being drawn, where a published fact has 1.
+    pub weight: Option<f64>,
 }
 
 impl Reviewable {
-    pub fn ticket(&self, fact: &Fact, mode: Mode) -> Ticket {
+    pub fn ticket(&self, Drawn { fact, weight }: Drawn, mode: Mode) -> Ticket {
         let [relation, subject, object] = fact.triple().map(String::from);
         Ticket {
-            correction: self
-                .corrections
-                .get(&relation)
-                .copied()
-                .filter(|_| !fact.claimed && !fact.reviewed),
             relation,
             subject,
             object,
@@ -77,34 +84,52 @@ impl Reviewable {
             run: self.run,
             run_id: self.run_id.clone(),
             probability: fact.probability,
+            runner_up: !fact.accepted,
+            weight,
             evidence: fact.evidence.first().cloned(),
         }
     }
 
-    /// The facts that are still to be asked about, in order. A random sample also asks again about a
-    /// fact that was reviewed in another mode, since passing over those would bias it.
+    /// The facts that are still to be asked about, in an order in which any first part is a sample. A
+    /// sample also asks again about a fact that was reviewed otherwise, since passing over those would bias it.
     pub fn queue<'f>(
         &self,
         candidates: &'f [Fact],
         mode: Mode,
         standing: &Standing,
-    ) -> Vec<&'f Fact> {
-        let is_open = |fact: &&Fact| match (mode, standing.on(fact.triple())) {
-            _ if fact.reviewed || fact.conflict.is_some() => false,
-            (Mode::Random, Some(_)) => {
-                fact.accepted && standing.on_ticket(&self.ticket(fact, mode)).is_none()
-            }
-            (Mode::Random, None) => fact.accepted,
-            (_, verdict) => verdict.is_none(),
-        };
+    ) -> Vec<Drawn<'f>> {
         let mut seen = FxHashSet::default();
-        let mut queue: Vec<&Fact> = candidates.iter().filter(is_open).collect();
-        queue.retain(|fact| seen.insert(self.mirrors.key(fact.triple())));
+        let mut facts: Vec<&Fact> = candidates
+            .iter()
+            .filter(|fact| !fact.reviewed && fact.conflict.is_none())
+            .filter(|fact| fact.accepted || mode != Mode::Random)
+            .filter(|fact| seen.insert(self.mirrors.key(fact.triple())))
+            .collect();
+        facts.sort_by(|a, b| {
+            b.accepted.cmp(&a.accepted).then(b.probability.total_cmp(&a.probability))
+        });
+        let published = facts.partition_point(|fact| fact.accepted);
+        let first_rank = published.max(LOWEST_RANK) as f64;
+        let weigh = |(place, fact): (usize, &'f Fact)| {
+            let weight = match place.checked_sub(published) {
+                Some(runner_up) => PUBLISHED_RATE * (first_rank + runner_up as f64) / first_rank,
+                None => 1.0,
+            };
+            Drawn { fact, weight: (mode == Mode::Stratified).then_some(weight) }
+        };
+        let is_open = |drawn: &Drawn| match mode.is_sample() {
+            true => !standing.was_sampled(drawn.fact.triple(), &self.run_id),
+            false => standing.on(drawn.fact.triple()).is_none(),
+        };
+        let mut queue: Vec<Drawn> =
+            facts.into_iter().enumerate().map(weigh).filter(is_open).collect();
         let salt = hash::text(&self.run_id);
-        queue.sort_by_cached_key(|fact| {
+        queue.sort_by_cached_key(|Drawn { fact, weight }| {
+            let random = hash::unit(mix(salt, self.mirrors.key(fact.triple())));
             let distance = (fact.probability - fact.threshold.unwrap_or(1.0)).abs();
-            let distance = if mode == Mode::Random { 0 } else { distance.to_bits() };
-            (distance, mix(salt, self.mirrors.key(fact.triple())))
+            // Numbers that are not negative sort as their bits do.
+            let place = if mode.is_sample() { random * weight.unwrap_or(1.0) } else { distance };
+            (place.to_bits(), random.to_bits())
         });
         queue
     }

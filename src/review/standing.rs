@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::queue::Key;
-use super::{Answer, Estimate, Log, Mirrors, Mode, Ticket, Verdict, correction};
+use super::{Answer, Estimate, Log, Mirrors, RunnersUp, Ticket, Verdict};
 use crate::extract::{Conflict, Fact, Objection};
 use crate::model::Feedback;
 
@@ -22,6 +22,8 @@ pub struct Totals {
     pub unsure: u64,
     /// None until a random sample has been reviewed.
     pub sample: Option<Estimate>,
+    #[serde(default)]
+    pub runners_up: Option<RunnersUp>,
 }
 
 impl<'a> Standing<'a> {
@@ -53,6 +55,12 @@ impl<'a> Standing<'a> {
         self.all_on(ticket.triple()).rfind(is_alike)
     }
 
+    /// Whether a sample from this run has had an answer on the fact.
+    pub fn was_sampled(&self, triple: [&str; 3], run_id: &str) -> bool {
+        self.all_on(triple)
+            .any(|verdict| verdict.ticket.mode.is_sample() && verdict.ticket.run_id == run_id)
+    }
+
     /// The verdict on each fact, in the order in which the facts were first reviewed.
     fn verdicts(&self) -> Vec<&'a Verdict> {
         let mut all: Vec<_> = self.by_fact.values().filter(|own| !own.is_empty()).collect();
@@ -64,7 +72,7 @@ impl<'a> Standing<'a> {
     fn drawn(&self) -> Vec<(&'a Ticket, Answer)> {
         let mut drawn = Vec::new();
         for own in self.by_fact.values() {
-            let first = own.iter().find(|own| own.1.ticket.mode == Mode::Random);
+            let first = own.iter().find(|own| own.1.ticket.mode.is_sample());
             let answer = deciding(own.iter().map(|own| own.1)).map(|own| own.answer);
             drawn.extend(
                 first.zip(answer).map(|(first, answer)| (first.0, &first.1.ticket, answer)),
@@ -78,14 +86,26 @@ impl<'a> Standing<'a> {
         let verdicts = self.verdicts();
         let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
             .map(|answer| verdicts.iter().filter(|own| own.answer == answer).count() as u64);
-        Totals { right, wrong, unsure, sample: Estimate::of(&self.drawn()) }
+        let drawn = self.drawn();
+        Totals {
+            right,
+            wrong,
+            unsure,
+            sample: Estimate::of(&drawn),
+            runners_up: RunnersUp::of(&drawn),
+        }
     }
 
     pub fn feedback(&self) -> Feedback {
-        let decided = self.verdicts().into_iter().filter(|own| own.answer != Answer::Unsure);
-        let verdicts =
-            decided.map(|own| (own.ticket.triple().map(String::from), own.answer == Answer::Right));
-        Feedback { verdicts: verdicts.collect(), correction: correction(&self.drawn()) }
+        let decided = |(ticket, answer): (&Ticket, Answer)| {
+            (answer != Answer::Unsure)
+                .then(|| (ticket.triple().map(String::from), answer == Answer::Right))
+        };
+        let verdicts = self.verdicts().into_iter().map(|verdict| (&verdict.ticket, verdict.answer));
+        Feedback {
+            verdicts: verdicts.filter_map(decided).collect(),
+            sample: self.drawn().into_iter().filter_map(decided).collect(),
+        }
     }
 
     /// Withholds the facts that are marked wrong, and accepts those that are marked right.
@@ -95,6 +115,7 @@ impl<'a> Standing<'a> {
                 Some(Answer::Right) => {
                     (fact.probability, fact.accepted, fact.reviewed, fact.conflict) =
                         (1.0, true, true, None);
+                    fact.probability_range = None;
                 }
                 Some(Answer::Wrong) if !fact.reviewed => {
                     let conflict =

@@ -19,14 +19,23 @@ const MAX_TICKET_BYTES: u64 = 1 << 20;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
-    /// A random sample of the new facts, which measures their precision
+    /// A random sample of the published facts and of the candidates below them, which corrects the probabilities
     #[default]
+    Stratified,
+    /// A random sample of the published facts alone
     Random,
     /// The candidates nearest to the threshold, which teach most
     Threshold,
     /// The reviewer picked it.
     #[value(skip)]
     Chosen,
+}
+
+impl Mode {
+    /// Whether chance alone, given the probabilities, decides what is drawn.
+    pub fn is_sample(self) -> bool {
+        matches!(self, Self::Stratified | Self::Random)
+    }
 }
 
 /// All that a verdict needs, so that it can be given after its run is gone.
@@ -43,8 +52,12 @@ pub struct Ticket {
     pub run_id: String,
     #[serde(default)]
     pub probability: f64,
-    /// The correction of the KB's coverage that was in force, if the probability rests on that estimate.
-    pub correction: Option<f64>,
+    /// Whether it was a candidate that the run did not publish.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub runner_up: bool,
+    /// In a stratified sample, one over its chance of being drawn, where a published fact has 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight: Option<f64>,
     pub evidence: Option<Evidence>,
 }
 
@@ -79,10 +92,8 @@ impl Ticket {
                 return Err(format!("the {what} starts or ends with a space"));
             }
         }
-        let is_sound =
-            (0.0..=1.0).contains(&self.probability) && self.correction.is_none_or(|own| own > 0.0);
-        is_sound
-            .then_some(())
-            .ok_or_else(|| "the probability or its correction is out of range".into())
+        let is_sound = (0.0..=1.0).contains(&self.probability)
+            && self.weight.is_none_or(|weight| weight > 0.0);
+        is_sound.then_some(()).ok_or_else(|| "the probability or the weight is out of range".into())
     }
 }

@@ -17,9 +17,10 @@ pub use parser::quoted;
 use crate::align::{Label, Targets};
 use crate::base::hash;
 use crate::base::packing::pack;
-use crate::extractor::{Claim, Context, Effect, Extractor, ExtractorKind, Hit, Record, logit};
+use crate::extractor::{Claim, Context, Effect, Extractor, ExtractorKind, Hit, RuleMatch, logit};
 use crate::features::Passage;
 use crate::kb::Type;
+use crate::propensity::though_unlisted;
 use matcher::Scene;
 use pattern::Pattern;
 
@@ -101,21 +102,30 @@ impl RuleExtractor {
         Self { claims: vec![None; rules.0.len()], rules, targets }
     }
 
-    /// Sets the claims by what the rules did. `coverage` gives that of a relation, if it is known.
-    pub fn settle(&mut self, records: &[Record], coverage: impl Fn(u16) -> Option<f64>) {
-        let claim = |((rule, target), record): ((&Rule, &Option<u16>), &Record)| {
-            let (stated, all) = (rule.confidence?, [record.pairs, record.in_kb]);
-            Some(match coverage((*target)?).filter(|_| !rule.phrases) {
-                // A claim decides only where the other extractors see nothing, and it may do worse there.
-                Some(coverage) => {
-                    let [overall, alone] =
-                        [all, record.alone].map(|own| updated(stated, own, coverage));
-                    Claim { confidence: overall.min(alone), coverage }
-                }
-                None => Claim { confidence: stated, coverage: all[1] as f64 / (all[0] + 1) as f64 },
+    /// Sets the claims by what the rules matched. `propensity` gives that of a match, if its
+    /// relation's coverage is measured or given.
+    pub fn settle(
+        &mut self,
+        matches: &[RuleMatch],
+        propensity: impl Fn(&RuleMatch) -> Option<f64>,
+    ) {
+        let claim = |((rule, target), index): ((&Rule, &Option<u16>), u32)| {
+            let stated = target.and(rule.confidence)?;
+            let rest = &matches[matches.partition_point(|found| found.rule < index)..];
+            let matches = &rest[..rest.partition_point(|found| found.rule == index)];
+            let in_kb = matches.iter().filter(|found| found.in_kb).count();
+            let measurable = matches.iter().filter(|_| !rule.phrases);
+            let mut measured: Vec<(&RuleMatch, f64)> =
+                measurable.filter_map(|found| Some((found, propensity(found)?))).collect();
+            let overall = updated(stated, &measured);
+            // A claim decides only where the other extractors see nothing, and it may do worse there.
+            measured.retain(|(found, _)| found.is_alone);
+            Some(Claim {
+                confidence: overall.min(updated(stated, &measured)),
+                coverage: in_kb as f64 / (matches.len() + 1) as f64,
             })
         };
-        self.claims = self.rules.0.iter().zip(&self.targets).zip(records).map(claim).collect();
+        self.claims = self.rules.0.iter().zip(&self.targets).zip(0..).map(claim).collect();
     }
 
     pub fn claim_of(&self, rule: usize) -> Option<Claim> {
@@ -123,15 +133,19 @@ impl RuleExtractor {
     }
 }
 
-/// The likeliest confidence, given how many of a rule's pairs the KB has.
-fn updated(stated: f64, counts: [u64; 2], coverage: f64) -> f64 {
-    let [pairs, in_kb] = counts.map(|count| count as f64);
+/// The likeliest confidence, given a rule's matches with their propensities.
+fn updated(stated: f64, matches: &[(&RuleMatch, f64)]) -> f64 {
+    if matches.is_empty() {
+        return stated;
+    }
     // No evidence could move a confidence of 1.
     let stated = stated.min(0.999);
     (0..50).fold(stated, |confidence, _| {
-        let true_though_missing = Claim { confidence, coverage }.though_missing();
-        (STATED_WEIGHT * stated + in_kb + (pairs - in_kb) * true_though_missing)
-            / (STATED_WEIGHT + pairs)
+        let truth = |&(found, propensity): &(&RuleMatch, f64)| {
+            if found.in_kb { 1.0 } else { though_unlisted(confidence, propensity) }
+        };
+        (STATED_WEIGHT * stated + matches.iter().map(truth).sum::<f64>())
+            / (STATED_WEIGHT + matches.len() as f64)
     })
 }
 

@@ -19,7 +19,7 @@ use crate::base::packing::{pack, unpack};
 use crate::input::InputFile;
 
 /// Goes up when shards change their layout, or readers their result.
-const FORMAT_VERSION: u32 = 3;
+const FORMAT_VERSION: u32 = 4;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CacheError {

@@ -17,6 +17,8 @@ pub struct KbShard {
     path: PathBuf,
     lengths: Vec<u64>,
     pub facts: Vec<Facts>,
+    /// Whether the facts are factmill's own output.
+    pub is_export: bool,
     pub summary: FileSummary,
 }
 
@@ -24,6 +26,7 @@ pub struct KbShard {
 struct Index {
     lengths: Vec<u64>,
     facts: Vec<Facts>,
+    is_export: bool,
     summary: FileSummary,
 }
 
@@ -36,24 +39,26 @@ impl KbShard {
         progress: &dyn Progress,
         read: impl FnOnce(&(dyn Fn(Statements) + Sync)) -> Result<(FileSummary, bool), InputError>,
     ) -> Result<Self, SplitError> {
-        let (path, Index { lengths, facts, mut summary }) =
+        let (path, Index { lengths, facts, is_export, mut summary }) =
             cache.get_or_make(file, manner, progress, |shard| {
                 let state = Mutex::new((shard, Index::default(), Ok(())));
-                let (summary, is_reusable) = read(&|Statements { facts, descriptions }| {
-                    let bytes = descriptions.facts().next().map(|_| pack(&descriptions));
-                    let (shard, index, written) = &mut *state.lock().expect("no panic");
-                    index.facts.push(facts);
-                    if let Some(bytes) = bytes.filter(|_| written.is_ok()) {
-                        index.lengths.push(bytes.len() as u64);
-                        *written = shard.write_all(&bytes);
-                    }
-                })?;
+                let (summary, is_reusable) =
+                    read(&|Statements { facts, descriptions, is_export }| {
+                        let bytes = descriptions.facts().next().map(|_| pack(&descriptions));
+                        let (shard, index, written) = &mut *state.lock().expect("no panic");
+                        index.facts.push(facts);
+                        index.is_export |= is_export;
+                        if let Some(bytes) = bytes.filter(|_| written.is_ok()) {
+                            index.lengths.push(bytes.len() as u64);
+                            *written = shard.write_all(&bytes);
+                        }
+                    })?;
                 let (_, index, written) = state.into_inner().expect("no panic");
                 written?;
                 Ok::<_, SplitError>((Index { summary, ..index }, is_reusable))
             })?;
         summary.belongs_to(file);
-        Ok(Self { path, lengths, facts, summary })
+        Ok(Self { path, lengths, facts, is_export, summary })
     }
 
     pub fn each_description(&self, take: &mut dyn FnMut([&str; 3])) -> io::Result<()> {

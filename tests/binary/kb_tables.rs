@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use factmill::base::Silent;
 use factmill::input::{self, list_files};
-use factmill::kb::{Facts, Kb, TableReader};
+use factmill::kb::{Kb, TableReader};
 
 use crate::support::{RUN, Scratch, Triple, gzip, triple};
 use crate::world::World;
@@ -20,7 +20,8 @@ pub fn load(bytes: &[u8]) -> Result<(Vec<Triple>, Vec<u64>), String> {
         (TableReader { order: None, in_corpus: &in_corpus }, Mutex::new(Vec::new()));
     let summary = input::read(&reader, file, &Silent, |block| blocks.lock().unwrap().push(block))
         .map_err(|error| error.to_string())?;
-    let kb = Kb::from_facts(blocks.into_inner().unwrap().iter().flat_map(Facts::facts));
+    let kb =
+        Kb::from_facts(blocks.into_inner().unwrap().iter().flat_map(|part| part.facts.facts()));
     let facts = kb.sorted_facts().into_iter().map(|fact| fact.map(String::from)).collect();
     Ok((facts, summary.rejects.iter().map(|reject| reject.line).collect()))
 }

@@ -314,6 +314,9 @@ fn a_wording_that_means_one_of_two_relations_does_not_give_both() {
     let scratch = world.scratch();
     scratch.run();
     assert_eq!(scratch.published(), Default::default());
+    scratch.write("factmill.toml", "schema.wrote.excludes = []");
+    scratch.run();
+    assert_eq!(scratch.published(), Default::default());
     // Only the 400 pairs with "made" are accepted, though no score lies between theirs and the others'.
     assert!(about(&scratch.report()["relations"], "wrote")["precision"].as_f64() >= Some(0.49));
 }

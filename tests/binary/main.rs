@@ -2,21 +2,25 @@
 
 mod bad_input;
 mod check;
+mod choosing;
 mod command_line;
 mod compare;
 mod corpus_formats;
 mod endpoint;
 mod evaluate;
+mod exclusions;
 mod explain;
 mod extractors;
 mod factuality;
 mod failures;
+mod gaps;
 mod graph;
 mod kb_dumps;
 mod kb_tables;
 mod learning;
 mod lexicons;
 mod linking;
+mod merging;
 mod models;
 #[cfg(feature = "neural")]
 mod neural;

@@ -132,7 +132,8 @@ fn only_the_random_sample_is_measured_and_it_corrects_the_coverage() {
         [0.5, 2.0]
     );
     let correction = after["kb_coverage"]["correction"].as_f64().unwrap();
-    assert!((0.5..0.75).contains(&correction), "{correction}");
+    // Half were right where about 0.9 was expected, which is a ninth of the odds.
+    assert!((0.1..0.25).contains(&correction), "{correction}");
     assert!(
         after["kb_coverage"]["share"].as_f64().unwrap()
             > before["kb_coverage"]["share"].as_f64().unwrap() + 0.04

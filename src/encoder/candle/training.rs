@@ -16,7 +16,7 @@ use crate::base::Progress;
 use crate::base::files::removed;
 use crate::base::hash::{self, mix};
 use crate::encoder::{Course, Lesson, Member, Result};
-use crate::learn::{exp, sigmoid};
+use crate::learn::{exp, sigmoid, unlisted_slope};
 
 const HEAD_RATE: f32 = 1e-3;
 /// For layers of this width. Wider ones take smaller steps.
@@ -32,7 +32,7 @@ type Example<'a> = (&'a Lesson<'a>, &'a [Window]);
 
 struct Trainer<'a> {
     pairs: &'a Pairs,
-    coverage: &'a [f64],
+    relations: usize,
     examples: Vec<Example<'a>>,
     shapes: Vec<Vec<usize>>,
     epochs: usize,
@@ -62,9 +62,9 @@ pub fn train(
         .unwrap_or((visits / all.len().max(1)).clamp(*usual.start(), *usual.end()));
     let trainer = |member: usize| Trainer {
         pairs,
-        coverage: course.coverage,
+        relations: course.relations,
         examples: all.iter().filter(|own| own.0.member != member).copied().collect(),
-        shapes: pairs.shapes(2 * course.coverage.len()),
+        shapes: pairs.shapes(2 * course.relations),
         epochs,
         seed: mix(course.seed, member as u64),
     };
@@ -107,13 +107,15 @@ impl Trainer<'_> {
                 .iter()
                 .zip(&lesson.sentences)
                 .map(|(window, own)| mix(window.key(), own.1.into()));
-            sentences.chain(lesson.facts.iter().map(|&own| own as u64)).fold(0, mix)
+            let facts = lesson.facts.iter().map(|&output| output as u64);
+            let numbers = lesson.propensities.iter().chain([&lesson.weight]);
+            sentences.chain(facts).chain(numbers.map(|number| number.to_bits().into())).fold(0, mix)
         };
         let manner = format!(
-            "{} {} {:?} {} {}",
+            "{} {} {} {} {}",
             crate::VERSION,
             self.pairs.name,
-            self.coverage,
+            self.relations,
             self.epochs,
             self.seed
         );
@@ -196,7 +198,7 @@ impl Trainer<'_> {
             (values[0], values[1]) =
                 (features.mean(0)?.to_vec1()?, (features.var(0)? + 1e-2)?.powf(-0.5)?.to_vec1()?);
         }
-        let mut counts = vec![0.5; self.coverage.len()];
+        let mut counts = vec![0.5; self.relations];
         self.examples.iter().flat_map(|own| &own.0.facts).for_each(|own| counts[own / 2] += 0.5);
         values[head::TENSORS - 1] = counts
             .iter()
@@ -234,11 +236,7 @@ impl Trainer<'_> {
         let mut errors = logits.to_vec2::<f32>()?;
         let mut rest = &mut errors[..];
         for (lesson, windows) in batch {
-            to_errors(
-                rest.split_off_mut(..windows.len()).unwrap_or_default(),
-                lesson,
-                self.coverage,
-            );
+            to_errors(rest.split_off_mut(..windows.len()).unwrap_or_default(), lesson);
         }
         let found = (Tensor::from_vec(errors.concat(), logits.shape(), logits.device())? * logits)?
             .sum_all()?
@@ -252,26 +250,21 @@ impl Trainer<'_> {
     }
 }
 
-/// Turns a bag's logits into the loss's slopes. Its odds are the mean of its sentences', and the KB has a
-/// true fact with the chance `coverage`.
-fn to_errors(logits: &mut [Vec<f32>], lesson: &Lesson, coverage: &[f64]) {
+/// Turns a bag's logits into the loss's slopes. Its odds are the mean of its sentences'.
+fn to_errors(logits: &mut [Vec<f32>], lesson: &Lesson) {
     let places =
         |output: usize| lesson.sentences.iter().map(move |own| output ^ usize::from(own.1));
-    for output in 0..2 * coverage.len() {
+    for (output, &propensity) in lesson.propensities.iter().enumerate() {
         let best =
             logits.iter().zip(places(output)).map(|(own, at)| own[at]).fold(f32::MIN, f32::max);
         let sum: f32 = logits.iter().zip(places(output)).map(|(own, at)| exp(own[at] - best)).sum();
-        let (chance, listed) =
-            (sigmoid(best + libm::logf(sum / logits.len() as f32)), coverage[output / 2] as f32);
-        let slope = match lesson.facts.contains(&output) {
-            true => chance - 1.0,
-            false if listed >= 1.0 => chance,
-            false => listed * chance * (1.0 - chance) / (1.0 - listed * chance),
-        };
+        let chance = sigmoid(best + libm::logf(sum / logits.len() as f32));
+        let is_fact = lesson.facts.contains(&output);
+        let slope = if is_fact { chance - 1.0 } else { unlisted_slope(chance, propensity) };
         logits
             .iter_mut()
             .zip(places(output))
-            .for_each(|(own, at)| own[at] = slope * exp(own[at] - best) / sum);
+            .for_each(|(own, at)| own[at] = lesson.weight * slope * exp(own[at] - best) / sum);
     }
 }
 
@@ -290,12 +283,18 @@ mod tests {
         let texts = [" founded ", " left "]
             .map(|middle| PairText { parts: ["", "Ada", middle, "Quill", "."], kinds: [""; 2] });
         let (lesson, windows) = (
-            Lesson { sentences: texts.map(|own| (own, false)).into(), facts: vec![0], member: 0 },
+            Lesson {
+                sentences: texts.map(|own| (own, false)).into(),
+                facts: vec![0],
+                propensities: vec![1.0; 2],
+                weight: 1.0,
+                member: 0,
+            },
             pairs.windows(&texts, &Silent).unwrap(),
         );
         let trainer = Trainer {
             pairs: &pairs,
-            coverage: &[1.0],
+            relations: 1,
             examples: vec![(&lesson, &windows)],
             shapes: pairs.shapes(2),
             epochs: 1,

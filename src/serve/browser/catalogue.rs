@@ -49,7 +49,14 @@ pub struct Catalogue {
     by_target: Index,
     // These are made when a page first needs them.
     names: OnceLock<Names>,
-    explainer: OnceLock<Option<(Model, Bags)>>,
+    explainer: OnceLock<Option<Explainer>>,
+}
+
+struct Explainer {
+    model: Model,
+    bags: Bags,
+    /// The KB that the run scored with, if merged facts were set apart from it.
+    kb: Option<Kb>,
 }
 
 impl Catalogue {
@@ -97,11 +104,17 @@ impl Catalogue {
 
     /// None if the run has no sentence for it, or its files are gone.
     pub(super) fn explain(&self, fact: &Fact) -> Option<Explanation> {
-        let load = || Some((Model::load(&self.run.model_path()).ok()?, self.run.sentences().ok()?));
-        let (model, bags) = self.explainer.get_or_init(load).as_ref()?;
+        let load = || {
+            Some(Explainer {
+                model: Model::load(&self.run.model_path()).ok()?,
+                bags: self.run.sentences().ok()?,
+                kb: self.kb.without(self.run.ledger().ok()?.ever_published()).map(|(rest, _)| rest),
+            })
+        };
+        let Explainer { model, bags, kb } = self.explainer.get_or_init(load).as_ref()?;
         let (pair, reversed) = Pair::named(&fact.subject, &fact.object);
         let label = Label { target: model.targets.place(&fact.relation)?, reversed };
-        Some(Judge::new(model, &self.kb).explain(
+        Some(Judge::new(model, kb.as_ref().unwrap_or(&self.kb)).explain(
             bags.find(pair)?,
             label,
             Question::IsTrueThoughMissing,

@@ -9,7 +9,7 @@ use super::neighbours::{Link, picture};
 use crate::base::EntityId;
 use crate::extract::Fact;
 use crate::history::{Change, ChangeKind};
-use crate::review::Mode;
+use crate::review::{Drawn, Mode};
 use crate::serve::Refusal;
 
 const PER_PAGE: usize = 100;
@@ -159,14 +159,14 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
     };
     let explanation = visit.catalogue.explain(fact).map(|own| {
         context!(
-            by_text => own.if_kb_were_silent,
+            absence => Serde(&own.absence),
             extractors => Serde(&own.extractors),
             hints => Serde(&own.hints),
             all_hints => own.all_hints,
             findings => Serde(own.sentences.first().map(|best| &best.findings)),
         )
     });
-    let key = visit.catalogue.reviewable.ticket(fact, Mode::Chosen).key();
+    let key = visit.catalogue.reviewable.ticket(Drawn { fact, weight: None }, Mode::Chosen).key();
     Ok(
         context!(explanation, key, iri => visit.catalogue.run.iris.fact(triple).into_string(), ..visit.shown(fact)),
     )

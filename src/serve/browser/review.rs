@@ -36,10 +36,10 @@ impl Cached {
 }
 
 pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
-    let mode = if visit.parameter("mode").is_ok_and(|own| own == "threshold") {
-        Mode::Threshold
-    } else {
-        Mode::Random
+    let mode = match visit.parameter("mode") {
+        Ok("threshold") => Mode::Threshold,
+        Ok("random") => Mode::Random,
+        _ => Mode::Stratified,
     };
     let reviewable = &visit.catalogue.reviewable;
     let queue = reviewable.queue(&visit.catalogue.candidates, mode, &visit.standing);
@@ -47,8 +47,8 @@ pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
         mode => Serde(mode),
         left => queue.len(),
         review => Serde(visit.standing.totals()),
-        fact => Serde(queue.first()),
-        key => queue.first().map(|fact| reviewable.ticket(fact, mode).key()),
+        fact => Serde(queue.first().map(|drawn| drawn.fact)),
+        key => queue.first().map(|&drawn| reviewable.ticket(drawn, mode).key()),
     ))
 }
 
