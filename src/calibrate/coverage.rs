@@ -16,7 +16,7 @@ const OWN_PULL: Pull = Pull { flatter_top: 20.0, ..SHARED_PULL };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
 /// At 1 every new fact would have a probability of 0, and no review could rank or repair them.
-const HIGHEST_COVERAGE: f64 = 0.998;
+pub const HIGHEST_COVERAGE: f64 = 0.998;
 /// The prior of one relation's plateau: the shared one, or one near it, or any higher one. Too low an
 /// estimate publishes wrong facts, so a much lower one is left to [`ceiling`].
 const CHANCE_SAME: f64 = 0.5;

@@ -63,9 +63,11 @@ impl Scale {
     fn with_thresholds(self, bins: &[Bin], beta: f64) -> Self {
         let all = bins.iter().map(|bin| (self.truth(bin.score), bin.facts + bin.others));
         let any_pair = threshold::best(all, beta).max(MIN_F_SCORE / (1.0 + beta * beta));
+        // At a level of 1 the best-covered pairs have no new facts, but other pairs may.
+        let level = self.level.min(coverage::HIGHEST_COVERAGE);
         let unlisted = bins
             .iter()
-            .map(|bin| (though_unlisted(self.truth(bin.score), self.level), bin.others.max(0.0)));
+            .map(|bin| (though_unlisted(self.truth(bin.score), level), bin.others.max(0.0)));
         // A weak relation's best F-score comes with mostly wrong facts.
         let new_fact = threshold::best(unlisted, beta).max(least_to_publish(beta));
         Self { thresholds: Some([any_pair, new_fact]), ..self }

@@ -102,17 +102,22 @@ impl Attention {
         let how_many = |share: f64| if share < 0.0 { "few" } else { "many" };
         let of_entities = format!(
             "the KB has {} of the other facts that the text states about the two",
-            how_many(signals.entity_shares.iter().sum())
+            how_many(signals.shares.entities.iter().sum())
         );
         let of_document = format!(
             "the KB has {} of the other facts that its document states",
-            how_many(signals.document_share)
+            how_many(signals.shares.document)
         );
-        let texts: [(&[Topic], String); 4] = [
+        let of_file = format!(
+            "the KB has {} of the other facts that its file states",
+            how_many(signals.shares.file)
+        );
+        let texts: [(&[Topic], String); 5] = [
             (&[Topic::Known, Topic::Degree], facts),
             (&[Topic::Mentions], mentions),
             (&[Topic::EntityShare], of_entities),
             (&[Topic::DocumentShare], of_document),
+            (&[Topic::FileShare], of_file),
         ];
         Reason::merged(texts.into_iter().map(|(topics, text)| Reason {
             text,

@@ -1,4 +1,4 @@
-//! What the training sample shows of each entity and each document.
+//! What the training sample shows of each entity, document and file.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -9,14 +9,17 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::align::{Bag, Bags};
 use crate::base::{EntityId, hash};
+use crate::corpus::Source;
 use crate::stats::log_odds;
 
 /// An entity with more mentions than this is simply common, so a large bag need not be read whole.
 pub(super) const MANY_MENTIONS: usize = 16;
-/// A bag's documents are those of its first sentences.
+/// A bag's documents and files are those of its first sentences.
 const SENTENCES_FOR_DOCUMENTS: usize = 8;
 /// A share is drawn towards the overall one as if by this many further candidates.
 const PRIOR_CANDIDATES: f64 = 1.0;
+/// A file counts if its share is this many standard deviations from that of the others.
+const UNUSUAL_FILE: f64 = 4.0;
 
 /// Sure candidates, each weighted by its chance of being true, and those of them that the KB lists.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -43,7 +46,20 @@ pub(super) struct Counts {
     entities: FxHashMap<EntityId, Tally>,
     #[serde(serialize_with = "sorted")]
     documents: FxHashMap<u64, Tally>,
+    /// By the hash of the name.
+    #[serde(serialize_with = "sorted")]
+    files: FxHashMap<u64, Tally>,
     all: Tally,
+}
+
+/// How far above the overall share the KB lists the other sure candidates, in log-odds.
+#[derive(Clone, Copy)]
+pub(super) struct ListedShares {
+    /// In the pair's order.
+    pub entities: [f64; 2],
+    /// Of the best covered of a bag's documents, and of its files.
+    pub document: f64,
+    pub file: f64,
 }
 
 fn sorted<Key: Serialize + Ord + Hash, Value: Serialize, S: Serializer>(
@@ -81,6 +97,7 @@ impl Counts {
             pairs: FxHashMap::default(),
             entities: FxHashMap::default(),
             documents: FxHashMap::default(),
+            files: FxHashMap::default(),
             all: Tally::default(),
         }
     }
@@ -93,10 +110,28 @@ impl Counts {
         for entity in bag.pair.entities() {
             self.entities.entry(entity).or_default().add(tally);
         }
-        for document in documents_of(bag) {
+        for document in sources_of(bag, document_key) {
             self.documents.entry(document).or_default().add(tally);
         }
+        for file in sources_of(bag, file_key) {
+            self.files.entry(file).or_default().add(tally);
+        }
         self.all.add(tally);
+    }
+
+    /// Forgets the files that are covered like the rest, so that it does not matter how such a corpus is split.
+    pub fn keep_unusual_files(&mut self) {
+        let (all, overall) = (self.all, self.overall_share());
+        self.files.retain(|_, file| {
+            let (sure, rest) = (f64::from(file.sure), f64::from(all.sure - file.sure));
+            let variance = overall * (1.0 - overall) * sure * rest / (sure + rest);
+            let excess = f64::from(file.listed) - overall * sure;
+            rest >= 1.0 && excess.abs() > UNUSUAL_FILE * variance.sqrt()
+        });
+    }
+
+    fn overall_share(&self) -> f64 {
+        (f64::from(self.all.listed) + 0.5) / (f64::from(self.all.sure) + 1.0)
     }
 
     /// The mentions of the pair's rarer entity.
@@ -106,11 +141,9 @@ impl Counts {
         if is_counted { fewest.max(1) } else { fewest + bag.size() }
     }
 
-    /// How far above the overall share the KB lists the other sure candidates, in log-odds: for each
-    /// entity of the pair, and for the best covered of its documents.
-    pub fn listed_shares(&self, bag: Bag) -> ([f64; 2], f64) {
+    pub fn listed_shares(&self, bag: Bag) -> ListedShares {
         let of_pair = self.pairs.get(&bag.pair.key()).copied().unwrap_or_default();
-        let overall = (f64::from(self.all.listed) + 0.5) / (f64::from(self.all.sure) + 1.0);
+        let overall = self.overall_share();
         let share = |tally: Option<&Tally>| {
             let Some(tally) = tally else { return 0.0 };
             let sure = f64::from(tally.sure - of_pair.sure).max(0.0);
@@ -118,25 +151,35 @@ impl Counts {
             log_odds((listed + PRIOR_CANDIDATES * overall) / (sure + PRIOR_CANDIDATES))
                 - log_odds(overall)
         };
-        let documents = documents_of(bag).into_iter().map(|id| share(self.documents.get(&id)));
-        (
-            bag.pair.entities().map(|entity| share(self.entities.get(&entity))),
-            documents.reduce(f64::max).unwrap_or(0.0),
-        )
+        let best = |tallies: &FxHashMap<u64, Tally>, key: SourceKey| {
+            let keys = if tallies.is_empty() { Vec::new() } else { sources_of(bag, key) };
+            keys.iter().map(|key| share(tallies.get(key))).reduce(f64::max).unwrap_or(0.0)
+        };
+        ListedShares {
+            entities: bag.pair.entities().map(|entity| share(self.entities.get(&entity))),
+            document: best(&self.documents, document_key),
+            file: best(&self.files, file_key),
+        }
     }
 }
 
-/// Pair TSV names no documents. File names are not used, so that splitting a file changes nothing.
-fn documents_of(bag: Bag) -> Vec<u64> {
-    let mut documents = Vec::new();
-    for index in 0..bag.size().min(SENTENCES_FOR_DOCUMENTS) {
-        let source = bag.sentence(index).source;
-        let names = [source.document, source.url, source.title];
-        if names.iter().any(|name| !name.is_empty()) {
-            documents.push(names.into_iter().map(hash::text).fold(0, hash::mix));
-        }
-    }
-    documents.sort_unstable();
-    documents.dedup();
-    documents
+type SourceKey = fn(Source<&str>) -> Option<u64>;
+
+/// Pair TSV names no documents.
+fn document_key(source: Source<&str>) -> Option<u64> {
+    let names = [source.document, source.url, source.title];
+    let is_named = names.iter().any(|name| !name.is_empty());
+    is_named.then(|| names.into_iter().map(hash::text).fold(0, hash::mix))
+}
+
+fn file_key(source: Source<&str>) -> Option<u64> {
+    Some(hash::text(source.file))
+}
+
+fn sources_of(bag: Bag, key: SourceKey) -> Vec<u64> {
+    let first = 0..bag.size().min(SENTENCES_FOR_DOCUMENTS);
+    let mut keys: Vec<u64> = first.filter_map(|index| key(bag.sentence(index).source)).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
 }

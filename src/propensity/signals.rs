@@ -1,6 +1,6 @@
 //! The signs of how much attention the KB pays to a pair. The pair's own facts are left out.
 
-use super::counts::{Counts, MANY_MENTIONS};
+use super::counts::{Counts, ListedShares, MANY_MENTIONS};
 use crate::align::Bag;
 use crate::kb::Kb;
 
@@ -20,6 +20,8 @@ pub(super) enum Topic {
     EntityShare,
     /// The same for their document.
     DocumentShare,
+    /// The same for their file.
+    FileShare,
 }
 
 impl Topic {
@@ -30,7 +32,7 @@ impl Topic {
 }
 
 /// The topic of each of [`Signals::values`].
-pub(super) const TOPICS: [Topic; 13] = {
+pub(super) const TOPICS: [Topic; 14] = {
     use Topic::*;
     [
         Known,
@@ -46,6 +48,7 @@ pub(super) const TOPICS: [Topic; 13] = {
         EntityShare,
         EntityShare,
         DocumentShare,
+        FileShare,
     ]
 };
 
@@ -54,8 +57,7 @@ pub(super) const TOPICS: [Topic; 13] = {
 pub(super) struct Signals {
     pub other_facts: [usize; 2],
     pub rarer_mentions: usize,
-    pub entity_shares: [f64; 2],
-    pub document_share: f64,
+    pub shares: ListedShares,
 }
 
 impl Signals {
@@ -63,12 +65,10 @@ impl Signals {
         let entities = bag.pair.entities();
         let nodes = entities.map(|entity| kb.node(entity));
         let pair_facts = nodes[0].edges_to(entities[1]).len();
-        let (entity_shares, document_share) = counts.listed_shares(bag);
         Self {
             other_facts: nodes.map(|node| node.edges.len() - pair_facts),
             rarer_mentions: counts.rarer_mentions(bag, is_counted),
-            entity_shares,
-            document_share,
+            shares: counts.listed_shares(bag),
         }
     }
 
@@ -89,9 +89,10 @@ impl Signals {
             mentions[4],
             degrees[subject],
             degrees[object],
-            self.entity_shares[subject],
-            self.entity_shares[object],
-            self.document_share,
+            self.shares.entities[subject],
+            self.shares.entities[object],
+            self.shares.document,
+            self.shares.file,
         ]
     }
 }

@@ -91,6 +91,7 @@ impl Survey {
                 counts.add(bags.get(of_bag[0].bag), tally);
             }
         }
+        counts.keep_unusual_files();
 
         let signals = signals_of(&candidates, bags, kb, &counts);
         let (rows, means) = rows_of(&candidates, &signals);
@@ -184,7 +185,7 @@ impl Survey {
             signals.other_facts.iter().filter(|&&facts| facts > 0).count()
         }
         type Test = fn(&Signals) -> bool;
-        let groups: [(&str, Test); 8] = [
+        let groups: [(&str, Test); 9] = [
             ("The KB has other facts about both entities", |signals| known(signals) == 2),
             ("The KB has other facts about one of them", |signals| known(signals) == 1),
             ("The KB has no other fact about either", |signals| known(signals) == 0),
@@ -194,11 +195,12 @@ impl Survey {
             }),
             ("The corpus mentions one of them only once", |signals| signals.rarer_mentions == 1),
             ("The KB has many of the document's other facts", |signals| {
-                signals.document_share > NOTABLE
+                signals.shares.document > NOTABLE
             }),
             ("The KB has few of the document's other facts", |signals| {
-                signals.document_share < -NOTABLE
+                signals.shares.document < -NOTABLE
             }),
+            ("The KB has few of the file's other facts", |signals| signals.shares.file < -NOTABLE),
         ];
         let all: f64 = self.facts.iter().map(|fact| fact.truth).sum();
         let describe = |(group, has): (&str, Test)| {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::server::Server;
 use crate::support::{RUN, Scratch, Triple, assert_mentions, triple};
-use crate::world::{document, name};
+use crate::world::{World, document, name};
 
 /// Each wording with its relation, the kind of its object, and how often in twenty it is true.
 const WORDINGS: [(&str, &str, &str, usize); 8] = [
@@ -142,4 +142,35 @@ fn a_given_coverage_is_the_mean_over_the_true_facts() {
     assert!(scratch.ok("export --output right").lines().count() > missing.len() * 7 / 10);
     scratch.ok(&format!("{RUN} --kb-coverage 1"));
     assert!(scratch.published().is_empty());
+}
+
+#[test]
+fn a_new_file_of_which_the_kb_has_nothing_gives_its_facts() {
+    // Pair TSV has no documents, and every entity is in one sentence, so only the file tells.
+    let mut world = World::with(120, |_, _| false);
+    let scratch = Scratch::new();
+    scratch.write("kb/facts.tsv", world.kb_tsv());
+    scratch.write("corpus/old.tsv", world.pair_tsv());
+    world.sentences.clear();
+    for _ in 0..40 {
+        let [person, firm] = world.state(["Person", "Firm"], "S founded O.");
+        world.add_fact(triple("founded", &person, &firm), true);
+        world.state(["Person", "Firm"], "S bought a chair from O.");
+    }
+    scratch.write("corpus/new.tsv", world.pair_tsv());
+    scratch.run();
+    assert!(scratch.published().keys().eq(&world.hidden));
+}
+
+#[test]
+fn splitting_an_evenly_covered_corpus_changes_nothing() {
+    let world = World::with(120, |_, index| index % 4 == 0);
+    let scratch = world.scratch();
+    scratch.run();
+    let lines: Vec<String> = world.jsonl().split_inclusive('\n').map(String::from).collect();
+    for (number, part) in lines.chunks(170).enumerate() {
+        scratch.write(&format!("parts/{number}.jsonl"), part.concat());
+    }
+    scratch.ok("run --kb kb --corpus parts --output split");
+    assert_eq!(scratch.ok("export --output split"), scratch.ok("export"));
 }
