@@ -26,9 +26,9 @@ use crate::report::FORMAT_VERSION;
 const DISAGREEMENTS_SHOWN: usize = 20;
 
 enum System {
-    Run(StoredRun),
-    Model(Model),
-    Settings(Settings),
+    Run(Box<StoredRun>),
+    Model(Box<Model>),
+    Settings(Box<Settings>),
     Predictions(PathBuf),
 }
 
@@ -108,19 +108,19 @@ impl System {
         if let Some(number) =
             path.to_str().and_then(|own| own.parse().ok()).filter(|_| !path.exists())
         {
-            return Ok(Self::Run(
+            return Ok(Self::Run(Box::new(
                 StoredRun::current(&settings.output(Default::default()))?.sibling(number)?,
-            ));
+            )));
         } else if path.is_dir() {
-            return Ok(Self::Run(StoredRun::open(path)?));
+            return Ok(Self::Run(Box::new(StoredRun::open(path)?)));
         } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
-            return Ok(Self::Settings(settings.overlaid_by(path)?));
+            return Ok(Self::Settings(Box::new(settings.overlaid_by(path)?)));
         } else if !path.is_file() {
             return Ok(Self::Predictions(one_file(path)?.path));
         }
         match Model::load(path) {
             Err(ModelError::File(FileError::OtherKind(_, path))) => Ok(Self::Predictions(path)),
-            model => Ok(Self::Model(model?)),
+            model => Ok(Self::Model(Box::new(model?))),
         }
     }
 

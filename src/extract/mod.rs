@@ -104,11 +104,11 @@ impl Judge<'_> {
             let verdict = self.verdict(bag, hearing, label, selection.question());
             let accepted = verdict.is_accepted();
             let is_new_fact = matches!(selection, Selection::NewFacts);
-            if !accepted
-                && !(is_new_fact && verdict.is_worth_a_review())
-                && verdict.objection.is_none()
-                && !selection.takes(verdict.probability)
-            {
+            let is_wanted = accepted
+                || verdict.objection.is_some()
+                || selection.takes(verdict.probability)
+                || is_new_fact && verdict.is_worth_a_review();
+            if !is_wanted {
                 continue;
             }
             let [subject, object] = label.arrange(bag.names()).map(String::from);
