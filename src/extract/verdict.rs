@@ -129,7 +129,8 @@ impl Judge<'_> {
         question: Question,
     ) -> Verdict {
         let verdict = self.unopposed(hearing, hearing.with_hints(), label, question);
-        let is_plausible = || self.findings(hearing, label).any(|own| own.hit.score() > PLAUSIBLE);
+        let is_plausible =
+            || self.findings(hearing, label).any(|finding| finding.hit.score() > PLAUSIBLE);
         if !verdict.is_sure_enough() && !verdict.is_worth_a_review() && !is_plausible() {
             return verdict;
         }
@@ -283,17 +284,17 @@ impl Judge<'_> {
         self.model.panel.extractors().filter_map(move |extractor| {
             let by = extractor.kind();
             let claim_for = |label| {
-                let own = hearing
-                    .asserted(label)
-                    .filter(|own| own.extractor == by && own.hit.effect != Effect::Vetoes);
-                extractor.claim(&mut own.map(|own| (own.sentence, own.hit)))
+                let findings = hearing.asserted(label).filter(|finding| {
+                    finding.extractor == by && finding.hit.effect != Effect::Vetoes
+                });
+                extractor.claim(&mut findings.map(|finding| (finding.sentence, finding.hit)))
             };
             let mut claim = claim_for(label)?;
             // Loose patterns match both ways round, and the better order is the one that is meant.
             let reverse = label.flipped(true);
             let is_outdone = || {
                 hearing.known.contains(&reverse)
-                    || claim_for(reverse).is_some_and(|own| own.confidence >= claim.confidence)
+                    || claim_for(reverse).is_some_and(|other| other.confidence >= claim.confidence)
             };
             if by == ExtractorKind::Patterns
                 && !self.model.targets.of(label).symmetric
