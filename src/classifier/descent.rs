@@ -79,9 +79,9 @@ fn learn(
     for column in 0..width {
         let best = pool.best(column);
         let support = pool.support(column, best);
-        let [facts, negatives] = labels.map(|own| {
-            let places = own.iter().map(|&label| place(label));
-            places.filter(|&(own, _)| own == column).map(|(_, lane)| lane)
+        let [facts, negatives] = labels.map(|known| {
+            let places = known.iter().map(|&label| place(label));
+            places.filter(|&(block, _)| block == column).map(|(_, lane)| lane)
         });
         let error = if kind == Learner::Svm {
             hinge(best, facts)

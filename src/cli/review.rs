@@ -62,7 +62,9 @@ fn import(
             sheet.display()
         )));
     }
-    if filled.skipped_rows > 0 && filled.verdicts.iter().any(|own| own.ticket.mode.is_sample()) {
+    if filled.skipped_rows > 0
+        && filled.verdicts.iter().any(|verdict| verdict.ticket.mode.is_sample())
+    {
         tell(&format!(
             "warning: {} rows above the last verdict have none. Passing over the hard ones makes the precision look better than it is",
             filled.skipped_rows

@@ -30,8 +30,8 @@ impl Records {
     pub fn record(&self, pair: Pair, reading: &Reading, facts: &[Label]) {
         let mut sources = Vec::new();
         for same in reading.findings.chunk_by(|a, b| a.label == b.label) {
-            let counted = same.iter().filter(|own| {
-                own.doubt.is_none() && !self.counts[own.extractor as usize].is_empty()
+            let counted = same.iter().filter(|finding| {
+                finding.doubt.is_none() && !self.counts[finding.extractor as usize].is_empty()
             });
             let counted = counted
                 .filter(|own| own.hit.score() > SCORE_FLOOR || own.hit.effect == Effect::Vetoes);

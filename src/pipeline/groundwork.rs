@@ -220,10 +220,11 @@ fn read_table(
             let summary =
                 input::read(&reader, file, progress, |TableFacts { facts, is_export }| {
                     let mut statements = Statements { is_export, ..Statements::default() };
-                    let wanted = facts.facts().filter(|own| {
-                        kb::reserved(own[0]).is_some() || settings.relations.name(own[0]).is_some()
+                    let wanted = facts.facts().filter(|triple| {
+                        kb::reserved(triple[0]).is_some()
+                            || settings.relations.name(triple[0]).is_some()
                     });
-                    wanted.for_each(|own| statements.push(own));
+                    wanted.for_each(|triple| statements.push(triple));
                     sink(statements);
                 })?;
             Ok((summary, questions.load(Ordering::Relaxed) <= for_layout))

@@ -39,7 +39,7 @@ pub(super) fn settle(
         hold_to_whole_kb(facts, model, kb);
     }
     if matches!(selection, Selection::NewFacts) && !log.verdicts.is_empty() {
-        let key = |own: &Fact| (own.relation.clone(), Pair::named(&own.subject, &own.object));
+        let key = |fact: &Fact| (fact.relation.clone(), Pair::named(&fact.subject, &fact.object));
         let mut found: HashSet<_> = facts.iter().map(key).collect();
         // Another KB in the same folder may have other relations.
         let is_ours =
@@ -47,17 +47,17 @@ pub(super) fn settle(
         let right = standing
             .right_facts()
             .into_iter()
-            .filter(|own| is_ours(&own.relation) && !model.is_opinion(&own.relation));
+            .filter(|fact| is_ours(&fact.relation) && !model.is_opinion(&fact.relation));
         facts.extend(
-            right.filter(|own| !is_in_kb(own.triple(), model, kb) && found.insert(key(own))),
+            right.filter(|fact| !is_in_kb(fact.triple(), model, kb) && found.insert(key(fact))),
         );
     }
     spell_alike(facts, opinions, kb);
     // One that was marked wrong while it was published as a fact stays out.
-    opinions.retain(|own| {
+    opinions.retain(|opinion| {
         standing
-            .on([own.relation(), &own.holder_id(), &own.target])
-            .is_none_or(|own| own.answer != Answer::Wrong)
+            .on([opinion.relation(), &opinion.holder_id(), &opinion.target])
+            .is_none_or(|verdict| verdict.answer != Answer::Wrong)
     });
     Opinion::sort(opinions);
     standing.apply(facts);
@@ -103,5 +103,5 @@ pub(super) fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb
         .into_iter()
         .flat_map(|target| targets.equivalents(Label { target, reversed: false }));
     has(relation, entities)
-        || labels.into_iter().any(|own| has(&targets.of(own).relation, own.arrange(entities)))
+        || labels.into_iter().any(|label| has(&targets.of(label).relation, label.arrange(entities)))
 }

@@ -62,10 +62,10 @@ impl TestSet<'_> {
         let (mut listed, is_labelled) = self.truth(&entities)?;
         let relations: BTreeSet<String> = listed.iter().map(|own| own.triple[0].clone()).collect();
         if !self.gold.is_empty() {
-            predictions.retain(|own| !self.job.inputs.whole_kb().has_triple(own.triple()));
+            predictions.retain(|fact| !self.job.inputs.whole_kb().has_triple(fact.triple()));
             predictions.iter_mut().for_each(|own| own.kb_coverage = 1.0);
-            self.leave_out(&mut listed, "are in the KB already", &mut warnings, |own| {
-                self.job.inputs.whole_kb().has_triple(own.triple())
+            self.leave_out(&mut listed, "are in the KB already", &mut warnings, |fact| {
+                self.job.inputs.whole_kb().has_triple(fact.triple())
             })?;
         }
         if self.has_text {

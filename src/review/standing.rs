@@ -72,7 +72,7 @@ impl<'a> Standing<'a> {
     fn drawn(&self) -> Vec<(&'a Ticket, Answer)> {
         let mut drawn = Vec::new();
         for own in self.by_fact.values() {
-            let first = own.iter().find(|own| own.1.ticket.mode.is_sample());
+            let first = own.iter().find(|(_, verdict)| verdict.ticket.mode.is_sample());
             let answer = deciding(own.iter().map(|own| own.1)).map(|own| own.answer);
             drawn.extend(
                 first.zip(answer).map(|(first, answer)| (first.0, &first.1.ticket, answer)),

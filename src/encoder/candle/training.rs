@@ -261,10 +261,9 @@ fn to_errors(logits: &mut [Vec<f32>], lesson: &Lesson) {
         let chance = sigmoid(best + libm::logf(sum / logits.len() as f32));
         let is_fact = lesson.facts.contains(&output);
         let slope = if is_fact { chance - 1.0 } else { unlisted_slope(chance, propensity) };
-        logits
-            .iter_mut()
-            .zip(places(output))
-            .for_each(|(own, at)| own[at] = lesson.weight * slope * exp(own[at] - best) / sum);
+        logits.iter_mut().zip(places(output)).for_each(|(sentence, at)| {
+            sentence[at] = lesson.weight * slope * exp(sentence[at] - best) / sum
+        });
     }
 }
 
@@ -284,7 +283,7 @@ mod tests {
             .map(|middle| PairText { parts: ["", "Ada", middle, "Quill", "."], kinds: [""; 2] });
         let (lesson, windows) = (
             Lesson {
-                sentences: texts.map(|own| (own, false)).into(),
+                sentences: texts.map(|text| (text, false)).into(),
                 facts: vec![0],
                 propensities: vec![1.0; 2],
                 weight: 1.0,
