@@ -6,7 +6,7 @@ use std::error::Error;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use factmill::factuality::{Words, scopes};
+use factmill::text::factuality::{Words, scopes};
 use factmill::text::{Token, tokens};
 use flate2::read::MultiGzDecoder;
 use serde::Deserialize;

@@ -12,8 +12,8 @@ use super::settings::Settings;
 use super::summary::{headline, signed_range};
 use super::terminal::{write_json, write_table};
 use crate::evaluate::{Change, Comparison, Evaluation, Measuring, Metrics, References};
-use crate::report::FORMAT_VERSION;
-use crate::stats::Interval;
+use crate::graph::report::FORMAT_VERSION;
+use crate::util::stats::Interval;
 
 #[derive(Serialize)]
 struct Ablation {

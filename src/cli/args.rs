@@ -10,13 +10,13 @@ use super::guidance::GuidanceArgs;
 use super::lexicon::LexiconArgs;
 use super::neural::NeuralArgs;
 use super::screen::ScreenCommand;
-use crate::classifier::{Learner, Penalty};
+use crate::dataset::features::FeatureGroup;
 use crate::evaluate::Split;
-use crate::extractor::ExtractorKind;
-use crate::features::FeatureGroup;
-use crate::kb::ColumnOrder;
-use crate::query::ExportFormat;
-use crate::review::Mode;
+use crate::evaluate::review::Mode;
+use crate::extractors::ExtractorKind;
+use crate::extractors::classifier::{Learner, Penalty};
+use crate::graph::query::ExportFormat;
+use crate::ingest::kb::ColumnOrder;
 
 /// Finds the facts that your text states and your knowledge base lacks, and publishes them as RDF.
 #[derive(Parser)]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::args::DiffFormat;
 use super::terminal::write_table;
-use crate::history::{Change, ChangeKind};
+use crate::graph::history::{Change, ChangeKind};
 
 const KINDS: [&str; 3] = ["added", "retracted", "rescored"];
 const HEADER: [&str; 7] = ["change", "relation", "subject", "object", "before", "after", "reason"];

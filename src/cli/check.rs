@@ -7,11 +7,11 @@ use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::{printable, tell, write_table};
 use super::{Failure, summary};
-use crate::base::Progress;
-use crate::input::Faults;
-use crate::kb::Kb;
+use crate::extractors::rules::{Marked, Rules};
+use crate::ingest::input::Faults;
+use crate::ingest::kb::Kb;
 use crate::pipeline::{Checked, Sources, check_data, read_kb_alone};
-use crate::rules::{Marked, Rules};
+use crate::util::Progress;
 
 /// `faults` are those of the settings file.
 pub fn check(

@@ -12,18 +12,18 @@ use super::{
     Failure, ablate, changes, check, compare, convert, evaluate, explain, init, lexicon, review,
     screen, serve, summary,
 };
-use crate::base::Progress;
-use crate::base::versioned::Versioned;
-use crate::cluster::{self, Cluster};
-use crate::encoder;
-use crate::extract::write_tsv;
-use crate::input::{STACK_BYTES, VERDICTS_FILE};
+use crate::graph::publish::{StoredRun, Writer};
+use crate::graph::query::{self, ExportFormat};
+use crate::ingest::input::{STACK_BYTES, VERDICTS_FILE};
+use crate::ingest::shard::Cache;
+use crate::ml::encoder;
 use crate::model::Model;
+use crate::model::prediction::write_tsv;
+use crate::pipeline::cluster::{self, Cluster};
 use crate::pipeline::{Engine, Job, Local, Nightly};
-use crate::publish::{StoredRun, Writer};
-use crate::query::{self, ExportFormat};
 use crate::serve::answer_queries;
-use crate::shard::Cache;
+use crate::util::Progress;
+use crate::util::versioned::Versioned;
 
 pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
     let needs_settings = !matches!(cli.command, Command::Init { .. } | Command::Worker(_));

@@ -15,13 +15,13 @@ use super::scoring::{Bench, one_file};
 use super::settings::Settings;
 use super::summary::{p_value, signed_range};
 use super::terminal::{printable, write_json, write_table};
-use crate::base::Progress;
-use crate::base::versioned::FileError;
 use crate::evaluate::{Change, Comparison, Decisions, Difference, Disagreement, Measuring};
+use crate::graph::publish::StoredRun;
+use crate::graph::report::FORMAT_VERSION;
 use crate::model::{Model, ModelError};
 use crate::pipeline::Predictor;
-use crate::publish::StoredRun;
-use crate::report::FORMAT_VERSION;
+use crate::util::Progress;
+use crate::util::versioned::FileError;
 
 const DISAGREEMENTS_SHOWN: usize = 20;
 

@@ -10,9 +10,9 @@ use super::reading::{rejected_in, tell_of_rejects};
 use super::scoring::one_file;
 use super::settings::Settings;
 use super::terminal::{tell, write_table};
-use crate::base::Progress;
-use crate::kb::{NAME, TYPE};
+use crate::ingest::kb::{NAME, TYPE};
 use crate::pipeline::{self, Converted, Sources, titled};
+use crate::util::Progress;
 
 pub fn convert(
     args: ConvertArgs,

@@ -9,11 +9,11 @@ use super::scoring::{Bench, one_file};
 use super::settings::Settings;
 use super::summary::{headline, range};
 use super::terminal::{printable, write_json, write_table};
-use crate::base::Progress;
 use crate::evaluate::Metrics;
+use crate::graph::report::EvaluationReport;
 use crate::model::Model;
 use crate::pipeline::Predictor;
-use crate::report::EvaluationReport;
+use crate::util::Progress;
 
 pub fn evaluate(
     args: EvaluateArgs,

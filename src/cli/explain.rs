@@ -7,12 +7,12 @@ use super::args::ExplainArgs;
 use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::printable;
-use crate::base::Progress;
-use crate::extract::{Basis, Evidence, Explanation, Opinion, SentencePart};
-use crate::extractor::{ExtractorKind, Reason};
+use crate::extractors::{ExtractorKind, Reason};
+use crate::graph::publish::{InputRecord, Recipe, StoredRun};
 use crate::model::Model;
+use crate::model::prediction::{Basis, Evidence, Explanation, Opinion, SentencePart};
 use crate::pipeline::{self, Explained, Reading, RunContext, Sources};
-use crate::publish::{InputRecord, Recipe, StoredRun};
+use crate::util::Progress;
 
 const REASONS_SHOWN: usize = 6;
 /// Lighter reasons are left out.

@@ -4,16 +4,16 @@ use std::io;
 use std::process::ExitCode;
 
 use super::terminal::tell;
-use crate::base::versioned::FileError;
-use crate::input::{Faults, InputError};
+use crate::evaluate::review::LogError;
+use crate::graph::publish::PublishError;
+use crate::graph::query::QueryError;
+use crate::ingest::input::{Faults, InputError};
+use crate::ingest::shard::CacheError;
 use crate::model::ModelError;
+use crate::opinions::screen::ScreenError;
 use crate::pipeline;
-use crate::publish::PublishError;
-use crate::query::QueryError;
-use crate::review::LogError;
-use crate::screen::ScreenError;
 use crate::serve::ServeError;
-use crate::shard::CacheError;
+use crate::util::versioned::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

@@ -6,12 +6,12 @@ use clap::Args;
 
 use super::Failure;
 use super::settings::{Settings, or};
-use crate::extractor::ExtractorKind;
-use crate::input::Faults;
-use crate::lexicon::read_lexicons;
+use crate::extractors::ExtractorKind;
+use crate::extractors::rules;
+use crate::ingest::input::Faults;
 use crate::model::{Guidance, TrainingSettings};
-use crate::rules;
-use crate::screen::{Gate, Screen};
+use crate::opinions::lexicon::read_lexicons;
+use crate::opinions::screen::{Gate, Screen};
 
 #[derive(Args, Default)]
 pub struct GuidanceArgs {

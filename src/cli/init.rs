@@ -7,7 +7,7 @@ use std::path::Path;
 use super::Failure;
 use super::settings::DEFAULT_FILE;
 use super::terminal::tell;
-use crate::base::files::write_new;
+use crate::util::files::write_new;
 
 const SAMPLE: [(&str, &str); 5] = [
     (DEFAULT_FILE, include_str!("../../factmill.toml")),

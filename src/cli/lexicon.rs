@@ -10,8 +10,8 @@ use super::args::InputArgs;
 use super::progress::Reporter;
 use super::reading::{rejected_in, tell_of_rejects};
 use super::settings::{Settings, flag};
-use crate::lexicon::growth::{Growth, Method, NEGATIVE_SEEDS, POSITIVE_SEEDS, Sample};
-use crate::lexicon::{Scores, read_lexicons, write_lexicon};
+use crate::opinions::lexicon::growth::{Growth, Method, NEGATIVE_SEEDS, POSITIVE_SEEDS, Sample};
+use crate::opinions::lexicon::{Scores, read_lexicons, write_lexicon};
 use crate::pipeline::sample_sentences;
 
 #[derive(Args)]

@@ -34,7 +34,7 @@ use clap::Parser;
 use args::Cli;
 use failure::Failure;
 
-use crate::input::STACK_BYTES;
+use crate::ingest::input::STACK_BYTES;
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();

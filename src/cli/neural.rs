@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::Failure;
 use super::settings::flag;
 use super::terminal::tell;
-use crate::align::Schema;
-use crate::encoder::{Pretrained, Task, Tuning};
-use crate::neural::{DEFAULT_BUDGET, NeuralSettings, QuestionSettings};
+use crate::dataset::align::Schema;
+use crate::extractors::neural::{DEFAULT_BUDGET, NeuralSettings, QuestionSettings};
+use crate::ml::encoder::{Pretrained, Task, Tuning};
 
 pub const BUDGET: RangeInclusive<usize> = 100..=10_000_000;
 pub const LAYERS: RangeInclusive<usize> = 0..=1000;

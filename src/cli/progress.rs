@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::terminal::tell;
-use crate::base::Progress;
+use crate::util::Progress;
 
 /// How often a log says that a step is still going.
 const LOG_INTERVAL: Duration = Duration::from_secs(30);

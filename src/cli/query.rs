@@ -13,8 +13,8 @@ use super::Failure;
 use super::args::{QueryArgs, QueryFormat};
 use super::settings::{SECONDS, Settings, flag};
 use super::terminal::{self, tell};
-use crate::publish::StoredRun;
-use crate::query::{self, MAX_QUERY_BYTES};
+use crate::graph::publish::StoredRun;
+use crate::graph::query::{self, MAX_QUERY_BYTES};
 
 pub fn query(args: QueryArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
     let (run, limit) = (

@@ -5,12 +5,12 @@ use std::path::Path;
 use super::Failure;
 use super::progress::Reporter;
 use super::terminal::tell;
-use crate::base::Progress;
-use crate::base::files::write_atomically;
-use crate::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
+use crate::ingest::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
+use crate::ingest::shard::Cache;
 use crate::model::Guidance;
 use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Sources};
-use crate::shard::Cache;
+use crate::util::Progress;
+use crate::util::files::write_atomically;
 
 /// A job on this machine that leaves no cache behind.
 pub fn with_job<T>(

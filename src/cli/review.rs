@@ -8,12 +8,12 @@ use super::args::{ReviewArgs, ReviewCommand, VerdictsArgs};
 use super::scoring::one_file;
 use super::settings::{DEFAULT_FILE, Settings};
 use super::terminal::tell;
-use crate::pipeline::Sources;
-use crate::propensity::MIN_TO_CORRECT;
-use crate::publish::StoredRun;
-use crate::review::{
+use crate::evaluate::review::{
     Log, Mirrors, RunnersUp, Standing, Ticket, Totals, Verdict, read_sheet, write_sheet,
 };
+use crate::graph::publish::StoredRun;
+use crate::model::propensity::MIN_TO_CORRECT;
+use crate::pipeline::Sources;
 
 pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
     let output = settings.output(args.output);

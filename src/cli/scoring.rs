@@ -8,11 +8,11 @@ use super::guidance::GuidanceArgs;
 use super::progress::Reporter;
 use super::reading::with_job;
 use super::settings::Settings;
-use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::evaluate::{Measuring, Trial};
-use crate::input::{InputFile, list_files};
+use crate::ingest::input::{InputFile, list_files};
 use crate::model::Guidance;
 use crate::model::TrainingSettings;
+use crate::model::calibration::MIN_FACTS_TO_MEASURE;
 use crate::pipeline::{Design, Experiment, Predictor, Sources, TestSet};
 
 /// The flags that say what to measure on, and how.

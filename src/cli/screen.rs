@@ -11,11 +11,11 @@ use super::settings::Settings;
 use super::summary::range;
 use super::terminal::{write_json, write_table};
 use super::{Failure, lexicon, neural};
-use crate::base::versioned::Versioned;
-use crate::base::{Progress, inert_cell};
-use crate::encoder::Task;
-use crate::lexicon::read_lexicons;
-use crate::screen::{self, Manner, Row, Scores, Screen, ScreenError, Trained, read_rows};
+use crate::ml::encoder::Task;
+use crate::opinions::lexicon::read_lexicons;
+use crate::opinions::screen::{self, Manner, Row, Scores, Screen, ScreenError, Trained, read_rows};
+use crate::util::versioned::Versioned;
+use crate::util::{Progress, inert_cell};
 
 /// A label with fewer is too rare to learn, and may be a slip.
 const FEW_ROWS: usize = 5;

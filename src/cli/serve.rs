@@ -7,8 +7,8 @@ use super::args::ServeArgs;
 use super::review::verdicts_path;
 use super::settings::{SECONDS, Settings, flag};
 use super::terminal::tell;
-use crate::publish::StoredRun;
-use crate::review::Log;
+use crate::evaluate::review::Log;
+use crate::graph::publish::StoredRun;
 use crate::serve::{self, Event, Limits, Options};
 
 const TOKEN_VARIABLE: &str = "FACTMILL_TOKEN";

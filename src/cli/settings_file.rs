@@ -15,11 +15,11 @@ use super::settings::{
     BETA, FEATURE_COUNT, KEEP_RUNS, PRECISION, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS,
     THREADS, checked,
 };
-use crate::align::Declared;
-use crate::extractor::ExtractorKind;
-use crate::input::{Document, Faults, Keys, checked_id};
-use crate::neural::SUBJECT_SLOT;
-use crate::publish::{Iris, as_iri};
+use crate::dataset::align::Declared;
+use crate::extractors::ExtractorKind;
+use crate::extractors::neural::SUBJECT_SLOT;
+use crate::graph::publish::{Iris, as_iri};
+use crate::ingest::input::{Document, Faults, Keys, checked_id};
 use clap::ValueEnum;
 
 /// A setting with a fault is left unset.

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use super::settings::DEFAULT_OUTPUT;
 use super::terminal::{printable, tell, write_table};
-use crate::align::{Skipped, Summary};
-use crate::base::percent;
-use crate::calibrate::MIN_FACTS_TO_MEASURE;
+use crate::dataset::align::{Skipped, Summary};
 use crate::evaluate::{Change, Metrics, References};
-use crate::extract::Opinion;
-use crate::report::{NewFacts, OpinionReport, Report};
-use crate::stats::Interval;
+use crate::graph::report::{NewFacts, OpinionReport, Report};
+use crate::model::calibration::MIN_FACTS_TO_MEASURE;
+use crate::model::prediction::Opinion;
+use crate::util::percent;
+use crate::util::stats::Interval;
 
 const ROWS_LISTED: usize = 10;
 const OVERLAPS_LISTED: usize = 3;

@@ -6,8 +6,8 @@ use comfy_table::{CellAlignment, Table, presets};
 use oxigraph::model::Term;
 use serde::Serialize;
 
-use crate::publish::Iris;
-use crate::query::{Answer, QueryError};
+use crate::graph::publish::Iris;
+use crate::graph::query::{Answer, QueryError};
 
 /// Prints a message. A closed stderr is no reason to fail.
 pub fn tell(message: &str) {

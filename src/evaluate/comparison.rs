@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::decisions::Units;
 use super::ranking::Counts;
 use super::{Decision, Decisions, Measuring};
-use crate::base::Pair;
-use crate::stats::{Interval, McNemar, REPLICATES, Wilcoxon, percentile_interval, replicates};
+use crate::util::Pair;
+use crate::util::stats::{
+    Interval, McNemar, REPLICATES, Wilcoxon, percentile_interval, replicates,
+};
 
 /// With fewer, even a clean sweep is what coins give once in twenty times.
 const MIN_TO_TELL: usize = 6;

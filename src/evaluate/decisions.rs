@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Pair;
+use crate::util::Pair;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {

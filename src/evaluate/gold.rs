@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Decision, Decisions};
-use crate::align::{Bags, Labeller, Targets};
-use crate::base::Pair;
-use crate::extract::Fact;
-use crate::kb::Kb;
+use crate::dataset::align::{Bags, Labeller, Targets};
+use crate::ingest::kb::Kb;
+use crate::model::prediction::Fact;
+use crate::util::Pair;
 
 /// A triple that the truth names, as a fact or as a wrong one.
 #[derive(Clone, Debug)]

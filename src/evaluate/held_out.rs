@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Gold, Measuring, Middles, Trial};
-use crate::extract::{Fact, Hearing, Judge, withhold_rivals};
+use crate::model::prediction::{Fact, Hearing, Judge, withhold_rivals};
 use crate::model::{Material, Model, Training, Unseen};
 
 const BAGS_PER_TASK: usize = 2048;

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::decisions::Units;
 use super::ranking::{Counts, Figures, Ranking};
 use super::{Decision, Decisions};
-use crate::calibrate::MIN_FACTS_TO_MEASURE;
 use crate::model::TrainingSettings;
-use crate::stats::{Interval, percentile_interval, replicates};
+use crate::model::calibration::MIN_FACTS_TO_MEASURE;
+use crate::util::stats::{Interval, percentile_interval, replicates};
 
 /// How decisions are measured.
 #[derive(Clone, Copy, Debug, Serialize)]

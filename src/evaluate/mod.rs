@@ -11,6 +11,7 @@ mod held_out;
 mod metrics;
 mod ranking;
 mod references;
+pub mod review;
 mod split;
 mod tables;
 mod trial;

@@ -2,7 +2,7 @@
 
 use super::Decision;
 use super::decisions::Units;
-use crate::calibrate::f_beta;
+use crate::model::calibration::f_beta;
 
 /// The depths at which precision is given.
 const DEPTHS: [u64; 3] = [100, 200, 300];

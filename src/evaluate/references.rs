@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ranking::Counts;
 use super::{Gold, Measuring, Scope};
-use crate::align::Bags;
-use crate::base::{Pair, hash};
+use crate::dataset::align::Bags;
+use crate::util::{Pair, hash};
 
 const PHRASES: usize = 3;
 /// A pair is judged by the phrases of the other folds' facts.

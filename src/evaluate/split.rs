@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::{Decisions, Evaluation, Gold, Listed, Measuring, Scope};
-use crate::align::{Bag, Bags};
-use crate::base::hash::{self, mix};
-use crate::base::{Draw, EntityId, Pair};
-use crate::kb::Kb;
+use crate::dataset::align::{Bag, Bags};
+use crate::ingest::kb::Kb;
+use crate::util::hash::{self, mix};
+use crate::util::{Draw, EntityId, Pair};
 
 /// The course's shares of the subjects. It sets the other hundredth aside.
 const COURSE_TEST: f64 = 0.25;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::Listed;
-use crate::base::Pair;
-use crate::extract::Fact;
-use crate::input::{InputError, InputFile, parse_number, parse_truth};
-use crate::kb::{AnnotatedRow, TableReader};
+use crate::ingest::input::{InputError, InputFile, parse_number, parse_truth};
+use crate::ingest::kb::{AnnotatedRow, TableReader};
+use crate::model::prediction::Fact;
+use crate::util::Pair;
 
 const PROBABILITY: &[&str] = &["probability", "prob", "confidence", "score"];
 const ACCEPTED: &[&str] = &["accepted", "predicted", "prediction", "decision"];

@@ -2,7 +2,7 @@
 
 use super::curves::calibration_bins;
 use super::{CalibrationBin, Decisions, Gold, Measuring, Middles, References};
-use crate::extract::Fact;
+use crate::model::prediction::Fact;
 
 pub struct Trial {
     pub decisions: Decisions,

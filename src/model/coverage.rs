@@ -4,12 +4,14 @@
 //! extractors' held-out scores give the second, and calibration settles its levels.
 
 use super::{Material, TrainingSettings};
-use crate::align::{Label, Targets};
-use crate::base::{Ragged, Silent};
-use crate::calibrate::{Fitted, MIN_FACTS_TO_MEASURE, Question, rough_coverage};
-use crate::extractor::SCORE_FLOOR;
-use crate::fuse::Histogram;
-use crate::propensity::{Candidate, Propensities, Propensity, RelationCoverage, Source, Survey};
+use crate::dataset::align::{Label, Targets};
+use crate::extractors::SCORE_FLOOR;
+use crate::model::calibration::{Fitted, MIN_FACTS_TO_MEASURE, Question, rough_coverage};
+use crate::model::ensemble::Histogram;
+use crate::model::propensity::{
+    Candidate, Propensities, Propensity, RelationCoverage, Source, Survey,
+};
+use crate::util::{Ragged, Silent};
 
 /// The coverages that the settings give.
 pub(super) struct Given {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::align::{Label, Targets};
-use crate::base::Pair;
+use crate::dataset::align::{Label, Targets};
+use crate::util::Pair;
 
 #[derive(Default)]
 pub struct Feedback {

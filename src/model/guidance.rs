@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::align::{Schema, Skipped, Summary, Targets, choose_targets};
-use crate::base::hash;
-use crate::base::packing::pack;
-use crate::corpus::PhraseFinder;
-use crate::kb::Kb;
-use crate::lexicon::Lexicon;
+use crate::dataset::align::{Schema, Skipped, Summary, Targets, choose_targets};
+use crate::extractors::rules::Rules;
+use crate::ingest::corpus::PhraseFinder;
+use crate::ingest::kb::Kb;
 use crate::opinions;
-use crate::rules::Rules;
-use crate::screen::Gates;
+use crate::opinions::lexicon::Lexicon;
+use crate::opinions::screen::Gates;
+use crate::util::hash;
+use crate::util::packing::pack;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Guidance {

@@ -1,11 +1,11 @@
 //! Labels the training bags by the KB and by the reviews.
 
 use super::Material;
-use crate::align::{Label, Labeller, Targets};
-use crate::base::{Ragged, Silent};
-use crate::fuse::Exclusions;
-use crate::learn::Examples;
-use crate::propensity::Propensities;
+use crate::dataset::align::{Label, Labeller, Targets};
+use crate::ml::linear::Examples;
+use crate::model::ensemble::Exclusions;
+use crate::model::propensity::Propensities;
+use crate::util::{Ragged, Silent};
 
 /// The reverse of a fact is false, unless the KB has more than this share of its relation both ways.
 const MAX_MIRRORED_SHARE: f64 = 0.02;

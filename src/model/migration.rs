@@ -6,18 +6,18 @@
 use serde::Deserialize;
 
 use super::{Model, Weighing};
-use crate::align::Targets;
-use crate::base::packing::unpack;
-use crate::base::versioned::DecodeError;
-use crate::calibrate::Calibration;
-use crate::classifier::Classifier;
-use crate::fuse::{Exclusions, Fusion, Idioms, Panel};
-use crate::neural::{Neural, Questions};
+use crate::dataset::align::Targets;
+use crate::extractors::classifier::Classifier;
+use crate::extractors::neural::{Neural, Questions};
+use crate::extractors::patterns::Patterns;
+use crate::extractors::rules::RuleExtractor;
+use crate::model::calibration::Calibration;
+use crate::model::ensemble::{Exclusions, Fusion, Idioms, Panel};
+use crate::model::propensity::{Propensity, RelationCoverage, Source};
 use crate::opinions::Opinions;
-use crate::patterns::Patterns;
-use crate::propensity::{Propensity, RelationCoverage, Source};
-use crate::rules::RuleExtractor;
-use crate::screen::Gates;
+use crate::opinions::screen::Gates;
+use crate::util::packing::unpack;
+use crate::util::versioned::DecodeError;
 
 /// One packed record, with its fields in this order.
 #[derive(Deserialize)]

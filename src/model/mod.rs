@@ -1,10 +1,14 @@
 //! Everything that was learned: how it is trained, and how it is stored.
 
+pub mod calibration;
 mod coverage;
+pub mod ensemble;
 mod feedback;
 mod guidance;
 mod labels;
 mod migration;
+pub mod prediction;
+pub mod propensity;
 mod settings;
 mod stored;
 mod texts;
@@ -17,13 +21,13 @@ pub use guidance::Guidance;
 pub use settings::TrainingSettings;
 pub use training::{Material, Training, Unseen, train};
 
-use crate::align::Targets;
-use crate::base::Pair;
-use crate::base::versioned::{FileError, Versioned};
-use crate::calibrate::Calibration;
-use crate::encoder::EncoderError;
-use crate::fuse::{Exclusions, Fusion, Panel};
-use crate::propensity::Propensity;
+use crate::dataset::align::Targets;
+use crate::ml::encoder::EncoderError;
+use crate::model::calibration::Calibration;
+use crate::model::ensemble::{Exclusions, Fusion, Panel};
+use crate::model::propensity::Propensity;
+use crate::util::Pair;
+use crate::util::versioned::{FileError, Versioned};
 
 pub struct Model {
     pub targets: Targets,

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use crate::align::Schema;
-use crate::classifier::ClassifierSettings;
-use crate::extractor::ExtractorKind;
-use crate::features::FeatureGroup;
-use crate::neural::{NeuralSettings, QuestionSettings};
+use crate::dataset::align::Schema;
+use crate::dataset::features::FeatureGroup;
+use crate::extractors::ExtractorKind;
+use crate::extractors::classifier::ClassifierSettings;
+use crate::extractors::neural::{NeuralSettings, QuestionSettings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

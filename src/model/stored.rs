@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Weighing, migration};
-use crate::base::sections::{Section, Sections};
-use crate::base::versioned::{DecodeError, Versioned};
-use crate::fuse::Panel;
+use crate::model::ensemble::Panel;
+use crate::util::sections::{Section, Sections};
+use crate::util::versioned::{DecodeError, Versioned};
 
 const RELATIONS: Section = Section { name: "relations", version: 1 };
 const TRAINING: Section = Section { name: "training", version: 1 };

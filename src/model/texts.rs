@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 
 use super::Material;
-use crate::align::{Bag, Label, Labeller, Targets};
-use crate::base::{Progress, Ragged, Silent};
-use crate::encoder::EncoderError;
-use crate::extractor::Context;
-use crate::fuse::{Panel, Reading, Records, Score, Texts, Wordings};
-use crate::learn::Examples;
+use crate::dataset::align::{Bag, Label, Labeller, Targets};
+use crate::extractors::Context;
+use crate::ml::encoder::EncoderError;
+use crate::ml::linear::Examples;
+use crate::model::ensemble::{Panel, Reading, Records, Score, Texts, Wordings};
+use crate::util::{Progress, Ragged, Silent};
 
 /// Also finds the panel's idioms, and what its rules and patterns do.
 pub fn read_held_out(

@@ -8,21 +8,21 @@ use super::coverage::{Estimate, Given};
 use super::labels::Labels;
 use super::texts::read_held_out;
 use super::{Feedback, Guidance, Model, TrainingSettings, Weighing};
-use crate::align::{Bags, Label, Negatives, Targets};
-use crate::base::Progress;
-use crate::calibrate::{Calibration, MIN_FACTS_TO_MEASURE, Question};
-use crate::classifier::{self, ClassifierSettings, FeatureChoice};
-use crate::encoder::EncoderError;
-use crate::extractor::{Context, ExtractorKind, Record, RuleMatch};
-use crate::features::{FeatureGroup, Hinter};
-use crate::fuse::{self, Exclusions, HeldOut, Panel, Reading, Texts};
-use crate::kb::Kb;
-use crate::learn::{Examples, Schedule};
-use crate::neural::{Neural, Questions};
+use crate::dataset::align::{Bags, Label, Negatives, Targets};
+use crate::dataset::features::{FeatureGroup, Hinter};
+use crate::extractors::classifier::{self, ClassifierSettings, FeatureChoice};
+use crate::extractors::neural::{Neural, Questions};
+use crate::extractors::patterns::{self, Learned};
+use crate::extractors::rules::RuleExtractor;
+use crate::extractors::{Context, ExtractorKind, Record, RuleMatch};
+use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
+use crate::ml::linear::{Examples, Schedule};
+use crate::model::calibration::{Calibration, MIN_FACTS_TO_MEASURE, Question};
+use crate::model::ensemble::{self, Exclusions, HeldOut, Panel, Reading, Texts};
+use crate::model::propensity::{Propensities, Propensity, Survey};
 use crate::opinions::Opinions;
-use crate::patterns::{self, Learned};
-use crate::propensity::{Propensities, Propensity, Survey};
-use crate::rules::RuleExtractor;
+use crate::util::Progress;
 
 /// The quick model behind the first estimate of the propensity has this many folds.
 const PILOT_FOLDS: usize = 2;
@@ -340,8 +340,8 @@ impl Trainer<'_> {
             (estimate, hinter.without_degrees())
         };
         let examples = Examples { propensities: &estimate.propensities, ..self.examples };
-        let fuse::Trained { fusion, exclusions, held_out } =
-            fuse::train(texts, &hinter, targets, &settings.schema, examples, progress);
+        let ensemble::Trained { fusion, exclusions, held_out } =
+            ensemble::train(texts, &hinter, targets, &settings.schema, examples, progress);
 
         progress.step("Calibrating", 0);
         let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());

@@ -6,8 +6,8 @@ use super::claims::is_reporting;
 use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
 use super::words::{COPULAS, LINKS, OWNING, PASSIVE_HELPERS, RECEIVING};
 use super::{Parties, Stance};
-use crate::factuality::Words;
-use crate::lexicon::{Expression, Use};
+use crate::opinions::lexicon::{Expression, Use};
+use crate::text::factuality::Words;
 use crate::text::{Shape, WordClass, is_plural};
 
 /// What an order of words costs that is less usual than "A praised B".

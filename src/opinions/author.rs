@@ -6,12 +6,12 @@ use super::claims::is_reporting;
 use super::distance::as_object;
 use super::judgements::{self, Judgement};
 use super::{Stance, WORTH_KEEPING};
-use crate::align::Bag;
-use crate::base::{hash, literal_parts, packing::pack};
-use crate::corpus::{Argument, Mention, PhraseFinder, Sentence};
-use crate::factuality::Words;
-use crate::lexicon::{Expression, Lexicon, Use};
+use crate::dataset::align::Bag;
+use crate::ingest::corpus::{Argument, Mention, PhraseFinder, Sentence};
+use crate::opinions::lexicon::{Expression, Lexicon, Use};
+use crate::text::factuality::Words;
 use crate::text::{Shape, Token, WordClass, tokens, tokens_before, tokens_in};
+use crate::util::{hash, literal_parts, packing::pack};
 
 /// Stands for the author of whichever document a sentence is in.
 const AUTHOR: &str = "phrase:(the author)";

@@ -6,9 +6,9 @@ use super::distance::{as_object, as_subject, past_ending};
 use super::judgements::{self, Judgement, predicate};
 use super::words::{BELIEVING, NAMING, QUOTES, SAYING};
 use super::{Parties, Stance};
-use crate::factuality::Words;
-use crate::lexicon::{Expression, Use};
+use crate::opinions::lexicon::{Expression, Use};
 use crate::text::Shape;
+use crate::text::factuality::Words;
 
 /// With a higher cost, someone else is speaking.
 const MAX_SPEAKER_COST: f32 = 1.6;

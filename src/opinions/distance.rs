@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::words::{BELIEVING, FOES, HARMS, LINKS, QUOTES, SAYING, TITLES};
-use crate::factuality::Words;
+use crate::text::factuality::Words;
 use crate::text::{RELATIVES, Shape, Token, WordClass};
 
 /// Nothing is linked over more tokens, which keeps the work linear.

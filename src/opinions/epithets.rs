@@ -2,10 +2,10 @@
 
 use super::Opinions;
 use super::words::COPULAS;
-use crate::corpus::{PHRASE_KIND, Sentence};
-use crate::factuality::Words;
-use crate::features::Passage;
-use crate::lexicon::Use;
+use crate::dataset::features::Passage;
+use crate::ingest::corpus::{PHRASE_KIND, Sentence};
+use crate::opinions::lexicon::Use;
+use crate::text::factuality::Words;
 use crate::text::{Shape, WordClass, is_plural, tokens};
 
 const MIN_SURENESS: f32 = 0.5;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::distance::{as_other_object, past_aside, past_ending};
 use super::words::{COPULAS, FOES, HARMS, QUOTES};
-use crate::factuality::Words;
-use crate::lexicon::{Expression, Use, balance, is_denial};
+use crate::opinions::lexicon::{Expression, Use, balance, is_denial};
+use crate::text::factuality::Words;
 use crate::text::{RELATIVES, Shape, WordClass};
 
 const MAX_PREDICATE: usize = 14;

@@ -6,6 +6,8 @@ mod claims;
 mod distance;
 mod epithets;
 mod judgements;
+pub mod lexicon;
+pub mod screen;
 mod stance;
 mod words;
 
@@ -16,14 +18,14 @@ use serde::{Deserialize, Serialize};
 pub use author::{is_by_author, target_side};
 pub use stance::Stance;
 
-use crate::align::{Label, Targets};
-use crate::base::literal_parts;
-use crate::corpus::Sentence;
-use crate::extractor::{Claim, Context, Extractor, ExtractorKind, Hit, Reason};
-use crate::features::Passage;
-use crate::learn::sigmoid;
-use crate::lexicon::{Expression, Lexicon};
+use crate::dataset::align::{Label, Targets};
+use crate::dataset::features::Passage;
+use crate::extractors::{Claim, Context, Extractor, ExtractorKind, Hit, Reason};
+use crate::ingest::corpus::Sentence;
+use crate::ml::linear::sigmoid;
+use crate::opinions::lexicon::{Expression, Lexicon};
 use crate::text::is_pronoun;
+use crate::util::literal_parts;
 
 /// The relations of a negative and of a positive opinion.
 pub const RELATIONS: [&str; 2] = ["opposes", "supports"];

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::claims::Claim;
-use crate::factuality::{Doubt, Words};
-use crate::features::Passage;
-use crate::lexicon::Expression;
+use crate::dataset::features::Passage;
+use crate::opinions::lexicon::Expression;
+use crate::text::factuality::{Doubt, Words};
 
 /// The log-odds of "A criticised B", whose verb has the usual score.
 const PLAINEST: f32 = 2.0;

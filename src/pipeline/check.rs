@@ -10,16 +10,16 @@ use super::inputs::{in_order, total_bytes};
 use super::{
     Engine, Error, Files, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings,
 };
-use crate::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
-use crate::base::{EntityId, Progress};
-use crate::calibrate::least_to_publish;
-use crate::corpus::LeftOut;
-use crate::input::{FileSummary, InputError, list_sound_files, nearest};
-use crate::kb::{Kb, Type};
+use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
+use crate::evaluate::review::Log;
+use crate::ingest::corpus::LeftOut;
+use crate::ingest::input::{FileSummary, InputError, list_sound_files, nearest};
+use crate::ingest::kb::{Kb, Type};
+use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::Guidance;
 use crate::model::TrainingSettings;
-use crate::review::Log;
-use crate::shard::{Cache, PARTITIONS};
+use crate::model::calibration::least_to_publish;
+use crate::util::{EntityId, Progress};
 
 const REJECTS_LISTED: usize = 20;
 

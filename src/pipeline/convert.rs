@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::groundwork::{Assembled, Groundwork};
 use super::inputs::total_bytes;
 use super::{Error, Files};
-use crate::base::{Article, Progress};
-use crate::corpus::{Annotator, Document, Linking, read_documents};
-use crate::input::{FileSummary, Format, InputFile};
-use crate::link::tagger::{Labelled, TagScores};
-use crate::shard::Cache;
+use crate::ingest::corpus::{Annotator, Document, Linking, read_documents};
+use crate::ingest::input::{FileSummary, Format, InputFile};
+use crate::ingest::link::tagger::{Labelled, TagScores};
+use crate::ingest::shard::Cache;
+use crate::util::{Article, Progress};
 
 #[derive(Default)]
 pub struct Converted {
@@ -101,7 +101,7 @@ pub fn score_tagger(
     let corpus: Vec<(&InputFile, Format)> = files
         .corpus
         .iter()
-        .map(|file| Ok((file, crate::corpus::format_of(file)?)))
+        .map(|file| Ok((file, crate::ingest::corpus::format_of(file)?)))
         .collect::<Result<_, Error>>()?;
     let linker = ground.annotation.linker.take().map_or_else(|| ground.linker(&corpus), Ok)?;
     Ok(linker.tag(&truth).map(|found| TagScores::of(&found, &truth)))

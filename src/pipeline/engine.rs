@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::inputs::in_order;
 use super::{Error, Memory, Scored, Scoring};
-use crate::base::Progress;
-use crate::corpus::Batch;
-use crate::input::InputFile;
-use crate::link::Annotation;
+use crate::ingest::corpus::Batch;
+use crate::ingest::input::InputFile;
+use crate::ingest::link::Annotation;
+use crate::ingest::shard::{Cache, PARTITIONS, Parsed, Shard};
 use crate::model::Guidance;
-use crate::shard::{Cache, PARTITIONS, Parsed, Shard};
+use crate::util::Progress;
 
 pub trait Engine: Sync {
     /// Reads the files and splits their sentences into partitions. Rules may add pairs with phrases.

@@ -2,14 +2,14 @@ use std::fmt::Write;
 use std::io;
 use std::path::PathBuf;
 
-use crate::align::{Diagnosis, Skipped};
-use crate::encoder::EncoderError;
-use crate::input::InputError;
-use crate::link::tagger::TaggerError;
+use crate::dataset::align::{Diagnosis, Skipped};
+use crate::evaluate::review::LogError;
+use crate::graph::publish::PublishError;
+use crate::ingest::input::InputError;
+use crate::ingest::link::tagger::TaggerError;
+use crate::ingest::shard::{CacheError, SplitError};
+use crate::ml::encoder::EncoderError;
 use crate::model::ModelError;
-use crate::publish::PublishError;
-use crate::review::LogError;
-use crate::shard::{CacheError, SplitError};
 
 const RELATIONS_NAMED: usize = 10;
 

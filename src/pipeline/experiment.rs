@@ -5,17 +5,17 @@ use rayon::prelude::*;
 
 use super::sample::{self, Sample};
 use super::{Error, Job};
-use crate::align::{Bag, Bags, Tally};
-use crate::base::Silent;
-use crate::corpus::LeftOut;
+use crate::dataset::align::{Bag, Bags, Tally};
+use crate::dataset::features::FeatureGroup;
 use crate::evaluate::{
     Gold, Measuring, Middles, Part, Split, Trial, about_unstated, course_split, held_out_trial,
 };
-use crate::extract::{Fact, Hearing, Judge, Selection, withhold_rivals};
-use crate::extractor::ExtractorKind;
-use crate::features::FeatureGroup;
+use crate::extractors::ExtractorKind;
+use crate::ingest::corpus::LeftOut;
 use crate::model::Guidance;
+use crate::model::prediction::{Fact, Hearing, Judge, Selection, withhold_rivals};
 use crate::model::{self, Material, TrainingSettings};
+use crate::util::Silent;
 
 const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \
     subjects, and tested on those of 25%. Every fact is a positive, even without a sentence, and the \

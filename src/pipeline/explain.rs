@@ -8,16 +8,16 @@ use rustc_hash::FxHashSet;
 use super::groundwork::{Assembled, Groundwork};
 use super::inputs::{in_order, total_bytes};
 use super::{Error, Files};
-use crate::align::{Bags, Label, Labeller};
-use crate::base::{EntityId, Pair, Progress};
-use crate::calibrate::Question;
-use crate::corpus::{self, Batch};
-use crate::extract::{Explanation, Judge};
-use crate::history::Ledger;
-use crate::input::{InputFile, nearest};
-use crate::kb::Merged;
+use crate::dataset::align::{Bags, Label, Labeller};
+use crate::graph::history::Ledger;
+use crate::ingest::corpus::{self, Batch};
+use crate::ingest::input::{InputFile, nearest};
+use crate::ingest::kb::Merged;
+use crate::ingest::shard::Cache;
 use crate::model::Model;
-use crate::shard::Cache;
+use crate::model::calibration::Question;
+use crate::model::prediction::{Explanation, Judge};
+use crate::util::{EntityId, Pair, Progress};
 
 pub enum Explained {
     Judged(Box<Explanation>),

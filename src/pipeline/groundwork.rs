@@ -7,13 +7,17 @@ use rayon::prelude::*;
 
 use super::inputs::total_bytes;
 use super::{Error, Files};
-use crate::base::Progress;
-use crate::corpus::format_of;
-use crate::input::{self, FileSummary, Format, InCorpus, InputFile, open, read_records, text_of};
-use crate::kb::{self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader};
-use crate::link::{Annotation, Linker, Survey, needs_linking};
-use crate::markup::{WikiPage, cut_pages};
-use crate::shard::{Cache, KbShard};
+use crate::ingest::corpus::format_of;
+use crate::ingest::input::{
+    self, FileSummary, Format, InCorpus, InputFile, open, read_records, text_of,
+};
+use crate::ingest::kb::{
+    self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader,
+};
+use crate::ingest::link::{Annotation, Linker, Survey, needs_linking};
+use crate::ingest::markup::{WikiPage, cut_pages};
+use crate::ingest::shard::{Cache, KbShard};
+use crate::util::Progress;
 
 /// Is told of a file that cannot be read, and decides whether that ends the work.
 pub type OnFault<'a> = &'a mut dyn FnMut(Error) -> Result<(), Error>;

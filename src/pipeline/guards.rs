@@ -1,9 +1,9 @@
 //! Signs that a run lost some of its input, such as a folder that was not mounted.
 
-use crate::history::{Change, ChangeKind, Reason};
+use crate::graph::history::{Change, ChangeKind, Reason};
+use crate::graph::publish::Recipe;
+use crate::graph::report::{RelationReport, Report};
 use crate::opinions::RELATIONS;
-use crate::publish::Recipe;
-use crate::report::{RelationReport, Report};
 
 /// The held-out score has collapsed when it keeps less than this share.
 const COLLAPSE: f64 = 2.0 / 3.0;

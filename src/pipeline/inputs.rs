@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::groundwork::{Assembled, Groundwork};
 use super::{Engine, Error};
-use crate::base::{EntityId, Progress};
-use crate::corpus::LeftOut;
-use crate::input::{FileSummary, InputError, InputFile, list_files};
-use crate::kb::{Kb, KbSettings, Merged};
-use crate::link::LinkSettings;
+use crate::evaluate::review::{Log, LogError};
+use crate::graph::report::{FileReport, FileReports};
+use crate::ingest::corpus::LeftOut;
+use crate::ingest::input::{FileSummary, InputError, InputFile, list_files};
+use crate::ingest::kb::{Kb, KbSettings, Merged};
+use crate::ingest::link::LinkSettings;
+use crate::ingest::shard::Cache;
 use crate::model::Guidance;
-use crate::report::{FileReport, FileReports};
-use crate::review::{Log, LogError};
-use crate::shard::Cache;
+use crate::util::{EntityId, Progress};
 
 const REJECTS_REPORTED: usize = 3;
 

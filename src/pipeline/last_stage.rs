@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use super::{Inputs, Scored};
-use crate::align::{Label, Labeller};
-use crate::base::{EntityId, Pair};
-use crate::extract::{
+use crate::dataset::align::{Label, Labeller};
+use crate::evaluate::review::{Answer, Log, Mirrors, Standing};
+use crate::graph::history::LastNight;
+use crate::ingest::kb::Kb;
+use crate::model::Model;
+use crate::model::prediction::{
     Conflict, Fact, Opinion, Selection, kb_objection, spell_alike, withhold_rivals,
 };
-use crate::history::LastNight;
-use crate::kb::Kb;
-use crate::model::Model;
-use crate::review::{Answer, Log, Mirrors, Standing};
+use crate::util::{EntityId, Pair};
 
 /// How a run chooses among its candidates, besides by the model's thresholds.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! Publishes the largest set of facts whose expected precision reaches a target.
 
-use crate::extract::Fact;
+use crate::model::prediction::Fact;
 
 /// A candidate under this probability is never published.
 pub(super) const LEAST_PUBLISHED: f64 = 0.01;

@@ -1,6 +1,7 @@
 //! The whole jobs: train, extract, evaluate, and the nightly run.
 
 mod check;
+pub mod cluster;
 mod convert;
 mod engine;
 mod error;
@@ -34,19 +35,19 @@ pub use test_set::{Predictor, TestSet};
 
 use std::path::Path;
 
-use crate::align::{Bags, Diagnosis, Label, Skipped, Summary, Tally, Targets};
-use crate::base::{Pair, Progress, Silent};
-use crate::corpus::LeftOut;
+use crate::dataset::align::{Bags, Diagnosis, Label, Skipped, Summary, Tally, Targets};
+use crate::evaluate::review::{Log, Mirrors, Standing};
 use crate::evaluate::{Decisions, Measuring, held_out_trial};
-use crate::extract::{Fact, Judge, Selection};
-use crate::history::BagStates;
-use crate::kb::Kb;
+use crate::graph::history::BagStates;
+use crate::graph::report::Report;
+use crate::ingest::corpus::LeftOut;
+use crate::ingest::kb::Kb;
+use crate::ingest::shard::PARTITIONS;
 use crate::model::Guidance;
+use crate::model::prediction::{Fact, Judge, Selection};
+use crate::model::propensity::Correction;
 use crate::model::{self, Feedback, Model, TrainingSettings};
-use crate::propensity::Correction;
-use crate::report::Report;
-use crate::review::{Log, Mirrors, Standing};
-use crate::shard::PARTITIONS;
+use crate::util::{Pair, Progress, Silent};
 use last_stage::Policy;
 use sample::Sample;
 

@@ -2,16 +2,16 @@
 
 use super::last_stage::{Policy, is_in_kb};
 use super::{Error, Files, Inputs, Job, Scored, guards};
-use crate::base::Progress;
-use crate::base::versioned::Versioned;
+use crate::evaluate::review::{Answer, Mirrors, Standing};
 use crate::evaluate::{Comparison, Decisions, Measuring};
-use crate::extract::{Fact, Selection};
-use crate::history::{self, BagStates, Change, LastNight, Ledger, Reason};
+use crate::graph::history::{self, BagStates, Change, LastNight, Ledger, Reason};
+use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
+use crate::graph::report::{LastRun, OpinionReport, Report};
 use crate::model::Guidance;
+use crate::model::prediction::{Fact, Selection};
 use crate::model::{Model, TrainingSettings};
-use crate::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
-use crate::report::{LastRun, OpinionReport, Report};
-use crate::review::{Answer, Mirrors, Standing};
+use crate::util::Progress;
+use crate::util::versioned::Versioned;
 
 pub struct Nightly {
     pub settings: TrainingSettings,

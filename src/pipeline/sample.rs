@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::inputs::in_order;
 use super::{Engine, Error, Memory};
-use crate::align::{Bags, Tally};
-use crate::base::{Pair, Progress};
-use crate::corpus::Batch;
-use crate::kb::Kb;
+use crate::dataset::align::{Bags, Tally};
+use crate::ingest::corpus::Batch;
+use crate::ingest::kb::Kb;
+use crate::ingest::shard::{PARTITIONS, partition_of};
 use crate::model::Guidance;
 use crate::model::{Feedback, Material};
-use crate::shard::{PARTITIONS, partition_of};
+use crate::util::{Pair, Progress};
 
 /// So that one pair cannot fill the sample.
 const MAX_SENTENCES_PER_BAG: usize = 1000;

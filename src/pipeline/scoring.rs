@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::align::{Bags, Tally};
-use crate::base::Pair;
-use crate::corpus::Batch;
-use crate::encoder::EncoderError;
-use crate::extract::{Fact, Hearing, Judge, Opinion, Selection};
-use crate::history::{BagState, BagStates, margin_below};
-use crate::kb::Kb;
+use crate::dataset::align::{Bags, Tally};
+use crate::graph::history::{BagState, BagStates, margin_below};
+use crate::ingest::corpus::Batch;
+use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
 use crate::model::Model;
+use crate::model::prediction::{Fact, Hearing, Judge, Opinion, Selection};
+use crate::util::Pair;
 
 /// A partition keeps this many of the candidates that are well under their threshold.
 const RUNNERS_UP_KEPT: usize = 64;

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use super::groundwork::Groundwork;
 use super::inputs::total_bytes;
 use super::{Error, Files};
-use crate::base::{EntityId, Progress, readable};
-use crate::corpus::{Annotator, Document, read_documents};
-use crate::input::FileSummary;
-use crate::lexicon::growth::Sample;
-use crate::shard::Cache;
+use crate::ingest::corpus::{Annotator, Document, read_documents};
+use crate::ingest::input::FileSummary;
+use crate::ingest::shard::Cache;
+use crate::opinions::lexicon::growth::Sample;
+use crate::util::{EntityId, Progress, readable};
 
 /// A sentence is about the target if it links to it, or has its name where no link is.
 pub fn sample_sentences(

@@ -6,18 +6,18 @@ use rustc_hash::FxHashSet;
 
 use super::last_stage::Policy;
 use super::{Error, Job};
-use crate::align::Bags;
-use crate::base::{EntityId, Pair};
+use crate::dataset::align::Bags;
+use crate::evaluate::review::Log;
 use crate::evaluate::{
     Gold, Listed, Measuring, Middles, Scope, Trial, read_gold, read_predictions,
 };
-use crate::extract::{Fact, MIN_RANKED, Selection};
-use crate::history::BagStates;
-use crate::input::InputFile;
-use crate::kb::{ColumnOrder, TableReader};
+use crate::graph::history::BagStates;
+use crate::ingest::input::InputFile;
+use crate::ingest::kb::{ColumnOrder, TableReader};
+use crate::ingest::shard::PARTITIONS;
 use crate::model::Model;
-use crate::review::Log;
-use crate::shard::PARTITIONS;
+use crate::model::prediction::{Fact, MIN_RANKED, Selection};
+use crate::util::{EntityId, Pair};
 
 const NAMES_SHOWN: usize = 5;
 

@@ -3,11 +3,11 @@
 use bytesize::ByteSize;
 
 use super::Memory;
-use crate::align::{Bags, Diagnosis};
-use crate::extract::Fact;
-use crate::kb::Kb;
+use crate::dataset::align::{Bags, Diagnosis};
+use crate::graph::report::Report;
+use crate::ingest::kb::Kb;
+use crate::model::prediction::Fact;
 use crate::model::{Model, TrainingSettings};
-use crate::report::Report;
 
 /// Below this, a sparse KB and a text that says little look alike.
 const DOUBTFUL_COVERAGE: f64 = 0.3;

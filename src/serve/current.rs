@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::browser::Catalogue;
 use super::sparql::Pool;
 use super::{Event, Options, ServeError};
-use crate::publish::StoredRun;
+use crate::graph::publish::StoredRun;
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// Requests wait this long for a new run to load. After that, the old one answers until it has.

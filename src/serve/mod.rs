@@ -21,8 +21,8 @@ use tokio::net::TcpListener;
 
 pub use sparql::{Limits, answer_queries};
 
-use crate::publish::PublishError;
-use crate::query::MAX_QUERY_BYTES;
+use crate::graph::publish::PublishError;
+use crate::graph::query::MAX_QUERY_BYTES;
 use current::Current;
 use guard::Guard;
 

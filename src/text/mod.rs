@@ -1,5 +1,6 @@
 //! Tokens, sentences, and the little English grammar that factmill knows.
 
+pub mod factuality;
 mod forms;
 mod phrases;
 mod sentences;

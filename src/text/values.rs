@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Shape, Token, tokens};
-use crate::base::literal_id;
+use crate::util::literal_id;
 
 const MONTHS: [&str; 12] = [
     "January",
@@ -225,7 +225,7 @@ impl Reader<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::literal_parts;
+    use crate::util::literal_parts;
 
     #[test]
     fn dates_and_numbers_get_one_spelling() {

@@ -142,7 +142,7 @@ fn ids_that_do_not_match_are_shown_with_the_cause() {
     let respellings: [(Respell, &str); 3] = [
         (str::to_lowercase, "letter case"),
         (|id| format!("http://example.org/resource/{id}"), "a prefix"),
-        (|id| format!("Q{}", factmill::base::hash::text(id)), "different ids"),
+        (|id| format!("Q{}", factmill::util::hash::text(id)), "different ids"),
     ];
     for (respell, cause) in respellings {
         let mut world = World::new();

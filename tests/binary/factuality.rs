@@ -1,8 +1,8 @@
 //! Only what the text asserts is evidence.
 
-use factmill::corpus::{Mention, Sentence, Source};
-use factmill::factuality::speaker;
-use factmill::features::Passage;
+use factmill::dataset::features::Passage;
+use factmill::ingest::corpus::{Mention, Sentence, Source};
+use factmill::text::factuality::speaker;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -152,7 +152,7 @@ proptest! {
         let names = with_passage(&format!("{left}[{first}] {middle}[{second}] {right}"), |passage| {
             speaker(passage.words()).map(|tokens| passage.text_of(tokens));
             let plain = passage.as_if_asserted();
-            factmill::features::features(passage);
+            factmill::dataset::features::features(passage);
             plain.mentions.clone().map(|mention| plain.text_of(mention).to_owned())
         });
         prop_assert_eq!(names, [first.trim(), second.trim()]);

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use factmill::base::Silent;
-use factmill::input::{self, list_files};
-use factmill::kb::{Kb, TableReader};
+use factmill::ingest::input::{self, list_files};
+use factmill::ingest::kb::{Kb, TableReader};
+use factmill::util::Silent;
 
 use crate::support::{RUN, Scratch, Triple, gzip, triple};
 use crate::world::World;

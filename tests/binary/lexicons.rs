@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use factmill::lexicon::{Scores, read_lexicons, write_lexicon};
+use factmill::opinions::lexicon::{Scores, read_lexicons, write_lexicon};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

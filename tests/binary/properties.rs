@@ -2,12 +2,12 @@
 
 use std::sync::Mutex;
 
-use factmill::align::Bags;
-use factmill::base::Silent;
-use factmill::corpus::Batch;
-use factmill::input::list_files;
-use factmill::link::Annotation;
-use factmill::shard::{Segment, split};
+use factmill::dataset::align::Bags;
+use factmill::ingest::corpus::Batch;
+use factmill::ingest::input::list_files;
+use factmill::ingest::link::Annotation;
+use factmill::ingest::shard::{Segment, split};
+use factmill::util::Silent;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -31,7 +31,7 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
     let bags = Bags::group(batches.into_inner().unwrap());
     let bags = bags.iter();
     let sentences = bags.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
-    let describe = |sentence: factmill::corpus::Sentence<&str>| {
+    let describe = |sentence: factmill::ingest::corpus::Sentence<&str>| {
         let entities = sentence.mentions.map(|mention| mention.entity);
         entities.into_iter().chain(sentence.parts()).map(String::from).collect()
     };

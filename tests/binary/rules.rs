@@ -266,7 +266,7 @@ proptest! {
         let pattern = format!("{} {{subjects}} {} {{objects}} {}", parts[0], parts[1], parts[2]);
         let scratch = Scratch::new();
         scratch.write("r.toml", rule("r", "r", &pattern, &format!("phrases = true\nmust_not_match = \"{example}\"")));
-        let (rules, faults) = factmill::rules::load(&[scratch.path("r.toml")]);
+        let (rules, faults) = factmill::extractors::rules::load(&[scratch.path("r.toml")]);
         prop_assert!(rules.all().len() + faults.0.len() > 0);
     }
 }

@@ -5,16 +5,16 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use crate::align::{Bags, Label};
-use crate::base::{EntityId, Pair};
-use crate::calibrate::Question;
-use crate::extract::{Explanation, Fact, Judge, Opinion};
-use crate::history::Change;
-use crate::kb::Kb;
+use crate::dataset::align::{Bags, Label};
+use crate::evaluate::review::Reviewable;
+use crate::graph::history::Change;
+use crate::graph::publish::{PublishError, StoredRun};
+use crate::graph::report::Report;
+use crate::ingest::kb::Kb;
 use crate::model::Model;
-use crate::publish::{PublishError, StoredRun};
-use crate::report::Report;
-use crate::review::Reviewable;
+use crate::model::calibration::Question;
+use crate::model::prediction::{Explanation, Fact, Judge, Opinion};
+use crate::util::{EntityId, Pair};
 
 /// The places of the things that each entity is in.
 type Index = FxHashMap<EntityId, Vec<u32>>;

@@ -21,9 +21,9 @@ use minijinja::{Environment, Value, context};
 pub use catalogue::Catalogue;
 
 use super::{Refusal, Site};
-use crate::base::readable;
-use crate::report::{self, Report};
-use crate::review::Standing;
+use crate::evaluate::review::Standing;
+use crate::graph::report::{self, Report};
+use crate::util::readable;
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name)))),*] };

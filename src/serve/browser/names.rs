@@ -7,10 +7,10 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::base::{EntityId, readable};
-use crate::extract::{Fact, Opinion};
-use crate::kb::Kb;
+use crate::ingest::kb::Kb;
+use crate::model::prediction::{Fact, Opinion};
 use crate::text::is_pronoun;
+use crate::util::{EntityId, readable};
 
 pub struct Names(Vec<Entry>);
 

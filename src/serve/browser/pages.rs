@@ -6,11 +6,11 @@ use minijinja::{Value, context};
 
 use super::Visit;
 use super::neighbours::{Link, picture};
-use crate::base::EntityId;
-use crate::extract::Fact;
-use crate::history::{Change, ChangeKind};
-use crate::review::{Drawn, Mode};
+use crate::evaluate::review::{Drawn, Mode};
+use crate::graph::history::{Change, ChangeKind};
+use crate::model::prediction::Fact;
 use crate::serve::Refusal;
+use crate::util::EntityId;
 
 const PER_PAGE: usize = 100;
 /// The editor's examples are the manual's, which tests run.

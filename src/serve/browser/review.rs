@@ -14,7 +14,7 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::Visit;
-use crate::review::{Answer, Log, Mode, Ticket, Verdict};
+use crate::evaluate::review::{Answer, Log, Mode, Ticket, Verdict};
 use crate::serve::{Refusal, Site};
 
 /// The length of a file, and when it was changed.

@@ -5,7 +5,7 @@ use oxigraph::io::{RdfFormat, RdfParser, RdfSerializer};
 
 use super::formats::{GRAPHS, Wanted, content_type, not_acceptable};
 use super::messages::Reply;
-use crate::publish::Graph;
+use crate::graph::publish::Graph;
 use crate::serve::Refusal;
 
 pub(super) fn describe(host: &str, wanted: &Wanted) -> Result<Reply, Refusal> {

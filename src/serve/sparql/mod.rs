@@ -22,7 +22,7 @@ pub use pool::{Limits, Pool};
 pub use worker::answer_queries;
 
 use super::{Refusal, Site};
-use crate::query::QueryError;
+use crate::graph::query::QueryError;
 use formats::Wanted;
 use messages::{Question, Reply};
 

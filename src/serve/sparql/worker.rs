@@ -13,8 +13,8 @@ use spargebra::Query;
 
 use super::formats::{GRAPHS, TABLES, content_type, not_acceptable};
 use super::messages::{Question, Reply, Request, frame};
-use crate::publish::{Iris, StoredRun};
-use crate::query::{self, Answer, QueryError};
+use crate::graph::publish::{Iris, StoredRun};
+use crate::graph::query::{self, Answer, QueryError};
 
 /// Ends the process when `requests` end, even within a query, so that no worker outlives its server.
 pub fn answer_queries(

@@ -1,0 +1,94 @@
+//! Finds the likely cause when little or nothing aligns.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt;
+
+use super::targets::MIN_PAIRS;
+use super::{Bags, Summary};
+use crate::ingest::kb::Kb;
+use crate::util::{EntityId, canonical};
+
+const IDS_SHOWN: usize = 4;
+const BAGS_SAMPLED: usize = 20_000;
+/// Alignment is poor when the KB knows less than this share of the smaller side's entities.
+const POOR_SHARE: f64 = 0.05;
+
+type Respelling = (&'static str, fn(&str) -> String);
+const RESPELLINGS: [Respelling; 2] = [
+    ("letter case", str::to_lowercase),
+    ("a prefix, such as a URL's, that only one side has", |id| {
+        id.trim_end_matches('>').rsplit(['/', '#', ':']).next().unwrap_or(id).to_owned()
+    }),
+];
+
+#[derive(Debug)]
+pub struct Diagnosis {
+    kb_ids: Vec<String>,
+    corpus_ids: Vec<String>,
+    cause: String,
+    /// Whether the ids themselves are at fault.
+    pub ids_differ: bool,
+    /// Whether they are the same ids, spelled another way.
+    pub respelled: bool,
+}
+
+impl Diagnosis {
+    /// Whether so few facts aligned that a diagnosis is worth its time.
+    pub fn is_needed(summary: &Summary) -> bool {
+        (summary.aligned_facts as f64) < POOR_SHARE * summary.kb_facts.min(summary.pairs) as f64
+    }
+
+    pub fn of(bags: &Bags, kb: &Kb) -> Self {
+        let corpus: BTreeSet<&str> =
+            (0..bags.len().min(BAGS_SAMPLED)).flat_map(|bag| bags.get(bag).names()).collect();
+        let known: BTreeSet<&str> = kb.entities().map(|(_, name, _)| name).collect();
+        let shared = corpus.iter().filter(|id| kb.name(EntityId::of(id)).is_some()).count();
+        let shared_after = |respell: &dyn Fn(&str) -> String| {
+            let respelled: HashSet<String> =
+                corpus.iter().map(|id| respell(&canonical(id))).collect();
+            known.iter().filter(|id| respelled.contains(&respell(&canonical(id)))).count()
+        };
+        let all_at_once = |id: &str| {
+            RESPELLINGS.iter().rev().fold(id.to_owned(), |id, (_, respell)| respell(&id))
+        };
+        let reachable = shared_after(&all_at_once);
+        let respelled = reachable > 2 * shared;
+        let foreign = shared as f64 <= POOR_SHARE * corpus.len().min(known.len()) as f64;
+        let cause = if corpus.is_empty() {
+            "no sentence of the corpus has mentions of two entities; text without links is linked by the KB's names, and `factmill convert` shows what was read".into()
+        } else if known.is_empty() {
+            "the KB has no facts".into()
+        } else if respelled {
+            let enough =
+                RESPELLINGS.iter().find(|(_, respell)| shared_after(respell) * 2 > reachable);
+            let how = enough.map_or("their spelling (prefix and letter case)", |(how, _)| how);
+            format!("the ids differ in {how}; spell them alike on both sides")
+        } else if foreign {
+            "the KB and the corpus use different ids, or the KB's columns are in another order (see kb_columns)".into()
+        } else {
+            format!(
+                "the ids match, but a relation needs {MIN_PAIRS} facts whose entities share a sentence, and \
+                 {MIN_PAIRS} other pairs that do"
+            )
+        };
+        let spread = |ids: &BTreeSet<&str>| {
+            let step = (ids.len() / IDS_SHOWN).max(1);
+            ids.iter().step_by(step).take(IDS_SHOWN).map(|&id| id.to_owned()).collect()
+        };
+        Self {
+            kb_ids: spread(&known),
+            corpus_ids: spread(&corpus),
+            cause,
+            ids_differ: respelled || foreign,
+            respelled,
+        }
+    }
+}
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(out, "  ids in the KB:     {}", self.kb_ids.join("  "))?;
+        writeln!(out, "  ids in the corpus: {}", self.corpus_ids.join("  "))?;
+        write!(out, "  likely cause: {}", self.cause)
+    }
+}

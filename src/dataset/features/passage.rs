@@ -1,0 +1,173 @@
+//! A sentence as every extractor reads it: in tokens, with what it withholds.
+
+use std::ops::Range;
+
+use crate::ingest::corpus::Sentence;
+use crate::text::factuality::{Doubt, Link, Words, link_doubt, scopes};
+use crate::text::{Shape, Token, insertion_at, tokens_before, tokens_in};
+
+/// The tokens that are read on each side of the two mentions.
+const CONTEXT_TOKENS: usize = 60;
+
+#[derive(Clone)]
+pub struct Passage<'a> {
+    pub sentence: Sentence<&'a str>,
+    pub tokens: Vec<Token>,
+    pub mentions: [Range<usize>; 2],
+    /// The cue that governs the link between the mentions, if one does.
+    pub link: Option<Link>,
+    /// For each token that must not be taken at face value, the first token of its cue. Empty if
+    /// there is no cue.
+    withheld: Vec<Option<u32>>,
+}
+
+/// A token of a passage, or a run of names or numbers.
+#[derive(Clone, Copy)]
+pub struct Item {
+    /// The word's hash, or the run's shape.
+    pub key: u64,
+    pub token: usize,
+}
+
+impl<'a> Passage<'a> {
+    pub fn of(sentence: Sentence<&'a str>) -> Self {
+        let (text, mut tokens) = (sentence.text, Vec::with_capacity(64));
+        let [first, second] = sentence.mentions.map(|own| own.start as usize..own.end as usize);
+        tokens_before(&text[..first.start], CONTEXT_TOKENS, &mut tokens);
+        let mut add = |bytes: Range<usize>, most: usize| {
+            let start = tokens.len();
+            tokens.extend(tokens_in(text, bytes).take(most));
+            start..tokens.len()
+        };
+        let first_tokens = add(first.clone(), usize::MAX);
+        add(first.end..second.start, usize::MAX);
+        let mentions = [first_tokens, add(second.clone(), usize::MAX)];
+        add(second.end..text.len(), CONTEXT_TOKENS);
+        let mut passage = Self { sentence, tokens, mentions, link: None, withheld: Vec::new() };
+        passage.find_doubts();
+        passage
+    }
+
+    fn find_doubts(&mut self) {
+        let scopes = scopes(self.words());
+        self.link = link_doubt(self.words(), &scopes);
+        if scopes.is_empty() {
+            return;
+        }
+        self.withheld = vec![None; self.tokens.len()];
+        // In "could cause", the verb keeps its sense and the whole sentence is set aside.
+        let keeps_sense =
+            self.link.as_ref().is_some_and(|link| !link.scope.doubt.reverses() && !link.has_aside);
+        for scope in scopes.iter().filter(|scope| scope.doubt.reverses() || !keeps_sense) {
+            for &token in scope.governed.iter().chain(&scope.head) {
+                self.withheld[token] = Some(scope.cue.start as u32);
+            }
+        }
+    }
+
+    /// The sentence without its cue, which shows what it would state if it were asserted.
+    pub fn as_if_asserted(&self) -> Self {
+        let mut plain = Self { link: None, withheld: Vec::new(), ..self.clone() };
+        let Some(Link { scope, .. }) = &self.link else { return plain };
+        let second = self.mentions[1].start;
+        let cue =
+            scope.cue.start..scope.head.filter(|&head| head < second).unwrap_or(scope.cue.end);
+        if self.middle().contains(&cue.start) && cue.end <= second {
+            plain.mentions[1] = second - cue.len()..self.mentions[1].end - cue.len();
+            plain.tokens.drain(cue);
+        }
+        plain
+    }
+
+    pub fn words(&self) -> Words<'_> {
+        Words { text: self.sentence.text, tokens: &self.tokens, mentions: &self.mentions }
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.link.as_ref().map(|link| link.scope.doubt)
+    }
+
+    /// The cue that governs the link, as the text spells it.
+    pub fn cue_text(&self) -> &'a str {
+        self.link.as_ref().map_or("", |link| self.text_of(link.scope.cue.clone()))
+    }
+
+    pub fn middle(&self) -> Range<usize> {
+        self.mentions[0].end..self.mentions[1].start
+    }
+
+    /// The middle without an insertion after the first mention, which hides how they are linked.
+    pub fn core(&self) -> Range<usize> {
+        let Range { start, end } = self.middle();
+        start + insertion_at(&self.tokens[start..end], self.sentence.text)..end
+    }
+
+    #[inline]
+    pub fn is_withheld(&self, token: usize) -> bool {
+        self.cue_over(token).is_some()
+    }
+
+    /// The first token of the cue that withholds a token.
+    #[inline]
+    pub fn cue_over(&self, token: usize) -> Option<usize> {
+        self.withheld.get(token).copied().flatten().map(|cue| cue as usize)
+    }
+
+    /// The first token of each cue that governs the link or withholds a word.
+    pub fn cues(&self) -> Vec<usize> {
+        let of_link = self.link.iter().flat_map(|link| &link.cues).map(|&(_, token)| token);
+        let mut cues: Vec<usize> =
+            self.withheld.iter().flatten().map(|&cue| cue as usize).chain(of_link).collect();
+        cues.sort_unstable();
+        cues.dedup();
+        cues
+    }
+
+    /// A name or a number stands for all others.
+    #[inline]
+    pub fn item(&self, token: usize) -> Item {
+        let own = self.tokens[token];
+        let key = match own.shape {
+            Shape::Capital | Shape::Number => own.shape as u64,
+            Shape::Lower | Shape::Mark => own.word,
+        };
+        Item { key, token }
+    }
+
+    /// Some tokens with each run of names or numbers as one item.
+    pub fn outline(&self, tokens: impl Iterator<Item = usize>, items: &mut Vec<Item>) {
+        for item in tokens.map(|token| self.item(token)) {
+            let is_word = item.key == self.tokens[item.token].word;
+            if is_word || items.last().is_none_or(|last| last.key != item.key) {
+                items.push(item);
+            }
+        }
+    }
+
+    /// The text from the first of some tokens to the last.
+    pub fn text_of(&self, tokens: Range<usize>) -> &'a str {
+        match &self.tokens[tokens] {
+            [] => "",
+            all => &self.sentence.text[all[0].start as usize..all[all.len() - 1].end as usize],
+        }
+    }
+
+    /// Each token's part of speech, which is empty where the corpus gives none.
+    pub fn tags(&self) -> Vec<&'a str> {
+        let (mut tags, mut start) = (vec![""; self.tokens.len()], 0);
+        for (part, column) in self.sentence.parts().into_iter().zip(self.sentence.tags.split('\t'))
+        {
+            let mut from = 0;
+            for (word, tagged) in part.split_whitespace().zip(column.split_whitespace()) {
+                from += part[from..].find(word).unwrap_or(0);
+                let [first, end] = [from, from + word.len()].map(|byte| {
+                    self.tokens.partition_point(|token| (token.start as usize) < start + byte)
+                });
+                tags[first..end].fill(tagged.rsplit('/').next().unwrap_or_default());
+                from += word.len();
+            }
+            start += part.len();
+        }
+        tags
+    }
+}

@@ -1,0 +1,136 @@
+//! Chooses the facts to ask about.
+
+use std::collections::HashMap;
+
+use rustc_hash::FxHashSet;
+
+use super::{Mode, Standing, Ticket};
+use crate::dataset::align::Targets;
+use crate::model::prediction::Fact;
+use crate::util::EntityId;
+use crate::util::hash::{self, mix};
+
+/// A stratified sample draws a published fact this many times as often as the best runner-up.
+const PUBLISHED_RATE: f64 = 3.0;
+/// A runner-up's chance falls as one over its rank among all candidates. Where few facts are
+/// published, ranks count from here, so that the first few do not take the whole sample.
+const LOWEST_RANK: usize = 100;
+
+/// Stands for a fact, its mirror and its inverse.
+pub(super) type Key = u64;
+
+/// For each relation that has one, the relation of its facts in reverse: itself, or its inverse.
+#[derive(Clone, Default)]
+pub struct Mirrors(HashMap<String, String>);
+
+impl Mirrors {
+    /// Takes each relation with whether it is symmetric, and its inverse.
+    pub fn new<'a>(relations: impl Iterator<Item = (&'a str, bool, Option<&'a str>)>) -> Self {
+        let mirror = |(name, symmetric, inverse): (&str, bool, Option<&str>)| {
+            Some((name.into(), if symmetric { name } else { inverse? }.into()))
+        };
+        Self(relations.filter_map(mirror).collect())
+    }
+
+    pub fn of(targets: &Targets) -> Self {
+        let name = |place: u16| targets.all[usize::from(place)].relation.as_str();
+        Self::new(
+            targets.all.iter().map(|own| (&*own.relation, own.symmetric, own.inverse.map(name))),
+        )
+    }
+
+    pub(super) fn key(&self, [relation, subject, object]: [&str; 3]) -> Key {
+        let [subject, object] = [subject, object].map(|id| EntityId::of(id).hash());
+        let own = mix(mix(hash::text(relation), subject), object);
+        self.0
+            .get(relation)
+            .map_or(own, |other| own.min(mix(mix(hash::text(other), object), subject)))
+    }
+
+    pub(super) fn mirror(&self, fact: &Fact) -> Option<Fact> {
+        let mut mirror = Fact { relation: self.0.get(&fact.relation)?.clone(), ..fact.clone() };
+        std::mem::swap(&mut mirror.subject, &mut mirror.object);
+        mirror
+            .evidence
+            .iter_mut()
+            .for_each(|own| std::mem::swap(&mut own.subject, &mut own.object));
+        Some(mirror)
+    }
+}
+
+/// A run as a review needs it.
+pub struct Reviewable {
+    pub run: u64,
+    pub run_id: String,
+    pub mirrors: Mirrors,
+}
+
+/// A fact to ask about.
+#[derive(Clone, Copy)]
+pub struct Drawn<'a> {
+    pub fact: &'a Fact,
+    /// In a stratified sample, one over its chance of being drawn, where a published fact has 1.
+    pub weight: Option<f64>,
+}
+
+impl Reviewable {
+    pub fn ticket(&self, Drawn { fact, weight }: Drawn, mode: Mode) -> Ticket {
+        let [relation, subject, object] = fact.triple().map(String::from);
+        Ticket {
+            relation,
+            subject,
+            object,
+            mode,
+            run: self.run,
+            run_id: self.run_id.clone(),
+            probability: fact.probability,
+            runner_up: !fact.accepted,
+            weight,
+            evidence: fact.evidence.first().cloned(),
+        }
+    }
+
+    /// The facts that are still to be asked about, in an order in which any first part is a sample. A
+    /// sample also asks again about a fact that was reviewed otherwise, since passing over those would bias it.
+    pub fn queue<'f>(
+        &self,
+        candidates: &'f [Fact],
+        mode: Mode,
+        standing: &Standing,
+    ) -> Vec<Drawn<'f>> {
+        let mut seen = FxHashSet::default();
+        let mut facts: Vec<&Fact> = candidates
+            .iter()
+            .filter(|fact| !fact.reviewed && fact.conflict.is_none())
+            .filter(|fact| fact.accepted || mode != Mode::Random)
+            .filter(|fact| seen.insert(self.mirrors.key(fact.triple())))
+            .collect();
+        facts.sort_by(|a, b| {
+            b.accepted.cmp(&a.accepted).then(b.probability.total_cmp(&a.probability))
+        });
+        let published = facts.partition_point(|fact| fact.accepted);
+        let first_rank = published.max(LOWEST_RANK) as f64;
+        let weigh = |(place, fact): (usize, &'f Fact)| {
+            let weight = match place.checked_sub(published) {
+                Some(runner_up) => PUBLISHED_RATE * (first_rank + runner_up as f64) / first_rank,
+                None => 1.0,
+            };
+            Drawn { fact, weight: (mode == Mode::Stratified).then_some(weight) }
+        };
+        let is_open = |drawn: &Drawn| match mode.is_sample() {
+            true => !standing.was_sampled(drawn.fact.triple(), &self.run_id),
+            false => standing.on(drawn.fact.triple()).is_none(),
+        };
+        let mut queue: Vec<Drawn> =
+            facts.into_iter().enumerate().map(weigh).filter(is_open).collect();
+        let salt = hash::text(&self.run_id);
+        queue.sort_by_cached_key(|Drawn { fact, weight }| {
+            let random = hash::unit(mix(salt, self.mirrors.key(fact.triple())));
+            let distance = (fact.probability - fact.threshold.unwrap_or(1.0)).abs();
+            // Numbers that are not negative sort as their bits do.
+            let place = if mode.is_sample() { random * weight.unwrap_or(1.0) } else { distance };
+            (place.to_bits(), random.to_bits())
+        });
+        queue
+    }
+}

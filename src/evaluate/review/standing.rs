@@ -1,0 +1,159 @@
+//! The verdicts that stand, and what they do to a run's facts.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::queue::Key;
+use super::{Answer, Estimate, Log, Mirrors, RunnersUp, Ticket, Verdict};
+use crate::model::Feedback;
+use crate::model::prediction::{Conflict, Fact, Objection};
+
+/// A fact, its mirror and its inverse share their verdicts.
+pub struct Standing<'a> {
+    mirrors: Mirrors,
+    /// Those that were not undone, each with its place in the log, oldest first.
+    by_fact: FxHashMap<Key, Vec<(usize, &'a Verdict)>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Totals {
+    pub right: u64,
+    pub wrong: u64,
+    pub unsure: u64,
+    /// None until a random sample has been reviewed.
+    pub sample: Option<Estimate>,
+    #[serde(default)]
+    pub runners_up: Option<RunnersUp>,
+}
+
+impl<'a> Standing<'a> {
+    pub fn of(log: &'a Log, mirrors: Mirrors) -> Self {
+        let mut by_fact: FxHashMap<Key, Vec<_>> = FxHashMap::default();
+        for (place, verdict) in log.verdicts.iter().enumerate() {
+            let own = by_fact.entry(mirrors.key(verdict.ticket.triple())).or_default();
+            if verdict.answer == Answer::Undone {
+                own.pop();
+            } else {
+                own.push((place, verdict));
+            }
+        }
+        Self { mirrors, by_fact }
+    }
+
+    fn all_on(&self, triple: [&str; 3]) -> impl DoubleEndedIterator<Item = &'a Verdict> {
+        self.by_fact.get(&self.mirrors.key(triple)).into_iter().flatten().map(|own| own.1)
+    }
+
+    pub fn on(&self, triple: [&str; 3]) -> Option<&'a Verdict> {
+        deciding(self.all_on(triple))
+    }
+
+    /// The last verdict that was given on this very ticket's fact, in its mode and for its run.
+    pub fn on_ticket(&self, ticket: &Ticket) -> Option<&'a Verdict> {
+        let is_alike =
+            |own: &&Verdict| (own.ticket.mode, &own.ticket.run_id) == (ticket.mode, &ticket.run_id);
+        self.all_on(ticket.triple()).rfind(is_alike)
+    }
+
+    /// Whether a sample from this run has had an answer on the fact.
+    pub fn was_sampled(&self, triple: [&str; 3], run_id: &str) -> bool {
+        self.all_on(triple)
+            .any(|verdict| verdict.ticket.mode.is_sample() && verdict.ticket.run_id == run_id)
+    }
+
+    /// The verdict on each fact, in the order in which the facts were first reviewed.
+    fn verdicts(&self) -> Vec<&'a Verdict> {
+        let mut all: Vec<_> = self.by_fact.values().filter(|own| !own.is_empty()).collect();
+        all.sort_unstable_by_key(|own| own[0].0);
+        all.into_iter().filter_map(|own| deciding(own.iter().map(|own| own.1))).collect()
+    }
+
+    /// Each fact that a random sample drew, with the answer that stands now.
+    fn drawn(&self) -> Vec<(&'a Ticket, Answer)> {
+        let mut drawn = Vec::new();
+        for own in self.by_fact.values() {
+            let first = own.iter().find(|(_, verdict)| verdict.ticket.mode.is_sample());
+            let answer = deciding(own.iter().map(|own| own.1)).map(|own| own.answer);
+            drawn.extend(
+                first.zip(answer).map(|(first, answer)| (first.0, &first.1.ticket, answer)),
+            );
+        }
+        drawn.sort_unstable_by_key(|own| own.0);
+        drawn.into_iter().map(|(_, ticket, answer)| (ticket, answer)).collect()
+    }
+
+    pub fn totals(&self) -> Totals {
+        let verdicts = self.verdicts();
+        let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
+            .map(|answer| verdicts.iter().filter(|own| own.answer == answer).count() as u64);
+        let drawn = self.drawn();
+        Totals {
+            right,
+            wrong,
+            unsure,
+            sample: Estimate::of(&drawn),
+            runners_up: RunnersUp::of(&drawn),
+        }
+    }
+
+    pub fn feedback(&self) -> Feedback {
+        let decided = |(ticket, answer): (&Ticket, Answer)| {
+            (answer != Answer::Unsure)
+                .then(|| (ticket.triple().map(String::from), answer == Answer::Right))
+        };
+        let verdicts = self.verdicts().into_iter().map(|verdict| (&verdict.ticket, verdict.answer));
+        Feedback {
+            verdicts: verdicts.filter_map(decided).collect(),
+            sample: self.drawn().into_iter().filter_map(decided).collect(),
+        }
+    }
+
+    /// Withholds the facts that are marked wrong, and accepts those that are marked right.
+    pub fn apply(&self, facts: &mut [Fact]) {
+        for fact in facts.iter_mut().filter(|_| !self.by_fact.is_empty()) {
+            match self.on(fact.triple()).map(|own| own.answer) {
+                Some(Answer::Right) => {
+                    (fact.probability, fact.accepted, fact.reviewed, fact.conflict) =
+                        (1.0, true, true, None);
+                    fact.probability_range = None;
+                }
+                Some(Answer::Wrong) if !fact.reviewed => {
+                    let conflict =
+                        Conflict { objection: Objection::MarkedWrong, by_text: fact.probability };
+                    fact.conflict = fact.accepted.then_some(conflict);
+                    (fact.probability, fact.accepted, fact.reviewed) = (0.0, false, true);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The facts that are marked right, each with its mirror and the sentence that was reviewed.
+    pub fn right_facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for Verdict { ticket, .. } in
+            self.verdicts().into_iter().filter(|own| own.answer == Answer::Right)
+        {
+            let Ticket { relation, subject, object, evidence, .. } = ticket.clone();
+            let evidence = Vec::from_iter(evidence);
+            let fact = Fact {
+                relation,
+                subject,
+                object,
+                evidence,
+                probability: 1.0,
+                accepted: true,
+                reviewed: true,
+                ..Fact::default()
+            };
+            facts.extend(self.mirrors.mirror(&fact));
+            facts.push(fact);
+        }
+        facts
+    }
+}
+
+/// The last right or wrong. A later "unsure" does not undo it.
+fn deciding<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
+    verdicts.max_by_key(|own| own.answer != Answer::Unsure)
+}

@@ -1,0 +1,181 @@
+//! Bootstraps every relation once for each fold and once from all seeds.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::bootstrap::{Bootstrap, Found, MAX_ROUNDS, Seeds};
+use super::catalogue::{Listed, select};
+use super::ground::Ground;
+use super::index::{Index, Ordered};
+use super::{Entry, Patterns};
+use crate::dataset::align::{Bags, Label, Target, Targets};
+use crate::extractors::{Claim, SCORE_FLOOR, logit};
+use crate::ml::linear::Examples;
+use crate::util::Progress;
+
+/// What the patterns that are trusted by the end of a round find among held-out pairs.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Round {
+    /// From all seeds.
+    pub patterns: u64,
+    pub pairs: u64,
+    pub in_kb: u64,
+    /// Pairs that the KB, or a surer pair, speaks against.
+    pub conflicts: u64,
+    pub precision: f64,
+    pub recall: f64,
+}
+
+/// What was learned of one relation, for a person.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Learned {
+    pub rounds: Vec<Round>,
+    pub patterns: Vec<Listed>,
+}
+
+pub struct Trainer<'a> {
+    bags: &'a Bags,
+    targets: &'a Targets,
+    index: Index,
+}
+
+/// One relation's patterns from one set of seeds, and what they find in the fold that was left out.
+struct Outcome {
+    found: FxHashMap<Ordered, Found>,
+    /// The pairs, those in the KB and the conflicts that each round adds.
+    held_out: [[u64; 3]; MAX_ROUNDS],
+}
+
+impl<'a> Trainer<'a> {
+    pub fn new(bags: &'a Bags, targets: &'a Targets, progress: &dyn Progress) -> Self {
+        Self { bags, targets, index: Index::new(bags, progress) }
+    }
+
+    /// `coverage` is None for a relation that may have only seeds in the KB. Those that are not
+    /// `measured` get claims.
+    pub fn fit(
+        &self,
+        examples: Examples,
+        coverage: &[Option<f64>],
+        measured: &[bool],
+    ) -> (Patterns, Vec<Learned>) {
+        let seeds = self.seeds(examples, coverage);
+        let run = |fold: usize| {
+            let ground =
+                Ground::new(&self.index, examples, (fold < examples.folds).then_some(fold));
+            seeds.par_iter().map(|seeds| self.outcome(&ground, seeds)).collect()
+        };
+        let outcomes: Vec<Vec<Outcome>> =
+            (0..examples.folds + 1).into_par_iter().with_max_len(1).map(run).collect();
+        let mut entries = BTreeMap::new();
+        for (run, outcomes) in outcomes.iter().enumerate() {
+            for ((outcome, seeds), &measured) in outcomes.iter().zip(&seeds).zip(measured) {
+                let coverage =
+                    (run == examples.folds && !measured).then(|| self.coverage(outcome, seeds));
+                for (&pattern, found) in &outcome.found {
+                    let (key, label) = (
+                        self.index.key(pattern),
+                        Label { target: seeds.target, reversed: pattern & 1 == 1 },
+                    );
+                    let scores = || vec![SCORE_FLOOR; examples.folds + 1];
+                    let entry = entries.entry((key, label)).or_insert_with(|| Entry {
+                        key,
+                        label,
+                        scores: scores(),
+                        claim: None,
+                    });
+                    entry.scores[run] = logit(found.confidence);
+                    entry.claim = coverage
+                        .filter(|_| key.keyword().is_some())
+                        .map(|coverage| Claim { confidence: found.confidence, coverage });
+                }
+            }
+        }
+        let patterns = Patterns::from(entries.into_values().collect::<Vec<_>>());
+        let learned = |(target, seeds): (usize, &Seeds)| {
+            let own: Vec<&Outcome> = outcomes.iter().map(|run| &run[target]).collect();
+            let found = &own[examples.folds].found;
+            Learned {
+                rounds: rounds(&own, seeds),
+                patterns: select(found, seeds, &self.index, self.bags, &patterns),
+            }
+        };
+        let learned = seeds.par_iter().enumerate().map(learned).collect();
+        (patterns, learned)
+    }
+
+    fn seeds(&self, examples: Examples, coverage: &[Option<f64>]) -> Vec<Seeds> {
+        let empty = |((&coverage, own), target): ((_, &Target), u16)| Seeds {
+            target,
+            symmetric: own.symmetric,
+            pairs: Vec::new(),
+            coverage,
+        };
+        let mut seeds: Vec<Seeds> =
+            coverage.iter().zip(&self.targets.all).zip(0..).map(empty).collect();
+        for bag in 0..examples.pairs.len() {
+            for label in &examples.labels[bag] {
+                seeds[usize::from(label.target)]
+                    .pairs
+                    .push((bag as u32) << 1 | u32::from(label.reversed));
+            }
+        }
+        seeds
+    }
+
+    fn outcome(&self, ground: &Ground, seeds: &Seeds) -> Outcome {
+        let bootstrap = Bootstrap::run(ground, seeds);
+        let mut first_round: FxHashMap<Ordered, usize> = FxHashMap::default();
+        for (&pattern, round) in
+            bootstrap.found.iter().filter_map(|(pattern, own)| Some((pattern, own.trusted_in?)))
+        {
+            for pair in self.index.pairs_of(pattern).filter(|&pair| !ground.sees(pair)) {
+                first_round
+                    .entry(pair)
+                    .and_modify(|first| *first = round.min(*first))
+                    .or_insert(round);
+            }
+        }
+        let mut held_out = [[0; 3]; MAX_ROUNDS];
+        for (pair, round) in first_round {
+            let [pairs, in_kb, conflicts] = &mut held_out[round];
+            *pairs += 1;
+            *in_kb += u64::from(seeds.has(pair));
+            *conflicts += u64::from(bootstrap.contradicts(pair));
+        }
+        Outcome { found: bootstrap.found, held_out }
+    }
+
+    /// As it is given, or else the share of the trusted patterns' pairs that are seeds.
+    fn coverage(&self, outcome: &Outcome, seeds: &Seeds) -> f64 {
+        seeds.coverage.unwrap_or_else(|| {
+            let trusted = outcome.found.iter().filter(|(_, own)| own.trusted_in.is_some());
+            let pairs: FxHashSet<Ordered> =
+                trusted.flat_map(|(&pattern, _)| self.index.pairs_of(pattern)).collect();
+            pairs.iter().filter(|&&pair| seeds.has(pair)).count() as f64 / (pairs.len() + 1) as f64
+        })
+    }
+}
+
+/// The last outcome is the one from all seeds.
+fn rounds(outcomes: &[&Outcome], seeds: &Seeds) -> Vec<Round> {
+    let trusted_in =
+        || outcomes[outcomes.len() - 1].found.values().filter_map(|own| own.trusted_in);
+    let round = |last: usize| {
+        let added = || outcomes.iter().flat_map(|outcome| &outcome.held_out[..=last]);
+        let [pairs, in_kb, conflicts] =
+            [0, 1, 2].map(|which| added().map(|counts| counts[which]).sum::<u64>());
+        Round {
+            patterns: trusted_in().filter(|&round| round <= last).count() as u64,
+            pairs,
+            in_kb,
+            conflicts,
+            precision: in_kb as f64 / pairs.max(1) as f64,
+            recall: in_kb as f64 / seeds.pairs.len().max(1) as f64,
+        }
+    };
+    (0..trusted_in().max().map_or(0, |last| last + 1)).map(round).collect()
+}

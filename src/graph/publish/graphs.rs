@@ -1,0 +1,211 @@
+//! Describes a run as RDF quads.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use oxigraph::io::{RdfFormat, RdfSerializer, WriterQuadSerializer};
+use oxigraph::model::vocab::{rdf, rdfs, xsd};
+use oxigraph::model::{
+    GraphNameRef, Literal, LiteralRef, NamedNode, NamedNodeRef, QuadRef, TermRef,
+};
+
+use super::Run;
+use super::iris::as_iri;
+use super::vocabulary::{fm, prov};
+use crate::ingest::kb::TYPE;
+use crate::model::prediction::{Evidence, Fact};
+use crate::text::is_pronoun;
+use crate::util::{literal_parts, readable};
+
+/// The graphs of a run. Each is stored apart, so that a query loads only those it can touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Graph {
+    Facts,
+    Kb,
+    Evidence,
+    Opinions,
+    /// Which run first found each fact, and when. No other graph depends on the clock or on earlier runs.
+    Runs,
+}
+
+impl Graph {
+    pub const ALL: [Self; 5] = [Self::Facts, Self::Kb, Self::Evidence, Self::Opinions, Self::Runs];
+
+    pub fn name(self) -> GraphNameRef<'static> {
+        match self {
+            Self::Facts => GraphNameRef::DefaultGraph,
+            Self::Kb => fm::KB_GRAPH.into(),
+            Self::Evidence => fm::EVIDENCE_GRAPH.into(),
+            Self::Opinions => fm::OPINIONS_GRAPH.into(),
+            Self::Runs => fm::RUNS_GRAPH.into(),
+        }
+    }
+
+    pub(super) fn file_name(self) -> &'static str {
+        match self {
+            Self::Facts => "facts.nq.gz",
+            Self::Kb => "kb.nq.gz",
+            Self::Evidence => "evidence.nq.gz",
+            Self::Opinions => "opinions.nq.gz",
+            Self::Runs => "runs.nq.gz",
+        }
+    }
+
+    pub(super) fn write(self, run: &Run, id: &str, out: impl Write) -> io::Result<()> {
+        let serializer = RdfSerializer::from_format(RdfFormat::NQuads).for_writer(out);
+        let mut quads = Quads { serializer, graph: self.name(), run, activity: run.iris.run(id) };
+        match self {
+            Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
+            Self::Kb => quads.kb(),
+            Self::Evidence => quads.provenance(),
+            Self::Opinions => run.opinions.iter().try_for_each(|own| quads.opinion(own)),
+            Self::Runs => quads.history(),
+        }?;
+        quads.serializer.finish()?.flush()
+    }
+}
+
+pub(super) struct Quads<'a, W: Write> {
+    serializer: WriterQuadSerializer<W>,
+    graph: GraphNameRef<'static>,
+    pub run: &'a Run<'a>,
+    pub activity: NamedNode,
+}
+
+impl<W: Write> Quads<'_, W> {
+    pub fn add<'t>(
+        &mut self,
+        subject: &'t NamedNode,
+        predicate: NamedNodeRef<'t>,
+        object: impl Into<TermRef<'t>>,
+    ) -> io::Result<()> {
+        self.serializer.serialize_quad(QuadRef::new(subject, predicate, object, self.graph))
+    }
+
+    pub fn add_text(
+        &mut self,
+        subject: &NamedNode,
+        predicate: NamedNodeRef,
+        text: &str,
+    ) -> io::Result<()> {
+        if text.is_empty() {
+            Ok(())
+        } else {
+            self.add(subject, predicate, LiteralRef::new_simple_literal(text))
+        }
+    }
+
+    fn triple(&mut self, [relation, subject, object]: [&str; 3]) -> io::Result<()> {
+        let iris = self.run.iris;
+        self.add(&iris.entity(subject), iris.relation(relation).as_ref(), &iris.object(object))
+    }
+
+    fn kb(&mut self) -> io::Result<()> {
+        let Run { kb, iris, .. } = self.run;
+        kb.sorted_facts().into_iter().try_for_each(|fact| self.triple(fact))?;
+        kb.descriptions().into_iter().try_for_each(|[relation, subject, object]| match relation {
+            TYPE => self.add(&iris.entity(subject), rdf::TYPE, &iris.entity(object)),
+            _ => self.add_text(&iris.entity(subject), rdfs::LABEL, object),
+        })
+    }
+
+    fn history(&mut self) -> io::Result<()> {
+        let Run { iris, ledger, .. } = self.run;
+        for (run, ended) in &ledger.runs {
+            self.add(
+                &iris.run(run),
+                prov::ENDED_AT_TIME,
+                &Literal::new_typed_literal(ended, xsd::DATE_TIME),
+            )?;
+        }
+        ledger.facts.iter().try_for_each(|entry| {
+            self.add(&iris.fact(entry.triple()), fm::FIRST_FOUND_BY, &iris.run(&entry.first_run))
+        })
+    }
+
+    fn provenance(&mut self) -> io::Result<()> {
+        let (run, activity) = (self.run, self.activity.clone());
+        self.add(&activity, rdf::TYPE, prov::ACTIVITY)?;
+        self.add(&activity, fm::SEED, &Literal::from(run.report.settings.seed))?;
+        self.add_text(&activity, fm::VERSION, &run.report.factmill_version)?;
+        let mut labels = BTreeMap::new();
+        for fact in run.facts {
+            self.statement(fact, &activity)?;
+            for best in fact.evidence.iter().take(1) {
+                for (entity, span) in [(&fact.subject, best.subject), (&fact.object, best.object)] {
+                    if literal_parts(entity).is_none() {
+                        let name = Some(best.slice(span)).filter(|own| !is_pronoun(own));
+                        labels
+                            .entry(entity)
+                            .or_insert_with(|| name.unwrap_or_else(|| readable(entity)));
+                    }
+                }
+            }
+        }
+        labels.into_iter().try_for_each(|(entity, label)| {
+            self.add_text(&run.iris.entity(entity), rdfs::LABEL, &label)
+        })
+    }
+
+    fn statement(&mut self, fact: &Fact, activity: &NamedNode) -> io::Result<()> {
+        let iris = self.run.iris;
+        let node = iris.fact(fact.triple());
+        self.add(&node, rdf::TYPE, rdf::STATEMENT)?;
+        self.add(&node, rdf::SUBJECT, &iris.entity(&fact.subject))?;
+        self.add(&node, rdf::PREDICATE, &iris.relation(&fact.relation))?;
+        self.add(&node, rdf::OBJECT, &iris.object(&fact.object))?;
+        self.add(
+            &node,
+            fm::PROBABILITY,
+            &Literal::new_typed_literal(fact.probability_text(), xsd::DECIMAL),
+        )?;
+        self.add(&node, prov::WAS_GENERATED_BY, activity)?;
+        self.add_text(&node, fm::VERDICT, if fact.reviewed { "right" } else { "" })?;
+        for (evidence, rank) in fact.evidence.iter().zip(1..) {
+            if rank == 1 {
+                self.add_text(&node, fm::BEST_SENTENCE, &evidence.text)?;
+            }
+            let sentence = NamedNode::new_unchecked(format!("{}-{rank}", node.as_str()));
+            self.add(&node, prov::WAS_DERIVED_FROM, &sentence)?;
+            self.add(&sentence, rdf::TYPE, fm::EVIDENCE)?;
+            self.evidence(&sentence, evidence, rank)?;
+        }
+        for (doubting, rank) in fact.doubts.iter().zip(1..) {
+            let sentence = NamedNode::new_unchecked(format!("{}-doubt-{rank}", node.as_str()));
+            self.add(&node, fm::DOUBTED_BY, &sentence)?;
+            self.add(&sentence, rdf::TYPE, fm::DOUBTING_EVIDENCE)?;
+            self.add_text(&sentence, fm::DOUBT, doubting.doubt.name())?;
+            self.add_text(&sentence, fm::CUE, &doubting.cue)?;
+            self.add_text(&sentence, fm::SAID_BY, doubting.speaker.as_deref().unwrap_or_default())?;
+            self.evidence(&sentence, &doubting.sentence, rank)?;
+        }
+        Ok(())
+    }
+
+    pub fn evidence(&mut self, node: &NamedNode, evidence: &Evidence, rank: u32) -> io::Result<()> {
+        let Evidence { text, offset, subject, object, source, found_by } = evidence;
+        found_by.iter().try_for_each(|name| self.add_text(node, fm::FOUND_BY, name))?;
+        for (predicate, number) in [
+            (fm::RANK, rank),
+            (fm::OFFSET, *offset),
+            (fm::SUBJECT_START, subject[0]),
+            (fm::SUBJECT_END, subject[1]),
+            (fm::OBJECT_START, object[0]),
+            (fm::OBJECT_END, object[1]),
+        ] {
+            self.add(node, predicate, &Literal::from(number))?;
+        }
+        self.add(node, fm::LINE, &Literal::from(source.line))?;
+        for (predicate, text) in [
+            (fm::TEXT, text),
+            (fm::FILE, &source.file),
+            (fm::DOCUMENT, &source.document),
+            (fm::URL, &source.url),
+            (fm::TITLE, &source.title),
+            (fm::DATE, &source.date),
+        ] {
+            self.add_text(node, predicate, text)?;
+        }
+        as_iri(&source.url).map_or(Ok(()), |page| self.add(node, prov::HAD_PRIMARY_SOURCE, &page))
+    }
+}

@@ -1,0 +1,66 @@
+//! A run beside those before it.
+
+use serde::{Deserialize, Serialize};
+
+use super::Report;
+use crate::evaluate::Difference;
+use crate::graph::history::{Change, ChangeKind};
+use crate::util::stats::Interval;
+
+const RUNS_REMEMBERED: usize = 60;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SinceLastRun {
+    pub run: u64,
+    pub added: u64,
+    pub retracted: u64,
+    pub rescored: u64,
+    /// On the held-out pairs that both runs have, if there are any.
+    pub macro_f_beta: Option<Difference>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrendPoint {
+    pub run: u64,
+    /// The report's own run has none, so that equal runs give equal reports.
+    pub date: Option<String>,
+    pub new_facts: u64,
+    pub expected_precision: Option<f64>,
+    pub beta: f64,
+    pub f_beta: f64,
+    pub f_beta_interval: Interval,
+}
+
+/// The run that was published when a new one is made.
+pub struct LastRun<'a> {
+    pub number: u64,
+    /// As RFC 3339.
+    pub ended: &'a str,
+    pub report: &'a Report,
+    pub changes: &'a [Change],
+    pub macro_f_beta: Option<Difference>,
+}
+
+impl Report {
+    /// Each report carries the trend on, so that it outlives the runs that are pruned.
+    pub fn follow(&mut self, last: Option<LastRun>, run: u64) {
+        self.trend = last.as_ref().map(|own| own.report.trend.clone()).unwrap_or_default();
+        if let Some((point, last)) = self.trend.last_mut().zip(last.as_ref()) {
+            point.date = last.ended.split('T').next().map(String::from);
+        }
+        self.trend.push(TrendPoint {
+            run,
+            date: None,
+            new_facts: self.new_facts.map_or(0, |own| own.count),
+            expected_precision: self.new_facts.and_then(|own| own.expected_precision),
+            beta: self.settings.beta,
+            f_beta: self.macro_average.f_beta,
+            f_beta_interval: self.macro_average.f_beta_interval,
+        });
+        self.trend.drain(..self.trend.len().saturating_sub(RUNS_REMEMBERED));
+        self.since_last_run = last.map(|LastRun { number, changes, macro_f_beta, .. }| {
+            let [added, retracted, rescored] = ChangeKind::counts(changes);
+            SinceLastRun { run: number, added, retracted, rescored, macro_f_beta }
+        });
+    }
+}

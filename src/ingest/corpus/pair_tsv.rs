@@ -1,0 +1,102 @@
+//! Pair TSV: `entity_1 entity_2 left mention_1 middle mention_2 right`, and optionally the five
+//! texts again as `word/TAG`.
+
+use super::batch::Span;
+use super::{Annotator, Batch, Document, Marked, Mention, PhraseFinder, Sentence, Source};
+use crate::ingest::input::{Block, Line, Rows, checked_id};
+
+const PLAIN_COLUMNS: usize = 7;
+const TAGGED_COLUMNS: usize = 12;
+
+/// A row whose columns are sound.
+pub(super) struct Row<'a> {
+    entities: [&'a str; 2],
+    parts: [&'a str; 5],
+    tags: &'a str,
+    line: u64,
+}
+
+pub(super) fn each_row(block: &Block, rows: &mut Rows, mut take: impl FnMut(Row)) {
+    for line in block.lines().filter(|line| !is_header(line.bytes)) {
+        rows.record(line, parse_row(line).map(&mut take));
+    }
+}
+
+/// The format has no header, but a table that went through a data frame gains one.
+fn is_header(line: &[u8]) -> bool {
+    const START: &[u8] = b"entity_1\tentity_2\t";
+    line.get(..START.len()).is_some_and(|start| start.eq_ignore_ascii_case(START))
+}
+
+fn parse_row(line: Line<'_>) -> Result<Row<'_>, String> {
+    let row = line.text()?;
+    // Editors drop the tabs of empty columns at the end of a line, and spreadsheets add some.
+    let mut columns = [""; TAGGED_COLUMNS];
+    let (mut count, mut filled, mut start, mut tags_start) = (0, 0, 0, row.len());
+    for end in memchr::memchr_iter(b'\t', row.as_bytes()).chain([row.len()]) {
+        let column = row[start..end].trim();
+        if count == PLAIN_COLUMNS {
+            tags_start = start;
+        }
+        if let Some(slot) = columns.get_mut(count) {
+            *slot = column;
+        }
+        count += 1;
+        filled = if column.is_empty() { filled } else { count };
+        start = end + 1;
+    }
+    let tagged = filled > PLAIN_COLUMNS;
+    let tags_fit =
+        columns[PLAIN_COLUMNS..].iter().all(|tags| tags.is_empty() || tags.contains('/'));
+    if count < PLAIN_COLUMNS || tagged && (count < TAGGED_COLUMNS || filled > TAGGED_COLUMNS) {
+        return Err(format!("expected {PLAIN_COLUMNS} or {TAGGED_COLUMNS} columns, found {count}"));
+    } else if !tags_fit {
+        return Err("columns 8 to 12 are not word/TAG; does the text hold a tab?".into());
+    }
+    let [entity_1, entity_2, left, mention_1, middle, mention_2, right, ..] = columns;
+    let entities = [checked_id(entity_1, "first entity")?, checked_id(entity_2, "second entity")?];
+    if mention_1.is_empty() || mention_2.is_empty() {
+        return Err("a mention is empty".into());
+    }
+    let (parts, tags) =
+        ([left, mention_1, middle, mention_2, right], if tagged { &row[tags_start..] } else { "" });
+    Ok(Row { entities, parts, tags, line: line.number })
+}
+
+impl Row<'_> {
+    /// Goes straight into a batch, since a large corpus is many millions of rows.
+    pub fn add_to(
+        self,
+        batch: &mut Batch,
+        annotator: &dyn Annotator,
+        phrases: Option<&dyn PhraseFinder>,
+    ) {
+        let (text, parts) = batch.store_joined(self.parts, ' ');
+        let mentions = [0, 1].map(|side| Mention {
+            start: parts[1 + 2 * side].start,
+            end: parts[1 + 2 * side].end,
+            entity: batch.store(annotator.resolve(self.entities[side])),
+            kind: batch.store(""),
+        });
+        let (tags, source) =
+            (batch.store(self.tags), Source { line: self.line, ..Source::default() });
+        batch.push(Sentence { text, offset: 0, mentions, tags, source });
+        if let Some(finder) = phrases {
+            let untagged =
+                |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
+            batch.push_phrases(finder, text, &mentions, false, untagged);
+        }
+    }
+
+    pub fn into_document(self) -> Document {
+        let (mut text, mut mentions) = (String::new(), Vec::new());
+        for (place, part) in self.parts.into_iter().enumerate().filter(|own| !own.1.is_empty()) {
+            text.extend([if text.is_empty() { "" } else { " " }, part]);
+            let entity = (place % 2 == 1).then(|| self.entities[place / 2]);
+            mentions.extend(
+                entity.map(|own| Marked::new(text.len() - part.len()..text.len(), own, "")),
+            );
+        }
+        Document::of_pair(text, mentions, self.line)
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns the paths that a user gave into a list of files.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempPath};
+use walkdir::{DirEntry, WalkDir};
+
+use super::InputError;
+use crate::util::files::checksum;
+
+pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
+pub const VERDICTS_FILE: &str = "factmill-verdicts.jsonl";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct InputFile {
+    /// The path as the user wrote it, for messages.
+    pub path: PathBuf,
+    /// The path below the folder that all the files share. Published data holds only this.
+    pub name: String,
+    pub bytes: u64,
+    /// A hash of its content, once that is taken. A pipe has none.
+    pub digest: Option<String>,
+    /// What came through a pipe, since files are read more than once.
+    #[serde(skip)]
+    copy: Option<Arc<TempPath>>,
+}
+
+impl InputFile {
+    pub(super) fn content(&self) -> &Path {
+        self.copy.as_ref().map_or(&self.path, |own| own)
+    }
+
+    /// The same file under another path.
+    pub fn at(&self, path: PathBuf) -> Self {
+        Self { path, ..self.clone() }
+    }
+
+    fn with_pipe_copied(mut self) -> Result<Self, InputError> {
+        if !self.path.is_file() {
+            let copy = || {
+                let mut copy = NamedTempFile::with_prefix("factmill-")?;
+                Ok((io::copy(&mut File::open(&self.path)?, &mut copy)?, copy.into_temp_path()))
+            };
+            let (bytes, copy) =
+                copy().map_err(|source| InputError::Open { path: self.path.clone(), source })?;
+            (self.bytes, self.copy) = (bytes, Some(Arc::new(copy)));
+        }
+        Ok(self)
+    }
+
+    pub fn take_digest(&mut self) -> Result<(), InputError> {
+        let digest = self.path.is_file().then(|| checksum(&self.path)).transpose();
+        self.digest =
+            digest.map_err(|source| InputError::Open { path: self.path.clone(), source })?;
+        Ok(())
+    }
+}
+
+/// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
+pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
+    list(paths, false)?.into_iter().map(InputFile::with_pipe_copied).collect()
+}
+
+/// The same, but a path that cannot be listed is handed to `fault` and costs only its own files.
+pub fn list_sound_files(paths: &[PathBuf], mut fault: impl FnMut(InputError)) -> Vec<InputFile> {
+    let is_sound =
+        |path: &&PathBuf| list(std::slice::from_ref(path), false).map_err(&mut fault).is_ok();
+    let sound: Vec<PathBuf> = paths.iter().filter(is_sound).cloned().collect();
+    list_files(&sound).map_err(fault).unwrap_or_default()
+}
+
+/// The same for files that people write in TOML. A folder's other files are data.
+pub fn list_toml_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
+    list(paths, true)
+}
+
+fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
+    let mut found = Vec::new();
+    for root in paths {
+        let before = found.len();
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry, toml)) {
+            let entry = entry.map_err(|error| {
+                let path = error.path().unwrap_or(root).to_owned();
+                let source = error.into_io_error();
+                let source = source.unwrap_or_else(|| io::Error::other("links form a loop"));
+                InputError::Open { path, source }
+            })?;
+            // A pipe is read only when it is named, since opening one can block for ever.
+            if entry.file_type().is_file() || entry.depth() == 0 && !entry.file_type().is_dir() {
+                let path = entry.into_path();
+                found.push((std::path::absolute(&path).unwrap_or_else(|_| path.clone()), path));
+            }
+        }
+        if found.len() == before {
+            return Err(InputError::EmptyFolder(root.clone()));
+        }
+    }
+    found.sort();
+    let mut seen = HashSet::new();
+    found.retain(|(absolute, _)| seen.insert(absolute.canonicalize().unwrap_or(absolute.clone())));
+    let shared = shared_folder(found.iter().map(|(absolute, _)| absolute.as_path()));
+    let describe = |(absolute, path): (PathBuf, PathBuf)| InputFile {
+        name: absolute.strip_prefix(&shared).unwrap_or(&absolute).to_string_lossy().into(),
+        bytes: path.metadata().map_or(0, |metadata| metadata.len()),
+        digest: None,
+        copy: None,
+        path,
+    };
+    Ok(found.into_iter().map(describe).collect())
+}
+
+/// Hidden and unfinished files, office lock files, and the notes and settings that people keep
+/// beside their data; also what factmill itself wrote there.
+fn is_skipped(entry: &DirEntry, toml: bool) -> bool {
+    let name = entry.file_name().to_string_lossy().to_lowercase();
+    let stem = name.split('.').next().unwrap_or_default();
+    [".", "~$"].iter().any(|start| name.starts_with(start))
+        || [".tmp", ".part", ".md", ".conll"].iter().any(|end| name.ends_with(end))
+        || !entry.file_type().is_dir() && name.ends_with(".toml") != toml
+        || name == "factmill.toml"
+        || ["readme", "license", "licence"].contains(&stem)
+        || name == REJECTS_FILE
+        || stem == "factmill-verdicts"
+        || entry.file_type().is_dir() && entry.path().join(".factmill").is_dir()
+}
+
+fn shared_folder<'a>(mut files: impl Iterator<Item = &'a Path>) -> PathBuf {
+    let mut folder = files.next().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+    for file in files {
+        while !file.starts_with(&folder) && folder.pop() {}
+    }
+    folder
+}

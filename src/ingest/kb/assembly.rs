@@ -1,0 +1,104 @@
+//! Joins what the KB's files gave, and keeps of their descriptions only those that are needed.
+
+use std::io;
+
+use rustc_hash::FxHashSet;
+
+use super::statements::{KEY, NAME, REDIRECT, SAME, TITLE, TYPE};
+use super::{Choice, Facts, Identities, Kb, KbSettings, mediators};
+use crate::util::{EntityId, FREEBASE};
+
+/// `owl:sameAs` is followed this far from the facts' entities.
+const SAME_AS_STEPS: usize = 3;
+
+/// Goes through all descriptions once more.
+pub type Descriptions<'a> = &'a dyn Fn(&mut dyn FnMut([&str; 3])) -> io::Result<()>;
+
+/// Collapses Freebase's mediators. A dump without any name or type does not show which nodes those are.
+pub fn without_mediators(facts: Vec<Facts>, descriptions: Descriptions) -> io::Result<Vec<Facts>> {
+    let subjects: FxHashSet<&str> = facts
+        .iter()
+        .flat_map(Facts::facts)
+        .map(|own| own[1])
+        .filter(|own| own.starts_with(FREEBASE))
+        .collect();
+    let mut topics = FxHashSet::default();
+    if !subjects.is_empty() {
+        descriptions(&mut |[relation, subject, object]| {
+            let topic = match relation {
+                KEY => object,
+                NAME | TITLE => subject,
+                _ if object.ends_with("/common.topic") => subject,
+                _ => return,
+            };
+            topics.extend(subjects.contains(topic).then(|| topic.to_owned()));
+        })?;
+    }
+    Ok(if topics.is_empty() { facts } else { mediators::collapse(&facts, &topics) })
+}
+
+/// All redirects, and the other ids of the facts' entities. With no `facts`, those of all entities.
+pub fn identities(
+    facts: Option<&[Facts]>,
+    descriptions: Descriptions,
+    settings: &KbSettings,
+) -> io::Result<Identities> {
+    let mut needed: Option<FxHashSet<EntityId>> = None;
+    let mut kept = Facts::default();
+    for _ in 0..SAME_AS_STEPS {
+        let mut has_grown = false;
+        kept = Facts::default();
+        descriptions(&mut |statement @ [relation, subject, object]| {
+            let mut is_needed = |all: &[Facts]| {
+                let needed = needed.get_or_insert_with(|| {
+                    all.iter()
+                        .flat_map(Facts::facts)
+                        .flat_map(|own| [own[1], own[2]].map(EntityId::of))
+                        .collect()
+                });
+                let ids = [subject, object].map(EntityId::of);
+                ids.iter().any(|own| needed.contains(own)) && {
+                    has_grown |=
+                        relation == SAME && ids.map(|own| needed.insert(own)).contains(&true);
+                    true
+                }
+            };
+            if relation == REDIRECT
+                || [TITLE, KEY, SAME].contains(&relation) && facts.is_none_or(&mut is_needed)
+            {
+                kept.push(statement);
+            }
+        })?;
+        if !has_grown {
+            break;
+        }
+    }
+    Ok(Identities::new(kept.facts(), &settings.language))
+}
+
+/// The chosen facts under their names and final ids, with the types and names of their entities and
+/// of those that are `also_wanted`.
+pub fn assemble(
+    facts: &[&Facts],
+    descriptions: Descriptions,
+    identities: &Identities,
+    choice: &Choice,
+    also_wanted: &dyn Fn(&str) -> bool,
+) -> io::Result<Kb> {
+    let chosen =
+        facts.iter().flat_map(|own| own.facts()).filter_map(|[relation, subject, object]| {
+            Some([choice.name(relation)?, identities.resolve(subject), identities.resolve(object)])
+        });
+    let mut kb = Kb::from_facts(chosen);
+    let mut wanted = Facts::default();
+    descriptions(&mut |[relation, subject, object]| {
+        let subject = identities.resolve(subject);
+        if [TYPE, NAME].contains(&relation)
+            && (kb.name(EntityId::of(subject)).is_some() || also_wanted(subject))
+        {
+            wanted.push([relation, subject, object]);
+        }
+    })?;
+    kb.describe(wanted.facts());
+    Ok(kb)
+}

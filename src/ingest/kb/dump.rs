@@ -1,0 +1,87 @@
+//! Reads any KB that is not a table. None of these needs the corpus to be understood.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Choice, ColumnOrder, Statements, infoboxes, rdf, wikidata};
+use crate::ingest::input::opennre::Instance;
+use crate::ingest::input::{
+    Block, FileSummary, Format, InputError, InputFile, Rows, checked_id, open, read_blocks,
+    read_records, text_of,
+};
+use crate::ingest::markup::cut_pages;
+use crate::util::Progress;
+
+/// How a KB is read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct KbSettings {
+    pub kb_columns: Option<ColumnOrder>,
+    pub relations: Choice,
+    /// That of the names, and of the Wikipedia whose titles are the ids.
+    pub language: String,
+}
+
+impl Default for KbSettings {
+    fn default() -> Self {
+        Self { kb_columns: None, relations: Choice::default(), language: "en".into() }
+    }
+}
+
+/// Whether a file of this format is read as a table, which also says what is wrong with prose.
+pub fn is_table(format: Format) -> bool {
+    matches!(format, Format::Table | Format::Prose)
+}
+
+pub fn read_dump(
+    file: &InputFile,
+    format: Format,
+    settings: &KbSettings,
+    progress: &dyn Progress,
+    sink: impl Fn(Statements) + Sync,
+) -> Result<FileSummary, InputError> {
+    let sink = |_, statements| sink(statements);
+    let by_block = |parse: fn(&Block, &KbSettings, &mut Statements, &mut Rows)| {
+        read_blocks(file, progress, |block, found, rows| parse(block, settings, found, rows), sink)
+    };
+    match format {
+        Format::RdfLines => by_block(rdf::parse_lines),
+        Format::WikidataJson => by_block(wikidata::parse),
+        Format::OpenNre => by_block(parse_instances),
+        Format::Rdf(syntax) => {
+            let text = text_of(open(file, progress)?);
+            read_records(
+                file,
+                |quads| rdf::cut(text, syntax, quads),
+                |quad, found, rows| rdf::add(quad, settings, found, rows),
+                sink,
+            )
+        }
+        Format::MediaWiki => {
+            let text = text_of(open(file, progress)?);
+            read_records(
+                file,
+                |pages| cut_pages(text, pages),
+                |page, found, rows| {
+                    rows.record_at(page.line, &page.title, infoboxes::add(&page, settings, found))
+                },
+                sink,
+            )
+        }
+        other => {
+            let cause =
+                format!("it is {}, which has no facts to read; give it as --corpus", other.name());
+            Err(InputError::Layout { path: file.path.clone(), cause })
+        }
+    }
+}
+
+fn parse_instances(block: &Block, _: &KbSettings, found: &mut Statements, rows: &mut Rows) {
+    for line in block.lines() {
+        let add = |own: Instance| {
+            let Some(relation) = own.relation() else { return Ok(()) };
+            found.push([checked_id(relation, "relation")?, own.h.entity()?, own.t.entity()?]);
+            Ok(())
+        };
+        rows.record(line, Instance::parse(line).and_then(add));
+    }
+}

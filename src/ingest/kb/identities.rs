@@ -1,0 +1,117 @@
+//! Which ids stand for other ids: redirects, `owl:sameAs`, and the titles of machine ids.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::statements::{KEY, REDIRECT, SAME, TITLE};
+use crate::util::hash::{self, mix};
+use crate::util::{Article, EntityId};
+
+/// A longer chain of redirects is a loop.
+const MAX_STEPS: usize = 10;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Identities {
+    /// Each id as it was spelled, and the one that it ends at.
+    targets: FxHashMap<EntityId, [Box<str>; 2]>,
+}
+
+impl Identities {
+    /// Takes statements of any relation, in any order.
+    pub fn new<'a>(statements: impl Iterator<Item = [&'a str; 3]>, language: &str) -> Self {
+        let mut all: Vec<[&str; 3]> =
+            statements.filter(|own| [REDIRECT, TITLE, KEY, SAME].contains(&own[0])).collect();
+        all.sort_unstable();
+        let of = |kind: &'static str| {
+            all.iter().filter(move |own| own[0] == kind).map(|own| [own[1], own[2]])
+        };
+        let titles: FxHashSet<EntityId> = of(TITLE).map(|[_, title]| EntityId::of(title)).collect();
+        let keys = of(KEY).filter(|[key, _]| !titles.contains(&EntityId::of(key)));
+        let mut next: FxHashMap<EntityId, [&str; 2]> = FxHashMap::default();
+        for step @ [from, to] in of(REDIRECT).chain(of(TITLE)).chain(keys) {
+            if EntityId::of(from) != EntityId::of(to) {
+                next.entry(EntityId::of(from)).or_insert(step);
+            }
+        }
+        let rank = |id: &'a str| {
+            (
+                !titles.contains(&EntityId::of(id))
+                    && Article::at(id).is_none_or(|own| own.language != language),
+                id,
+            )
+        };
+        let same: Vec<[&str; 2]> =
+            of(SAME).map(|both| both.map(|id| follow(&next, id).unwrap_or(id))).collect();
+        for group in groups(&same) {
+            let best = group.iter().map(|id| rank(id)).min().map_or("", |own| own.1);
+            let others = group.into_iter().filter(|id| EntityId::of(id) != EntityId::of(best));
+            next.extend(others.map(|id| (EntityId::of(id), [id, best])));
+        }
+        let ends = next.iter().filter_map(|(&id, &[from, _])| {
+            Some((id, [from, follow(&next, from)?].map(Box::from)))
+        });
+        Self { targets: ends.collect() }
+    }
+
+    #[inline]
+    pub fn resolve<'a>(&'a self, id: &'a str) -> &'a str {
+        let id = without_section(id);
+        if self.targets.is_empty() {
+            id
+        } else {
+            self.targets.get(&EntityId::of(id)).map_or(id, |own| &own[1])
+        }
+    }
+
+    /// Each id that stands for another, with that one.
+    pub fn aliases(&self) -> impl Iterator<Item = [&str; 2]> {
+        self.targets.values().map(|own| own.each_ref().map(|id| &**id))
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.aliases().fold(0, |sum, [from, to]| sum ^ mix(hash::text(from), hash::text(to)))
+    }
+}
+
+/// A title cannot hold a `#`. But `C#` and `order#12` are ids of their own, so a bare id loses its end
+/// only where both sides look like titles, as in `Ada_Venn#Early_life`.
+fn without_section(id: &str) -> &str {
+    let Some((page, section)) = id.split_once('#') else { return id };
+    let is_worded = |own: &str| {
+        own.starts_with(char::is_uppercase)
+            && own.chars().skip(1).take(2).all(char::is_lowercase)
+            && own.len() > 2
+    };
+    let are_titles = is_worded(page)
+        && is_worded(section)
+        && !page.contains([':', '/'])
+        && !section.ends_with(|c: char| c.is_ascii_digit());
+    if are_titles || Article::at(id).is_some() { page } else { id }
+}
+
+fn follow<'a>(next: &FxHashMap<EntityId, [&'a str; 2]>, id: &'a str) -> Option<&'a str> {
+    let steps =
+        std::iter::successors(Some(id), |own| next.get(&EntityId::of(own)).map(|step| step[1]));
+    steps.take(MAX_STEPS + 1).enumerate().last().filter(|own| own.0 < MAX_STEPS).map(|own| own.1)
+}
+
+/// The sets of ids that some pairs join.
+fn groups<'a>(pairs: &[[&'a str; 2]]) -> Vec<Vec<&'a str>> {
+    let mut neighbours: BTreeMap<EntityId, Vec<&str>> = BTreeMap::new();
+    for &[one, other] in pairs {
+        neighbours.entry(EntityId::of(one)).or_default().push(other);
+        neighbours.entry(EntityId::of(other)).or_default().push(one);
+    }
+    let mut groups = Vec::new();
+    while let Some((_, mut group)) = neighbours.pop_first() {
+        let mut done = 0;
+        while let Some(id) = group.get(done) {
+            group.extend(neighbours.remove(&EntityId::of(id)).unwrap_or_default());
+            done += 1;
+        }
+        groups.push(group);
+    }
+    groups
+}

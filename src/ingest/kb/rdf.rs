@@ -1,0 +1,126 @@
+//! Reads RDF in any syntax.
+
+use std::io::Read;
+
+use oxigraph::io::{RdfFormat, RdfParseError, RdfParser, RdfSyntaxError};
+use oxigraph::model::Quad;
+use rustc_hash::FxHashMap;
+
+use super::vocabularies::Meaning;
+use super::{KbSettings, Statements};
+use crate::ingest::input::{Block, Cutter, Halt, Rows};
+
+/// What IRIs that are relative to their file count from.
+const BASE: &str = "https://factmill.example/entity/";
+
+/// A bad line costs only itself. One whose predicate is not wanted is not even parsed.
+pub(super) fn parse_lines(
+    block: &Block,
+    settings: &KbSettings,
+    found: &mut Statements,
+    rows: &mut Rows,
+) {
+    let mut meanings: FxHashMap<&[u8], Meaning> = FxHashMap::default();
+    for line in block.lines().filter(|own| !own.bytes.trim_ascii_start().starts_with(b"#")) {
+        let bytes = line.bytes.trim_ascii();
+        let predicate = predicate_of(bytes).filter(|own| !own.contains(&b'\\'));
+        let meaning = predicate.map(|own| {
+            &*meanings
+                .entry(own)
+                .or_insert_with(|| Meaning::of(&String::from_utf8_lossy(own), settings))
+        });
+        if matches!(meaning, Some(Meaning::Nothing)) && bytes.ends_with(b".") {
+            rows.record(line, Ok(()));
+            continue;
+        }
+        let add = |quad: Result<Quad, RdfSyntaxError>| {
+            let quad = quad.map_err(|error| without_place(&error.to_string()))?;
+            match meaning {
+                Some(meaning) => meaning.add(&quad, &settings.language, found),
+                None => Meaning::of(quad.predicate.as_str(), settings).add(
+                    &quad,
+                    &settings.language,
+                    found,
+                ),
+            }
+        };
+        let is_whole = if bytes.ends_with(b".") || bytes.contains(&b'#') {
+            Ok(())
+        } else {
+            Err("the statement does not end in a full stop; is the file cut short?".into())
+        };
+        rows.record(
+            line,
+            is_whole.and_then(|()| {
+                RdfParser::from_format(RdfFormat::NQuads).for_slice(bytes).try_for_each(add)
+            }),
+        );
+    }
+}
+
+fn predicate_of(line: &[u8]) -> Option<&[u8]> {
+    let rest = line[memchr::memchr2(b' ', b'\t', line)?..].trim_ascii_start().strip_prefix(b"<")?;
+    Some(&rest[..memchr::memchr(b'>', rest)?])
+}
+
+fn without_place(message: &str) -> String {
+    if message.contains("LoadDocumentCallback") {
+        return "its @context is a URL, and factmill fetches nothing; put the context into the file".into();
+    }
+    message
+        .split_once(": ")
+        .filter(|own| own.0.starts_with("Parser error"))
+        .map_or(message, |own| own.1)
+        .into()
+}
+
+/// Turtle's parser goes on after an error, and the others cannot.
+pub(super) fn cut(
+    text: impl Read,
+    format: RdfFormat,
+    quads: &mut Cutter<Result<Quad, Halt>>,
+) -> Result<(), Halt> {
+    let mut last_error = None;
+    for quad in
+        RdfParser::from_format(format).with_base_iri(BASE).expect("it is an IRI").for_reader(text)
+    {
+        match quad {
+            Ok(quad) => quads.emit(Ok(quad), 150)?,
+            Err(RdfParseError::Io(error)) => {
+                return Err(Halt::at(last_error.unwrap_or(1))(format!(
+                    "the file is cut short or damaged ({error})"
+                )));
+            }
+            Err(RdfParseError::Syntax(error)) => {
+                let halt = Halt::at(error.location().map_or(1, |own| own.start.line + 1))(
+                    without_place(&error.to_string()),
+                );
+                if !matches!(format, RdfFormat::TriG | RdfFormat::N3) {
+                    return Err(halt);
+                } else if last_error.replace(halt.line) != Some(halt.line) {
+                    quads.emit(Err(halt), 150)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn add(
+    quad: Result<Quad, Halt>,
+    settings: &KbSettings,
+    found: &mut Statements,
+    rows: &mut Rows,
+) {
+    match quad {
+        Ok(quad) => {
+            let added = Meaning::of(quad.predicate.as_str(), settings).add(
+                &quad,
+                &settings.language,
+                found,
+            );
+            rows.record_at(0, quad.predicate.as_str(), added);
+        }
+        Err(Halt { line, cause }) => rows.record_at(line, "", Err(cause)),
+    }
+}

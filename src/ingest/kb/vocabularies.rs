@@ -1,0 +1,221 @@
+//! What the predicates of RDF, DBpedia, Wikidata and Freebase mean.
+
+use oxigraph::model::{Literal, NamedOrBlankNode, Quad, Term};
+
+use super::statements::{KEY, NAME, REDIRECT, SAME, TITLE, TYPE, freebase_path, reserved};
+use super::{KbSettings, Statements};
+use crate::ingest::input::checked_id;
+use crate::text::{date_id, number_id};
+use crate::util::{Article, FREEBASE, WIKIDATA, literal_parts};
+
+const TRUTHY: &str = "http://www.wikidata.org/prop/direct/";
+const FREEBASE_KEY: &str = "http://rdf.freebase.com/key/wikipedia.";
+const NAMES: [&str; 6] = [
+    "http://www.w3.org/2004/02/skos/core#prefLabel",
+    "http://www.w3.org/2004/02/skos/core#altLabel",
+    "http://schema.org/name",
+    "http://xmlns.com/foaf/0.1/name",
+    "http://rdf.freebase.com/ns/type.object.name",
+    "http://rdf.freebase.com/ns/common.topic.alias",
+];
+/// The predicates that start like this tell of a schema, a page or a dump, and not of the world.
+const BOOKKEEPING: [&str; 15] = [
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "http://www.w3.org/2000/01/rdf-schema#",
+    "http://www.w3.org/2002/07/owl#",
+    "http://www.w3.org/ns/prov#",
+    "http://wikiba.se/",
+    "http://www.wikidata.org/",
+    "http://dbpedia.org/ontology/wikiPage",
+    "http://dbpedia.org/property/wikiPage",
+    "http://rdf.freebase.com/key/",
+    "http://rdf.freebase.com/ns/type.",
+    "http://rdf.freebase.com/ns/common.",
+    "http://rdf.freebase.com/ns/freebase.",
+    "http://rdf.freebase.com/ns/dataworld.",
+    "http://rdf.freebase.com/ns/kg.",
+    "http://xmlns.com/foaf/0.1/isPrimaryTopicOf",
+];
+const NUMBERS: [&str; 8] = [
+    "integer",
+    "decimal",
+    "double",
+    "float",
+    "int",
+    "long",
+    "nonNegativeInteger",
+    "positiveInteger",
+];
+
+#[derive(Clone)]
+pub(super) enum Meaning {
+    Nothing,
+    Describes(&'static str),
+    /// Freebase's list of a type's instances.
+    HasInstance,
+    /// An article is about its object.
+    About,
+    /// A key in this namespace of Freebase's, or in the one that it starts with.
+    Key(&'static str),
+    AnyKey,
+    /// With whether it gives a type too.
+    Fact(Option<String>, bool),
+}
+
+impl Meaning {
+    pub fn of(predicate: &str, settings: &KbSettings) -> Self {
+        let key_namespace = predicate
+            .strip_prefix(FREEBASE_KEY)
+            .and_then(|own| own.strip_prefix(&settings.language));
+        match (predicate, predicate.strip_prefix(FREEBASE), key_namespace) {
+            (.., Some("")) => Self::Key(KEY),
+            (.., Some("_title")) => Self::Key(TITLE),
+            (_, Some("type.object.key"), _) => Self::AnyKey,
+            (_, Some("type.object.type"), _) => Self::Describes(TYPE),
+            (_, Some("type.type.instance"), _) => Self::HasInstance,
+            ("http://schema.org/about", ..) => Self::About,
+            ("http://dbpedia.org/ontology/wikiPageRedirects", ..) => Self::Describes(REDIRECT),
+            _ if NAMES.contains(&predicate) => Self::Describes(NAME),
+            _ if !predicate.starts_with(TRUTHY)
+                && BOOKKEEPING.iter().any(|own| predicate.starts_with(own)) =>
+            {
+                reserved(predicate).map_or(Self::Nothing, Self::Describes)
+            }
+            (_, dotted, _) => {
+                let relation = Some(dotted.map_or(predicate.into(), freebase_path))
+                    .filter(|own| settings.relations.needs(own));
+                match (relation, predicate.strip_prefix(TRUTHY) == Some("P31")) {
+                    (relation, true) => {
+                        Self::Fact(relation.filter(|_| !settings.relations.is_all()), true)
+                    }
+                    (None, false) => Self::Nothing,
+                    (relation, false) => Self::Fact(relation, false),
+                }
+            }
+        }
+    }
+
+    /// Blank nodes and free text are no entities, and are passed over.
+    pub fn add(&self, quad: &Quad, language: &str, found: &mut Statements) -> Result<(), String> {
+        let NamedOrBlankNode::NamedNode(subject) = &quad.subject else { return Ok(()) };
+        let subject = checked_id(subject.as_str(), "subject")?;
+        let is_wikidata = subject.starts_with(WIKIDATA);
+        let is_bookkeeping = subject.contains("//www.wikidata.org/")
+            && (!is_wikidata || subject[WIKIDATA.len()..].contains('/'))
+            || subject.starts_with("http://wikiba.se/");
+        let is_article = subject.starts_with("https://")
+            && subject.contains(".org/")
+            && subject.split('/').nth(2).is_some_and(|host| host.contains("wiki"));
+        match (self, &quad.object) {
+            _ if is_bookkeeping => {}
+            (Self::About, Term::NamedNode(object)) => {
+                let article = Article::at(subject).filter(|own| own.language == language);
+                article.into_iter().for_each(|own| found.push([TITLE, object.as_str(), &own.id()]));
+            }
+            // Wikidata's RDF also describes each sitelink.
+            (Self::Describes(TYPE | NAME), _) | (Self::Fact(..), _)
+                if is_article && is_about_a_page(quad) => {}
+            (Self::Describes(NAME), Term::Literal(name)) => {
+                let is_wanted = name
+                    .language()
+                    .is_none_or(|own| own == "mul" || own.split('-').next() == Some(language));
+                checked_id(name.value(), "")
+                    .into_iter()
+                    .filter(|_| is_wanted)
+                    .for_each(|own| found.push([NAME, subject, own]));
+            }
+            (Self::Describes(TYPE), Term::NamedNode(class))
+                if class.as_str().starts_with("http://wikiba.se/") => {}
+            (&Self::Describes(relation @ (TYPE | SAME | REDIRECT)), Term::NamedNode(object)) => {
+                found.push([relation, subject, checked_id(object.as_str(), "object")?]);
+            }
+            (Self::HasInstance, Term::NamedNode(object)) => {
+                found.push([TYPE, checked_id(object.as_str(), "object")?, subject])
+            }
+            (Self::Key(kind), Term::Literal(key)) => {
+                add_key(kind, key.value(), subject, language, found)
+            }
+            (Self::AnyKey, Term::Literal(key)) => {
+                match key
+                    .value()
+                    .strip_prefix("/wikipedia/")
+                    .and_then(|own| own.strip_prefix(language)?.split_once('/'))
+                {
+                    Some(("", key)) => add_key(KEY, key, subject, language, found),
+                    Some(("_title", key)) => add_key(TITLE, key, subject, language, found),
+                    _ => {}
+                }
+            }
+            (Self::Fact(relation, is_type), object) => {
+                let object = match object {
+                    Term::NamedNode(own) if !is_wikidata || own.as_str().starts_with(WIKIDATA) => {
+                        Some(own.as_str().into())
+                    }
+                    Term::Literal(own) => value_id(own, is_wikidata),
+                    _ => None,
+                };
+                let Some(object) = object else { return Ok(()) };
+                for relation in relation.as_deref().into_iter().chain(is_type.then_some(TYPE)) {
+                    found.push([
+                        checked_id(relation, "relation")?,
+                        subject,
+                        checked_id(&object, "object")?,
+                    ]);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn is_about_a_page(quad: &Quad) -> bool {
+    let is_class =
+        matches!(&quad.object, Term::NamedNode(own) if own.as_str() == "http://schema.org/Article");
+    is_class
+        || ["name", "isPartOf", "inLanguage"]
+            .iter()
+            .any(|own| quad.predicate.as_str().strip_prefix("http://schema.org/") == Some(own))
+}
+
+/// A key spells each other character as `$` and four hexadecimal digits of UTF-16.
+fn add_key(kind: &str, key: &str, entity: &str, language: &str, found: &mut Statements) {
+    let mut units = Vec::new();
+    for (place, piece) in key.split('$').enumerate() {
+        let unit =
+            piece.get(..4).and_then(|own| u16::from_str_radix(own, 16).ok()).filter(|_| place > 0);
+        units.extend(unit.or((place > 0).then_some(u16::from(b'$'))));
+        units.extend(piece[if unit.is_some() { 4 } else { 0 }..].encode_utf16());
+    }
+    let article = String::from_utf16(&units).ok().and_then(|own| Article::titled(language, &own));
+    let Some(title) = article.map(Article::id).filter(|own| checked_id(own, "").is_ok()) else {
+        return;
+    };
+    found.push(if kind == TITLE { [TITLE, entity, &title] } else { [KEY, &title, entity] });
+}
+
+/// Wikidata's RDF gives a year as its first day.
+fn value_id(literal: &Literal, is_wikidata: bool) -> Option<String> {
+    let (value, datatype) = (literal.value(), literal.datatype().as_str().rsplit('#').next()?);
+    let is_bare_date = literal_parts(value) == Some((value, "date"));
+    if ["date", "dateTime", "gYear", "gYearMonth"].contains(&datatype) || is_bare_date {
+        let [year, month, day] = date_parts(value);
+        let is_year = datatype == "gYear" || is_wikidata && [month, day] == [Some(1); 2];
+        return date_id(
+            year?,
+            month.filter(|_| !is_year),
+            day.filter(|_| datatype != "gYearMonth"),
+        );
+    }
+    let number = || value.parse::<f64>().ok().and_then(|own| number_id(&own.to_string(), 0));
+    NUMBERS.contains(&datatype).then(|| number_id(value, 0).or_else(number))?
+}
+
+/// A year before the era gives none.
+pub(super) fn date_parts(value: &str) -> [Option<u32>; 3] {
+    let mut parts = value
+        .trim_start_matches('+')
+        .split(['-', 'T', 'Z', '+'])
+        .map(|own| own.parse().ok().filter(|&own| own > 0));
+    [(); 3].map(|()| parts.next().flatten())
+}

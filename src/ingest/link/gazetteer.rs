@@ -1,0 +1,261 @@
+//! The names of entities, and how often each means which.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::names::{key_of, unqualified};
+use super::{Survey, WordStats};
+use crate::ingest::kb::{Identities, Kb};
+use crate::text::{Shape, Token, WordClass, singular, tokens};
+use crate::util::hash::{self, mix};
+use crate::util::{Article, EntityId, literal_parts, readable};
+
+const MAX_NAME_TOKENS: usize = 12;
+/// What a name counts for, beside one link with it.
+const TITLE: f32 = 2.0;
+const ALIAS: f32 = 0.7;
+const QUALIFIED: f32 = 0.3;
+/// An entity that is the object of this many facts, and seldom a subject, is a class such as Actor.
+const CLASS_FACTS: u32 = 5;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Gazetteer {
+    pub entities: Vec<Entity>,
+    pub(super) names: FxHashMap<u64, Name>,
+    /// The keys of all names, and of their starts, whatever their case.
+    starts: FxHashSet<u64>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Entity {
+    pub id: String,
+    /// What the KB or the corpus takes it for, as a feature for the tagger.
+    pub class: String,
+    /// Sorted: the stems that go with it, and the entities that do.
+    pub words: Vec<u64>,
+    pub neighbours: Vec<u32>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Name {
+    pub senses: Vec<(u32, f32)>,
+    /// Whether a link or a whole title vouches for it.
+    pub is_attested: bool,
+    pub is_in_kb: bool,
+    /// The sample's linked documents that have it, and those that link it.
+    pub documents: [u32; 2],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Case {
+    Lower,
+    Capitalised,
+    Upper,
+}
+
+pub struct Match<'a> {
+    pub length: usize,
+    pub key: u64,
+    pub case: Case,
+    pub name: &'a Name,
+}
+
+impl Case {
+    fn of(name: &[Token], text: &str) -> Self {
+        let written = &text[super::bytes_of(name)];
+        match (written.contains(char::is_uppercase), written.contains(char::is_lowercase)) {
+            (false, _) => Self::Lower,
+            (true, false) if written.len() > 1 => Self::Upper,
+            (true, _) => Self::Capitalised,
+        }
+    }
+}
+
+impl Gazetteer {
+    pub fn new(survey: &Survey, kb: &Kb, identities: &Identities) -> Self {
+        let mut anchors: Vec<_> = survey.anchors.iter().collect();
+        anchors.par_sort_unstable();
+        let mut ids: BTreeMap<EntityId, &str> =
+            anchors.iter().rev().map(|((_, id), _)| (EntityId::of(id), id.as_str())).collect();
+        ids.extend(kb.entities().map(|(id, name, _)| (id, name)));
+        ids.retain(|_, id| literal_parts(id).is_none());
+        let places: FxHashMap<EntityId, u32> = ids.keys().copied().zip(0..).collect();
+        let (mut all, mut is_written_lower) = (Self::default(), vec![false; ids.len()]);
+        for ((text, id), &count) in anchors {
+            if let Some(&entity) = places.get(&EntityId::of(id)) {
+                is_written_lower[entity as usize] |=
+                    text.contains(char::is_lowercase) && !text.contains(char::is_uppercase);
+                let is_sure = count > 1 || !is_worded(id) || spells_title(text, id);
+                all.add(
+                    text,
+                    entity,
+                    if is_sure { count as f32 } else { QUALIFIED },
+                    is_sure,
+                    false,
+                );
+            }
+        }
+        let mut aliases: FxHashMap<EntityId, Vec<&str>> = FxHashMap::default();
+        identities
+            .aliases()
+            .for_each(|[from, to]| aliases.entry(EntityId::of(to)).or_default().push(from));
+        for ((&id, &spelled), entity) in ids.iter().zip(0..) {
+            let (node, title) = (kb.node(id), readable(spelled));
+            let (name, qualifier) = unqualified(&title);
+            let as_object: u32 =
+                node.roles.iter().filter(|own| own.0.is_object).map(|own| own.1).sum();
+            let is_class = as_object >= CLASS_FACTS
+                && as_object as usize * 10 >= node.edges.len() * 8
+                || name.contains(' ') && !name.chars().skip(1).any(char::is_uppercase);
+            let mut others: Vec<String> = aliases
+                .remove(&id)
+                .into_iter()
+                .flatten()
+                .filter(|own| is_worded(own))
+                .map(readable)
+                .collect();
+            others.sort_unstable();
+            let labels = kb
+                .labels(id)
+                .iter()
+                .map(|own| (&**own, if is_worded(spelled) { ALIAS } else { TITLE }));
+            let own = [(name, if qualifier.is_empty() { TITLE } else { QUALIFIED })]
+                .into_iter()
+                .filter(|_| is_worded(spelled));
+            let is_in_kb = !node.edges.is_empty();
+            for (name, weight) in
+                own.chain(labels).chain(others.iter().map(|own| (own.as_str(), ALIAS)))
+            {
+                all.add(name, entity, weight, weight > QUALIFIED, is_in_kb);
+                if is_class || is_written_lower[entity as usize] || !is_in_kb && !name.contains(' ')
+                {
+                    let lower = name
+                        .chars()
+                        .take(1)
+                        .flat_map(char::to_lowercase)
+                        .chain(name.chars().skip(1))
+                        .collect::<String>();
+                    all.add(&lower, entity, weight, weight > QUALIFIED, is_in_kb && is_class);
+                }
+            }
+            let class = node.types.first().map(|own| kb.type_name(*own).to_owned()).or_else(|| {
+                let role = node.roles.iter().max_by_key(|own| own.1)?.0;
+                Some(format!("{} {}", kb.relations()[role.relation.index()], role.is_object))
+            });
+            let mut neighbours: Vec<u32> =
+                node.edges.iter().filter_map(|own| places.get(&own.other).copied()).collect();
+            neighbours.dedup();
+            let mut words: Vec<u64> =
+                tokens(qualifier).filter(|own| own.has_content()).map(|own| own.stem).collect();
+            words.sort_unstable();
+            all.entities.push(Entity {
+                id: spelled.into(),
+                class: class.unwrap_or_default(),
+                words,
+                neighbours,
+            });
+        }
+        all
+    }
+
+    /// A name in lower case is also entered in the other number.
+    fn add(&mut self, text: &str, entity: u32, weight: f32, is_attested: bool, is_in_kb: bool) {
+        let other_number = (text.len() > 3
+            && text.ends_with(char::is_lowercase)
+            && !text.contains(char::is_uppercase))
+        .then(|| singular(text).unwrap_or_else(|| plural(text)));
+        for (text, weight) in [(text, weight)]
+            .into_iter()
+            .chain(other_number.as_deref().map(|own| (own, weight / 4.0)))
+        {
+            let all: Vec<Token> = tokens(text).collect();
+            let has_word = all.iter().any(|own| {
+                own.shape != Shape::Number
+                    && own.end - own.start > 1
+                    && (own.class() == WordClass::Open
+                        || text.len() > 1 && !text.contains(char::is_lowercase))
+            });
+            if !has_word && all.len() < 3
+                || all.len() > MAX_NAME_TOKENS
+                || all.iter().all(|own| matches!(own.shape, Shape::Number | Shape::Mark))
+            {
+                continue;
+            }
+            self.starts.extend((1..=all.len()).map(|length| key_of(&all[..length])));
+            let name =
+                self.names.entry(mix(key_of(&all), Case::of(&all, text) as u64)).or_default();
+            (name.is_attested, name.is_in_kb) =
+                (name.is_attested | is_attested, name.is_in_kb | is_in_kb);
+            match name.senses.iter_mut().rev().take(8).find(|own| own.0 == entity) {
+                Some(sense) => sense.1 += weight,
+                None => name.senses.push((entity, weight)),
+            }
+        }
+    }
+
+    /// The names that start at a token, the longest first.
+    pub fn matches<'a>(
+        &'a self,
+        sentence: &[Token],
+        start: usize,
+        text: &str,
+        words: &WordStats,
+        found: &mut Vec<Match<'a>>,
+    ) {
+        found.clear();
+        let mut key = 0;
+        for (token, length) in sentence[start..].iter().zip(1..) {
+            key = mix(key, token.word);
+            if !self.starts.contains(&key) {
+                break;
+            }
+            let name = &sentence[start..start + length];
+            let mut case = Case::of(name, text);
+            let owes_its_capital = || {
+                name[1..].iter().all(|own| own.shape != Shape::Capital) && words.is_common(name[0])
+            };
+            if start == 0 && case == Case::Capitalised && owes_its_capital() {
+                case = Case::Lower;
+            }
+            let key = mix(key, case as u64);
+            found.extend(self.names.get(&key).map(|name| Match { length, key, case, name }));
+        }
+        found.reverse();
+    }
+
+    pub fn digest(&self) -> u64 {
+        let of_name = |(key, name): (&u64, &Name)| {
+            mix(*key, hash::bytes(&postcard::to_stdvec(name).expect("it is plain data")))
+        };
+        let of_entities =
+            hash::bytes(&postcard::to_stdvec(&self.entities).expect("it is plain data"));
+        self.names.iter().map(of_name).fold(of_entities, |sum, own| sum ^ own)
+    }
+}
+
+/// One link proves little if it does not: "Chile" may lead to "Chilean wine".
+fn spells_title(anchor: &str, id: &str) -> bool {
+    let stems: Vec<u64> = tokens(anchor).map(|own| own.stem).collect();
+    tokens(unqualified(&readable(id)).0).all(|own| !own.has_content() || stems.contains(&own.stem))
+}
+
+/// Whether an id is made of words, unlike `Q42` and `/m/07pd_j`.
+fn is_worded(id: &str) -> bool {
+    let name = readable(id);
+    let is_code = name.starts_with('/')
+        || !name.contains(' ') && name.chars().skip(1).all(|own| own.is_ascii_digit());
+    !is_code || Article::at(id).is_some()
+}
+
+fn plural(noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|own| !own.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(start) => format!("{start}ies"),
+        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") || noun.ends_with("sh") => {
+            format!("{noun}es")
+        }
+        None => format!("{noun}s"),
+    }
+}

@@ -1,0 +1,182 @@
+//! Finds the mentions that a text does not mark: by name, by rule, and from the mentions before them.
+
+mod coreference;
+mod gazetteer;
+mod lessons;
+mod linker;
+mod names;
+mod survey;
+pub mod tagger;
+mod words;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use linker::Linker;
+pub use survey::Survey;
+pub use words::WordStats;
+
+use crate::ingest::corpus::{Annotator, Document, Linking, Marked};
+use crate::ingest::input::Format;
+use crate::ingest::kb::Identities;
+use crate::ml::encoder::Pretrained;
+use crate::text::{Token, tokens_in, values};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LinkSettings {
+    pub coreference: bool,
+    /// Whether a tagger is trained from the corpus's own links.
+    pub tagger_from_links: bool,
+    /// Whether a name that the tagger finds and the KB lacks becomes an entity.
+    pub new_entities: bool,
+    /// A token classifier in the place of a trained tagger.
+    pub neural_tagger: Option<Pretrained>,
+}
+
+impl Default for LinkSettings {
+    fn default() -> Self {
+        Self {
+            coreference: true,
+            tagger_from_links: false,
+            new_entities: true,
+            neural_tagger: None,
+        }
+    }
+}
+
+/// All that reading a corpus file depends on, besides the file and the rules.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Annotation {
+    pub identities: Identities,
+    /// None if all files come with their links.
+    pub linker: Option<Linker>,
+    coreference: bool,
+}
+
+/// A document's tokens, and where each of its sentences ends among them.
+struct Tokens {
+    all: Vec<Token>,
+    ends: Vec<usize>,
+}
+
+/// Whether a file of this format may have documents without links.
+pub fn needs_linking(format: Format) -> bool {
+    matches!(
+        format,
+        Format::Prose
+            | Format::WikiExtractor
+            | Format::Documents { unlinked: true }
+            | Format::Html
+            | Format::Warc
+            | Format::Tar
+    )
+}
+
+impl Annotation {
+    pub fn new(settings: &LinkSettings) -> Self {
+        Self { coreference: settings.coreference, ..Self::default() }
+    }
+
+    /// Differs between annotations that can treat a file of this format differently.
+    pub fn fingerprint(&self, format: Format) -> String {
+        let linker = self.linker.as_ref().filter(|_| needs_linking(format)).map(Linker::digest);
+        format!("{} {} {linker:?}", self.identities.digest(), self.coreference)
+    }
+
+    fn resolve_ids(&self, document: &mut Document) {
+        for id in
+            document.mentions.iter_mut().map(|own| &mut own.entity).chain(&mut document.subject)
+        {
+            let resolved = self.identities.resolve(id);
+            if resolved != id {
+                *id = resolved.into();
+            }
+        }
+    }
+}
+
+impl Annotator for Annotation {
+    fn resolve<'a>(&'a self, id: &'a str) -> &'a str {
+        self.identities.resolve(id)
+    }
+
+    fn annotate(&self, document: &mut Document) {
+        self.resolve_ids(document);
+        document.split();
+        let is_left_alone = document.linking == Linking::Given
+            && (!self.coreference || document.sentences.len() < 2);
+        if is_left_alone || document.linking == Linking::Pair {
+            return;
+        }
+        let tokens = Tokens::of(document);
+        if let Some(linker) = self.linker.as_ref().filter(|_| document.linking == Linking::None) {
+            linker.link(document, &tokens);
+        }
+        if document.linking != Linking::Given {
+            add_values(document, &tokens);
+        }
+        if self.coreference {
+            coreference::carry_links(document, &tokens);
+        }
+    }
+}
+
+impl Tokens {
+    fn of(document: &Document) -> Self {
+        let mut tokens =
+            Self { all: Vec::with_capacity(document.text.len() / 4), ends: Vec::new() };
+        for sentence in &document.sentences {
+            tokens.all.extend(tokens_in(&document.text, sentence.clone()));
+            tokens.ends.push(tokens.all.len());
+        }
+        tokens
+    }
+
+    /// Each with the place of its first token.
+    fn sentences(&self) -> impl Iterator<Item = (usize, &[Token])> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, &end)| (start, &self.all[start..end]))
+    }
+
+    /// For each token, the mention that it is in.
+    fn owners(&self, mentions: &[Marked]) -> Vec<Option<u32>> {
+        let mut owners = vec![None; self.all.len()];
+        for (mention, place) in mentions.iter().zip(0..) {
+            owners[self.within(&mention.bytes)].fill(Some(place));
+        }
+        owners
+    }
+
+    /// The tokens that some bytes touch.
+    fn within(&self, bytes: &Range<usize>) -> Range<usize> {
+        let first = self.all.partition_point(|own| own.end as usize <= bytes.start);
+        first
+            ..first
+                + self.all[first..]
+                    .iter()
+                    .take_while(|own| (own.start as usize) < bytes.end)
+                    .count()
+    }
+}
+
+fn bytes_of(tokens: &[Token]) -> Range<usize> {
+    tokens[0].start as usize..tokens[tokens.len() - 1].end as usize
+}
+
+/// Adds the dates and numbers that are in no mention.
+fn add_values(document: &mut Document, tokens: &Tokens) {
+    let owners = tokens.owners(&document.mentions);
+    for (first, sentence) in tokens.sentences() {
+        let free = values(sentence, &document.text)
+            .into_iter()
+            .filter(|own| own.tokens.clone().all(|at| owners[first + at].is_none()));
+        document.mentions.extend(free.map(|own| Marked {
+            bytes: bytes_of(&sentence[own.tokens]),
+            entity: own.id,
+            kind: own.kind.into(),
+        }));
+    }
+    document.sort_mentions();
+}

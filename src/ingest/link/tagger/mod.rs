@@ -1,0 +1,235 @@
+//! A CRF that finds names and their types, as BIO tags.
+//!
+//! It is trained twice. The first one reads unlabelled text and each document, and the second is told
+//! what the first took each word for there.
+
+mod clusters;
+mod crf;
+mod features;
+mod labelled;
+mod pretrained;
+mod score;
+mod tags;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use labelled::{Labelled, Span};
+pub use pretrained::NeuralTagger;
+pub use score::{SpanScore, TagScores};
+
+use super::gazetteer::Gazetteer;
+use super::{Tokens, WordStats};
+use crate::ingest::input::InputError;
+use crate::ml::encoder::EncoderError;
+use crate::text::{Token, split_sentences, tokens_in};
+use crate::util::hash;
+use clusters::Clusters;
+use crf::Crf;
+use features::{Features, Votes};
+use labelled::Sentence;
+use tags::Found;
+
+/// Time grows with the square of this.
+const MAX_KINDS: usize = 50;
+/// The first tagger reads this much of the unlabelled text.
+const BYTES_TO_VOTE_ON: usize = 12 << 20;
+/// A longer one is a list or a table, and is tagged in pieces.
+const MAX_SENTENCE_TOKENS: usize = 200;
+
+#[derive(Debug, thiserror::Error)]
+pub enum TaggerError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Encoder(#[from] EncoderError),
+    #[error("{0} marks no names to train a tagger on")]
+    NoNames(String),
+    #[error("the names to train the tagger on are of {0} types, and the limit is {MAX_KINDS}")]
+    TooManyKinds(usize),
+}
+
+/// What is known of words and names without any labels.
+#[derive(Serialize, Deserialize)]
+pub struct Lexicon {
+    pub(super) gazetteer: Gazetteer,
+    pub(super) words: WordStats,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Tagger {
+    Trained(Box<Trained>),
+    Pretrained(NeuralTagger),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trained {
+    kinds: Vec<String>,
+    clusters: Clusters,
+    votes: Votes,
+    listed: Votes,
+    first: Crf,
+    second: Crf,
+}
+
+type Words<'a> = (&'a [Token], &'a str);
+
+fn train<'a>(
+    kinds: &[String],
+    examples: impl Iterator<Item = (&'a Sentence, Features<'a>)>,
+) -> Crf {
+    let example = |(own, features): (&Sentence, Features)| {
+        let names = own
+            .names
+            .iter()
+            .filter_map(|own| Some((own.tokens.clone(), kinds.binary_search(&own.kind).ok()?)));
+        (features.of(&own.tokens, &own.text), tags::of_names(names, own.tokens.len()))
+    };
+    Crf::train(tags::count(kinds.len()), examples.map(example))
+}
+
+fn tag(crf: &Crf, sentences: &[Words], features: &Features) -> Vec<Vec<Found>> {
+    let names = |&(tokens, text): &Words| {
+        tags::to_names(
+            tokens.chunks(MAX_SENTENCE_TOKENS).flat_map(|own| crf.tag(&features.of(own, text))),
+        )
+    };
+    sentences.iter().map(names).collect()
+}
+
+fn documents(labelled: &Labelled) -> Vec<&[Sentence]> {
+    // A file that marks no documents is taken in stretches.
+    labelled.0.chunk_by(|a, b| a.document == b.document).flat_map(|own| own.chunks(100)).collect()
+}
+
+fn words_of(sentences: &[Sentence]) -> Vec<Words<'_>> {
+    sentences.iter().map(|own| (&own.tokens[..], own.text.as_str())).collect()
+}
+
+fn votes_of(sentences: &[Words], names: &[Vec<Found>]) -> Votes {
+    let mut votes = Votes::default();
+    sentences.iter().zip(names).for_each(|(own, names)| votes.add(own.0, names));
+    votes
+}
+
+impl Trained {
+    pub(super) fn train(
+        labelled: &Labelled,
+        texts: &[String],
+        lexicon: &Lexicon,
+    ) -> Result<Self, TaggerError> {
+        let kinds: BTreeSet<&String> =
+            labelled.0.iter().flat_map(|own| &own.names).map(|own| &own.kind).collect();
+        let kinds: Vec<String> = kinds.into_iter().cloned().collect();
+        if kinds.len() > MAX_KINDS {
+            return Err(TaggerError::TooManyKinds(kinds.len()));
+        }
+        let all: Vec<&str> = texts
+            .iter()
+            .map(String::as_str)
+            .chain(labelled.0.iter().map(|own| own.text.as_str()))
+            .collect();
+        let (clusters, none, documents) =
+            (Clusters::of(&all), Votes::default(), documents(labelled));
+        let listed = Votes::of_classes(&lexicon.gazetteer);
+        let plain = || Features { lexicon, clusters: &clusters, votes: [&none, &none, &listed] };
+        // The votes on a training document come from a tagger that has not seen it, as they will later.
+        let train_without = |half: usize| {
+            let others = documents
+                .iter()
+                .enumerate()
+                .filter(|own| own.0 % 2 != half || documents.len() == 1);
+            train(&kinds, others.flat_map(|own| *own.1).map(|own| (own, plain())))
+        };
+        let mut taggers: Vec<Crf> = (0..3).into_par_iter().map(train_without).collect();
+        let vote_within = |(place, own): (usize, &&[Sentence])| {
+            votes_of(&words_of(own), &tag(&taggers[place % 2], &words_of(own), &plain()))
+        };
+        let within: Vec<Votes> = documents.par_iter().enumerate().map(vote_within).collect();
+        let (first, mut room) = (taggers.remove(2), BYTES_TO_VOTE_ON);
+        let fitting: Vec<&String> = texts
+            .iter()
+            .take_while(|own| room.checked_sub(own.len()).inspect(|left| room = *left).is_some())
+            .collect();
+        let read = |text: &&String| {
+            let tokens: Vec<Vec<Token>> = split_sentences(text, &[])
+                .into_iter()
+                .map(|own| tokens_in(text, own).collect())
+                .collect();
+            let names = tag(
+                &first,
+                &tokens.iter().map(|own| (&own[..], text.as_str())).collect::<Vec<_>>(),
+                &plain(),
+            );
+            (tokens, names)
+        };
+        let mut votes = Votes::default();
+        for (tokens, names) in fitting.par_iter().map(read).collect::<Vec<_>>() {
+            tokens.iter().zip(&names).for_each(|(tokens, names)| votes.add(tokens, names));
+        }
+        let informed =
+            |within| Features { lexicon, clusters: &clusters, votes: [&votes, within, &listed] };
+        let second = train(
+            &kinds,
+            documents
+                .iter()
+                .zip(&within)
+                .flat_map(|(own, within)| own.iter().map(move |own| (own, informed(within)))),
+        );
+        Ok(Self { kinds, clusters, votes, listed, first, second })
+    }
+
+    fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
+        let (clusters, listed, none) = (&self.clusters, &self.listed, Votes::default());
+        let within = votes_of(
+            sentences,
+            &tag(
+                &self.first,
+                sentences,
+                &Features { lexicon, clusters, votes: [&none, &none, listed] },
+            ),
+        );
+        let found = tag(
+            &self.second,
+            sentences,
+            &Features { lexicon, clusters, votes: [&self.votes, &within, listed] },
+        );
+        let named = |(tokens, kind): Found| Span { tokens, kind: self.kinds[kind].clone() };
+        found.into_iter().map(|own| own.into_iter().map(named).collect()).collect()
+    }
+}
+
+impl Tagger {
+    fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
+        match self {
+            Self::Trained(own) => own.tag(sentences, lexicon),
+            Self::Pretrained(own) => own.tag(sentences),
+        }
+    }
+
+    pub(super) fn tag_labelled(&self, labelled: &Labelled, lexicon: &Lexicon) -> Vec<Vec<Span>> {
+        documents(labelled).par_iter().flat_map(|own| self.tag(&words_of(own), lexicon)).collect()
+    }
+
+    /// The names count their tokens from the document's start.
+    pub(super) fn tag_document(&self, text: &str, tokens: &Tokens, lexicon: &Lexicon) -> Vec<Span> {
+        let found =
+            self.tag(&tokens.sentences().map(|own| (own.1, text)).collect::<Vec<_>>(), lexicon);
+        let shifted = tokens.sentences().zip(found).flat_map(|((first, _), names)| {
+            names.into_iter().map(move |own| Span {
+                tokens: first + own.tokens.start..first + own.tokens.end,
+                ..own
+            })
+        });
+        shifted.collect()
+    }
+
+    pub(super) fn digest(&self) -> u64 {
+        match self {
+            Self::Trained(own) => own.second.digest(),
+            Self::Pretrained(own) => hash::text(&format!("{:?}", own.model)),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Cuts the articles out of a MediaWiki XML dump.
+
+use std::io::BufRead;
+
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::Event;
+use quick_xml::{Reader, XmlVersion};
+
+use super::entity_of;
+use crate::ingest::input::{Cutter, Halt, MAX_RECORD_BYTES};
+use crate::util::Article;
+
+/// In its last revision.
+#[derive(Clone, Default)]
+pub struct WikiPage {
+    pub line: u64,
+    pub id: String,
+    pub title: String,
+    pub date: String,
+    pub text: String,
+    /// That of the Wikipedia that it is from. Any other wiki counts as the English one.
+    pub language: String,
+    pub is_wikipedia: bool,
+    redirect: String,
+    namespace: String,
+}
+
+impl WikiPage {
+    pub fn entity(&self) -> Option<String> {
+        entity_of(Article::titled(&self.language, &self.title)?)
+    }
+
+    pub fn is_redirect(&self) -> bool {
+        !self.redirect.is_empty()
+            || self
+                .text
+                .trim_start()
+                .get(..9)
+                .is_some_and(|own| own.eq_ignore_ascii_case("#redirect"))
+    }
+
+    /// Its own id and that of its target.
+    pub fn redirect(&self) -> Option<[String; 2]> {
+        let in_text = || {
+            self.text.split_once("[[")?.1.split([']', '|']).next().filter(|_| self.is_redirect())
+        };
+        let target = Some(self.redirect.as_str()).filter(|own| !own.is_empty()).or_else(in_text)?;
+        Some([self.entity()?, entity_of(Article::titled(&self.language, target)?)?])
+    }
+
+    fn take(&mut self, element: &str, text: String) {
+        match element {
+            "title" => self.title = text,
+            "ns" => self.namespace = text,
+            "id" if self.id.is_empty() => self.id = text,
+            "timestamp" => self.date = text,
+            "text" => self.text = text,
+            _ => {}
+        }
+    }
+}
+
+pub fn cut_pages(xml: impl BufRead, pages: &mut Cutter<WikiPage>) -> Result<(), Halt> {
+    let (mut reader, mut buffer, mut text) =
+        (Reader::from_reader(xml.take(0)), Vec::new(), String::new());
+    let mut blank = WikiPage { language: "en".into(), is_wikipedia: true, ..WikiPage::default() };
+    let (mut page, mut line, mut depth) = (blank.clone(), 1, 0usize);
+    loop {
+        if text.is_empty() {
+            reader.get_mut().set_limit(MAX_RECORD_BYTES as u64);
+        }
+        buffer.clear();
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Halt::at(line)(format!("the dump is cut short or damaged: {cause}"))
+        };
+        match reader.read_event_into(&mut buffer).map_err(|error| damaged(&error))? {
+            Event::Start(_) if depth == 100 => return Err(damaged(&"it nests too deep")),
+            Event::Start(element) => {
+                if element.local_name().as_ref() == "page" {
+                    page = WikiPage { line, ..blank.clone() };
+                }
+                depth += 1;
+                text.clear();
+            }
+            Event::Empty(element) if element.local_name().as_ref() == "redirect" => {
+                let title = element.try_get_attribute("title").map_err(|error| damaged(&error))?;
+                let title =
+                    title.map(|own| own.normalized_value(XmlVersion::Implicit1_0)).transpose();
+                page.redirect = title.map_err(|error| damaged(&error))?.unwrap_or_default().into();
+            }
+            Event::Text(own) => text += &own.xml10_content(),
+            Event::CData(own) => text += &own.xml10_content(),
+            Event::GeneralRef(own) => {
+                match own.resolve_char_ref().map_err(|error| damaged(&error))? {
+                    Some(c) => text.push(c),
+                    None => text += resolve_predefined_entity(&own).unwrap_or_default(),
+                }
+            }
+            Event::End(element) => {
+                depth = depth.saturating_sub(1);
+                match (element.local_name().as_ref(), std::mem::take(&mut text)) {
+                    ("base", url) => {
+                        let site = Article::at(url.trim());
+                        blank.is_wikipedia = site.is_some();
+                        blank.language = site.map_or(blank.language, |own| own.language);
+                    }
+                    ("page", _) if ["", "0"].contains(&page.namespace.trim()) => {
+                        let bytes = page.text.len();
+                        pages.emit(std::mem::take(&mut page), bytes)?;
+                    }
+                    (element, text) => page.take(element, text),
+                }
+            }
+            Event::Eof if reader.get_ref().limit() == 0 => {
+                return Err(Halt::at(line)(format!(
+                    "an element is larger than the limit of {} MiB",
+                    MAX_RECORD_BYTES >> 20
+                )));
+            }
+            Event::Eof if depth > 0 => {
+                return Err(damaged(&"it ends before its last element does"));
+            }
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+        line += memchr::memchr_iter(b'\n', &buffer).count() as u64;
+    }
+}

@@ -1,0 +1,252 @@
+//! The prose of a web page, without its navigation and scripts.
+//!
+//! It reads tokens and builds no tree, so nesting of any depth costs nothing.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+
+use super::{Prose, entity_at, is_appendix};
+use crate::util::Article;
+
+const SKIPPED: &[&str] = &[
+    "script", "style", "noscript", "template", "svg", "math", "iframe", "object", "select",
+    "textarea", "button", "nav", "header", "footer", "aside", "menu", "figure", "pre", "rt",
+];
+/// Roles, classes and ids, in general use or MediaWiki's own.
+const SKIPPED_PARTS: &[&str] = &[
+    "navigation",
+    "banner",
+    "contentinfo",
+    "complementary",
+    "search",
+    "note",
+    "nav",
+    "navbar",
+    "menu",
+    "sidebar",
+    "footer",
+    "breadcrumb",
+    "breadcrumbs",
+    "toc",
+    "navbox",
+    "infobox",
+    "hatnote",
+    "dablink",
+    "thumb",
+    "gallery",
+    "reference",
+    "references",
+    "reflist",
+    "refbegin",
+    "noprint",
+    "metadata",
+    "catlinks",
+    "printfooter",
+    "mw-editsection",
+    "mw-jump",
+    "mw-jump-link",
+    "mw-navigation",
+    "mw-indicators",
+    "mwe-math-element",
+    "siteSub",
+    "contentSub",
+    "siteNotice",
+    "coordinates",
+    "IPA",
+];
+const BLOCKS: &[&str] = &[
+    "p",
+    "div",
+    "li",
+    "ul",
+    "ol",
+    "dl",
+    "dd",
+    "dt",
+    "table",
+    "tr",
+    "td",
+    "th",
+    "caption",
+    "blockquote",
+    "section",
+    "article",
+    "main",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "hr",
+    "center",
+    "address",
+];
+const VOID: &[&str] = &[
+    "br", "hr", "img", "input", "meta", "link", "base", "area", "col", "embed", "source", "track",
+    "wbr",
+];
+const END_IS_OPTIONAL: &[&str] = &["p", "li", "dd", "dt", "tr", "td", "th"];
+/// A page declares its encoding within so many bytes.
+const PREAMBLE_BYTES: usize = 4096;
+
+#[derive(Default)]
+pub struct WebPage {
+    pub prose: Prose,
+    pub title: String,
+    pub url: String,
+}
+
+#[derive(Default)]
+struct Reader {
+    page: WebPage,
+    /// The element that is being passed over, and how many of its name are open.
+    skipped: Option<(String, usize)>,
+    is_in_title: bool,
+    is_in_appendix: bool,
+}
+
+impl WebPage {
+    /// `url` and `content_type` are empty if they are not known.
+    pub fn parse(bytes: &[u8], url: &str, content_type: &str) -> Result<Self, String> {
+        let declared = [content_type.as_bytes(), &bytes[..bytes.len().min(PREAMBLE_BYTES)]]
+            .into_iter()
+            .find_map(charset);
+        let (html, encoding, has_errors) = declared.unwrap_or(UTF_8).decode(bytes);
+        if has_errors {
+            return Err(format!(
+                "the page is not in {}, and declares no other encoding",
+                encoding.name()
+            ));
+        }
+        let mut reader =
+            Reader { page: Self { url: url.into(), ..Self::default() }, ..Reader::default() };
+        let mut emitter = DefaultEmitter::default();
+        emitter.naively_switch_states(true);
+        for token in Tokenizer::new_with_emitter(&*html, emitter).flatten() {
+            match token {
+                Token::StartTag(tag) => reader.start(&tag),
+                Token::EndTag(tag) => reader.end(&String::from_utf8_lossy(&tag.name)),
+                Token::String(text) => reader.text(&String::from_utf8_lossy(&text)),
+                _ => {}
+            }
+        }
+        let Self { prose, title, url } = reader.page;
+        Ok(Self {
+            prose: prose.finish(),
+            title: title.split_whitespace().collect::<Vec<_>>().join(" "),
+            url,
+        })
+    }
+}
+
+/// A scrap of HTML without its tags, and with its entities resolved.
+pub(super) fn text_of(html: &str) -> String {
+    let texts = Tokenizer::new(html)
+        .flatten()
+        .filter_map(|own| if let Token::String(text) = own { Some(text) } else { None });
+    texts.map(|own| String::from_utf8_lossy(&own).into_owned()).collect()
+}
+
+fn charset(text: &[u8]) -> Option<&'static Encoding> {
+    let text = text.to_ascii_lowercase();
+    let rest = &text[memchr::memmem::find(&text, b"charset=")? + "charset=".len()..];
+    let label = rest.split(|byte| b"\"';> /".contains(byte)).find(|own| !own.is_empty())?;
+    Encoding::for_label(label).map(Encoding::output_encoding)
+}
+
+fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> Cow<'a, str> {
+    tag.attributes.get(name.as_bytes()).map(|own| String::from_utf8_lossy(own)).unwrap_or_default()
+}
+
+impl Reader {
+    fn start(&mut self, tag: &StartTag<()>) {
+        let name = &*String::from_utf8_lossy(&tag.name);
+        match &mut self.skipped {
+            Some((own, _)) if own == name && END_IS_OPTIONAL.contains(&name) => self.skipped = None,
+            Some((own, open)) => return *open += usize::from(own == name && !tag.self_closing),
+            None => {}
+        }
+        let prose = &mut self.page.prose;
+        match name {
+            "link"
+                if attribute(tag, "rel") == "canonical"
+                    && attribute(tag, "href").contains("//") =>
+            {
+                self.page.url = attribute(tag, "href").into();
+            }
+            "title" => self.is_in_title = self.page.title.is_empty(),
+            "br" => prose.push(" "),
+            "h2" => {
+                prose.end_paragraph();
+                self.is_in_appendix = false;
+            }
+            _ if BLOCKS.contains(&name) => prose.end_paragraph(),
+            _ => {}
+        }
+        if !VOID.contains(&name) && !tag.self_closing && self.is_skipped(name, tag) {
+            self.skipped = Some((name.into(), 1));
+        } else if name == "a" {
+            let entity = self.target(&attribute(tag, "href"));
+            self.page.prose.end_link();
+            self.page.prose.start_link(entity);
+        }
+    }
+
+    /// Wikipedia's tables hold data. Elsewhere they may hold the whole page.
+    fn is_skipped(&self, name: &str, tag: &StartTag<()>) -> bool {
+        let is_named =
+            |key| attribute(tag, key).split_whitespace().any(|own| SKIPPED_PARTS.contains(&own));
+        let is_hidden = tag.attributes.contains_key(&b"hidden"[..])
+            || attribute(tag, "style").replace(' ', "").contains("display:none");
+        SKIPPED.contains(&name)
+            || name == "table" && Article::at(&self.page.url).is_some()
+            || !["html", "body", "main", "article"].contains(&name)
+                && (is_hidden || ["role", "class", "id"].into_iter().any(is_named))
+    }
+
+    /// A page that does not say where it is from is taken for a saved article.
+    fn target(&self, href: &str) -> Option<String> {
+        let local = href
+            .strip_prefix("/wiki/")
+            .or(href.strip_prefix("./").filter(|_| !self.page.url.is_empty()));
+        let Some(title) = local else { return entity_at(href.trim()) };
+        let language = if self.page.url.is_empty() {
+            "en".into()
+        } else {
+            Article::at(&self.page.url)?.language
+        };
+        entity_at(&format!("//{language}.wikipedia.org/wiki/{title}"))
+    }
+
+    fn end(&mut self, name: &str) {
+        if let Some((own, open)) = &mut self.skipped {
+            *open -= usize::from(own == name);
+            let is_left = END_IS_OPTIONAL.contains(&own.as_str())
+                && ["ul", "ol", "dl", "table", "div", "body"].contains(&name);
+            self.skipped.take_if(|own| own.1 == 0 || is_left);
+            return;
+        }
+        let prose = &mut self.page.prose;
+        match name {
+            "a" => prose.end_link(),
+            "title" => self.is_in_title = false,
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if Article::at(&self.page.url).is_some() => {
+                self.is_in_appendix |= name == "h2" && is_appendix(prose.paragraph());
+                prose.drop_paragraph();
+            }
+            _ if BLOCKS.contains(&name) => prose.end_paragraph(),
+            _ => {}
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        if self.is_in_title {
+            self.page.title += text;
+        } else if self.skipped.is_none() && !self.is_in_appendix {
+            self.page.prose.push(text);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Parsed input on disk, split by pair so that a corpus of any size is grouped a part at a time.
+
+mod cache;
+mod splitter;
+mod statements;
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+
+pub use cache::{Cache, CacheError};
+pub use splitter::{Parsed, Segment, SplitError, split};
+pub use statements::KbShard;
+
+use crate::ingest::corpus::{Batch, PhraseFinder, format_of};
+use crate::ingest::input::InputFile;
+use crate::ingest::link::Annotation;
+use crate::util::files::write_step;
+use crate::util::{Pair, Progress};
+
+pub const PARTITIONS: usize = 256;
+
+/// Partitions follow the order of the pairs, so results join up in that order too.
+pub fn partition_of(pair: Pair) -> usize {
+    (pair.key() >> (u64::BITS - PARTITIONS.ilog2())) as usize
+}
+
+/// The sentences of one corpus file, as segments in a file of the cache.
+pub struct Shard {
+    path: PathBuf,
+    file_name: String,
+    index: Index,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    parsed: Parsed,
+    /// For each partition, the start and the length of its segments.
+    segments: Vec<Vec<(u64, usize)>>,
+    /// For each partition, the bytes that its sentences take in memory.
+    sizes: Vec<u64>,
+}
+
+impl Shard {
+    /// Takes a file's shard from the cache, or else parses the file.
+    pub fn of(
+        file: &InputFile,
+        annotation: &Annotation,
+        phrases: Option<&dyn PhraseFinder>,
+        cache: &Cache,
+        buffer_bytes: usize,
+        progress: &dyn Progress,
+    ) -> Result<Self, SplitError> {
+        let manner = format!(
+            "corpus {} {}",
+            annotation.fingerprint(format_of(file)?),
+            phrases.map(PhraseFinder::fingerprint).unwrap_or_default()
+        );
+        let (path, mut index) = cache.get_or_make(file, &manner, progress, |shard| {
+            let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
+            let parsed = split(file, annotation, phrases, buffer_bytes, progress, |segment| {
+                let (shard, segments, sizes) = &mut *state.lock().expect("no panic");
+                segments[segment.partition].push((shard.stream_position()?, segment.bytes.len()));
+                sizes[segment.partition] += segment.size;
+                shard.write_all(&segment.bytes)
+            })?;
+            write_step()?;
+            let (_, segments, sizes) = state.into_inner().expect("no panic");
+            Ok::<_, SplitError>((Index { parsed, segments, sizes }, true))
+        })?;
+        index.parsed.summary.belongs_to(file);
+        Ok(Self { path, file_name: file.name.clone(), index })
+    }
+
+    /// What reading the file found. It can be taken once.
+    pub fn take_parsed(&mut self) -> Parsed {
+        std::mem::take(&mut self.index.parsed)
+    }
+
+    pub fn size_of(&self, partition: usize) -> u64 {
+        self.index.sizes[partition]
+    }
+
+    pub fn load(&self, partition: usize, batches: &mut Vec<Batch>) -> io::Result<()> {
+        let segments = &self.index.segments[partition];
+        if segments.is_empty() {
+            return Ok(());
+        }
+        let (mut file, mut bytes) = (File::open(&self.path)?, Vec::new());
+        for &(start, length) in segments {
+            bytes.resize(length, 0);
+            file.seek(SeekFrom::Start(start))?;
+            file.read_exact(&mut bytes)?;
+            batches.push(Batch::unpack(&bytes, &self.file_name)?);
+        }
+        Ok(())
+    }
+}

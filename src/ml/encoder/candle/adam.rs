@@ -1,0 +1,90 @@
+//! AdamW with all its state in plain vectors, so that it can be saved. candle's keeps its own private.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::util::files::write_atomically;
+use crate::util::hash;
+
+const DECAYS: [f32; 2] = [0.9, 0.98];
+const WEIGHT_DECAY: f32 = 0.01;
+const MAX_NORM: f32 = 2.0;
+/// The share of the steps over which the rate rises. Then it falls to nothing.
+const WARM_UP: f32 = 0.08;
+
+pub struct Schedule {
+    pub steps: usize,
+    /// For each tensor.
+    pub rates: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Adam {
+    pub steps: usize,
+    pub values: Vec<Vec<f32>>,
+    moments: Vec<Vec<[f32; 2]>>,
+}
+
+impl Adam {
+    pub fn new(values: Vec<Vec<f32>>) -> Self {
+        Self {
+            steps: 0,
+            moments: values.iter().map(|own| vec![[0.0; 2]; own.len()]).collect(),
+            values,
+        }
+    }
+
+    /// Takes the gradients of each part of a batch.
+    pub fn step(&mut self, parts: Vec<Vec<Vec<f32>>>, scale: f32, schedule: &Schedule) {
+        let add = |mut sums: Vec<Vec<f32>>, part: Vec<Vec<f32>>| {
+            for (sums, part) in sums.iter_mut().zip(part) {
+                sums.iter_mut().zip(part).for_each(|(sum, own)| *sum += own);
+            }
+            sums
+        };
+        let gradients = parts.into_iter().reduce(add).unwrap_or_default();
+        let norm = gradients
+            .iter()
+            .map(|own| own.iter().map(|own| own * own).sum::<f32>())
+            .sum::<f32>()
+            .sqrt();
+        let scale = scale.min(MAX_NORM / norm);
+        self.steps += 1;
+        let done = (self.steps as f32 - 0.5) / schedule.steps as f32;
+        let pace = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
+        let unbiased = DECAYS.map(|own| 1.0 / (1.0 - libm::powf(own, self.steps as f32)));
+        for (((values, moments), gradient), rate) in
+            self.values.iter_mut().zip(&mut self.moments).zip(gradients).zip(&schedule.rates)
+        {
+            for ((value, [mean, square]), own) in values.iter_mut().zip(moments).zip(gradient) {
+                let own = own * scale;
+                *mean += (1.0 - DECAYS[0]) * (own - *mean);
+                *square += (1.0 - DECAYS[1]) * (own * own + 1e-20 - *square);
+                *value -= rate
+                    * pace
+                    * (*mean * unbiased[0] / ((*square * unbiased[1]).sqrt() + 1e-7)
+                        + WEIGHT_DECAY * *value);
+            }
+        }
+    }
+
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let bytes = postcard::to_stdvec(self).expect("it is plain data");
+        write_atomically(path, |file| {
+            [&hash::bytes(&bytes).to_le_bytes()[..], &bytes]
+                .into_iter()
+                .try_for_each(|own| file.write_all(own))
+        })
+    }
+
+    /// None if it is missing or damaged.
+    pub fn load(path: &Path) -> Option<Self> {
+        let bytes = std::fs::read(path).ok()?;
+        let (checksum, body) = bytes.split_first_chunk()?;
+        postcard::from_bytes(body)
+            .ok()
+            .filter(|_| u64::from_le_bytes(*checksum) == hash::bytes(body))
+    }
+}

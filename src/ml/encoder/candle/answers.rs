@@ -1,0 +1,117 @@
+//! Finds the span of a text that answers a question.
+
+use std::path::Path;
+
+use tokenizers::{Encoding, TruncationParams, TruncationStrategy};
+
+use super::bert::{Tokens, linear, rows_of};
+use super::files::Loaded;
+use super::store::Store;
+use crate::ml::encoder::{Answer, Answerer, Caching, Pretrained, Query, Result, Task};
+use crate::ml::linear::exp;
+use crate::util::Silent;
+use crate::util::hash::mix;
+
+const MAX_ANSWER_TOKENS: usize = 16;
+
+pub struct Answers {
+    model: Loaded,
+    store: Store,
+}
+
+impl Answers {
+    pub fn open(model: &Pretrained) -> Result<Self> {
+        let mut model = Loaded::of(model, Task::Answers)?;
+        let cut = TruncationParams {
+            max_length: model.bert.window,
+            strategy: TruncationStrategy::LongestFirst,
+            ..Default::default()
+        };
+        model.tokenizer.with_truncation(Some(cut))?;
+        Ok(Self { store: Store::temporary(format!("answers1-{}", model.digest))?, model })
+    }
+
+    /// For each token, its logits as the start and as the end.
+    fn logits(&self, batch: &[&Encoding]) -> Result<Vec<Vec<f32>>> {
+        let tokens = |own: &&Encoding| Tokens {
+            ids: own.get_ids().into(),
+            second: own.get_type_ids().iter().filter(|&&own| own > 0).count(),
+        };
+        let tokens: Vec<Tokens> = batch.iter().map(tokens).collect();
+        let logits = linear(&self.model.bert.encode(&Vec::from_iter(&tokens))?, &self.model.head)?
+            .to_vec2::<f32>()?;
+        Ok(rows_of(&batch.iter().map(|own| own.len()).collect::<Vec<_>>())
+            .map(|rows| logits[rows].concat())
+            .collect())
+    }
+}
+
+fn key_of(encoding: &Encoding) -> u64 {
+    encoding.get_ids().iter().map(|&own| own.into()).fold(0, mix)
+}
+
+fn best(
+    encoding: &Encoding,
+    logits: &[f32],
+    Query { subject, only, .. }: &Query,
+) -> Option<Answer> {
+    let (offsets, sequences) = (encoding.get_offsets(), encoding.get_sequence_ids());
+    let is_free = |at: &usize| {
+        sequences[*at] == Some(1)
+            && (offsets[*at].1 <= subject.start || subject.end <= offsets[*at].0)
+    };
+    let spans = (0..offsets.len()).flat_map(|start| {
+        (start..offsets.len())
+            .take(MAX_ANSWER_TOKENS)
+            .take_while(is_free)
+            .map(move |end| (logits[2 * start] + logits[2 * end + 1], start, end))
+    });
+    let (strength, start, end) = spans
+        .clone()
+        .filter(|own| {
+            only.as_ref().is_none_or(|bytes| *bytes == (offsets[own.1].0..offsets[own.2].1))
+        })
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let weigh = |overlaps: bool| {
+        spans
+            .clone()
+            .filter(|own| !overlaps || own.1 <= end && start <= own.2)
+            .map(|own| exp(own.0 - strength))
+            .sum::<f32>()
+    };
+    Some(Answer {
+        bytes: offsets[start].0..offsets[end].1,
+        share: weigh(true) / weigh(false),
+        strength,
+    })
+}
+
+impl Caching for Answers {
+    fn keep_in(&self, folder: &Path) -> Result<()> {
+        self.store.keep_in(folder)
+    }
+
+    fn sweep(&self) -> Result<()> {
+        self.store.sweep()
+    }
+}
+
+impl Answerer for Answers {
+    fn answer(&self, queries: &[Query]) -> Result<Vec<Option<Answer>>> {
+        let encode = |own: &Query| {
+            Ok(self.model.tokenizer.encode((own.question.as_str(), own.text), true)?)
+        };
+        let encodings = queries.iter().map(encode).collect::<Result<Vec<_>>>()?;
+        self.store.fill(
+            &encodings,
+            |own| (key_of(own), own.len()),
+            |batch| self.logits(batch),
+            &Silent,
+        )?;
+        encodings
+            .iter()
+            .zip(queries)
+            .map(|(own, query)| Ok(best(own, &self.store.get(key_of(own))?, query)))
+            .collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! Tags words with a token classifier.
+
+use std::ops::Range;
+
+use candle_core::D;
+
+use super::bert::{Tokens, in_batches, linear};
+use super::files::Loaded;
+use crate::ml::encoder::{Pretrained, Result, Task, WordTagger};
+
+pub struct Names(Loaded);
+
+impl Names {
+    pub fn open(model: &Pretrained) -> Result<Self> {
+        Loaded::of(model, Task::Names).map(Self)
+    }
+}
+
+impl WordTagger for Names {
+    /// A word takes the tag of its first piece. A sentence that is longer than the window is read in parts.
+    fn tag(&self, sentences: &[(&str, Vec<Range<usize>>)]) -> Result<Vec<Vec<&str>>> {
+        let Loaded { bert, tokenizer, head, labels, .. } = &self.0;
+        let frame = tokenizer.encode_fast("", true)?;
+        let (start, end) = frame.get_ids().split_at(frame.len().min(1));
+        let encodings = sentences
+            .iter()
+            .map(|own| Ok(tokenizer.encode(own.0, false)?))
+            .collect::<Result<Vec<_>>>()?;
+        let parts =
+            encodings.iter().flat_map(|own| own.get_ids().chunks(bert.window - frame.len()));
+        let parts: Vec<Tokens> =
+            parts.map(|own| Tokens { ids: [start, own, end].concat(), second: 0 }).collect();
+        let tag = |batch: &[Tokens]| {
+            let tags = linear(&bert.encode(&Vec::from_iter(batch))?, head)?
+                .argmax(D::Minus1)?
+                .to_vec1::<u32>()?;
+            let is_text = batch.iter().flat_map(|own| {
+                (0..own.ids.len()).map(|at| (start.len()..own.ids.len() - end.len()).contains(&at))
+            });
+            Ok(tags.into_iter().zip(is_text).filter(|own| own.1).map(|own| own.0).collect())
+        };
+        let tags = in_batches(&parts, |own| own.ids.len(), tag)?;
+        let mut rest = &tags[..];
+        let of_words =
+            |(encoding, (_, words)): (&tokenizers::Encoding, &(&str, Vec<Range<usize>>))| {
+                let tags = rest.split_off(..encoding.len()).unwrap_or_default();
+                let piece = |word: &Range<usize>| {
+                    encoding.get_offsets().partition_point(|own| own.1 <= word.start)
+                };
+                words
+                    .iter()
+                    .map(|own| {
+                        tags.get(piece(own)).map_or("O", |&tag| labels[tag as usize].as_str())
+                    })
+                    .collect()
+            };
+        Ok(encodings.iter().zip(sentences).map(of_words).collect())
+    }
+}

@@ -1,0 +1,165 @@
+//! Keeps what an encoder has computed, by a hash of its input, in a file that only grows until it is swept.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use half::f16;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bert::in_batches;
+use crate::ml::encoder::{EncoderError, Result};
+use crate::util::files::write_atomically;
+use crate::util::{Progress, hash};
+
+/// A record's key, length and checksum.
+const HEAD_BYTES: usize = 24;
+
+pub fn to_bytes(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|&own| f16::from_f32(own).to_le_bytes()).collect()
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Vec<f32> {
+    bytes.as_chunks().0.iter().map(|&own| f16::from_le_bytes(own).to_f32()).collect()
+}
+
+pub struct Store {
+    /// Differs between all that compute different things.
+    name: String,
+    shelf: Mutex<Shelf>,
+}
+
+struct Shelf {
+    file: File,
+    /// None for a temporary file.
+    path: Option<PathBuf>,
+    /// Each record's start and length, and whether it was used.
+    records: FxHashMap<u64, (u64, usize, bool)>,
+    end: u64,
+}
+
+impl Shelf {
+    /// Stops at the first record that is damaged.
+    fn open(file: File, path: Option<PathBuf>) -> io::Result<Self> {
+        let (mut records, mut end, mut head, mut body) =
+            (FxHashMap::default(), 0, [0; HEAD_BYTES], Vec::new());
+        let mut reader = BufReader::new(&file);
+        while reader.read_exact(&mut head).is_ok() {
+            let [key, length, checksum] =
+                std::array::from_fn(|at| u64::from_le_bytes(head.as_chunks().0[at]));
+            body.clear();
+            reader.by_ref().take(length.min(1 << 24)).read_to_end(&mut body)?;
+            if hash::mix(key, hash::bytes(&body)) != checksum {
+                break;
+            }
+            records.insert(key, (end, HEAD_BYTES + body.len(), false));
+            end += (HEAD_BYTES + body.len()) as u64;
+        }
+        file.set_len(end)?;
+        Ok(Self { file, path, records, end })
+    }
+
+    fn read(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
+        let (mut bytes, mut file) = (vec![0; length], &self.file);
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    fn add(&mut self, key: u64, body: &[u8]) -> io::Result<()> {
+        let head =
+            [key, body.len() as u64, hash::mix(key, hash::bytes(body))].map(u64::to_le_bytes);
+        self.file.seek(SeekFrom::Start(self.end))?;
+        self.file.write_all(&[head.as_flattened(), body].concat())?;
+        self.records.insert(key, (self.end, HEAD_BYTES + body.len(), true));
+        self.end += (HEAD_BYTES + body.len()) as u64;
+        Ok(())
+    }
+}
+
+pub fn failed(path: &Path) -> impl Fn(io::Error) -> EncoderError {
+    |source| EncoderError::Store { path: path.into(), source }
+}
+
+impl Store {
+    pub fn temporary(name: String) -> Result<Self> {
+        let shelf = tempfile::tempfile().and_then(|file| Shelf::open(file, None));
+        Ok(Self { name, shelf: Mutex::new(shelf.map_err(failed(&std::env::temp_dir()))?) })
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Shelf) -> io::Result<T>) -> Result<T> {
+        let shelf = &mut *self.shelf.lock().expect("no panic");
+        work(shelf).map_err(failed(&shelf.path.clone().unwrap_or_else(std::env::temp_dir)))
+    }
+
+    /// A file that another process holds is left to it.
+    pub fn keep_in(&self, folder: &Path) -> Result<()> {
+        let path = folder.join(format!("{}.encodings", self.name));
+        if self.with(|shelf| Ok(shelf.path.as_ref() == Some(&path)))? {
+            return Ok(());
+        }
+        let open = || {
+            fs::create_dir_all(folder)?;
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+            file.try_lock().is_ok().then(|| Shelf::open(file, Some(path.clone()))).transpose()
+        };
+        if let Some(shelf) = open().map_err(failed(&path))? {
+            *self.shelf.lock().expect("no panic") = shelf;
+        }
+        Ok(())
+    }
+
+    pub fn sweep(&self) -> Result<()> {
+        self.with(|shelf| {
+            let used = shelf.records.values().filter(|own| own.2);
+            let Some(path) =
+                shelf.path.as_ref().filter(|_| used.clone().count() * 3 < shelf.records.len() * 2)
+            else {
+                return Ok(());
+            };
+            write_atomically(path, |out| {
+                used.into_iter().try_for_each(|own| out.write_all(&shelf.read(own.0, own.1)?))
+            })
+        })
+    }
+
+    /// Computes those of the items that it lacks. `describe` gives an item's key and its tokens.
+    pub fn fill<I: Sync>(
+        &self,
+        items: &[I],
+        describe: impl Fn(&I) -> (u64, usize) + Sync,
+        compute: impl Fn(&[&I]) -> Result<Vec<Vec<f32>>> + Sync,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let missing: Vec<&I> = self.with(|shelf| {
+            let mut is_missing = |key: u64| {
+                shelf.records.get_mut(&key).map(|own| own.2 = true).is_none() && seen.insert(key)
+            };
+            Ok(items.iter().filter(|own| is_missing(describe(own).0)).collect())
+        })?;
+        progress.advance((items.len() - missing.len()) as u64);
+        let work = |batch: &[&I]| {
+            let bodies: Vec<Vec<u8>> = compute(batch)?.iter().map(|own| to_bytes(own)).collect();
+            progress.advance(batch.len() as u64);
+            self.with(|shelf| {
+                batch
+                    .iter()
+                    .zip(&bodies)
+                    .map(|(own, body)| shelf.add(describe(own).0, body))
+                    .collect()
+            })
+        };
+        in_batches(&missing, |own| describe(own).1, work).map(drop)
+    }
+
+    /// The values are rounded alike, whether they were just computed or are from an earlier night.
+    pub fn get(&self, key: u64) -> Result<Vec<f32>> {
+        let bytes = self.with(|shelf| {
+            let &(start, length, _) = shelf.records.get(&key).expect("it was filled");
+            shelf.read(start, length)
+        });
+        Ok(from_bytes(&bytes?[HEAD_BYTES..]))
+    }
+}

@@ -1,0 +1,318 @@
+//! Trains each member on the bags that it will not score.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use candle_core::{Tensor, Var};
+use rayon::prelude::*;
+
+use super::adam::{Adam, Schedule};
+use super::head;
+use super::pairs::Pairs;
+use super::store::{failed, to_bytes};
+use super::window::Window;
+use crate::ml::encoder::{Course, Lesson, Member, Result};
+use crate::ml::linear::{exp, sigmoid, unlisted_slope};
+use crate::util::Progress;
+use crate::util::files::removed;
+use crate::util::hash::{self, mix};
+
+const HEAD_RATE: f32 = 1e-3;
+/// For layers of this width. Wider ones take smaller steps.
+const LAYER_RATE: (f32, f32) = (1.5e-4, 384.0);
+const DROPOUT: f32 = 0.2;
+/// The bags of a step, and of each of its parts, which run side by side.
+const FROZEN_STEP: [usize; 2] = [64, 64];
+const TUNED_STEP: [usize; 2] = [16, 8];
+const SCALING_SAMPLE: usize = 256;
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
+
+type Example<'a> = (&'a Lesson<'a>, &'a [Window]);
+
+struct Trainer<'a> {
+    pairs: &'a Pairs,
+    relations: usize,
+    examples: Vec<Example<'a>>,
+    shapes: Vec<Vec<usize>>,
+    epochs: usize,
+    seed: u64,
+}
+
+pub fn train(
+    pairs: &Pairs,
+    course: &Course,
+    folder: Option<&Path>,
+    progress: &dyn Progress,
+) -> Result<Vec<Member>> {
+    let texts: Vec<_> =
+        course.lessons.iter().flat_map(|own| &own.sentences).map(|own| own.0).collect();
+    progress.step("Encoding sentences", texts.len() as u64);
+    let windows = pairs.windows(&texts, progress)?;
+    let mut rest = &windows[..];
+    let all: Vec<Example> = course
+        .lessons
+        .iter()
+        .map(|own| (own, rest.split_off(..own.sentences.len()).unwrap_or_default()))
+        .collect();
+    let (visits, usual) = if pairs.is_frozen() { (60_000, 4..=30) } else { (30_000, 2..=4) };
+    let epochs = pairs
+        .tuning
+        .epochs
+        .unwrap_or((visits / all.len().max(1)).clamp(*usual.start(), *usual.end()));
+    let trainer = |member: usize| Trainer {
+        pairs,
+        relations: course.relations,
+        examples: all.iter().filter(|own| own.0.member != member).copied().collect(),
+        shapes: pairs.shapes(2 * course.relations),
+        epochs,
+        seed: mix(course.seed, member as u64),
+    };
+    let trainers: Vec<Trainer> = (0..course.members).map(trainer).collect();
+    let checkpoint = |own: &Trainer| {
+        Some(
+            folder
+                .filter(|_| !pairs.is_frozen())?
+                .join(format!("{:016x}.checkpoint", own.digest())),
+        )
+    };
+    let name =
+        if pairs.is_frozen() { "Training the neural heads" } else { "Fine-tuning the encoder" };
+    progress.step(name, trainers.iter().map(|own| own.steps() as u64).sum());
+    let members = trainers
+        .par_iter()
+        .with_max_len(1)
+        .map(|own| own.run(checkpoint(own), progress))
+        .collect::<Result<_>>()?;
+    trainers
+        .iter()
+        .filter_map(checkpoint)
+        .try_for_each(|path| removed(fs::remove_file(&path)).map_err(failed(&path)))?;
+    Ok(members)
+}
+
+impl Trainer<'_> {
+    fn step_sizes(&self) -> [usize; 2] {
+        if self.pairs.is_frozen() { FROZEN_STEP } else { TUNED_STEP }
+    }
+
+    fn steps(&self) -> usize {
+        self.epochs * self.examples.len().div_ceil(self.step_sizes()[0])
+    }
+
+    /// Of all that its result depends on.
+    fn digest(&self) -> u64 {
+        let of_example = |(lesson, windows): &Example| {
+            let sentences = windows
+                .iter()
+                .zip(&lesson.sentences)
+                .map(|(window, own)| mix(window.key(), own.1.into()));
+            let facts = lesson.facts.iter().map(|&output| output as u64);
+            let numbers = lesson.propensities.iter().chain([&lesson.weight]);
+            sentences.chain(facts).chain(numbers.map(|number| number.to_bits().into())).fold(0, mix)
+        };
+        let manner = format!(
+            "{} {} {} {} {}",
+            crate::VERSION,
+            self.pairs.name,
+            self.relations,
+            self.epochs,
+            self.seed
+        );
+        self.examples.iter().map(of_example).fold(hash::text(&manner), mix)
+    }
+
+    fn run(&self, checkpoint: Option<PathBuf>, progress: &dyn Progress) -> Result<Member> {
+        let mut adam = checkpoint
+            .as_deref()
+            .and_then(Adam::load)
+            .map_or_else(|| self.start().map(Adam::new), Ok)?;
+        if adam.steps > 0 {
+            progress.warn(&format!(
+                "fine-tuning goes on from a checkpoint, at step {} of {}",
+                adam.steps,
+                self.steps()
+            ));
+            progress.advance(adam.steps as u64);
+        }
+        let layer_rate = LAYER_RATE.0 * LAYER_RATE.1 / self.pairs.bert.width as f32;
+        let rate = |at: usize| {
+            if at < head::FIXED {
+                0.0
+            } else if at < head::TENSORS {
+                HEAD_RATE
+            } else {
+                layer_rate
+            }
+        };
+        let schedule =
+            Schedule { steps: self.steps(), rates: (0..self.shapes.len()).map(rate).collect() };
+        let (mut order, mut random, mut step) =
+            (self.examples.clone(), fastrand::Rng::with_seed(self.seed), 0);
+        let (mut saved, [size, part]) = (Instant::now(), self.step_sizes());
+        for epoch in 0..self.epochs {
+            random.shuffle(&mut order);
+            for batch in order.chunks(size) {
+                step += 1;
+                if step <= adam.steps {
+                    continue;
+                }
+                let tensors = self.tensors(&adam.values)?;
+                let gradient = |(number, own)| {
+                    self.gradients(&tensors, own, mix(mix(self.seed, step as u64), number as u64))
+                };
+                let parts =
+                    batch.par_chunks(part).enumerate().map(gradient).collect::<Result<Vec<_>>>()?;
+                adam.step(parts, 1.0 / size as f32, &schedule);
+                progress.advance(1);
+                let ends_epoch = step * self.epochs == (epoch + 1) * schedule.steps;
+                if let Some(path) = checkpoint
+                    .as_deref()
+                    .filter(|_| ends_epoch || saved.elapsed() > CHECKPOINT_INTERVAL)
+                {
+                    adam.save(path).map_err(failed(path))?;
+                    saved = Instant::now();
+                }
+            }
+        }
+        Ok(Member(adam.values.iter().map(|own| to_bytes(own).into()).collect()))
+    }
+
+    /// The head starts from each fact's prior, on features of the same spread.
+    fn start(&self) -> Result<Vec<Vec<f32>>> {
+        let (mut random, layers) = (
+            fastrand::Rng::with_seed(!self.seed),
+            self.pairs.bert.layers[self.pairs.cut..].concat(),
+        );
+        let mut values: Vec<Vec<f32>> = self.shapes[..head::TENSORS]
+            .iter()
+            .map(|shape| {
+                let reach = shape.get(1).map_or(0.0, |&inputs| 1.0 / (inputs as f32).sqrt());
+                (0..shape.iter().product()).map(|_| (2.0 * random.f32() - 1.0) * reach).collect()
+            })
+            .collect();
+        let sample: Vec<&Window> =
+            self.examples.iter().flat_map(|own| own.1).take(SCALING_SAMPLE).collect();
+        if sample.len() > 1 {
+            let features = self.pairs.pooled(&layers, &sample)?;
+            (values[0], values[1]) =
+                (features.mean(0)?.to_vec1()?, (features.var(0)? + 1e-2)?.powf(-0.5)?.to_vec1()?);
+        }
+        let mut counts = vec![0.5; self.relations];
+        self.examples.iter().flat_map(|own| &own.0.facts).for_each(|own| counts[own / 2] += 0.5);
+        values[head::TENSORS - 1] = counts
+            .iter()
+            .flat_map(|own| [libm::logf(own / (self.examples.len() + 1) as f32); 2])
+            .collect();
+        for tensor in layers {
+            values.push(tensor.flatten_all()?.to_vec1()?);
+        }
+        Ok(values)
+    }
+
+    fn tensors(&self, values: &[Vec<f32>]) -> Result<Vec<Tensor>> {
+        let tensor = |(at, (values, shape)): (usize, (&Vec<f32>, &Vec<usize>))| {
+            let device = self.pairs.bert.device();
+            Ok(if at < head::FIXED {
+                Tensor::from_slice(values, &shape[..], device)?
+            } else {
+                Var::from_slice(values, &shape[..], device)?.into_inner()
+            })
+        };
+        values.iter().zip(&self.shapes).enumerate().map(tensor).collect()
+    }
+
+    /// Empty for the tensors that are fixed. Any other that gets none is an error.
+    fn gradients(&self, tensors: &[Tensor], batch: &[Example], seed: u64) -> Result<Vec<Vec<f32>>> {
+        let (mut random, (head, layers)) =
+            (fastrand::Rng::with_seed(seed), tensors.split_at(head::TENSORS));
+        let thin = |own: Tensor| {
+            let kept = (0..own.elem_count())
+                .map(|_| if random.f32() < DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) });
+            Tensor::from_iter(kept, own.device())?.reshape(own.shape())? * own
+        };
+        let windows: Vec<&Window> = batch.iter().flat_map(|own| own.1).collect();
+        let logits = head::logits(head, &self.pairs.pooled(layers, &windows)?, thin)?;
+        let mut errors = logits.to_vec2::<f32>()?;
+        let mut rest = &mut errors[..];
+        for (lesson, windows) in batch {
+            to_errors(rest.split_off_mut(..windows.len()).unwrap_or_default(), lesson);
+        }
+        let found = (Tensor::from_vec(errors.concat(), logits.shape(), logits.device())? * logits)?
+            .sum_all()?
+            .backward()?;
+        let of = |own: &Tensor| match found.get(own) {
+            _ if !own.is_variable() => Ok(Vec::new()),
+            Some(gradient) => Ok(gradient.flatten_all()?.to_vec1()?),
+            None => {
+                Err(crate::ml::encoder::EncoderError::Failed("a tensor got no gradient".into()))
+            }
+        };
+        tensors.iter().map(of).collect()
+    }
+}
+
+/// Turns a bag's logits into the loss's slopes. Its odds are the mean of its sentences'.
+fn to_errors(logits: &mut [Vec<f32>], lesson: &Lesson) {
+    let places =
+        |output: usize| lesson.sentences.iter().map(move |own| output ^ usize::from(own.1));
+    for (output, &propensity) in lesson.propensities.iter().enumerate() {
+        let best =
+            logits.iter().zip(places(output)).map(|(own, at)| own[at]).fold(f32::MIN, f32::max);
+        let sum: f32 = logits.iter().zip(places(output)).map(|(own, at)| exp(own[at] - best)).sum();
+        let chance = sigmoid(best + libm::logf(sum / logits.len() as f32));
+        let is_fact = lesson.facts.contains(&output);
+        let slope = if is_fact { chance - 1.0 } else { unlisted_slope(chance, propensity) };
+        logits.iter_mut().zip(places(output)).for_each(|(sentence, at)| {
+            sentence[at] = lesson.weight * slope * exp(sentence[at] - best) / sum
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ml::encoder::{PairText, Pretrained, Task, Tuning};
+    use crate::util::Silent;
+
+    #[test]
+    fn every_trainable_tensor_gets_a_gradient() {
+        let model = Pretrained::find("sentence-transformers/all-MiniLM-L6-v2", Task::Pairs, &|| ())
+            .unwrap();
+        let pairs =
+            Pairs::open(&model, Tuning { layers: usize::MAX, masks: false, epochs: None }).unwrap();
+        let texts = [" founded ", " left "]
+            .map(|middle| PairText { parts: ["", "Ada", middle, "Quill", "."], kinds: [""; 2] });
+        let (lesson, windows) = (
+            Lesson {
+                sentences: texts.map(|text| (text, false)).into(),
+                facts: vec![0],
+                propensities: vec![1.0; 2],
+                weight: 1.0,
+                member: 0,
+            },
+            pairs.windows(&texts, &Silent).unwrap(),
+        );
+        let trainer = Trainer {
+            pairs: &pairs,
+            relations: 1,
+            examples: vec![(&lesson, &windows)],
+            shapes: pairs.shapes(2),
+            epochs: 1,
+            seed: 0,
+        };
+        let gradients = trainer
+            .gradients(&trainer.tensors(&trainer.start().unwrap()).unwrap(), &trainer.examples, 0)
+            .unwrap();
+        assert_eq!(gradients.len(), head::TENSORS + 6 * 16);
+        for (at, own) in gradients.iter().enumerate().skip(head::FIXED) {
+            // A key's bias moves all scores alike, so its true gradient is zero.
+            let is_key_bias = at.checked_sub(head::TENSORS).is_some_and(|own| own % 16 == 3);
+            assert!(
+                own.iter().all(|own| own.is_finite())
+                    && own.iter().any(|own| is_key_bias || own.abs() > 1e-6),
+                "{at}"
+            );
+        }
+    }
+}

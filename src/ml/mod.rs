@@ -1,0 +1,4 @@
+//! Learners and pretrained models. Nothing here knows of facts.
+
+pub mod encoder;
+pub mod linear;

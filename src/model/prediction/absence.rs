@@ -1,0 +1,75 @@
+//! Says in words why the KB's lack of a fact counts for much or for little.
+
+use serde::Serialize;
+
+use super::{Basis, Hearing, Judge, Verdict};
+use crate::dataset::align::{Bag, Label};
+use crate::util::percent;
+
+/// A reason that moves the propensity's log-odds by less is left out.
+const NOTABLE: f32 = 0.3;
+/// A factor that is nearer to 1 than this is left out.
+const NOTABLE_FACTOR: f64 = 0.05;
+
+#[derive(Serialize)]
+pub struct Absence {
+    pub summary: String,
+    /// Each is a sentence.
+    pub reasons: Vec<String>,
+}
+
+impl Judge<'_> {
+    pub(super) fn absence(
+        &self,
+        bag: Bag,
+        hearing: &Hearing,
+        label: Label,
+        verdict: &Verdict,
+    ) -> Option<Absence> {
+        let (fact, propensity) = (verdict.propensity?, &self.model.propensity);
+        let weight = match fact.chance() {
+            ..0.3 => "counts for little",
+            ..0.7 => "counts for something",
+            _ => "counts for much",
+        };
+        let summary = format!(
+            "It would be {:.3}, but the KB has {} of such facts and lacks this one, which {weight}.",
+            verdict.truth,
+            percent(fact.chance()),
+        );
+        if verdict.basis != Basis::Fused && !propensity.is_known(label) {
+            return Some(Absence { summary, reasons: Vec::new() });
+        }
+        let mut reasons = vec![format!(
+            "Of all the {} facts that the text states, the KB has {}.",
+            self.model.targets.of(label).relation,
+            percent(propensity.coverage_of(label.target.into())),
+        )];
+        if fact.is_raised_by_other_facts() {
+            reasons.push(
+                "It has more of those like this one, since it relates this pair in another way."
+                    .into(),
+            );
+        } else if let Some(attention) =
+            propensity.attention.as_ref().filter(|_| fact.chance() < 1.0)
+        {
+            for reason in attention.reasons(bag, label, self.kb, hearing.fold.is_some()) {
+                if reason.weight.abs() >= NOTABLE {
+                    let amount = if reason.weight > 0.0 { "more" } else { "fewer" };
+                    reasons.push(format!("It has {amount} where, as here, {}.", reason.text));
+                }
+            }
+        }
+        if fact.obscurity_factor() < 1.0 - NOTABLE_FACTOR {
+            reasons.push("Less may also be true of entities that it knows so little, so the probability is lowered for that.".into());
+        }
+        if let Some(factor) =
+            fact.review_factor().filter(|factor| (factor - 1.0).abs() > NOTABLE_FACTOR)
+        {
+            reasons.push(format!(
+                "The reviewed sample has multiplied the odds of new facts by about {factor:.2}."
+            ));
+        }
+        Some(Absence { summary, reasons })
+    }
+}

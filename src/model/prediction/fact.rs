@@ -1,0 +1,122 @@
+//! An extracted fact, and the sentences behind it.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Objection;
+use crate::dataset::align::{Bag, Label};
+use crate::ingest::corpus::{Sentence, Source};
+use crate::text::factuality::Doubt;
+use crate::util::stats::Interval;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Fact {
+    pub relation: String,
+    pub subject: String,
+    pub object: String,
+    pub probability: f64,
+    /// For a new fact, where that may lie, since the propensity is an estimate.
+    pub probability_range: Option<Interval>,
+    pub accepted: bool,
+    /// Whether it keeps the status of the run before, against a probability that has just crossed the threshold.
+    pub kept_status: bool,
+    /// Its propensity: the chance that the KB would have it if it were true.
+    pub kb_coverage: f64,
+    pub threshold: Option<f64>,
+    /// Whether the probability is a rule's or a pattern's own, and not the fusion's.
+    pub claimed: bool,
+    /// Whether a person's verdict has settled it.
+    pub reviewed: bool,
+    /// Best first.
+    pub evidence: Vec<Evidence>,
+    /// Those of the sentences that state it.
+    pub dates: Vec<String>,
+    pub doubts: Vec<Doubting>,
+    pub conflict: Option<Conflict>,
+}
+
+/// A sentence that words a fact without asserting it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Doubting {
+    pub sentence: Evidence,
+    pub doubt: Doubt,
+    pub cue: String,
+    pub speaker: Option<String>,
+}
+
+/// Why a fact that the text states is not accepted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conflict {
+    pub objection: Objection,
+    /// The probability that the text gives it.
+    pub by_text: f64,
+}
+
+impl Fact {
+    /// By relation, and then from the surest down.
+    pub fn sort(facts: &mut [Fact]) {
+        facts.par_sort_unstable_by(|a, b| {
+            let surer = || b.probability.total_cmp(&a.probability);
+            a.relation.cmp(&b.relation).then_with(surer).then_with(|| a.triple().cmp(&b.triple()))
+        });
+    }
+
+    /// Whether only its probability keeps it from being published.
+    pub fn is_runner_up(&self) -> bool {
+        !self.accepted && !self.reviewed && self.conflict.is_none()
+    }
+
+    pub fn triple(&self) -> [&str; 3] {
+        [&self.relation, &self.subject, &self.object]
+    }
+
+    /// The probability as it is printed and published.
+    pub fn probability_text(&self) -> String {
+        format!("{:.6}", self.probability)
+    }
+}
+
+/// Offsets count code points, and ends are exclusive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub text: String,
+    /// Where `text` starts in its document.
+    pub offset: u32,
+    /// The start and the end of each mention within `text`.
+    pub subject: [u32; 2],
+    pub object: [u32; 2],
+    pub source: Source<String>,
+    /// The classifier, a pattern or a rule.
+    #[serde(default)]
+    pub found_by: Vec<String>,
+}
+
+impl Evidence {
+    /// One of a bag's sentences, with its mentions in the roles that the fact gives them.
+    pub(super) fn of(bag: Bag, index: usize, label: Label) -> Self {
+        let sentence = bag.sentence(index);
+        let code_points = |byte: u32| sentence.text[..byte as usize].chars().count() as u32;
+        let spans = sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
+        let [subject, object] = label.flipped(bag.is_reversed(index)).arrange(spans);
+        let Sentence { text, offset, source, .. } = sentence.map(String::from);
+        Self { text, offset, subject, object, source, found_by: Vec::new() }
+    }
+
+    /// The text cut at its mentions. Every second piece is a mention.
+    pub fn pieces(&self) -> Vec<String> {
+        let [first, second] = [self.subject.min(self.object), self.subject.max(self.object)];
+        let cuts = [0, first[0], first[1], second[0], second[1], u32::MAX];
+        cuts.windows(2).map(|cut| self.slice([cut[0], cut[1]])).collect()
+    }
+
+    pub fn bracketed(&self) -> String {
+        let marks = ["[", "]", "[", "]", ""];
+        self.pieces().iter().zip(marks).flat_map(|(piece, mark)| [piece, mark]).collect()
+    }
+
+    /// The part of the text between two offsets.
+    pub fn slice(&self, [start, end]: [u32; 2]) -> String {
+        self.text.chars().take(end as usize).skip(start as usize).collect()
+    }
+}

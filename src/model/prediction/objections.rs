@@ -1,0 +1,226 @@
+//! What holds back a fact that the text states: a verdict, a veto, the schema, the KB, or a surer rival.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Conflict, Fact, Hearing, Judge};
+use crate::dataset::align::{Bag, Label, Target, Targets};
+use crate::extractors::Effect;
+use crate::ingest::kb::{Kb, Type};
+use crate::model::Model;
+use crate::util::EntityId;
+
+const OBJECTS_NAMED: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Objection {
+    MarkedWrong,
+    Vetoed {
+        rule: String,
+    },
+    WrongType {
+        entity: String,
+        allowed: Vec<Type>,
+    },
+    /// The relation has one object per subject, and the KB has others.
+    KbDiffers {
+        relation: String,
+        subject: String,
+        objects: Vec<String>,
+    },
+    /// Likewise, and the text gives another object at least as surely.
+    Outranked {
+        relation: String,
+        subject: String,
+        object: String,
+    },
+    /// Its relation excludes this fact about the same pair, which the KB has or the text gives too.
+    Excluded {
+        relation: String,
+        subject: String,
+        object: String,
+        in_kb: bool,
+    },
+}
+
+impl Objection {
+    /// `names` are in the pair's order.
+    pub(super) fn excluded_by(
+        rival: Label,
+        in_kb: bool,
+        targets: &Targets,
+        names: [&str; 2],
+    ) -> Self {
+        let [subject, object] = rival.arrange(names).map(String::from);
+        Self::Excluded { relation: targets.of(rival).relation.clone(), subject, object, in_kb }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::MarkedWrong => "marked_wrong",
+            Self::Vetoed { .. } => "vetoed",
+            Self::WrongType { .. } => "wrong_type",
+            Self::KbDiffers { .. } => "kb_differs",
+            Self::Outranked { .. } => "outranked",
+            Self::Excluded { .. } => "excluded",
+        }
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::MarkedWrong => write!(out, "a reviewer marked it wrong"),
+            Self::Vetoed { rule } => write!(out, "the rule {rule} vetoes it"),
+            Self::WrongType { entity, allowed } => {
+                let allowed: Vec<&str> = allowed.iter().map(|own| own.0.as_str()).collect();
+                write!(out, "the schema wants {entity} to be {}", allowed.join(" or "))
+            }
+            Self::KbDiffers { relation, subject, objects } => {
+                write!(
+                    out,
+                    "{relation} has one object per subject, and the KB gives {subject} {}",
+                    objects.join(" and ")
+                )
+            }
+            Self::Outranked { relation, subject, object } => {
+                write!(
+                    out,
+                    "{relation} has one object per subject, and the text gives {subject} {object} at least as surely"
+                )
+            }
+            Self::Excluded { relation, subject, object, in_kb } => {
+                let source = if *in_kb { "the KB has" } else { "the text gives too" };
+                write!(out, "it does not go with {relation}({subject}, {object}), which {source}")
+            }
+        }
+    }
+}
+
+/// A town and its county are no rivals, unless the schema insists on one object.
+fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool {
+    one != other && (target.one_object_declared || kb.node(one).edges_to(other).is_empty())
+}
+
+impl Judge<'_> {
+    pub(super) fn objection(&self, bag: Bag, hearing: &Hearing, label: Label) -> Option<Objection> {
+        let veto = self.findings(hearing, label).find(|own| own.hit.effect == Effect::Vetoes);
+        let vetoed = veto.zip(self.model.panel.rules.as_ref()).map(|(veto, extractor)| {
+            Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
+        });
+        vetoed
+            .or_else(|| {
+                self.model.targets.equivalents(label).find_map(|same| self.wrong_type(bag, same))
+            })
+            .or_else(|| kb_objection(self.model, self.kb, &hearing.known, label, bag.names()))
+    }
+
+    /// One mention that fits is enough, and an entity of unknown type passes.
+    fn wrong_type(&self, bag: Bag, label: Label) -> Option<Objection> {
+        let sides = label.arrange([0, 1]);
+        self.model.targets.of(label).types.iter().zip(sides).find_map(|(allowed, side)| {
+            let mentions = (0..bag.size())
+                .map(|index| bag.sentence(index).typed(side ^ usize::from(bag.is_reversed(index))));
+            let fits = mentions.flat_map(|mention| {
+                allowed.iter().filter_map(move |own| own.fits(mention, self.kb))
+            });
+            (!allowed.is_empty() && fits.max() == Some(false)).then(|| Objection::WrongType {
+                entity: bag.names()[side].into(),
+                allowed: allowed.clone(),
+            })
+        })
+    }
+}
+
+/// What the KB says against a fact. `known` are its facts about the pair, and `names` the pair's ids.
+pub fn kb_objection(
+    model: &Model,
+    kb: &Kb,
+    known: &[Label],
+    label: Label,
+    names: [&str; 2],
+) -> Option<Objection> {
+    let targets = &model.targets;
+    let differs = targets.equivalents(label).find_map(|same| kb_differs(targets, kb, same, names));
+    differs.or_else(|| {
+        let rival = model.exclusions.of(label).find(|rival| known.contains(rival))?;
+        Some(Objection::excluded_by(rival, true, targets, names))
+    })
+}
+
+fn kb_differs(targets: &Targets, kb: &Kb, label: Label, names: [&str; 2]) -> Option<Objection> {
+    let target = Some(targets.of(label)).filter(|target| target.one_object)?;
+    let names = label.arrange(names);
+    let [subject, object] = names.map(EntityId::of);
+    let roles: Vec<_> = targets
+        .equivalents(Label { reversed: false, ..label })
+        .map(|same| (kb.relation_id(&targets.of(same).relation), same.reversed))
+        .collect();
+    let rivals = kb.node(subject).edges.iter().filter(|edge| {
+        roles.contains(&(Some(edge.role.relation), edge.role.is_object))
+            && are_rivals(target, object, edge.other, kb)
+    });
+    let mut objects: Vec<String> =
+        rivals.filter_map(|edge| kb.name(edge.other)).map(String::from).collect();
+    objects.sort();
+    objects.dedup();
+    objects.truncate(OBJECTS_NAMED);
+    (!objects.is_empty()).then(|| Objection::KbDiffers {
+        relation: target.relation.clone(),
+        subject: names[0].into(),
+        objects,
+    })
+}
+
+/// Of the accepted facts that give one subject several objects where it may have one, keeps the
+/// surest, or none if two are equally sure. One that is marked right stays. Expects the order of [`Fact::sort`].
+pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
+    let places: HashMap<&str, u16> =
+        targets.all.iter().map(|own| own.relation.as_str()).zip(0..).collect();
+    let key = |fact: &Fact| {
+        (places[fact.relation.as_str()], [&fact.subject, &fact.object].map(|id| EntityId::of(id)))
+    };
+    let mut by_subject: HashMap<_, Vec<&Fact>> = HashMap::new();
+    let is_limited = |fact: &&Fact| {
+        places
+            .get(fact.relation.as_str())
+            .is_some_and(|&own| targets.all[usize::from(own)].one_object)
+    };
+    let limited = facts.iter().filter(|fact| fact.accepted).filter(is_limited);
+    let in_order: Vec<&Fact> = limited.collect();
+    for &fact in &in_order {
+        let (target, [subject, _]) = key(fact);
+        by_subject.entry((target, subject)).or_default().push(fact);
+    }
+    let mut objections = HashMap::new();
+    for fact in in_order {
+        let (target, entities @ [subject, object]) = key(fact);
+        let label = Label { target, reversed: false };
+        let mut surer = by_subject[&(target, subject)]
+            .iter()
+            .take_while(|other| other.probability >= fact.probability);
+        if let Some(rival) =
+            surer.find(|other| are_rivals(targets.of(label), object, key(other).1[1], kb))
+        {
+            let [relation, subject, object] = rival.triple().map(String::from);
+            let objection = Objection::Outranked { relation, subject, object };
+            for own in targets.equivalents(label) {
+                objections
+                    .entry((own.target, own.arrange(entities)))
+                    .or_insert_with(|| objection.clone());
+            }
+        }
+    }
+    for fact in
+        facts.iter_mut().filter(|fact| fact.accepted && !fact.reviewed && !objections.is_empty())
+    {
+        if let Some(objection) = objections.get(&key(fact)) {
+            fact.accepted = false;
+            fact.conflict =
+                Some(Conflict { objection: objection.clone(), by_text: fact.probability });
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Words of opinion: how positive each is, how context changes that, and how more are found.
+
+mod file;
+pub mod growth;
+mod polarity;
+mod seeds;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub use file::{read_lexicons, write_lexicon};
+pub use polarity::{Expression, balance, is_denial};
+
+use crate::text::{Shape, Token, forms, tokens};
+use crate::util::Sieve;
+
+/// Words in lower case, each with a score from -1 to 1.
+pub type Scores = BTreeMap<String, f32>;
+
+/// The grammar that a word comes with. A is the holder, and B the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// "A *praised* B"
+    Act,
+    /// "A's *admiration* for B", "A is *proud of* B"
+    Attitude,
+    /// "B *impressed* A"
+    Reaction,
+    /// "A is a *fan* of B"
+    Partisan,
+    /// "B is a *genius*"
+    Epithet,
+    /// "B is *brilliant*"
+    Quality,
+    /// "B *lied*"
+    Deed,
+    /// A user's word, which may be a verb or describe B.
+    Unknown,
+}
+
+impl Use {
+    /// Whether it tells what the target is like, and leaves the holder out.
+    pub fn judges(self) -> bool {
+        matches!(self, Self::Epithet | Self::Quality | Self::Deed | Self::Unknown)
+    }
+}
+
+#[derive(Clone)]
+struct Entry {
+    words: Vec<u64>,
+    score: f32,
+    /// How surely it is meant as an opinion. A user's score does not lower that of a seed.
+    sureness: f32,
+    usage: Use,
+    /// An emoticon counts only between spaces, since prose has "):" too.
+    stands_apart: bool,
+}
+
+/// The seeds, and the user's words over them. Only the latter are stored.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Scores", into = "Scores")]
+pub struct Lexicon {
+    added: Scores,
+    /// By first word, the longest first.
+    entries: FxHashMap<u64, Vec<Entry>>,
+    sieve: Sieve,
+}
+
+/// An entry's spellings as tokens. Only its first word has forms.
+fn spellings(entry: &str) -> Vec<Vec<Token>> {
+    let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
+    let base = first.strip_prefix('~').filter(|own| own.starts_with(char::is_alphabetic));
+    let firsts = base.map_or_else(|| vec![first.into()], forms);
+    firsts.iter().map(|own| tokens(&format!("{own} {rest}")).collect()).collect()
+}
+
+fn plurals(noun: &str) -> Vec<Vec<Token>> {
+    let all =
+        forms(noun).into_iter().skip(1).filter(|own| own.ends_with('s') || own.ends_with("men"));
+    all.map(|own| tokens(&own).collect()).collect()
+}
+
+impl Entry {
+    /// A grown lexicon has faint scores of the wrong sign, which must not overturn a seed.
+    fn rescore(&mut self, score: f32) {
+        const TO_OVERTURN: f32 = 0.5;
+        if score * self.score >= 0.0 || score.abs() >= TO_OVERTURN {
+            (self.score, self.sureness) = (score, self.sureness.max(score.abs()));
+        }
+    }
+}
+
+impl From<Scores> for Lexicon {
+    fn from(added: Scores) -> Self {
+        let mut entries: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
+        let seeds = seeds::SEEDS
+            .iter()
+            .flat_map(|&(usage, score, all)| all.split(", ").map(move |own| (own, score, usage)));
+        let own = added.iter().map(|(word, &score)| (word.as_str(), score, Use::Unknown));
+        for (entry, score, usage) in seeds.chain(own) {
+            let plurals = (usage == Use::Epithet).then(|| plurals(entry)).into_iter().flatten();
+            for spelling in
+                spellings(entry).into_iter().chain(plurals).filter(|own| !own.is_empty())
+            {
+                let words: Vec<u64> = spelling.iter().map(|own| own.word).collect();
+                let same = entries.entry(words[0]).or_default();
+                let mut known = same.iter_mut().filter(|own| own.words == words).peekable();
+                if usage == Use::Unknown && known.peek().is_some() {
+                    known.for_each(|own| own.rescore(score));
+                } else if usage == Use::Unknown
+                    && matches!(spelling[..], [word] if polarity::is_grammar(word))
+                {
+                    continue;
+                } else {
+                    let is_word = |own: &Token| own.shape == Shape::Lower;
+                    let stands_apart = usage == Use::Unknown
+                        && !(is_word(&spelling[0]) && spelling.last().is_some_and(is_word));
+                    same.push(Entry { words, score, sureness: score.abs(), usage, stands_apart });
+                    same.sort_by_key(|own| std::cmp::Reverse(own.words.len()));
+                }
+            }
+        }
+        Self { added, sieve: Sieve::of(entries.keys().copied()), entries }
+    }
+}
+
+impl From<Lexicon> for Scores {
+    fn from(lexicon: Lexicon) -> Self {
+        lexicon.added
+    }
+}
+
+impl Default for Lexicon {
+    fn default() -> Self {
+        Scores::new().into()
+    }
+}
+
+impl Lexicon {
+    /// A quick test, which never misses an entry.
+    #[inline]
+    pub fn may_start(&self, token: Token) -> bool {
+        self.sieve.may_have(token.word) && self.entries.contains_key(&token.word)
+    }
+
+    /// The uses of the entries among some tokens. It ignores their context, and so is quick.
+    pub fn uses(&self, tokens: &[Token], text: &str) -> impl Iterator<Item = Use> {
+        (0..tokens.len()).filter_map(move |at| Some(self.entry_at(&tokens[at..], text)?.usage))
+    }
+
+    /// The longest entry that the tokens start with.
+    #[inline]
+    fn entry_at(&self, tokens: &[Token], text: &str) -> Option<&Entry> {
+        let first = tokens.first().filter(|own| self.sieve.may_have(own.word))?;
+        let fits = |entry: &&Entry| {
+            let Some(same) = tokens.get(..entry.words.len()) else { return false };
+            let is_apart = || {
+                let (before, after) = (first.start as usize, same[same.len() - 1].end as usize);
+                let around = [text[..before].chars().next_back(), text[after..].chars().next()];
+                around.into_iter().flatten().all(char::is_whitespace)
+            };
+            same.iter().map(|own| &own.word).eq(&entry.words) && (!entry.stands_apart || is_apart())
+        };
+        self.entries.get(&first.word)?.iter().find(fits).filter(|own| own.score != 0.0)
+    }
+}

@@ -1,0 +1,184 @@
+//! What a screen sees of a text.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Manner;
+use crate::dataset::features::Vocabulary;
+use crate::opinions::lexicon::balance;
+use crate::text::factuality::{Words, scopes};
+use crate::text::{Shape, Token, tokens_in, word_hash};
+use crate::util::hash::{self, mix};
+
+/// The rest of a longer text is not read.
+const MAX_TOKENS: usize = 2000;
+const MAX_PIECE_LETTERS: usize = 24;
+const PIECE_LETTERS: [usize; 3] = [3, 4, 5];
+/// A word has many pieces, which together should not outweigh it.
+const PIECE_VALUE: f32 = 0.35;
+/// The measures that come before an encoder's.
+pub const OWN_MEASURES: usize = 5;
+const NEGATION_REACH: usize = 8;
+/// A text's tone shows most in how it opens and closes.
+const EDGE_TOKENS: usize = 3;
+const COUNTED_MARKS: [&str; 7] = ["#", "@", "://", "!", "?", ".", ","];
+const MAX_MARK_COUNT: usize = 4;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Word = 1,
+    Negated,
+    AfterBut,
+    Bigram,
+    Shouted,
+    Piece,
+    Length,
+    MarkCount,
+    Opening,
+    Closing,
+}
+
+pub struct Described {
+    /// Numbers that every text has. The first is 1.
+    pub measures: Vec<f32>,
+    /// Sorted hashes. The lowest bit marks a piece of a word.
+    pub features: Vec<u32>,
+}
+
+fn is_emoticon(chunk: &str) -> bool {
+    let (eyes, mouths) =
+        ([':', ';', '='], [')', '(', 'D', 'P', 'p', '/', '|', '*', ']', '[', 'o', 'O', '3']);
+    chunk.len() <= 5
+        && (chunk.starts_with(eyes) && chunk.ends_with(mouths)
+            || matches!(chunk, "<3" | "</3" | "xD" | "XD" | "^_^" | "-_-" | "(:" | "):"))
+}
+
+/// The usual tokens, but an emoticon, a link or a user's name is one, and a hashtag is kept before its word.
+fn tokens(text: &str) -> Vec<Token> {
+    let (mut all, mut start) = (Vec::new(), 0);
+    for spaced in text.split_inclusive(char::is_whitespace) {
+        let chunk = spaced.trim_end();
+        let whole = |word: u64, length: usize| Token {
+            word,
+            stem: word,
+            start: start as u32,
+            end: (start + length) as u32,
+            shape: Shape::Mark,
+        };
+        if is_emoticon(chunk) {
+            all.push(whole(hash::text(chunk), chunk.len()));
+        } else if chunk.starts_with("http://") || chunk.starts_with("https://") {
+            all.push(whole(word_hash("://"), chunk.len()));
+        } else if chunk.len() > 1 && chunk.starts_with('@') {
+            all.push(whole(word_hash("@"), chunk.len()));
+        } else {
+            let first = all.len();
+            all.extend(tokens_in(text, start..start + chunk.len()).take(MAX_TOKENS));
+            if let [mark, word, ..] = all[first..]
+                && mark.is("#")
+                && word.shape != Shape::Mark
+            {
+                all.insert(first + 1, whole(mix(mark.word, word.word), 1));
+            }
+        }
+        start += spaced.len();
+        if all.len() >= MAX_TOKENS {
+            break;
+        }
+    }
+    all
+}
+
+impl Described {
+    pub fn of(text: &str, manner: &Manner) -> Self {
+        let tokens = tokens(text);
+        let words = Words { text, tokens: &tokens, mentions: &[] };
+        let mut negated = vec![false; tokens.len()];
+        for scope in scopes(words).iter().filter(|own| own.doubt.reverses()) {
+            scope.reach().take(NEGATION_REACH).for_each(|at| negated[at] = true);
+        }
+        let after_but = tokens.iter().rposition(|own| own.is("but")).map_or(0, |at| at + 1);
+        let (mut features, mut before) = (Vec::new(), 0);
+        let mut add = |kind: Kind, value: u64| {
+            features.push(
+                (mix(kind as u64, value) as u32) << 1 | u32::from(matches!(kind, Kind::Piece)),
+            );
+        };
+        let is_quiet = text.contains(char::is_lowercase);
+        for (at, token) in tokens.iter().enumerate() {
+            let (key, written) =
+                (if manner.stems { token.stem } else { token.word }, token.text(text));
+            add(if negated[at] { Kind::Negated } else { Kind::Word }, key);
+            add(Kind::Bigram, mix(std::mem::replace(&mut before, key), key));
+            if at >= after_but {
+                add(Kind::AfterBut, mix(negated[at].into(), key));
+            }
+            if is_quiet && written.len() > 2 && written.chars().all(char::is_uppercase) {
+                [0, key].into_iter().for_each(|own| add(Kind::Shouted, own));
+            }
+            if token.shape != Shape::Mark && written.len() > 3 {
+                let letters = written.nfc().flat_map(char::to_lowercase).take(MAX_PIECE_LETTERS);
+                let letters: Vec<char> = [' '].into_iter().chain(letters).chain([' ']).collect();
+                for piece in PIECE_LETTERS.into_iter().flat_map(|own| letters.windows(own)) {
+                    add(
+                        Kind::Piece,
+                        piece.iter().fold(negated[at].into(), |sum, &own| mix(sum, own.into())),
+                    );
+                }
+            }
+        }
+        add(Kind::Bigram, mix(before, 0));
+        tokens.iter().take(EDGE_TOKENS).for_each(|own| add(Kind::Opening, own.word));
+        tokens.iter().rev().take(EDGE_TOKENS).for_each(|own| add(Kind::Closing, own.word));
+        for mark in COUNTED_MARKS {
+            let count = tokens.iter().filter(|own| own.is(mark)).take(MAX_MARK_COUNT).count();
+            add(Kind::MarkCount, mix(word_hash(mark), count as u64));
+        }
+        add(Kind::Length, (tokens.len() / 4).min(12) as u64);
+        features.sort_unstable();
+        features.dedup();
+        let all = manner.lexicon.expressions(words);
+        let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
+        let overall = balance(all.iter()).map_or(0.0, |own| own.0);
+        let last = all.last().map_or(0.0, |own| own.value);
+        let measures: [f32; OWN_MEASURES] = [1.0, sum(1.0), sum(-1.0), overall, last];
+        Self { measures: measures.into(), features }
+    }
+
+    /// The rows of weights that it takes, each with its value.
+    pub fn inputs<'a>(
+        &'a self,
+        vocabulary: &'a Vocabulary,
+    ) -> impl Iterator<Item = (usize, f32)> + 'a {
+        let known = self.features.iter().filter_map(|&own| {
+            Some((
+                self.measures.len() + vocabulary.row(own)? as usize,
+                if own & 1 == 1 { PIECE_VALUE } else { 1.0 },
+            ))
+        });
+        self.measures.iter().copied().enumerate().chain(known)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn emoticons_hashtags_capitals_and_negation_tell_texts_apart() {
+        let features = |text| Described::of(text, &Manner::default()).features;
+        let has_more =
+            |text, other| features(text).iter().any(|own| !features(other).contains(own));
+        for [one, other] in [
+            ["ok :-)", "ok : - )"],
+            ["#fun", "# fun"],
+            ["so GREAT", "so great"],
+            ["not much fun", "not much , much fun"],
+        ] {
+            assert!(has_more(one, other), "{one}");
+        }
+        assert_eq!(
+            features("Great @ada https://a.example/1"),
+            features("great @bo http://b.example")
+        );
+    }
+}
