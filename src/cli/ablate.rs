@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::Failure;
 use super::args::{AblateArgs, TableOrJson};
+use super::failure::Failure;
 use super::progress::Reporter;
-use super::scoring::Bench;
+use super::scoring::Measurement;
 use super::settings::Settings;
 use super::summary::{headline, signed_range};
 use super::terminal::{write_json, write_table};
@@ -46,18 +46,21 @@ pub fn ablate(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let AblateArgs { inputs, guidance, measure, training, format } = args;
-    let bench = Bench { inputs, measure, training, settings, progress };
-    let measuring = bench.measuring(None)?;
-    let ablation =
-        bench.experiment(settings, guidance, measuring, |experiment, settings, guidance| {
+    let AblateArgs { inputs, resources, measure, training, format } = args;
+    let measurement = Measurement { inputs, measure, training, settings, progress };
+    let measuring = measurement.measuring(None)?;
+    let ablation = measurement.experiment(
+        settings,
+        resources,
+        measuring,
+        |experiment, settings, resources| {
             let (whole, mut parts) =
-                (experiment.run("Training with everything", settings, guidance)?, Vec::new());
-            for own in experiment.ablations(settings, guidance) {
+                (experiment.run("Training with everything", settings, resources)?, Vec::new());
+            for own in experiment.ablations(settings, resources) {
                 let trial = experiment.run(
                     &format!("Training without {}", own.name),
                     &own.settings,
-                    &own.guidance,
+                    &own.resources,
                 )?;
                 let comparison = Comparison::of([&trial.decisions, &whole.decisions], measuring);
                 parts.extend(comparison.map(|found| found.macro_average).map(|step| Loss {
@@ -78,7 +81,8 @@ pub fn ablate(
                 measuring,
                 parts,
             })
-        })?;
+        },
+    )?;
     Ok(match format {
         TableOrJson::Table => ablation.write(out),
         TableOrJson::Json => write_json(&ablation, out),

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::guidance::GuidanceArgs;
 use super::lexicon::LexiconArgs;
 use super::neural::NeuralArgs;
+use super::resources::ResourceArgs;
 use super::screen::ScreenCommand;
 use crate::dataset::features::FeatureGroup;
 use crate::evaluate::Split;
@@ -56,7 +56,7 @@ pub enum Command {
         #[command(flatten)]
         inputs: InputArgs,
         #[command(flatten)]
-        guidance: GuidanceArgs,
+        resources: ResourceArgs,
         /// The file to write
         #[arg(long, value_name = "PATH")]
         model: PathBuf,
@@ -141,7 +141,7 @@ pub struct RunArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub guidance: GuidanceArgs,
+    pub resources: ResourceArgs,
     #[command(flatten)]
     pub output: OutputArgs,
     /// Skip training, and rescore only the pairs that changed
@@ -281,7 +281,7 @@ pub struct EvaluateArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub guidance: GuidanceArgs,
+    pub resources: ResourceArgs,
     #[arg(long, default_value = "table", ignore_case = true)]
     pub format: EvaluateFormat,
     #[command(flatten)]
@@ -315,7 +315,7 @@ pub struct AblateArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub guidance: GuidanceArgs,
+    pub resources: ResourceArgs,
     #[arg(long, default_value = "table", ignore_case = true)]
     pub format: TableOrJson,
     #[command(flatten)]
@@ -387,7 +387,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
-    pub guidance: GuidanceArgs,
+    pub resources: ResourceArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

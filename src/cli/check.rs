@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 
 use super::args::{CheckArgs, TrainingArgs};
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::settings::Settings;
+use super::summary;
 use super::terminal::{printable, tell, write_table};
-use super::{Failure, summary};
-use crate::extractors::rules::{Marked, Rules};
-use crate::ingest::input::Faults;
+use crate::extractors::rules::{MarkedSentence, Rules};
 use crate::ingest::kb::Kb;
 use crate::pipeline::{Checked, Sources, check_data, read_kb_alone};
 use crate::util::Progress;
+use crate::util::toml_file::Faults;
 
 /// `faults` are those of the settings file.
 pub fn check(
@@ -21,16 +22,16 @@ pub fn check(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let sentence = args.sentence.as_deref().map(Marked::parse).transpose();
+    let sentence = args.sentence.as_deref().map(MarkedSentence::parse).transpose();
     let sentence =
         sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
-    let (guidance, of_rules) = settings.load_guidance(args.guidance)?;
-    let rules = &guidance.rules;
+    let (resources, of_rules) = settings.load_resources(args.resources)?;
+    let rules = &resources.rules;
     faults.0.extend(of_rules.0);
     let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs)?);
     let has_data = !sources.kb.is_empty() || !sources.corpus.is_empty();
     let has_more =
-        sentence.is_none() && (guidance.lexicon.is_some() || !guidance.screens.0.is_empty());
+        sentence.is_none() && (resources.lexicon.is_some() || !resources.screens.0.is_empty());
     if rules.all().is_empty()
         && !has_more
         && faults.0.is_empty()
@@ -58,7 +59,7 @@ pub fn check(
         let checked = check_data(
             &sources,
             &settings.training(TrainingArgs::default())?,
-            &guidance,
+            &resources,
             memory,
             progress,
         )?;
@@ -127,7 +128,12 @@ fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn try_sentence(rules: &Rules, sentence: &Marked, kb: &Kb, out: &mut dyn Write) -> io::Result<()> {
+fn try_sentence(
+    rules: &Rules,
+    sentence: &MarkedSentence,
+    kb: &Kb,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let attempts = rules.all().iter().map(|rule| (rule, rule.attempt(sentence, kb)));
     let (fired, stopped): (Vec<_>, Vec<_>) =
         attempts.partition(|(_, attempt)| !attempt.facts.is_empty());

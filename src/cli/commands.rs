@@ -4,13 +4,14 @@ use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::args::{Cli, Command, RunArgs, WorkerCommand};
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::reading::{read, with_job};
 use super::settings::{PRECISION, Settings, flag};
 use super::terminal::tell;
 use super::{
-    Failure, ablate, changes, check, compare, convert, evaluate, explain, init, lexicon, review,
-    screen, serve, summary,
+    ablate, changes, check, compare, convert, evaluate, explain, init, lexicon, review, screen,
+    serve, summary,
 };
 use crate::graph::publish::{StoredRun, Writer};
 use crate::graph::query::{self, ExportFormat};
@@ -47,24 +48,24 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         // Under a driver, stdout carries the requests.
         Command::Run(args) if args.driven => run(args, settings, progress, &mut io::stderr()),
         Command::Run(args) => run(args, settings, progress, out),
-        Command::Train { inputs, guidance, model: path, training } => {
+        Command::Train { inputs, resources, model: path, training } => {
             let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
-            let guidance = settings.guidance(guidance, &training)?;
-            let sources = settings.sources(inputs, guidance.lexicon.is_none())?;
+            let resources = settings.resources(resources, &training)?;
+            let sources = settings.sources(inputs, resources.lexicon.is_none())?;
             Model::check_destination(&path)?;
             let folder = path.parent().unwrap_or(&path);
             let beside = PathBuf::from(format!("{}.tmp", path.display()));
             let workspace = settings.neural.cache.clone().unwrap_or(beside.clone());
             let (model, report) = with_job(
                 &sources,
-                &guidance,
+                &resources,
                 (memory, Some(&workspace)),
                 folder,
                 progress,
-                |job| Ok(job.train(&training, &guidance)?),
+                |job| Ok(job.train(&training, &resources)?),
             )?;
             model.save(&path)?;
-            if settings.neural.cache.is_none() && model.panel.caches().next().is_some() {
+            if settings.neural.cache.is_none() && model.ensemble.caches().next().is_some() {
                 encoder::clear(&beside, false);
             }
             summary::training(&report, out)?;
@@ -76,7 +77,7 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
             let model = Model::load(&model)?;
             let facts = with_job(
                 &sources,
-                &model.guidance(),
+                &model.resources(),
                 (memory, settings.neural.cache.as_deref()),
                 Path::new(""),
                 progress,
@@ -163,7 +164,7 @@ fn run(
 ) -> Result<(), Failure> {
     let training = settings.training(args.training)?;
     let nightly = Nightly {
-        guidance: settings.guidance(args.guidance, &training)?,
+        resources: settings.resources(args.resources, &training)?,
         settings: training,
         iris: settings.iris(args.base)?,
         keep_model: args.keep_model,
@@ -173,7 +174,7 @@ fn run(
         keep_runs: settings.keep_runs(args.keep_runs)?,
     };
     let (memory, output) = (settings.memory(&args.inputs), settings.output(args.output));
-    let mut sources = settings.sources(args.inputs, nightly.guidance.lexicon.is_none())?;
+    let mut sources = settings.sources(args.inputs, nightly.resources.lexicon.is_none())?;
     if sources.kb.is_empty() {
         sources.verdicts.get_or_insert(settings.folder.join(VERDICTS_FILE));
     }
@@ -194,7 +195,7 @@ fn run(
         &mut Local::new(memory)
     };
     let cache = Cache::open(&writer.cache_folder())?;
-    let mut inputs = read(&files, &nightly.guidance, engine, &cache, &output, progress)?;
+    let mut inputs = read(&files, &nightly.resources, engine, &cache, &output, progress)?;
     plan.set_merged_facts_apart(&mut inputs);
     let own_workspace = output.join(".encoder");
     let workspace = settings.neural.cache.clone().unwrap_or(own_workspace.clone());
@@ -207,7 +208,7 @@ fn run(
         &own_workspace,
         nightly.settings.neural.is_some()
             || nightly.settings.questions.is_some()
-            || nightly.guidance.screens.caches().next().is_some(),
+            || nightly.resources.screens.caches().next().is_some(),
     );
     if let Err(error) = cache.sweep() {
         progress.warn(&error.to_string());

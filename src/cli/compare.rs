@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::Failure;
 use super::args::{CompareArgs, CompareFormat};
-use super::guidance::GuidanceArgs;
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::reading::with_job;
-use super::scoring::{Bench, one_file};
+use super::resources::ResourceArgs;
+use super::scoring::{Measurement, one_file};
 use super::settings::Settings;
 use super::summary::{p_value, signed_range};
 use super::terminal::{printable, write_json, write_table};
@@ -53,20 +53,20 @@ pub fn compare(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let CompareArgs { a, b, gold, inputs, measure, training, format } = args;
-    let bench = Bench { inputs, measure, training, settings, progress };
+    let measurement = Measurement { inputs, measure, training, settings, progress };
     let systems = [System::open(&a, settings)?, System::open(&b, settings)?];
     let names = [a, b].map(|path| path.display().to_string());
-    let measuring = bench.measuring(systems[0].beta())?;
+    let measuring = measurement.measuring(systems[0].beta())?;
     let is_given = |own: &System| matches!(own, System::Model(_) | System::Predictions(_));
     let on_test_set = !gold.is_empty() || systems.iter().any(is_given);
-    let reads_text = !bench.inputs.corpus.is_empty()
+    let reads_text = !measurement.inputs.corpus.is_empty()
         || systems.iter().any(|own| matches!(own, System::Model(_) | System::Settings(_)));
     let mut decisions = Vec::new();
     for (system, name) in systems.iter().zip(&names) {
         decisions.push(if on_test_set {
-            system.on_test_set(&bench, &gold, reads_text, measuring)?
+            system.on_test_set(&measurement, &gold, reads_text, measuring)?
         } else {
-            system.on_held_out_pairs(&bench, name, measuring)?
+            system.on_held_out_pairs(&measurement, name, measuring)?
         });
     }
     let comparison = Comparison::of([&decisions[0], &decisions[1]], measuring).ok_or_else(|| {
@@ -135,22 +135,22 @@ impl System {
 
     fn on_held_out_pairs(
         &self,
-        bench: &Bench,
+        measurement: &Measurement,
         name: &str,
         measuring: Measuring,
     ) -> Result<Decisions, Failure> {
         match self {
             Self::Run(run) => {
-                bench.refuse_split("a run was split by pair")?;
+                measurement.refuse_split("a run was split by pair")?;
                 Ok(run.held_out()?)
             }
-            Self::Settings(settings) => bench.experiment(
+            Self::Settings(settings) => measurement.experiment(
                 settings,
-                GuidanceArgs::default(),
+                ResourceArgs::default(),
                 measuring,
-                |own, settings, guidance| {
+                |own, settings, resources| {
                     Ok(own
-                        .run(&format!("Training and testing {name}"), settings, guidance)?
+                        .run(&format!("Training and testing {name}"), settings, resources)?
                         .decisions)
                 },
             ),
@@ -161,13 +161,13 @@ impl System {
     /// A run brings its model if there is text to read, and else its published facts.
     fn on_test_set(
         &self,
-        bench: &Bench,
+        measurement: &Measurement,
         gold: &[PathBuf],
         reads_text: bool,
         measuring: Measuring,
     ) -> Result<Decisions, Failure> {
-        bench.refuse_split("a test set is used whole")?;
-        let test = |predictor: Predictor| bench.test(predictor, gold, measuring);
+        measurement.refuse_split("a test set is used whole")?;
+        let test = |predictor: Predictor| measurement.test(predictor, gold, measuring);
         let trial = match self {
             Self::Run(run) if reads_text => {
                 test(Predictor::Model(&Model::load(&run.model_path())?))
@@ -176,22 +176,24 @@ impl System {
             Self::Model(model) => test(Predictor::Model(model)),
             Self::Predictions(path) => test(Predictor::File(&one_file(path)?)),
             Self::Settings(settings) => {
-                let training = settings.training(bench.training.clone())?;
-                let guidance = settings.guidance(GuidanceArgs::default(), &training)?;
-                let (sources, memory) =
-                    (settings.sources(Default::default(), true)?, settings.memory(&bench.inputs));
+                let training = settings.training(measurement.training.clone())?;
+                let resources = settings.resources(ResourceArgs::default(), &training)?;
+                let (sources, memory) = (
+                    settings.sources(Default::default(), true)?,
+                    settings.memory(&measurement.inputs),
+                );
                 let (model, _) = with_job(
                     &sources,
-                    &guidance,
+                    &resources,
                     (memory, settings.neural.cache.as_deref()),
                     Path::new(""),
-                    bench.progress,
-                    |job| Ok(job.train(&training, &guidance)?),
+                    measurement.progress,
+                    |job| Ok(job.train(&training, &resources)?),
                 )?;
                 test(Predictor::Model(&model))
             }
         }?;
-        trial.warnings.iter().for_each(|warning| bench.progress.warn(warning));
+        trial.warnings.iter().for_each(|warning| measurement.progress.warn(warning));
         Ok(trial.decisions)
     }
 }

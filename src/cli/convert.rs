@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::Failure;
 use super::args::{ConvertArgs, InputArgs, TagArgs};
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::reading::{rejected_in, tell_of_rejects};
 use super::scoring::one_file;

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Failure;
 use super::args::{EvaluateArgs, EvaluateFormat, TrainingArgs};
+use super::failure::Failure;
 use super::progress::Reporter;
-use super::scoring::{Bench, one_file};
+use super::scoring::{Measurement, one_file};
 use super::settings::Settings;
 use super::summary::{headline, range};
 use super::terminal::{printable, write_json, write_table};
@@ -21,28 +21,32 @@ pub fn evaluate(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let EvaluateArgs { model, predictions, gold, inputs, guidance, measure, training, format } =
+    let EvaluateArgs { model, predictions, gold, inputs, resources, measure, training, format } =
         args;
-    let bench = Bench { inputs, measure, training, settings, progress };
+    let measurement = Measurement { inputs, measure, training, settings, progress };
     let model = model.as_deref().map(Model::load).transpose()?;
     let file = predictions.as_deref().map(one_file).transpose()?;
-    let measuring = bench.measuring(model.as_ref().map(|own| own.beta))?;
+    let measuring = measurement.measuring(model.as_ref().map(|own| own.beta))?;
     let trial = match model.as_ref().map(Predictor::Model).or(file.as_ref().map(Predictor::File)) {
         Some(predictor) => {
-            bench.refuse_split("a model or a file is scored as it is")?;
-            if bench.training != (TrainingArgs { beta: bench.training.beta, ..Default::default() })
+            measurement.refuse_split("a model or a file is scored as it is")?;
+            if measurement.training
+                != (TrainingArgs { beta: measurement.training.beta, ..Default::default() })
             {
                 return Err(Failure::Usage(
                     "of the training flags, only --beta applies to a model or a file".into(),
                 ));
             }
-            bench.test(predictor, &gold, measuring)?
+            measurement.test(predictor, &gold, measuring)?
         }
-        None => {
-            bench.experiment(settings, guidance, measuring, |experiment, settings, guidance| {
-                Ok(experiment.run("Training and testing", settings, guidance)?)
-            })?
-        }
+        None => measurement.experiment(
+            settings,
+            resources,
+            measuring,
+            |experiment, settings, resources| {
+                Ok(experiment.run("Training and testing", settings, resources)?)
+            },
+        )?,
     };
     let report = EvaluationReport::of(trial, measuring);
     report.warnings.iter().for_each(|warning| progress.warn(warning));

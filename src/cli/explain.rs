@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::Failure;
 use super::args::ExplainArgs;
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::printable;
@@ -11,7 +11,7 @@ use crate::extractors::{ExtractorKind, Reason};
 use crate::graph::publish::{InputRecord, Recipe, StoredRun};
 use crate::model::Model;
 use crate::model::prediction::{Basis, Evidence, Explanation, Opinion, SentencePart};
-use crate::pipeline::{self, Explained, Reading, RunContext, Sources};
+use crate::pipeline::{self, Explained, ReadSettings, RunContext, Sources};
 use crate::util::Progress;
 
 const REASONS_SHOWN: usize = 6;
@@ -20,7 +20,7 @@ const NOTABLE: f32 = 0.05;
 
 /// What a run did with a fact. Rivals are settled over the whole corpus, so only the run knows.
 #[derive(Default)]
-struct Standing {
+struct RunStatus {
     run: Option<u64>,
     published_at: Option<String>,
     conflict: Option<String>,
@@ -35,12 +35,12 @@ pub fn explain(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
-    let (model, files, context, standing) = if let Some(path) = &args.model {
+    let (model, files, context, status) = if let Some(path) = &args.model {
         (
             Model::load(path)?,
             settings.sources(args.inputs, false)?.list()?,
             None,
-            Standing::default(),
+            RunStatus::default(),
         )
     } else {
         let run = StoredRun::current(&settings.output(args.output))?;
@@ -53,7 +53,7 @@ pub fn explain(
         let Recipe { kb_settings, link_settings, .. } = run.manifest.recipe.clone();
         let (given, reading) = (
             settings.sources(inputs, !run.manifest.recipe.kb.is_empty())?,
-            Reading { kb: kb_settings, link: link_settings },
+            ReadSettings { kb: kb_settings, link: link_settings },
         );
         let sources = Sources { reading, tagger: noted.tagger, ..given };
         let mut files = sources.list().map_err(|error| {
@@ -74,19 +74,19 @@ pub fn explain(
                 ledger: run.ledger()?,
                 least_published: run.report()?.min_precision_threshold,
             }),
-            Standing::of(triple, &run)?,
+            RunStatus::of(triple, &run)?,
         )
     };
     let explained = pipeline::explain(triple, &model, &files, context.as_ref(), progress)?;
     progress.finish();
     let mut text = Vec::new();
-    write(triple, &explained, &standing, &mut text)?;
+    write(triple, &explained, &status, &mut text)?;
     Ok(String::from_utf8_lossy(&text)
         .split_terminator('\n')
         .try_for_each(|line| writeln!(out, "{}", printable(line)))?)
 }
 
-impl Standing {
+impl RunStatus {
     fn of(triple: [&str; 3], run: &StoredRun) -> Result<Self, Failure> {
         let published_at = run
             .ledger()?
@@ -109,12 +109,12 @@ impl Standing {
 fn write(
     triple: [&str; 3],
     explained: &Explained,
-    standing: &Standing,
+    status: &RunStatus,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let [relation, subject, object] = triple;
     let cause = match explained {
-        Explained::Judged(own) => cause(own, standing),
+        Explained::Judged(own) => cause(own, status),
         Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
         Explained::Apart { in_corpus, .. } => {
             Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
@@ -123,7 +123,7 @@ fn write(
             })
         }
     };
-    let headline = match (standing.run, &standing.published_at, cause) {
+    let headline = match (status.run, &status.published_at, cause) {
         (Some(run), Some(probability), _) => {
             format!("is published in run {run}, with probability {probability}")
         }
@@ -137,10 +137,10 @@ fn write(
     writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
     // An author is no entity, so only the run has the sentences.
     let Explained::Judged(explanation) = explained else {
-        return opinions(&standing.opinions, out);
+        return opinions(&status.opinions, out);
     };
     probability(explanation, out)?;
-    if standing.kept_status && standing.published_at.is_some() {
+    if status.kept_status && status.published_at.is_some() {
         writeln!(
             out,
             "It was published before, and stays until it is clearly under the threshold."
@@ -151,40 +151,40 @@ fn write(
 }
 
 /// Why it is not accepted, if it is not.
-fn cause(explanation: &Explanation, standing: &Standing) -> Option<String> {
-    let Explanation { verdict, doubts, .. } = explanation;
+fn cause(explanation: &Explanation, status: &RunStatus) -> Option<String> {
+    let Explanation { prediction, doubts, .. } = explanation;
     let veto = explanation.vetoes.first().map(|(_, rule)| format!("the {rule} vetoes it"));
     let conflict =
-        verdict.objection.as_ref().map(ToString::to_string).or(veto).or(standing.conflict.clone());
+        prediction.objection.as_ref().map(ToString::to_string).or(veto).or(status.conflict.clone());
     let doubt = doubts.first().filter(|_| {
-        verdict.basis == Basis::Nothing
+        prediction.basis == Basis::Nothing
             || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1))
     });
-    Some(match (conflict, doubt, verdict.threshold) {
+    Some(match (conflict, doubt, prediction.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
         (Some(conflict), ..) => conflict,
-        _ if standing.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
-        _ if verdict.is_accepted() => return None,
+        _ if status.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
+        _ if prediction.is_accepted() => return None,
         (_, Some(own), _) => format!("the text does not assert it; it is {} (\"{}\")", own.doubt.name(), own.cue),
-        _ if verdict.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
+        _ if prediction.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
         (.., None) => "nothing is accepted for this relation, since the text does not tell its facts from other pairs".into(),
-        (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", verdict.probability),
+        (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", prediction.probability),
     })
 }
 
 fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    let Explanation { verdict, absence, .. } = explanation;
-    let probability = if explanation.in_kb { verdict.truth } else { verdict.probability };
-    let threshold = verdict.threshold.map_or("none".into(), |own| format!("{own:.3}"));
+    let Explanation { prediction, absence, .. } = explanation;
+    let probability = if explanation.in_kb { prediction.truth } else { prediction.probability };
+    let threshold = prediction.threshold.map_or("none".into(), |own| format!("{own:.3}"));
     writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
-    if let Basis::Claimed { by } = verdict.basis {
+    if let Basis::Claimed { by } = prediction.basis {
         writeln!(
             out,
             "It is the {by}' own confidence. The report says whether the KB could measure it."
         )?;
     }
-    if verdict.objection.is_some() {
-        writeln!(out, "The text alone gives {:.3}.", verdict.by_text)?;
+    if prediction.objection.is_some() {
+        writeln!(out, "The text alone gives {:.3}.", prediction.by_text)?;
     } else if let Some(absence) = absence.as_ref().filter(|_| !explanation.in_kb) {
         writeln!(out, "{}", absence.summary)?;
         absence.reasons.iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;

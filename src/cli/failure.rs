@@ -7,12 +7,13 @@ use super::terminal::tell;
 use crate::evaluate::review::LogError;
 use crate::graph::publish::PublishError;
 use crate::graph::query::QueryError;
-use crate::ingest::input::{Faults, InputError};
+use crate::ingest::input::InputError;
 use crate::ingest::shard::CacheError;
 use crate::model::ModelError;
 use crate::opinions::screen::ScreenError;
 use crate::pipeline;
 use crate::serve::ServeError;
+use crate::util::toml_file::Faults;
 use crate::util::versioned::FileError;
 
 #[derive(Debug, thiserror::Error)]

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use super::Failure;
+use super::failure::Failure;
 use super::settings::DEFAULT_FILE;
 use super::terminal::tell;
 use crate::util::files::write_new;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::Failure;
 use super::args::InputArgs;
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::reading::{rejected_in, tell_of_rejects};
 use super::settings::{Settings, flag};

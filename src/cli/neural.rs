@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
-use super::Failure;
+use super::failure::Failure;
 use super::settings::flag;
 use super::terminal::tell;
 use crate::dataset::align::Schema;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use oxigraph::sparql::results::QueryResultsFormat;
 
-use super::Failure;
 use super::args::{QueryArgs, QueryFormat};
+use super::failure::Failure;
 use super::settings::{SECONDS, Settings, flag};
 use super::terminal::{self, tell};
 use crate::graph::publish::StoredRun;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Failure;
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::terminal::tell;
 use crate::ingest::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
 use crate::ingest::shard::Cache;
-use crate::model::Guidance;
+use crate::model::Resources;
 use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Sources};
 use crate::util::Progress;
 use crate::util::files::write_atomically;
@@ -15,14 +15,14 @@ use crate::util::files::write_atomically;
 /// A job on this machine that leaves no cache behind.
 pub fn with_job<T>(
     sources: &Sources,
-    guidance: &Guidance,
+    resources: &Resources,
     (memory, workspace): (Memory, Option<&Path>),
     folder: &Path,
     progress: &Reporter,
     work: impl FnOnce(Job) -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-    let inputs = &read(&sources.list()?, guidance, engine, &cache, folder, progress)?;
+    let inputs = &read(&sources.list()?, resources, engine, &cache, folder, progress)?;
     let result = work(Job { inputs, engine, memory, workspace, progress });
     progress.finish();
     result
@@ -31,13 +31,13 @@ pub fn with_job<T>(
 /// Reads the inputs, and leaves any bad rows in a file in `folder`, even when they fail the command.
 pub fn read(
     files: &Files,
-    guidance: &Guidance,
+    resources: &Resources,
     engine: &mut dyn Engine,
     cache: &Cache,
     folder: &Path,
     progress: &Reporter,
 ) -> Result<Inputs, Failure> {
-    let inputs = Inputs::read(files, guidance, engine, cache, progress);
+    let inputs = Inputs::read(files, resources, engine, cache, progress);
     tell_of_rejects(
         &inputs.as_ref().map_or_else(rejected_in, Inputs::files),
         inputs.is_ok(),

@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::args::{ReviewArgs, ReviewCommand, VerdictsArgs};
+use super::failure::Failure;
 use super::scoring::one_file;
 use super::settings::{DEFAULT_FILE, Settings};
 use super::terminal::tell;
 use crate::evaluate::review::{
-    Log, Mirrors, RunnersUp, Standing, Ticket, Totals, Verdict, read_sheet, write_sheet,
+    EffectiveVerdicts, Log, Mirrors, ReviewItem, RunnersUp, Totals, Verdict, read_sheet,
+    write_sheet,
 };
 use crate::graph::publish::StoredRun;
 use crate::model::propensity::MIN_TO_CORRECT;
@@ -30,13 +31,13 @@ pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Res
             })?;
             let ((reviewable, run), log) = (published?, Log::read(&path)?);
             let candidates = run.candidates()?;
-            let queue = reviewable.queue(&candidates, mode, &Standing::of(&log, mirrors));
-            let tickets: Vec<Ticket> =
-                queue.iter().take(count).map(|&drawn| reviewable.ticket(drawn, mode)).collect();
-            write_sheet(&tickets, separator, out)?;
+            let queue = reviewable.queue(&candidates, mode, &EffectiveVerdicts::of(&log, mirrors));
+            let items: Vec<ReviewItem> =
+                queue.iter().take(count).map(|&drawn| reviewable.item(drawn, mode)).collect();
+            write_sheet(&items, separator, out)?;
             tell(&format!(
                 "Drew {} of the {} facts that are left. Fill in the column verdict from the top, with right, wrong or unsure; then: factmill review import FILE",
-                tickets.len(),
+                items.len(),
                 queue.len()
             ));
             return Ok(());
@@ -44,7 +45,7 @@ pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Res
         Some(ReviewCommand::Import { sheet }) => import(&sheet, &path, &mirrors, out)?,
         None => writeln!(out, "The verdicts are in {}", path.display())?,
     }
-    Ok(describe(&Standing::of(&Log::read(&path)?, mirrors).totals(), out)?)
+    Ok(describe(&EffectiveVerdicts::of(&Log::read(&path)?, mirrors).totals(), out)?)
 }
 
 /// Importing a sheet again adds only the verdicts that have changed.
@@ -55,7 +56,7 @@ fn import(
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
     let (mut filled, log) = (read_sheet(&one_file(sheet)?)?, Log::read(path)?);
-    let (standing, all) = (Standing::of(&log, mirrors.clone()), filled.verdicts.len());
+    let (effective, all) = (EffectiveVerdicts::of(&log, mirrors.clone()), filled.verdicts.len());
     if all == 0 {
         return Err(Failure::Other(format!(
             "{}: the column verdict is empty; fill it in with right, wrong or unsure",
@@ -63,7 +64,7 @@ fn import(
         )));
     }
     if filled.skipped_rows > 0
-        && filled.verdicts.iter().any(|verdict| verdict.ticket.mode.is_sample())
+        && filled.verdicts.iter().any(|verdict| verdict.item.mode.is_sample())
     {
         tell(&format!(
             "warning: {} rows above the last verdict have none. Passing over the hard ones makes the precision look better than it is",
@@ -71,20 +72,19 @@ fn import(
         ));
     }
     let is_overruled = |new: &&Verdict| {
-        let [earlier, standing] =
-            [standing.on_ticket(&new.ticket), standing.on(new.ticket.triple())]
-                .map(|own| own.map(|own| own.answer));
-        earlier == Some(new.answer) && standing != earlier
+        let [earlier, effective] = [effective.on_item(&new.item), effective.on(new.item.triple())]
+            .map(|own| own.map(|own| own.answer));
+        earlier == Some(new.answer) && effective != earlier
     };
     for own in filled.verdicts.iter().filter(is_overruled) {
-        let [relation, subject, object] = own.ticket.triple();
+        let [relation, subject, object] = own.item.triple();
         tell(&format!(
             "warning: the row on {relation}({subject}, {object}) was imported before, and a later verdict stands against it"
         ));
     }
     filled.verdicts.retain(|new| {
-        standing
-            .on_ticket(&new.ticket)
+        effective
+            .on_item(&new.item)
             .is_none_or(|old| (old.answer, &old.note) != (new.answer, &new.note))
     });
     Log::append(path, &filled.verdicts)?;

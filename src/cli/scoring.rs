@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
 use super::args::{InputArgs, MeasureArgs, Protocol, TrainingArgs};
-use super::guidance::GuidanceArgs;
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::reading::with_job;
+use super::resources::ResourceArgs;
 use super::settings::Settings;
 use crate::evaluate::{Measuring, Trial};
 use crate::ingest::input::{InputFile, list_files};
-use crate::model::Guidance;
-use crate::model::TrainingSettings;
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
+use crate::model::{Resources, TrainingSettings};
 use crate::pipeline::{Design, Experiment, Predictor, Sources, TestSet};
 
 /// The flags that say what to measure on, and how.
-pub struct Bench<'a> {
+pub struct Measurement<'a> {
     pub inputs: InputArgs,
     pub measure: MeasureArgs,
     pub training: TrainingArgs,
@@ -24,7 +23,7 @@ pub struct Bench<'a> {
     pub progress: &'a Reporter,
 }
 
-impl Bench<'_> {
+impl Measurement<'_> {
     /// `own_beta` is that of a model or a run, which only the flag overrides.
     pub fn measuring(&self, own_beta: Option<f64>) -> Result<Measuring, Failure> {
         let TrainingSettings { beta, seed, .. } = self.settings.training(self.training.clone())?;
@@ -56,16 +55,18 @@ impl Bench<'_> {
     pub fn experiment<T>(
         &self,
         settings: &Settings,
-        guidance: GuidanceArgs,
+        resources: ResourceArgs,
         measuring: Measuring,
-        work: impl FnOnce(&Experiment, &TrainingSettings, &Guidance) -> Result<T, Failure>,
+        work: impl FnOnce(&Experiment, &TrainingSettings, &Resources) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         let training = settings.training(self.training.clone())?;
-        let (sources, guidance) =
-            (settings.sources(self.inputs.clone(), true)?, settings.guidance(guidance, &training)?);
+        let (sources, resources) = (
+            settings.sources(self.inputs.clone(), true)?,
+            settings.resources(resources, &training)?,
+        );
         with_job(
             &sources,
-            &guidance,
+            &resources,
             (settings.memory(&self.inputs), settings.neural.cache.as_deref()),
             Path::new(""),
             self.progress,
@@ -73,7 +74,7 @@ impl Bench<'_> {
                 work(
                     &Experiment::new(job, &training, self.design(), measuring)?,
                     &training,
-                    &guidance,
+                    &resources,
                 )
             },
         )
@@ -88,15 +89,15 @@ impl Bench<'_> {
         measuring: Measuring,
     ) -> Result<Trial, Failure> {
         let InputArgs { kb, corpus, .. } = self.inputs.clone();
-        let (sources, guidance) = match predictor {
+        let (sources, resources) = match predictor {
             Predictor::Model(model) => {
-                (self.settings.sources(self.inputs.clone(), false)?, model.guidance())
+                (self.settings.sources(self.inputs.clone(), false)?, model.resources())
             }
             Predictor::File(_) => {
                 let usual = self.settings.any_sources(self.inputs.clone())?;
                 (
                     Sources { kb: if gold.is_empty() { usual.kb } else { kb }, corpus, ..usual },
-                    Guidance::default(),
+                    Resources::default(),
                 )
             }
         };
@@ -106,7 +107,7 @@ impl Bench<'_> {
         let (gold, memory) = (&list_files(gold)?, self.settings.memory(&self.inputs));
         with_job(
             &sources,
-            &guidance,
+            &resources,
             (memory, self.settings.neural.cache.as_deref()),
             Path::new(""),
             self.progress,

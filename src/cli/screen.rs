@@ -6,14 +6,17 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use super::args::{InputArgs, TableOrJson};
+use super::failure::Failure;
 use super::progress::Reporter;
 use super::settings::Settings;
 use super::summary::range;
 use super::terminal::{write_json, write_table};
-use super::{Failure, lexicon, neural};
+use super::{lexicon, neural};
 use crate::ml::encoder::Task;
 use crate::opinions::lexicon::read_lexicons;
-use crate::opinions::screen::{self, Manner, Row, Scores, Screen, ScreenError, Trained, read_rows};
+use crate::opinions::screen::{
+    self, FeatureSettings, Row, Scores, Screen, ScreenError, Trained, read_rows,
+};
 use crate::util::versioned::Versioned;
 use crate::util::{Progress, inert_cell};
 
@@ -106,12 +109,18 @@ fn train(
 ) -> Result<(), Failure> {
     Screen::check_destination(&args.model)?;
     let encoder = args.neural.map(|own| neural::find(&own, Task::Pairs)).transpose()?;
-    let manner = Manner::new(read_lexicons(&args.lexicon)?.into(), args.stem, encoder)
-        .map_err(ScreenError::from)?;
+    let feature_settings =
+        FeatureSettings::new(read_lexicons(&args.lexicon)?.into(), args.stem, encoder)
+            .map_err(ScreenError::from)?;
     let seed = settings.seed.unwrap_or_default();
     if args.corpus.is_empty() {
-        let Trained { screen, scores } =
-            screen::train(&read_rows(&args.tables, true)?, manner, args.classes, seed, progress)?;
+        let Trained { screen, scores } = screen::train(
+            &read_rows(&args.tables, true)?,
+            feature_settings,
+            args.classes,
+            seed,
+            progress,
+        )?;
         screen.save(&args.model)?;
         progress.finish();
         if let Scores::Classes { classes, .. } = &scores {
@@ -129,8 +138,12 @@ fn train(
             settings,
             progress,
         )?;
-        let (screen, count) =
-            screen::bootstrap(&Vec::from_iter(sample.sentences()), manner, seed, progress)?;
+        let (screen, count) = screen::bootstrap(
+            &Vec::from_iter(sample.sentences()),
+            feature_settings,
+            seed,
+            progress,
+        )?;
         screen.save(&args.model)?;
         progress.finish();
         writeln!(

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Failure;
 use super::args::ServeArgs;
+use super::failure::Failure;
 use super::review::verdicts_path;
 use super::settings::{SECONDS, Settings, flag};
 use super::terminal::tell;

@@ -8,21 +8,23 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 
 use super::args::{Cli, InputArgs, OutputArgs, TrainingArgs};
-use super::guidance::ScreenSetting;
+use super::failure::Failure;
 use super::neural::{self, NeuralFile};
-use super::{Failure, settings_file};
+use super::resources::ScreenSetting;
+use super::settings_file;
 use crate::dataset::align::Schema;
 use crate::dataset::features::FeatureGroup;
 use crate::extractors::ExtractorKind;
 use crate::extractors::classifier::{ClassifierSettings, Learner, Penalty};
 use crate::graph::publish::vocabulary::STANDARD_PREFIXES;
 use crate::graph::publish::{DEFAULT_BASE, Iris};
-use crate::ingest::input::{Faults, checked_id};
+use crate::ingest::input::checked_id;
 use crate::ingest::kb::{Choice, ColumnOrder, KbSettings};
 use crate::ingest::link::LinkSettings;
 use crate::ml::encoder::Task;
 use crate::model::TrainingSettings;
-use crate::pipeline::{Memory, Reading, Sources};
+use crate::pipeline::{Memory, ReadSettings, Sources};
+use crate::util::toml_file::Faults;
 
 pub const DEFAULT_FILE: &str = "factmill.toml";
 pub const DEFAULT_OUTPUT: &str = "output";
@@ -124,11 +126,13 @@ impl Settings {
         }
         let model =
             args.neural_tagger.or(self.neural.tagger.clone().filter(|_| args.tagger.is_none()));
-        let (tagger, usual) =
-            (args.tagger.or(self.tagger.clone()).filter(|_| model.is_none()), Reading::default());
+        let (tagger, usual) = (
+            args.tagger.or(self.tagger.clone()).filter(|_| model.is_none()),
+            ReadSettings::default(),
+        );
         let tagger_from_links = tagger.as_deref() == Some(Path::new(TAGGER_FROM_LINKS));
         let kb_columns = args.kb_columns.or(self.kb_columns);
-        let reading = Reading {
+        let reading = ReadSettings {
             kb: KbSettings {
                 kb_columns,
                 relations,

@@ -5,12 +5,13 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::guidance::ScreenSetting;
 use super::neural::{self, NeuralArgs, NeuralFile};
+use super::resources::ScreenSetting;
 use super::settings::{
     BETA, FEATURE_COUNT, KEEP_RUNS, PRECISION, SHARE, STRENGTH, Settings, TAGGER_FROM_LINKS,
     THREADS, checked,
@@ -19,16 +20,16 @@ use crate::dataset::align::Declared;
 use crate::extractors::ExtractorKind;
 use crate::extractors::neural::SUBJECT_SLOT;
 use crate::graph::publish::{Iris, as_iri};
-use crate::ingest::input::{Document, Faults, Keys, checked_id};
-use clap::ValueEnum;
+use crate::ingest::input::checked_id;
+use crate::util::toml_file::{Faults, Keys, TomlFile};
 
 /// A setting with a fault is left unset.
 pub fn read(path: &Path, faults: &mut Faults) -> Settings {
-    let document = Document::read(path, faults);
+    let toml = TomlFile::read(path, faults);
     let folder = path.parent().unwrap_or(path);
-    let found = document.as_ref().and_then(|document| Some((document, document.keys(faults)?)));
-    let Some((document, mut keys)) = found else { return Settings::default() };
-    let mut reader = Reader { document, faults };
+    let found = toml.as_ref().and_then(|toml| Some((toml, toml.keys(faults)?)));
+    let Some((toml, mut keys)) = found else { return Settings::default() };
+    let mut reader = Reader { toml, faults };
     let mut paths = |key| {
         keys.list::<PathBuf>(key, reader.faults)
             .into_iter()
@@ -133,7 +134,7 @@ impl Names {
 }
 
 struct Reader<'a> {
-    document: &'a Document,
+    toml: &'a TomlFile,
     faults: &'a mut Faults,
 }
 
@@ -145,7 +146,7 @@ impl Reader<'_> {
     ) -> Option<T> {
         let value = value?;
         check(value.get_ref())
-            .map_err(|cause| self.faults.0.push(self.document.fault(value.span().start, cause)))
+            .map_err(|cause| self.faults.0.push(self.toml.fault(value.span().start, cause)))
             .ok()?;
         Some(value.into_inner())
     }
@@ -207,7 +208,7 @@ impl Reader<'_> {
             Vec::from_iter(keys.list(key, self.faults).into_iter().map(name))
         });
         if no_evidence.is_empty() && reverse.is_empty() {
-            self.faults.0.push(self.document.fault(
+            self.faults.0.push(self.toml.fault(
                 start,
                 "a screen needs no_evidence or reverse, with the classes that do so",
             ));

@@ -2,3 +2,10 @@
 
 pub mod align;
 pub mod features;
+mod loss;
+mod propensities;
+mod schedule;
+
+pub use loss::Loss;
+pub use propensities::{PairFactor, Propensities, exposure, though_unlisted};
+pub use schedule::{Examples, Schedule, Visit};

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Gold, Measuring, Middles, Trial};
-use crate::model::prediction::{Fact, Hearing, Judge, withhold_rivals};
-use crate::model::{Material, Model, Training, Unseen};
+use crate::model::prediction::{BagScores, Fact, Scorer, withhold_rivals};
+use crate::model::{CrossValidation, Model, Training, TrainingData};
 
 const BAGS_PER_TASK: usize = 2048;
 
@@ -14,13 +14,13 @@ const METHOD: &str = "Against the KB, split by pair. Each pair is scored by a mo
 pub fn held_out_trial(
     model: &Model,
     training: &Training,
-    material: Material,
+    data: TrainingData,
     measuring: Measuring,
 ) -> Trial {
-    let (Material { bags, sampled, kb, .. }, mut middles) = (material, Middles::default());
+    let (TrainingData { bags, sampled, kb, .. }, mut middles) = (data, Middles::default());
     middles.add_first(sampled, bags);
     let (predictions, gold) = rayon::join(
-        || predict(model, &training.unseen, material),
+        || predict(model, &training.cross_validation, data),
         || Gold::of_bags(bags, sampled, kb, &model.targets),
     );
     Trial::new(predictions, &gold, Some(&middles), measuring, METHOD.into())
@@ -30,17 +30,25 @@ pub fn held_out_trial(
 /// fitted to the other folds.
 fn predict(
     model: &Model,
-    unseen: &Unseen,
-    Material { bags, sampled, kb, .. }: Material,
+    cross_validation: &CrossValidation,
+    TrainingData { bags, sampled, kb, .. }: TrainingData,
 ) -> Vec<Fact> {
-    let judges: Vec<Judge> =
-        unseen.calibrations.iter().map(|own| Judge::new(model, kb).calibrated_by(own)).collect();
+    let scorers: Vec<Scorer> = cross_validation
+        .calibrations
+        .iter()
+        .map(|own| Scorer::new(model, kb).calibrated_by(own))
+        .collect();
     let predict = |indexes: Vec<usize>| {
-        let (mut hearing, mut facts) = (Hearing::default(), Vec::new());
+        let (mut bag_scores, mut facts) = (BagScores::default(), Vec::new());
         for index in indexes {
             let bag = bags.get(index);
-            if let Some(judge) = model.fold_for(bag.pair).and_then(|fold| judges.get(fold)) {
-                judge.extract_again(bag, unseen.texts.of(index), &mut hearing, &mut facts);
+            if let Some(scorer) = model.fold_for(bag.pair).and_then(|fold| scorers.get(fold)) {
+                scorer.extract_again(
+                    bag,
+                    cross_validation.texts.of(index),
+                    &mut bag_scores,
+                    &mut facts,
+                );
             }
         }
         facts

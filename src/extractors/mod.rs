@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::Label;
-use crate::dataset::features::Passage;
+use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::util::Pair;
 
@@ -112,7 +112,7 @@ impl Hit {
     }
 }
 
-/// An extractor's own word for a fact, which the fusion cannot lower.
+/// An extractor's own word for a fact, which the stacker cannot lower.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
     pub confidence: f64,

@@ -1,4 +1,5 @@
 //! Learners and pretrained models. Nothing here knows of facts.
 
+pub mod crf;
 pub mod encoder;
 pub mod linear;

@@ -3,14 +3,13 @@
 //! The losses need it before any model exists, so a quick model gives the first estimate. The
 //! extractors' held-out scores give the second, and calibration settles its levels.
 
-use super::{Material, TrainingSettings};
+use super::stacker::Histogram;
+use super::{TrainingData, TrainingSettings};
+use crate::dataset::Propensities;
 use crate::dataset::align::{Label, Targets};
 use crate::extractors::SCORE_FLOOR;
-use crate::model::calibration::{Fitted, MIN_FACTS_TO_MEASURE, Question, rough_coverage};
-use crate::model::ensemble::Histogram;
-use crate::model::propensity::{
-    Candidate, Propensities, Propensity, RelationCoverage, Source, Survey,
-};
+use crate::model::calibration::{Fitted, MIN_FACTS_TO_MEASURE, ProbabilityKind, rough_coverage};
+use crate::model::propensity::{Candidate, CoverageSurvey, Propensity, RelationCoverage, Source};
 use crate::util::{Ragged, Silent};
 
 /// The coverages that the settings give.
@@ -36,24 +35,24 @@ impl Given {
 }
 
 pub(super) struct Estimate {
-    pub survey: Survey,
+    pub survey: CoverageSurvey,
     pub propensities: Propensities,
 }
 
 impl Estimate {
     pub fn complete(targets: usize) -> Self {
-        Self { survey: Survey::none(), propensities: Propensities::complete(targets) }
+        Self { survey: CoverageSurvey::none(), propensities: Propensities::complete(targets) }
     }
 
     /// `scores` adds a bag's held-out scores, with any number for one label.
     pub fn from_scores(
-        material: Material,
+        data: TrainingData,
         all_targets: &Targets,
         listed: &Ragged<Label>,
         given: &Given,
         scores: impl Fn(usize, &mut Vec<(Label, f32)>) + Sync,
     ) -> Self {
-        let (Material { bags, sampled, kb, .. }, targets) = (material, given.relations.len());
+        let (TrainingData { bags, sampled, kb, .. }, targets) = (data, given.relations.len());
         let best_scores = Ragged::build(sampled, &Silent, |(): &mut (), bag, found| {
             scores(bag, found);
             found.extend(listed[bag].iter().map(|&fact| (fact, SCORE_FLOOR)));
@@ -70,8 +69,8 @@ impl Estimate {
                 })
             })
         };
-        let survey = Survey::of(candidates(), bags, sampled, kb, targets);
-        let mut propensities = Propensities::by_attention(&survey, bags, kb, targets);
+        let survey = CoverageSurvey::of(candidates(), bags, sampled, kb, targets);
+        let mut propensities = survey.propensities(bags, kb, targets);
         let (mut histograms, mut related) =
             (vec![Histogram::default(); targets], Histogram::default());
         for Candidate { bag, label, score, is_listed } in candidates() {
@@ -108,10 +107,16 @@ impl Estimate {
     }
 
     /// Takes the levels from the calibration. `measured` tells which relations have enough facts.
-    pub fn settle(self, fitted: &Fitted, given: &Given, measured: &[bool]) -> (Propensity, Survey) {
+    pub fn settle(
+        self,
+        fitted: &Fitted,
+        given: &Given,
+        measured: &[bool],
+    ) -> (Propensity, CoverageSurvey) {
         let (Self { mut survey, propensities }, calibration) = (self, &fitted.calibration);
         let relation = |target: usize| {
-            let has_signal = calibration.scale(0, target).threshold(Question::IsTrue).is_some();
+            let has_signal =
+                calibration.scale(0, target).threshold(ProbabilityKind::ByText).is_some();
             let source = match given.relations[target] {
                 Some(_) => Source::Settings,
                 None if measured[target] => Source::Measured,

@@ -1,10 +1,9 @@
 //! Labels the training bags by the KB and by the reviews.
 
-use super::Material;
+use super::TrainingData;
+use super::exclusions::Exclusions;
 use crate::dataset::align::{Label, Labeller, Targets};
-use crate::ml::linear::Examples;
-use crate::model::ensemble::Exclusions;
-use crate::model::propensity::Propensities;
+use crate::dataset::{Examples, Propensities};
 use crate::util::{Ragged, Silent};
 
 /// The reverse of a fact is false, unless the KB has more than this share of its relation both ways.
@@ -22,8 +21,8 @@ pub(super) struct Labels {
 
 impl Labels {
     /// `exclusions` are those that are declared.
-    pub fn new(material: Material, targets: &Targets, exclusions: &Exclusions) -> Self {
-        let Material { bags, kb, feedback, .. } = material;
+    pub fn new(data: TrainingData, targets: &Targets, exclusions: &Exclusions) -> Self {
+        let TrainingData { bags, kb, feedback, .. } = data;
         let (labeller, pairs) = (Labeller::new(kb, targets), bags.pairs());
         let [right, wrong] = [true, false].map(|right| feedback.labels(targets, right));
         let is_learned = |label: &Label| usize::from(label.target) < targets.learned;
@@ -69,19 +68,19 @@ impl Labels {
 
     pub fn examples<'a>(
         &'a self,
-        material: Material<'a>,
+        data: TrainingData<'a>,
         propensities: &'a Propensities,
         seed: u64,
         folds: usize,
     ) -> Examples<'a> {
         Examples {
-            pairs: material.bags.pairs(),
+            pairs: data.bags.pairs(),
             labels: &self.true_facts,
             listed: &self.listed,
             negatives: &self.negatives,
             is_reviewed: &self.is_reviewed,
             propensities,
-            sampled: material.sampled,
+            sampled: data.sampled,
             seed,
             folds,
         }

@@ -5,17 +5,20 @@
 
 use serde::Deserialize;
 
-use super::{Model, Weighing};
+use super::ensemble::CueExceptions;
+use super::exclusions::Exclusions;
+use super::stacker::Stacker;
+use super::{Model, Stacking};
 use crate::dataset::align::Targets;
 use crate::extractors::classifier::Classifier;
 use crate::extractors::neural::{Neural, Questions};
 use crate::extractors::patterns::Patterns;
 use crate::extractors::rules::RuleExtractor;
 use crate::model::calibration::Calibration;
-use crate::model::ensemble::{Exclusions, Fusion, Idioms, Panel};
+use crate::model::ensemble::Ensemble;
 use crate::model::propensity::{Propensity, RelationCoverage, Source};
 use crate::opinions::Opinions;
-use crate::opinions::screen::Gates;
+use crate::opinions::screen::ActiveScreens;
 use crate::util::packing::unpack;
 use crate::util::versioned::DecodeError;
 
@@ -29,9 +32,9 @@ struct Version3 {
     opinions: Option<Opinions>,
     neural: Option<Neural>,
     questions: Option<Questions>,
-    screens: Gates,
-    idioms: Idioms,
-    weighing: Option<(Fusion, Calibration)>,
+    screens: ActiveScreens,
+    cue_exceptions: CueExceptions,
+    stacking: Option<(Stacker, Calibration)>,
     beta: f64,
     seed: u64,
     folds: usize,
@@ -40,7 +43,7 @@ struct Version3 {
 
 pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
     let old: Version3 = unpack(body)?;
-    let panel = Panel {
+    let ensemble = Ensemble {
         classifier: old.classifier,
         patterns: old.patterns,
         rules: old.rules,
@@ -48,9 +51,9 @@ pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
         neural: old.neural,
         questions: old.questions,
         screens: old.screens,
-        idioms: old.idioms,
+        cue_exceptions: old.cue_exceptions,
     };
-    let propensity = match &old.weighing {
+    let propensity = match &old.stacking {
         Some((_, calibration)) => uniform_propensity(calibration, old.targets.learned),
         None => Propensity::default(),
     };
@@ -58,8 +61,8 @@ pub(super) fn from_version_3(body: &[u8]) -> Result<Model, DecodeError> {
         propensity,
         exclusions: Exclusions::default(),
         targets: old.targets,
-        panel,
-        weighing: old.weighing.map(|(fusion, calibration)| Weighing { fusion, calibration }),
+        ensemble,
+        stacking: old.stacking.map(|(stacker, calibration)| Stacking { stacker, calibration }),
         beta: old.beta,
         seed: old.seed,
         folds: old.folds,

@@ -3,37 +3,41 @@
 pub mod calibration;
 mod coverage;
 pub mod ensemble;
+mod exclusions;
 mod feedback;
-mod guidance;
 mod labels;
 mod migration;
 pub mod prediction;
 pub mod propensity;
+mod resources;
 mod settings;
+pub mod stacker;
 mod stored;
 mod texts;
 mod training;
 
 use std::path::Path;
 
-pub use feedback::Feedback;
-pub use guidance::Guidance;
-pub use settings::TrainingSettings;
-pub use training::{Material, Training, Unseen, train};
-
 use crate::dataset::align::Targets;
 use crate::ml::encoder::EncoderError;
 use crate::model::calibration::Calibration;
-use crate::model::ensemble::{Exclusions, Fusion, Panel};
+use crate::model::ensemble::Ensemble;
 use crate::model::propensity::Propensity;
 use crate::util::Pair;
 use crate::util::versioned::{FileError, Versioned};
+use exclusions::Exclusions;
+use stacker::Stacker;
+
+pub use feedback::Feedback;
+pub use resources::Resources;
+pub use settings::TrainingSettings;
+pub use training::{CrossValidation, Training, TrainingData, train};
 
 pub struct Model {
     pub targets: Targets,
-    pub panel: Panel,
+    pub ensemble: Ensemble,
     /// None if rules give all the relations.
-    pub weighing: Option<Weighing>,
+    pub stacking: Option<Stacking>,
     pub propensity: Propensity,
     pub exclusions: Exclusions,
     pub beta: f64,
@@ -44,8 +48,8 @@ pub struct Model {
 }
 
 /// Turns the extractors' scores for the learned relations into probabilities.
-pub struct Weighing {
-    pub fusion: Fusion,
+pub struct Stacking {
+    pub stacker: Stacker,
     pub calibration: Calibration,
 }
 
@@ -69,7 +73,7 @@ impl Model {
 
     fn opened(stored: Result<Self, FileError>) -> Result<Self, ModelError> {
         let mut model = stored?;
-        model.panel.open_encoders()?;
+        model.ensemble.open_encoders()?;
         Ok(model)
     }
 
@@ -83,14 +87,14 @@ impl Model {
     }
 
     /// What reading a corpus for it needs.
-    pub fn guidance(&self) -> Guidance {
-        let rules = self.panel.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default();
-        let lexicon = self.panel.opinions.as_ref().map(|own| own.lexicon.clone());
-        Guidance { rules, lexicon, ..Guidance::default() }
+    pub fn resources(&self) -> Resources {
+        let rules = self.ensemble.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default();
+        let lexicon = self.ensemble.opinions.as_ref().map(|own| own.lexicon.clone());
+        Resources { rules, lexicon, ..Resources::default() }
     }
 
     /// Whether a relation is published as opinions, and not as facts.
     pub fn is_opinion(&self, relation: &str) -> bool {
-        self.panel.opinions.is_some() && crate::opinions::RELATIONS.contains(&relation)
+        self.ensemble.opinions.is_some() && crate::opinions::RELATIONS.contains(&relation)
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Model, Weighing, migration};
-use crate::model::ensemble::Panel;
+use super::{Model, Stacking, migration};
+use crate::model::ensemble::Ensemble;
 use crate::util::sections::{Section, Sections};
 use crate::util::versioned::{DecodeError, Versioned};
 
@@ -37,8 +37,8 @@ impl Versioned for Model {
     fn encode(&self) -> Vec<u8> {
         let Self {
             targets,
-            panel,
-            weighing,
+            ensemble,
+            stacking,
             propensity,
             exclusions,
             beta,
@@ -46,8 +46,16 @@ impl Versioned for Model {
             folds,
             trained_pairs,
         } = self;
-        let Panel { classifier, patterns, rules, opinions, neural, questions, screens, idioms } =
-            panel;
+        let Ensemble {
+            classifier,
+            patterns,
+            rules,
+            opinions,
+            neural,
+            questions,
+            screens,
+            cue_exceptions,
+        } = ensemble;
         let training = TrainingSection {
             beta: *beta,
             seed: *seed,
@@ -64,11 +72,11 @@ impl Versioned for Model {
         sections.put_optional(NEURAL, neural.as_ref());
         sections.put_optional(QUESTIONS, questions.as_ref());
         sections.put(SCREENS, screens);
-        sections.put(CUE_EXCEPTIONS, idioms);
+        sections.put(CUE_EXCEPTIONS, cue_exceptions);
         sections.put(PROPENSITY, propensity);
         sections.put(EXCLUSIONS, exclusions);
-        if let Some(Weighing { fusion, calibration }) = weighing {
-            sections.put(FUSION, fusion);
+        if let Some(Stacking { stacker, calibration }) = stacking {
+            sections.put(FUSION, stacker);
             sections.put(CALIBRATION, calibration);
         }
         sections.to_bytes()
@@ -86,7 +94,7 @@ impl Versioned for Model {
 fn from_sections(mut sections: Sections) -> Result<Model, DecodeError> {
     let TrainingSection { beta, seed, folds, trained_pairs } = sections.take(TRAINING)?;
     let targets = sections.take(RELATIONS)?;
-    let panel = Panel {
+    let ensemble = Ensemble {
         classifier: sections.take_optional(CLASSIFIER)?,
         patterns: sections.take_optional(PATTERNS)?,
         rules: sections.take_optional(RULES)?,
@@ -94,13 +102,23 @@ fn from_sections(mut sections: Sections) -> Result<Model, DecodeError> {
         neural: sections.take_optional(NEURAL)?,
         questions: sections.take_optional(QUESTIONS)?,
         screens: sections.take(SCREENS)?,
-        idioms: sections.take(CUE_EXCEPTIONS)?,
+        cue_exceptions: sections.take(CUE_EXCEPTIONS)?,
     };
-    let weighing = match sections.take_optional(FUSION)? {
-        Some(fusion) => Some(Weighing { fusion, calibration: sections.take(CALIBRATION)? }),
+    let stacking = match sections.take_optional(FUSION)? {
+        Some(stacker) => Some(Stacking { stacker, calibration: sections.take(CALIBRATION)? }),
         None => None,
     };
     let (propensity, exclusions) = (sections.take(PROPENSITY)?, sections.take(EXCLUSIONS)?);
     sections.finish()?;
-    Ok(Model { targets, panel, weighing, propensity, exclusions, beta, seed, folds, trained_pairs })
+    Ok(Model {
+        targets,
+        ensemble,
+        stacking,
+        propensity,
+        exclusions,
+        beta,
+        seed,
+        folds,
+        trained_pairs,
+    })
 }

@@ -1,15 +1,18 @@
-//! Takes labelled bags through the extractors, the fusion and the calibration.
+//! Takes labelled bags through the extractors, the stacker and the calibration.
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use super::coverage::{Estimate, Given};
+use super::exclusions::Exclusions;
 use super::labels::Labels;
+use super::stacker::{self, HeldOut, HeldOutScores};
 use super::texts::read_held_out;
-use super::{Feedback, Guidance, Model, TrainingSettings, Weighing};
+use super::{Feedback, Model, Resources, Stacking, TrainingSettings};
 use crate::dataset::align::{Bags, Label, Negatives, Targets};
 use crate::dataset::features::{FeatureGroup, Hinter};
+use crate::dataset::{Examples, Propensities, Schedule};
 use crate::extractors::classifier::{self, ClassifierSettings, FeatureChoice};
 use crate::extractors::neural::{Neural, Questions};
 use crate::extractors::patterns::{self, Learned};
@@ -17,26 +20,25 @@ use crate::extractors::rules::RuleExtractor;
 use crate::extractors::{Context, ExtractorKind, Record, RuleMatch};
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
-use crate::ml::linear::{Examples, Schedule};
-use crate::model::calibration::{Calibration, MIN_FACTS_TO_MEASURE, Question};
-use crate::model::ensemble::{self, Exclusions, HeldOut, Panel, Reading, Texts};
-use crate::model::propensity::{Propensities, Propensity, Survey};
+use crate::model::calibration::{Calibration, MIN_FACTS_TO_MEASURE, ProbabilityKind};
+use crate::model::ensemble::{BagFindings, Ensemble};
+use crate::model::propensity::{CoverageSurvey, Propensity};
 use crate::opinions::Opinions;
 use crate::util::Progress;
 
 /// The quick model behind the first estimate of the propensity has this many folds.
-const PILOT_FOLDS: usize = 2;
+const INITIAL_FOLDS: usize = 2;
 
 /// What a model is made from.
 #[derive(Clone, Copy)]
-pub struct Material<'a> {
+pub struct TrainingData<'a> {
     pub bags: &'a Bags,
     /// The first so many are a fair sample. The others are there for their verdicts.
     pub sampled: usize,
     /// The bags with an unlinked phrase, which nothing is learned from.
     pub phrase_bags: &'a Bags,
     pub kb: &'a Kb,
-    pub guidance: &'a Guidance,
+    pub resources: &'a Resources,
     pub feedback: &'a Feedback,
 }
 
@@ -48,8 +50,8 @@ pub struct Training {
     pub negative_rate: f64,
     /// For each learned relation, whether it has enough facts for its figures to mean something.
     pub measured: Vec<bool>,
-    pub unseen: Unseen,
-    pub survey: Survey,
+    pub cross_validation: CrossValidation,
+    pub survey: CoverageSurvey,
     /// For each learned relation, if patterns were bootstrapped.
     pub patterns: Vec<Learned>,
     /// For each rule.
@@ -57,14 +59,14 @@ pub struct Training {
 }
 
 /// What it takes to judge each training pair as if it were new.
-pub struct Unseen {
-    pub texts: Texts,
+pub struct CrossValidation {
+    pub texts: HeldOutScores,
     /// For each fold, fitted to the others. Empty if nothing is learned.
     pub calibrations: Vec<Calibration>,
 }
 
 struct Trainer<'a> {
-    material: Material<'a>,
+    data: TrainingData<'a>,
     targets: &'a Targets,
     settings: &'a TrainingSettings,
     /// As if the KB were complete. Each stage puts in the propensities that are known by then.
@@ -78,23 +80,23 @@ struct Trainer<'a> {
 
 /// What is learned from the extractors' held-out scores.
 struct Calibrated {
-    weighing: Option<Weighing>,
+    stacking: Option<Stacking>,
     propensity: Propensity,
     exclusions: Exclusions,
-    survey: Survey,
+    survey: CoverageSurvey,
     fold_calibrations: Vec<Calibration>,
 }
 
 /// An encoder keeps its work in `workspace`.
 pub fn train(
-    material: Material,
+    data: TrainingData,
     targets: Targets,
     settings: &TrainingSettings,
     workspace: Option<&Path>,
     progress: &dyn Progress,
 ) -> Result<(Model, Training), EncoderError> {
     let declared = Exclusions::declared(&targets, &settings.schema);
-    let (bags, labels) = (material.bags, Labels::new(material, &targets, &declared));
+    let (bags, labels) = (data.bags, Labels::new(data, &targets, &declared));
     let related = (0..bags.len()).filter(|&bag| !labels.listed[bag].is_empty()).count();
     let measured: Vec<bool> =
         labels.facts.iter().map(|&facts| facts >= MIN_FACTS_TO_MEASURE).collect();
@@ -104,9 +106,9 @@ pub fn train(
     let sentences = bags.sentence_count();
     let (folds, epochs) = (settings.folds_for(sentences), settings.epochs_for(sentences));
     let complete = Propensities::complete(targets.learned);
-    let examples = labels.examples(material, &complete, settings.seed, folds);
+    let examples = labels.examples(data, &complete, settings.seed, folds);
     let trainer = Trainer {
-        material,
+        data,
         targets: &targets,
         settings,
         examples,
@@ -117,45 +119,46 @@ pub fn train(
         progress,
     };
 
-    let (mut panel, propensities, mut patterns) = trainer.extractors();
+    let (mut ensemble, propensities, mut patterns) = trainer.extractors();
     if let Some(folder) = workspace {
-        panel.caches().try_for_each(|own| own.keep_in(folder))?;
+        ensemble.caches().try_for_each(|own| own.keep_in(folder))?;
     }
-    panel.neural = trainer.neural(&panel, &propensities, workspace)?;
-    let (texts, records) = read_held_out(&mut panel, material, &targets, examples, progress)?;
+    ensemble.neural = trainer.neural(&ensemble, &propensities, workspace)?;
+    let (texts, records) = read_held_out(&mut ensemble, data, &targets, examples, progress)?;
     // They learn nothing, so they join after the training.
     if let Some(asking) = &settings.questions {
-        panel.questions = Questions::new(asking, &settings.schema, &targets)?;
+        ensemble.questions = Questions::new(asking, &settings.schema, &targets)?;
         workspace
-            .zip(panel.questions.as_ref())
+            .zip(ensemble.questions.as_ref())
             .map(|(folder, own)| own.cache().keep_in(folder))
             .transpose()?;
     }
-    let Calibrated { weighing, propensity, exclusions, survey, fold_calibrations } =
+    let Calibrated { stacking, propensity, exclusions, survey, fold_calibrations } =
         trainer.calibrate(&texts, declared);
     let of_patterns = records.of(ExtractorKind::Patterns);
     for listed in patterns.iter_mut().flat_map(|own| &mut own.patterns) {
         listed.held_out = of_patterns[listed.source];
     }
     let rules = records.of(ExtractorKind::Rules);
-    if let Some(extractor) = &mut panel.rules {
+    if let Some(extractor) = &mut ensemble.rules {
         let matches = records.into_rule_matches();
-        extractor.settle(&matches, |found| propensity_of_match(found, &propensity, material));
+        extractor.settle(&matches, |found| propensity_of_match(found, &propensity, data));
     }
-    if let Some((opinions, weighing)) = panel.opinions.as_mut().zip(weighing.as_ref()) {
-        let has_signal =
-            |target| weighing.calibration.scale(0, target).threshold(Question::IsTrue).is_some();
+    if let Some((opinions, stacking)) = ensemble.opinions.as_mut().zip(stacking.as_ref()) {
+        let has_signal = |target| {
+            stacking.calibration.scale(0, target).threshold(ProbabilityKind::ByText).is_some()
+        };
         opinions.settle(|target| {
             labels.facts.get(target).copied().filter(|_| has_signal(target)).unwrap_or(0)
         });
     }
     let trained_pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
-    let unseen = Unseen { texts, calibrations: fold_calibrations };
+    let cross_validation = CrossValidation { texts, calibrations: fold_calibrations };
     Ok((
         Model {
             targets,
-            panel,
-            weighing,
+            ensemble,
+            stacking,
             propensity,
             exclusions,
             beta: settings.beta,
@@ -169,7 +172,7 @@ pub fn train(
             epochs,
             negative_rate,
             measured,
-            unseen,
+            cross_validation,
             survey,
             patterns,
             rules,
@@ -181,12 +184,12 @@ pub fn train(
 fn propensity_of_match(
     found: &RuleMatch,
     propensity: &Propensity,
-    material: Material,
+    data: TrainingData,
 ) -> Option<f64> {
     if !propensity.is_known(found.label) {
         return None;
     }
-    let attention = propensity.attention_to(material.bags.find(found.pair)?, material.kb, true);
+    let attention = propensity.attention_to(data.bags.find(found.pair)?, data.kb, true);
     Some(
         propensity
             .of(found.label, 0, attention[usize::from(found.label.reversed)], false)?
@@ -196,9 +199,9 @@ fn propensity_of_match(
 
 impl Trainer<'_> {
     /// Also returns the first estimate of the propensities, which the extractors were trained with.
-    fn extractors(&self) -> (Panel, Propensities, Vec<Learned>) {
-        let Self { material: Material { bags, guidance, .. }, targets, progress, .. } = *self;
-        let Guidance { rules, lexicon, screens } = guidance;
+    fn extractors(&self) -> (Ensemble, Propensities, Vec<Learned>) {
+        let Self { data: TrainingData { bags, resources, .. }, targets, progress, .. } = *self;
+        let Resources { rules, lexicon, screens } = resources;
         let is_wanted = |kind| targets.learned > 0 && self.settings.extractors.contains(&kind);
         let schedule = Schedule::new(self.examples, self.negatives, self.epochs, |_| false);
         let TrainingSettings { classifier: learning, without_features: without, .. } =
@@ -207,7 +210,7 @@ impl Trainer<'_> {
             let choice = FeatureChoice {
                 without,
                 min_documents: learning.min_feature_count,
-                incomplete_kb: (!self.given.is_complete()).then_some(self.material.kb),
+                incomplete_kb: (!self.given.is_complete()).then_some(self.data.kb),
             };
             classifier::Trainer::new(bags, targets.learned, &schedule, choice, progress)
         });
@@ -237,50 +240,49 @@ impl Trainer<'_> {
             trainer.finish(fit)
         });
         let opinions = lexicon.clone().map(|own| Opinions::new(own, targets));
-        let panel = Panel {
+        let ensemble = Ensemble {
             classifier,
             patterns,
             rules: rules(),
             opinions,
             screens: screens.clone(),
-            ..Panel::default()
+            ..Ensemble::default()
         };
-        (panel, propensities, learned.unwrap_or_default())
+        (ensemble, propensities, learned.unwrap_or_default())
     }
 
     fn neural(
         &self,
-        panel: &Panel,
+        ensemble: &Ensemble,
         propensities: &Propensities,
         workspace: Option<&Path>,
     ) -> Result<Option<Neural>, EncoderError> {
-        let Self { material: Material { bags, kb, .. }, progress, .. } = *self;
+        let Self { data: TrainingData { bags, kb, .. }, progress, .. } = *self;
         let examples = Examples { propensities, ..self.examples };
         let train = |settings| {
             progress.step("Choosing the hard cases", 0);
             let refer = |bag: usize| {
-                panel.referral(bags.get(bag), Context { kb, fold: Some(examples.fold_of(bag)) })
+                ensemble.referral(bags.get(bag), Context { kb, fold: Some(examples.fold_of(bag)) })
             };
             let referrals: Vec<_> = (0..bags.len()).into_par_iter().map(refer).collect();
             Neural::train(settings, (bags, examples), &referrals, workspace, progress)
         };
-        self.settings.neural.as_ref().filter(|_| panel.classifier.is_some()).map(train).transpose()
+        self.settings
+            .neural
+            .as_ref()
+            .filter(|_| ensemble.classifier.is_some())
+            .map(train)
+            .transpose()
     }
 
     fn estimate(&self, scores: impl Fn(usize, &mut Vec<(Label, f32)>) + Sync) -> Estimate {
-        Estimate::from_scores(
-            self.material,
-            self.targets,
-            self.examples.listed,
-            &self.given,
-            scores,
-        )
+        Estimate::from_scores(self.data, self.targets, self.examples.listed, &self.given, scores)
     }
 
     fn pilot_by_classifier(&self, trainer: &classifier::Trainer) -> Estimate {
         let (examples, epochs) =
-            (Examples { folds: PILOT_FOLDS, ..self.examples }, self.epochs.div_ceil(3));
-        self.progress.step("Estimating the KB's coverage", (PILOT_FOLDS * epochs) as u64);
+            (Examples { folds: INITIAL_FOLDS, ..self.examples }, self.epochs.div_ceil(3));
+        self.progress.step("Estimating the KB's coverage", (INITIAL_FOLDS * epochs) as u64);
         let schedule = Schedule::new(examples, self.negatives, epochs, |_| false);
         let fit = trainer.fit(examples, &schedule, &ClassifierSettings::default(), self.progress);
         self.estimate(|bag, scores| {
@@ -296,39 +298,39 @@ impl Trainer<'_> {
         rules: Option<RuleExtractor>,
     ) -> Estimate {
         let (examples, learned) =
-            (Examples { folds: PILOT_FOLDS, ..self.examples }, self.targets.learned);
+            (Examples { folds: INITIAL_FOLDS, ..self.examples }, self.targets.learned);
         self.progress.step("Estimating the KB's coverage", 0);
         let patterns =
             patterns.map(|own| own.fit(examples, &vec![Some(1.0); learned], self.measured).0);
         let opinions =
-            self.material.guidance.lexicon.clone().map(|own| Opinions::new(own, self.targets));
-        let panel = Panel { patterns, rules, opinions, ..Panel::default() };
+            self.data.resources.lexicon.clone().map(|own| Opinions::new(own, self.targets));
+        let ensemble = Ensemble { patterns, rules, opinions, ..Ensemble::default() };
         self.estimate(|bag, scores| {
             let (context, mut reading) = (
-                Context { kb: self.material.kb, fold: Some(examples.fold_of(bag)) },
-                Reading::default(),
+                Context { kb: self.data.kb, fold: Some(examples.fold_of(bag)) },
+                BagFindings::default(),
             );
-            panel.read_plainly(self.material.bags.get(bag), context, &mut reading);
+            ensemble.read_plainly(self.data.bags.get(bag), context, &mut reading);
             let evidence = reading.scores.iter().filter(|own| own.is_evidence(learned));
             scores.extend(evidence.map(|own| (own.label, own.best)));
         })
     }
 
     /// `declared` are the exclusions that the schema gives.
-    fn calibrate(&self, texts: &Texts, declared: Exclusions) -> Calibrated {
+    fn calibrate(&self, texts: &HeldOutScores, declared: Exclusions) -> Calibrated {
         let Self { targets, settings, progress, .. } = *self;
         if targets.learned == 0 {
             return Calibrated {
-                weighing: None,
+                stacking: None,
                 propensity: Propensity::default(),
                 exclusions: declared,
-                survey: Survey::none(),
+                survey: CoverageSurvey::none(),
                 fold_calibrations: Vec::new(),
             };
         }
         let no_kb = Kb::default();
         let has_hints = !settings.without_features.contains(&FeatureGroup::Hints);
-        let hinter = Hinter::new(if has_hints { self.material.kb } else { &no_kb });
+        let hinter = Hinter::new(if has_hints { self.data.kb } else { &no_kb });
         let (estimate, hinter) = if self.given.is_complete() {
             (Estimate::complete(targets.learned), hinter)
         } else {
@@ -340,8 +342,8 @@ impl Trainer<'_> {
             (estimate, hinter.without_degrees())
         };
         let examples = Examples { propensities: &estimate.propensities, ..self.examples };
-        let ensemble::Trained { fusion, exclusions, held_out } =
-            ensemble::train(texts, &hinter, targets, &settings.schema, examples, progress);
+        let stacker::Trained { stacker, exclusions, held_out } =
+            stacker::train(texts, &hinter, targets, &settings.schema, examples, progress);
 
         progress.step("Calibrating", 0);
         let all = HeldOut::sum(&held_out.iter().collect::<Vec<_>>());
@@ -355,7 +357,7 @@ impl Trainer<'_> {
             calibration.refit(&HeldOut::sum(&others), settings.beta)
         };
         let fold_calibrations = (0..held_out.len()).into_par_iter().map(without).collect();
-        let weighing = Some(Weighing { fusion, calibration });
-        Calibrated { weighing, propensity, exclusions, survey, fold_calibrations }
+        let stacking = Some(Stacking { stacker, calibration });
+        Calibrated { stacking, propensity, exclusions, survey, fold_calibrations }
     }
 }

@@ -2,8 +2,7 @@
 
 use super::Opinions;
 use super::words::COPULAS;
-use crate::dataset::features::Passage;
-use crate::ingest::corpus::{PHRASE_KIND, Sentence};
+use crate::ingest::corpus::{PHRASE_KIND, Passage, Sentence};
 use crate::opinions::lexicon::Use;
 use crate::text::factuality::Words;
 use crate::text::{Shape, WordClass, is_plural, tokens};

@@ -15,28 +15,27 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use author::{is_by_author, target_side};
-pub use stance::Stance;
-
 use crate::dataset::align::{Label, Targets};
-use crate::dataset::features::Passage;
 use crate::extractors::{Claim, Context, Extractor, ExtractorKind, Hit, Reason};
-use crate::ingest::corpus::Sentence;
+use crate::ingest::corpus::{Passage, Sentence};
 use crate::ml::linear::sigmoid;
 use crate::opinions::lexicon::{Expression, Lexicon};
 use crate::text::is_pronoun;
 use crate::util::literal_parts;
 
+pub use author::{is_by_author, target_side};
+pub use stance::Stance;
+
 /// The relations of a negative and of a positive opinion.
 pub const RELATIONS: [&str; 2] = ["opposes", "supports"];
-/// A stance with lower log-odds tells the fusion nothing.
+/// A stance with lower log-odds tells the stacker nothing.
 const WORTH_KEEPING: f32 = -5.0;
 /// An author's opinion is published from these log-odds up, as a claim is.
 pub const SURE_ENOUGH: f32 = 0.0;
 
 /// What the weaker direction loses, since one wording seldom holds both ways round.
 const BOTH_WAYS: f32 = 2.0;
-/// With fewer facts, the fusion finds less than the lexicon does alone.
+/// With fewer facts, the stacker finds less than the lexicon does alone.
 const FACTS_TO_OUTDO: u64 = 300;
 
 /// The tokens of the two mentions.
@@ -58,7 +57,7 @@ pub struct Opinions {
     pub lexicon: Lexicon,
     /// The places of the [`RELATIONS`].
     targets: [u16; 2],
-    /// For each, whether the KB has taught the fusion so well that the lexicon only advises it.
+    /// For each, whether the KB has taught the stacker so well that the lexicon only advises it.
     is_outdone: [bool; 2],
 }
 

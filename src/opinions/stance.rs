@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::claims::Claim;
-use crate::dataset::features::Passage;
+use crate::ingest::corpus::Passage;
 use crate::opinions::lexicon::Expression;
 use crate::text::factuality::{Doubt, Words};
 

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::groundwork::{Assembled, Groundwork};
 use super::inputs::{in_order, total_bytes};
+use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::{
     Engine, Error, Files, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings,
 };
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::evaluate::review::Log;
 use crate::ingest::corpus::LeftOut;
-use crate::ingest::input::{FileSummary, InputError, list_sound_files, nearest};
+use crate::ingest::input::{FileSummary, InputError, list_sound_files};
 use crate::ingest::kb::{Kb, Type};
 use crate::ingest::shard::{Cache, PARTITIONS};
-use crate::model::Guidance;
-use crate::model::TrainingSettings;
 use crate::model::calibration::least_to_publish;
+use crate::model::{Resources, TrainingSettings};
+use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Progress};
 
 const REJECTS_LISTED: usize = 20;
@@ -42,7 +42,7 @@ struct Survey {
 pub fn check_data(
     sources: &Sources,
     settings: &TrainingSettings,
-    guidance: &Guidance,
+    resources: &Resources,
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Checked, Error> {
@@ -59,14 +59,20 @@ pub fn check_data(
         reading: sources.reading.clone(),
         verdicts: Log::default(),
     };
-    let ground =
-        Groundwork::lay(&files, false, &cache, progress, &mut |error| note(error, &mut faults))?;
+    let prepared = PreparedInputs::new(&files, false, &cache, progress, &mut |error| {
+        note(error, &mut faults)
+    })?;
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let (mut engine, mut entities, mut left_out) =
         (Local::new(memory), FxHashSet::default(), LeftOut::default());
     for file in &files.corpus {
-        let read =
-            engine.read(std::slice::from_ref(file), &ground.annotation, guidance, &cache, progress);
+        let read = engine.read(
+            std::slice::from_ref(file),
+            &prepared.annotation,
+            resources,
+            &cache,
+            progress,
+        );
         for parsed in read.or_else(|error| note(error, &mut faults).map(|()| Vec::new()))? {
             note_rejects(&parsed.summary, &mut faults);
             entities.extend(parsed.entities);
@@ -75,12 +81,12 @@ pub fn check_data(
     }
     let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
     let Assembled { kb, files: read, mut warnings, .. } =
-        ground.assemble(&in_corpus, false, &mut |error| note(error, &mut faults))?;
+        prepared.assemble(&in_corpus, false, &mut |error| note(error, &mut faults))?;
     read.iter().for_each(|file| note_rejects(file, &mut faults));
 
     let survey = survey(&engine, &kb, progress)?;
     let summary = survey.tally.summary(&kb, left_out);
-    let (targets, skipped) = guidance.targets(&summary, &kb, &settings.schema);
+    let (targets, skipped) = resources.targets(&summary, &kb, &settings.schema);
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
     warnings.extend(warnings::about_names(settings, is_known));
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
@@ -123,7 +129,7 @@ pub fn check_data(
                 .map(|what| format!("the schema of {relation} asks for {what}")),
         );
     }
-    for rule in guidance.rules.all() {
+    for rule in resources.rules.all() {
         let mut notes: BTreeSet<String> = rule
             .slot_types()
             .filter(|all| all.iter().all(|own| unusable(own).is_some()))

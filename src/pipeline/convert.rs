@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::groundwork::{Assembled, Groundwork};
 use super::inputs::total_bytes;
+use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::{Error, Files};
 use crate::ingest::corpus::{Annotator, Document, Linking, read_documents};
 use crate::ingest::input::{FileSummary, Format, InputFile};
@@ -35,7 +35,7 @@ pub fn read_kb_alone(
     progress: &dyn Progress,
 ) -> Result<Assembled, Error> {
     let cache = Cache::temporary()?;
-    Groundwork::lay(files, keeps_all, &cache, progress, &mut Err)?.assemble(
+    PreparedInputs::new(files, keeps_all, &cache, progress, &mut Err)?.assemble(
         &|_| false,
         keeps_all,
         &mut Err,
@@ -49,7 +49,7 @@ pub fn convert_corpus(
     out: &mut (dyn Write + Send),
 ) -> Result<io::Result<Converted>, Error> {
     let cache = Cache::temporary()?;
-    let annotation = Groundwork::lay(files, false, &cache, progress, &mut Err)?.annotation;
+    let annotation = PreparedInputs::new(files, false, &cache, progress, &mut Err)?.annotation;
     progress.step("Converting", total_bytes(&files.corpus));
     let (counts, mut summaries) = ([0; 3].map(AtomicU64::new), Vec::new());
     for file in &files.corpus {
@@ -97,12 +97,12 @@ pub fn score_tagger(
     progress: &dyn Progress,
 ) -> Result<Option<TagScores>, Error> {
     let (truth, cache) = (Labelled::read(test)?, Cache::temporary()?);
-    let mut ground = Groundwork::lay(files, false, &cache, progress, &mut Err)?;
+    let mut prepared = PreparedInputs::new(files, false, &cache, progress, &mut Err)?;
     let corpus: Vec<(&InputFile, Format)> = files
         .corpus
         .iter()
         .map(|file| Ok((file, crate::ingest::corpus::format_of(file)?)))
         .collect::<Result<_, Error>>()?;
-    let linker = ground.annotation.linker.take().map_or_else(|| ground.linker(&corpus), Ok)?;
+    let linker = prepared.annotation.linker.take().map_or_else(|| prepared.linker(&corpus), Ok)?;
     Ok(linker.tag(&truth).map(|found| TagScores::of(&found, &truth)))
 }

@@ -8,7 +8,7 @@ use crate::ingest::corpus::Batch;
 use crate::ingest::input::InputFile;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{Cache, PARTITIONS, Parsed, Shard};
-use crate::model::Guidance;
+use crate::model::Resources;
 use crate::util::Progress;
 
 pub trait Engine: Sync {
@@ -17,7 +17,7 @@ pub trait Engine: Sync {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        guidance: &Guidance,
+        resources: &Resources,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error>;
@@ -49,12 +49,12 @@ impl Engine for Local {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        guidance: &Guidance,
+        resources: &Resources,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
         let buffer_bytes = self.memory.buffer_bytes();
-        let finder = guidance.phrase_finder();
+        let finder = resources.phrase_finder();
         let shard =
             |file| Shard::of(file, annotation, finder.as_deref(), cache, buffer_bytes, progress);
         let mut shards = in_order(files.par_iter().map(shard))?;

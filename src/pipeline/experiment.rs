@@ -12,9 +12,9 @@ use crate::evaluate::{
 };
 use crate::extractors::ExtractorKind;
 use crate::ingest::corpus::LeftOut;
-use crate::model::Guidance;
-use crate::model::prediction::{Fact, Hearing, Judge, Selection, withhold_rivals};
-use crate::model::{self, Material, TrainingSettings};
+use crate::model::Resources;
+use crate::model::prediction::{BagScores, Fact, Scorer, Selection, withhold_rivals};
+use crate::model::{self, TrainingData, TrainingSettings};
 use crate::util::Silent;
 
 const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \
@@ -43,7 +43,7 @@ pub struct Ablated {
     pub name: String,
     pub is_extractor: bool,
     pub settings: TrainingSettings,
-    pub guidance: Guidance,
+    pub resources: Resources,
 }
 
 impl<'a> Experiment<'a> {
@@ -75,10 +75,10 @@ impl<'a> Experiment<'a> {
         &self,
         name: &str,
         settings: &TrainingSettings,
-        guidance: &Guidance,
+        resources: &Resources,
     ) -> Result<Trial, Error> {
         let (bags, kb, progress) = (&self.sample.bags, &self.job.inputs.kb, self.job.progress);
-        let (targets, ..) = self.job.targets(bags, settings, guidance)?;
+        let (targets, ..) = self.job.targets(bags, settings, resources)?;
         if targets.learned == 0 {
             let cause = "no relation has enough facts to be learned, so none can be held out";
             return Err(Error::Unmeasurable(format!("{cause}; score a model against --gold")));
@@ -88,16 +88,16 @@ impl<'a> Experiment<'a> {
             Design::Split(Split::Pair) => {
                 progress.step(name, 0);
                 let feedback = self.job.feedback(&targets);
-                let material = self.sample.material(kb, guidance, &feedback);
+                let data = self.sample.data(kb, resources, &feedback);
                 let (model, training) =
-                    model::train(material, targets, settings, self.job.workspace, &Silent)?;
-                return Ok(held_out_trial(&model, &training, material, self.measuring));
+                    model::train(data, targets, settings, self.job.workspace, &Silent)?;
+                return Ok(held_out_trial(&model, &training, data, self.measuring));
             }
             Design::Split(split) => {
                 progress.step(name, Split::PARTS);
                 let mut predictions = Vec::new();
                 for part in (0..Split::PARTS).map(|own| split.part(own, bags, kb, settings.seed)) {
-                    predictions.extend(self.predict(&part, settings, guidance)?);
+                    predictions.extend(self.predict(&part, settings, resources)?);
                     middles.add(&part.test);
                     progress.advance(1);
                 }
@@ -116,7 +116,7 @@ impl<'a> Experiment<'a> {
                 let kb_coverage = settings.kb_coverage.or(Some(1.0));
                 let settings = TrainingSettings { kb_coverage, ..settings.clone() };
                 middles.add(&part.test);
-                (self.predict(&part, &settings, guidance)?, gold, COURSE_METHOD.into())
+                (self.predict(&part, &settings, resources)?, gold, COURSE_METHOD.into())
             }
         };
         let trial = Trial::new(predictions, &gold, Some(&middles), self.measuring, method);
@@ -130,34 +130,34 @@ impl<'a> Experiment<'a> {
         &self,
         part: &Part,
         settings: &TrainingSettings,
-        guidance: &Guidance,
+        resources: &Resources,
     ) -> Result<Vec<Fact>, Error> {
         let Part { kb, training, test } = part;
         let aligned = Tally::of(training, kb).summary(kb, LeftOut::default());
         // The whole KB gives the schema, since a split can part a fact from its mirror.
-        let (targets, _) = guidance.targets(&aligned, &self.job.inputs.kb, &settings.schema);
+        let (targets, _) = resources.targets(&aligned, &self.job.inputs.kb, &settings.schema);
         if targets.all.is_empty() {
             return Err(Error::Unmeasurable(
                 "with a part held out, no relation has enough facts left; add data, or split by pair".into(),
             ));
         }
         let (phrase_bags, feedback) = (&Bags::group(Vec::new()), &self.job.feedback(&targets));
-        let material = Material {
+        let data = TrainingData {
             bags: training,
             sampled: training.len(),
             phrase_bags,
             kb,
-            guidance,
+            resources,
             feedback,
         };
-        let (model, _) = model::train(material, targets, settings, self.job.workspace, &Silent)?;
-        let judge = Judge::new(&model, kb).prepared_for(test.iter())?;
-        let extract = |hearing: &mut Hearing, bag: usize| {
+        let (model, _) = model::train(data, targets, settings, self.job.workspace, &Silent)?;
+        let scorer = Scorer::new(&model, kb).prepared_for(test.iter())?;
+        let extract = |bag_scores: &mut BagScores, bag: usize| {
             let mut facts = Vec::new();
-            judge.extract(test.get(bag), Selection::Blind, hearing, &mut facts);
+            scorer.extract(test.get(bag), Selection::Blind, bag_scores, &mut facts);
             facts
         };
-        let found = (0..test.len()).into_par_iter().map_init(Hearing::default, extract);
+        let found = (0..test.len()).into_par_iter().map_init(BagScores::default, extract);
         let mut facts: Vec<Fact> = found.flatten_iter().collect();
         Fact::sort(&mut facts);
         withhold_rivals(&mut facts, &model.targets, kb);
@@ -165,10 +165,10 @@ impl<'a> Experiment<'a> {
     }
 
     /// Leaves out each feature group and each extractor that is in use.
-    pub fn ablations(&self, settings: &TrainingSettings, guidance: &Guidance) -> Vec<Ablated> {
+    pub fn ablations(&self, settings: &TrainingSettings, resources: &Resources) -> Vec<Ablated> {
         let mut extractors = settings.extractors.clone();
         extractors.retain(|&own| {
-            own != ExtractorKind::Rules || !guidance.rules.asserted_relations().is_empty()
+            own != ExtractorKind::Rules || !resources.rules.asserted_relations().is_empty()
         });
         extractors.extend(settings.neural.as_ref().map(|_| ExtractorKind::Neural));
         let is_in_use = |group: &&FeatureGroup| match group {
@@ -187,18 +187,18 @@ impl<'a> Experiment<'a> {
                 name: group.to_string(),
                 is_extractor: false,
                 settings,
-                guidance: guidance.clone(),
+                resources: resources.clone(),
             }
         };
         let without_extractor = |&kind: &ExtractorKind| {
             let mut settings = settings.clone();
             settings.extractors.retain(|&own| own != kind);
             settings.neural.take_if(|_| kind.is_statistical());
-            let mut guidance = guidance.clone();
+            let mut resources = resources.clone();
             if kind == ExtractorKind::Rules {
-                guidance.rules = guidance.rules.vetoes();
+                resources.rules = resources.rules.vetoes();
             }
-            Ablated { name: kind.to_string(), is_extractor: true, settings, guidance }
+            Ablated { name: kind.to_string(), is_extractor: true, settings, resources }
         };
         let leaves_another = |kind: &&ExtractorKind| {
             extractors.iter().any(|own| own != *kind && *own != ExtractorKind::Neural)

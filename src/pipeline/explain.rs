@@ -5,18 +5,19 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::groundwork::{Assembled, Groundwork};
 use super::inputs::{in_order, total_bytes};
+use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::{Error, Files};
 use crate::dataset::align::{Bags, Label, Labeller};
 use crate::graph::history::Ledger;
 use crate::ingest::corpus::{self, Batch};
-use crate::ingest::input::{InputFile, nearest};
+use crate::ingest::input::InputFile;
 use crate::ingest::kb::Merged;
 use crate::ingest::shard::Cache;
 use crate::model::Model;
-use crate::model::calibration::Question;
-use crate::model::prediction::{Explanation, Judge};
+use crate::model::calibration::ProbabilityKind;
+use crate::model::prediction::{Explanation, Scorer};
+use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Pair, Progress};
 
 pub enum Explained {
@@ -54,8 +55,8 @@ pub fn explain(
         Error::Unexplained(format!("the model has no relation {relation}; {hint}"))
     })?;
     let cache = Cache::temporary()?;
-    let ground = Groundwork::lay(files, false, &cache, progress, &mut Err)?;
-    let [subject, object] = [subject, object].map(|id| ground.annotation.identities.resolve(id));
+    let prepared = PreparedInputs::new(files, false, &cache, progress, &mut Err)?;
+    let [subject, object] = [subject, object].map(|id| prepared.annotation.identities.resolve(id));
     let entities = [subject, object].map(EntityId::of);
     let (pair, label) = (
         Pair::new(entities[0], entities[1]),
@@ -64,10 +65,10 @@ pub fn explain(
 
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let (finder, all_entities) =
-        (model.guidance().phrase_finder(), Mutex::new(FxHashSet::default()));
+        (model.resources().phrase_finder(), Mutex::new(FxHashSet::default()));
     let read = |file: &InputFile| {
         let found = Mutex::new(Batch::default());
-        corpus::read(file, &ground.annotation, finder.as_deref(), progress, |batch| {
+        corpus::read(file, &prepared.annotation, finder.as_deref(), progress, |batch| {
             for (index, &key) in batch.keys().iter().enumerate().filter(|(_, key)| key.pair == pair)
             {
                 let mut sentence = batch.sentence(index);
@@ -84,7 +85,7 @@ pub fn explain(
     let bags = Bags::group(in_order(files.corpus.par_iter().map(read))?);
     let all_entities = all_entities.into_inner().expect("no panic");
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
-    let Assembled { mut kb, exported, .. } = ground.assemble(&in_corpus, false, &mut Err)?;
+    let Assembled { mut kb, exported, .. } = prepared.assemble(&in_corpus, false, &mut Err)?;
     let mut known = Vec::new();
     Labeller::new(&kb, &model.targets).label(pair, &mut known);
     let in_kb = known.contains(&label);
@@ -93,7 +94,7 @@ pub fn explain(
     };
     let published = run.into_iter().flat_map(|run| run.ledger.ever_published());
     Merged::default().take_from(&mut kb, exported.facts().chain(published));
-    let judge = Judge::new(model, &kb).publishing_from(run.and_then(|run| run.least_published));
-    let question = if run.is_some() { Question::IsTrueThoughMissing } else { Question::IsTrue };
-    Ok(Explained::Judged(Box::new(Explanation { in_kb, ..judge.explain(bag, label, question) })))
+    let scorer = Scorer::new(model, &kb).publishing_from(run.and_then(|run| run.least_published));
+    let kind = if run.is_some() { ProbabilityKind::GivenUnlisted } else { ProbabilityKind::ByText };
+    Ok(Explained::Judged(Box::new(Explanation { in_kb, ..scorer.explain(bag, label, kind) })))
 }

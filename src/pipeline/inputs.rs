@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::groundwork::{Assembled, Groundwork};
+use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::{Engine, Error};
 use crate::evaluate::review::{Log, LogError};
 use crate::graph::report::{FileReport, FileReports};
@@ -16,14 +16,14 @@ use crate::ingest::input::{FileSummary, InputError, InputFile, list_files};
 use crate::ingest::kb::{Kb, KbSettings, Merged};
 use crate::ingest::link::LinkSettings;
 use crate::ingest::shard::Cache;
-use crate::model::Guidance;
+use crate::model::Resources;
 use crate::util::{EntityId, Progress};
 
 const REJECTS_REPORTED: usize = 3;
 
 /// How the inputs are read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ReadSettings {
     #[serde(flatten)]
     pub kb: KbSettings,
     #[serde(flatten)]
@@ -35,7 +35,7 @@ pub struct Reading {
 pub struct Sources {
     pub kb: Vec<PathBuf>,
     pub corpus: Vec<PathBuf>,
-    pub reading: Reading,
+    pub reading: ReadSettings,
     /// A CoNLL file to train a tagger on.
     pub tagger: Option<PathBuf>,
     /// None means beside the KB.
@@ -47,7 +47,7 @@ pub struct Files {
     pub kb: Vec<InputFile>,
     pub corpus: Vec<InputFile>,
     pub tagger: Option<InputFile>,
-    pub reading: Reading,
+    pub reading: ReadSettings,
 }
 
 impl Sources {
@@ -112,20 +112,21 @@ impl Inputs {
     /// The KB's tables come last, because the corpus's entities show what their columns hold.
     pub fn read(
         files: &Files,
-        guidance: &Guidance,
+        resources: &Resources,
         engine: &mut dyn Engine,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let ground = Groundwork::lay(files, false, cache, progress, &mut Err)?;
+        let prepared = PreparedInputs::new(files, false, cache, progress, &mut Err)?;
         progress.step("Reading the corpus", total_bytes(&files.corpus));
-        let corpus = engine.read(&files.corpus, &ground.annotation, guidance, cache, progress)?;
+        let corpus =
+            engine.read(&files.corpus, &prepared.annotation, resources, cache, progress)?;
         let entities = LazyLock::new(|| {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
         let Assembled { mut kb, exported, files: kb_files, warnings } =
-            ground.assemble(&in_corpus, false, &mut Err)?;
+            prepared.assemble(&in_corpus, false, &mut Err)?;
         drop(entities);
         let mut merged = Merged::default();
         merged.take_from(&mut kb, exported.facts());

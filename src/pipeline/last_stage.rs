@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Inputs, Scored};
 use crate::dataset::align::{Label, Labeller};
-use crate::evaluate::review::{Answer, Log, Mirrors, Standing};
+use crate::evaluate::review::{Answer, EffectiveVerdicts, Log, Mirrors};
 use crate::graph::history::LastNight;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
@@ -34,7 +34,7 @@ pub(super) fn settle(
     policy: &Policy,
 ) {
     let kb = inputs.whole_kb();
-    let standing = Standing::of(log, Mirrors::of(&model.targets));
+    let effective = EffectiveVerdicts::of(log, Mirrors::of(&model.targets));
     if !inputs.merged.facts.is_empty() && !matches!(selection, Selection::Blind) {
         hold_to_whole_kb(facts, model, kb);
     }
@@ -44,7 +44,7 @@ pub(super) fn settle(
         // Another KB in the same folder may have other relations.
         let is_ours =
             |name: &str| model.targets.place(name).is_some() || kb.relation_id(name).is_some();
-        let right = standing
+        let right = effective
             .right_facts()
             .into_iter()
             .filter(|fact| is_ours(&fact.relation) && !model.is_opinion(&fact.relation));
@@ -55,12 +55,12 @@ pub(super) fn settle(
     spell_alike(facts, opinions, kb);
     // One that was marked wrong while it was published as a fact stays out.
     opinions.retain(|opinion| {
-        standing
+        effective
             .on([opinion.relation(), &opinion.holder_id(), &opinion.target])
             .is_none_or(|verdict| verdict.answer != Answer::Wrong)
     });
     Opinion::sort(opinions);
-    standing.apply(facts);
+    effective.apply(facts);
     if let Policy::Steady(last_night) = policy {
         last_night.keep_statuses(facts, states);
     }

@@ -7,13 +7,13 @@ mod engine;
 mod error;
 mod experiment;
 mod explain;
-mod groundwork;
 mod guards;
 mod inputs;
 mod last_stage;
 mod memory;
 mod min_precision;
 mod nightly;
+mod prepared_inputs;
 mod sample;
 mod scoring;
 mod sentences;
@@ -26,7 +26,7 @@ pub use engine::{Engine, Local};
 pub use error::Error;
 pub use experiment::{Design, Experiment};
 pub use explain::{Explained, RunContext, explain};
-pub use inputs::{Files, Inputs, Reading, Sources};
+pub use inputs::{Files, Inputs, ReadSettings, Sources};
 pub use memory::Memory;
 pub use nightly::{Nightly, Plan, Published};
 pub use scoring::{Scored, Scoring};
@@ -36,15 +36,15 @@ pub use test_set::{Predictor, TestSet};
 use std::path::Path;
 
 use crate::dataset::align::{Bags, Diagnosis, Label, Skipped, Summary, Tally, Targets};
-use crate::evaluate::review::{Log, Mirrors, Standing};
+use crate::evaluate::review::{EffectiveVerdicts, Log, Mirrors};
 use crate::evaluate::{Decisions, Measuring, held_out_trial};
 use crate::graph::history::BagStates;
 use crate::graph::report::Report;
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::PARTITIONS;
-use crate::model::Guidance;
-use crate::model::prediction::{Fact, Judge, Selection};
+use crate::model::Resources;
+use crate::model::prediction::{Fact, Scorer, Selection};
 use crate::model::propensity::Correction;
 use crate::model::{self, Feedback, Model, TrainingSettings};
 use crate::util::{Pair, Progress, Silent};
@@ -69,11 +69,11 @@ impl Job<'_> {
     pub fn train(
         self,
         settings: &TrainingSettings,
-        guidance: &Guidance,
+        resources: &Resources,
     ) -> Result<(Model, Report), Error> {
         let Inputs { kb, left_out, .. } = self.inputs;
         let sample = self.draw_sample(settings)?;
-        let (model, mut report, _) = self.learn(&sample, settings, guidance)?;
+        let (model, mut report, _) = self.learn(&sample, settings, resources)?;
         let Sample { mut tally, partitions, .. } = { sample };
         for partition in partitions..PARTITIONS {
             tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
@@ -112,7 +112,8 @@ impl Job<'_> {
     }
 
     fn draw_sample(self, settings: &TrainingSettings) -> Result<Sample, Error> {
-        let reviewed = Standing::of(&self.inputs.verdicts, Mirrors::default()).feedback().pairs();
+        let reviewed =
+            EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::default()).feedback().pairs();
         sample::draw(
             self.engine,
             &self.inputs.kb,
@@ -123,7 +124,7 @@ impl Job<'_> {
     }
 
     fn feedback(self, targets: &Targets) -> Feedback {
-        Standing::of(&self.inputs.verdicts, Mirrors::of(targets)).feedback()
+        EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::of(targets)).feedback()
     }
 
     /// The relations to find, with what aligned and what is skipped.
@@ -131,11 +132,11 @@ impl Job<'_> {
         self,
         sample: &Bags,
         settings: &TrainingSettings,
-        guidance: &Guidance,
+        resources: &Resources,
     ) -> Result<(Targets, Summary, Vec<Skipped>), Error> {
         let kb = &self.inputs.kb;
         let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
-        let (targets, skipped) = guidance.targets(&alignment, kb, &settings.schema);
+        let (targets, skipped) = resources.targets(&alignment, kb, &settings.schema);
         if targets.all.is_empty() {
             return Err(Error::NothingToLearn {
                 skipped,
@@ -150,19 +151,19 @@ impl Job<'_> {
         self,
         sample: &Sample,
         settings: &TrainingSettings,
-        guidance: &Guidance,
+        resources: &Resources,
     ) -> Result<(Model, Report, Decisions), Error> {
         let kb = &self.inputs.kb;
-        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, guidance)?;
+        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, resources)?;
         if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
             self.progress.warn(&warning);
         }
         let feedback = self.feedback(&targets);
-        let material = sample.material(kb, guidance, &feedback);
+        let data = sample.data(kb, resources, &feedback);
         let (mut model, training) =
-            model::train(material, targets, settings, self.workspace, self.progress)?;
+            model::train(data, targets, settings, self.workspace, self.progress)?;
         self.progress.step("Evaluating", 0);
-        let trial = held_out_trial(&model, &training, material, Measuring::of_run(settings));
+        let trial = held_out_trial(&model, &training, data, Measuring::of_run(settings));
         model.propensity.correction = correction(&model, &sample.bags, kb, &feedback)?;
         let inputs = self.inputs.file_reports();
         let mut report =
@@ -181,7 +182,7 @@ impl Job<'_> {
         policy: &Policy,
     ) -> Result<Scored, Error> {
         if let Some(folder) = self.workspace {
-            model.panel.caches().try_for_each(|own| own.keep_in(folder))?;
+            model.ensemble.caches().try_for_each(|own| own.keep_in(folder))?;
         }
         let score_from = |least_published: Option<f64>, earlier: &BagStates| {
             self.progress.step("Scoring pairs", PARTITIONS as u64);
@@ -216,9 +217,9 @@ fn correction(
             reviewed.push((bag, Label { target, reversed }, *is_right));
         }
     }
-    let judge = Judge::new(model, kb).prepared_for(reviewed.iter().map(|&(bag, ..)| bag))?;
+    let scorer = Scorer::new(model, kb).prepared_for(reviewed.iter().map(|&(bag, ..)| bag))?;
     let sample = reviewed
         .into_iter()
-        .filter_map(|(bag, label, is_right)| judge.reviewed(bag, label, is_right));
+        .filter_map(|(bag, label, is_right)| scorer.reviewed(bag, label, is_right));
     Ok(Correction::fit(&sample.collect::<Vec<_>>()))
 }

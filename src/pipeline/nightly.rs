@@ -2,12 +2,12 @@
 
 use super::last_stage::{Policy, is_in_kb};
 use super::{Error, Files, Inputs, Job, Scored, guards};
-use crate::evaluate::review::{Answer, Mirrors, Standing};
+use crate::evaluate::review::{Answer, EffectiveVerdicts, Mirrors};
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::graph::history::{self, BagStates, Change, LastNight, Ledger, Reason};
 use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
 use crate::graph::report::{LastRun, OpinionReport, Report};
-use crate::model::Guidance;
+use crate::model::Resources;
 use crate::model::prediction::{Fact, Selection};
 use crate::model::{Model, TrainingSettings};
 use crate::util::Progress;
@@ -15,7 +15,7 @@ use crate::util::versioned::Versioned;
 
 pub struct Nightly {
     pub settings: TrainingSettings,
-    pub guidance: Guidance,
+    pub resources: Resources,
     pub iris: Iris,
     pub keep_model: bool,
     /// Publishes the most facts that reach this expected precision, whatever their thresholds.
@@ -56,7 +56,7 @@ impl Nightly {
             factmill_version: crate::VERSION.into(),
             settings: self.settings.clone(),
             min_precision: self.min_precision,
-            rules: self.guidance.digest(),
+            rules: self.resources.digest(),
             base: self.iris.base().into(),
             relation_iris: self.iris.declared().clone(),
             kb_settings: files.reading.kb.clone(),
@@ -131,14 +131,14 @@ impl Plan<'_> {
             candidates.into_iter().partition(|fact| fact.accepted);
         let (conflicts, runners_up): (Vec<Fact>, Vec<Fact>) =
             rest.into_iter().partition(|fact| fact.conflict.is_some());
-        let standing = Standing::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
-        report.review = standing.totals();
+        let effective = EffectiveVerdicts::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
+        report.review = effective.totals();
         report.alignment = tally.summary(&job.inputs.kb, job.inputs.left_out);
         report.inputs = job.inputs.file_reports();
         report.merged_facts = merged.len() as u64;
         report.add_new_facts(&facts, &conflicts);
         report.add_choice(&facts, &runners_up, nightly.min_precision);
-        report.opinions = model.panel.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
+        report.opinions = model.ensemble.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
 
         if report.opinions.is_some() && opinions.is_empty() && !job.inputs.has_pairs {
             job.progress.warn("no sentence mentions two entities; text without links needs the names of a --kb, or a --tagger");
@@ -162,7 +162,7 @@ impl Plan<'_> {
             self.usual_reason(),
             |triple| {
                 let is_decided =
-                    standing.on(triple).is_some_and(|own| own.answer != Answer::Unsure);
+                    effective.on(triple).is_some_and(|own| own.answer != Answer::Unsure);
                 is_in_kb(triple, &model, kb)
                     .then_some(Reason::NowInKb)
                     .or(is_decided.then_some(Reason::Reviewed))
@@ -226,9 +226,9 @@ impl Plan<'_> {
                 held_out: run.held_out()?,
             });
         }
-        let Nightly { settings, guidance, .. } = self.nightly;
+        let Nightly { settings, resources, .. } = self.nightly;
         let sample = job.draw_sample(settings)?;
-        let (model, mut report, held_out) = job.learn(&sample, settings, guidance)?;
+        let (model, mut report, held_out) = job.learn(&sample, settings, resources)?;
         report.illustrate(&held_out, &model, &sample.bags, &job.inputs.kb);
         job.progress.step("Packing the model", 0);
         Ok(Trained { bytes: model.to_bytes(), model, report, held_out })
@@ -288,7 +288,7 @@ impl Plan<'_> {
             job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts, policy)?;
         // A kept model passes over bags whose encodings the next training needs.
         if self.kept().is_none() {
-            model.panel.caches().try_for_each(|own| own.sweep())?;
+            model.ensemble.caches().try_for_each(|own| own.sweep())?;
         }
         Ok(scored)
     }

@@ -8,8 +8,8 @@ use crate::dataset::align::{Bags, Tally};
 use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::{PARTITIONS, partition_of};
-use crate::model::Guidance;
-use crate::model::{Feedback, Material};
+use crate::model::Resources;
+use crate::model::{Feedback, TrainingData};
 use crate::util::{Pair, Progress};
 
 /// So that one pair cannot fill the sample.
@@ -27,14 +27,14 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn material<'a>(
+    pub fn data<'a>(
         &'a self,
         kb: &'a Kb,
-        guidance: &'a Guidance,
+        resources: &'a Resources,
         feedback: &'a Feedback,
-    ) -> Material<'a> {
+    ) -> TrainingData<'a> {
         let Self { bags, phrase_bags, sampled, .. } = self;
-        Material { bags, sampled: *sampled, phrase_bags, kb, guidance, feedback }
+        TrainingData { bags, sampled: *sampled, phrase_bags, kb, resources, feedback }
     }
 }
 

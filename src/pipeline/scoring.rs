@@ -8,7 +8,7 @@ use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
-use crate::model::prediction::{Fact, Hearing, Judge, Opinion, Selection};
+use crate::model::prediction::{BagScores, Fact, Opinion, Scorer, Selection};
 use crate::util::Pair;
 
 /// A partition keeps this many of the candidates that are well under their threshold.
@@ -44,22 +44,22 @@ impl Scoring<'_> {
         let bags = Bags::group(batches);
         let wanted =
             bags.iter().filter(|&own| !self.earlier.gave_nothing(BagState::of(own, self.kb)));
-        let (judge, mut hearing) = (
-            Judge::new(self.model, self.kb)
+        let (scorer, mut bag_scores) = (
+            Scorer::new(self.model, self.kb)
                 .publishing_from(self.least_published)
                 .prepared_for(wanted)?,
-            Hearing::default(),
+            BagScores::default(),
         );
         let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
         for bag in bags.iter() {
             let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
             if !self.earlier.gave_nothing(state) {
-                judge.extract(bag, self.selection, &mut hearing, &mut scored.facts);
+                scorer.extract(bag, self.selection, &mut bag_scores, &mut scored.facts);
                 scored.bags_scored += u64::from(bag.is_linked());
                 state.fruitful = scored.facts.len() > before;
                 if matches!(self.selection, Selection::NewFacts) {
                     let before = scored.opinions.len();
-                    judge.opinions(bag, &mut hearing, &mut scored.opinions);
+                    scorer.opinions(bag, &mut bag_scores, &mut scored.opinions);
                     state.fruitful |= scored.opinions.len() > before;
                 }
             }

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::groundwork::Groundwork;
 use super::inputs::total_bytes;
+use super::prepared_inputs::PreparedInputs;
 use super::{Error, Files};
 use crate::ingest::corpus::{Annotator, Document, read_documents};
 use crate::ingest::input::FileSummary;
@@ -18,9 +18,10 @@ pub fn sample_sentences(
     progress: &dyn Progress,
 ) -> Result<(Sample, Vec<FileSummary>), Error> {
     let cache = Cache::temporary()?;
-    let ground =
-        target.map(|_| Groundwork::lay(files, false, &cache, progress, &mut Err)).transpose()?;
-    let annotation = ground.map(|own| own.annotation);
+    let prepared = target
+        .map(|_| PreparedInputs::new(files, false, &cache, progress, &mut Err))
+        .transpose()?;
+    let annotation = prepared.map(|own| own.annotation);
     let target = target
         .zip(annotation.as_ref())
         .map(|(id, own)| (EntityId::of(own.resolve(id)), readable(id)));

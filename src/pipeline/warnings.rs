@@ -55,7 +55,7 @@ pub(super) fn about_training(
     }
     let alignment = &report.alignment;
     let only_rules = report.relations.iter().all(|own| !own.learned);
-    let only_opinions = model.panel.opinions.is_some() && kb.fact_count() == 0;
+    let only_opinions = model.ensemble.opinions.is_some() && kb.fact_count() == 0;
     if Diagnosis::is_needed(alignment) && !only_opinions {
         let diagnosis = Diagnosis::of(sample, kb);
         if diagnosis.ids_differ || only_rules {

@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod hash;
+mod hash_filter;
 mod ids;
 pub mod packing;
 mod percent;
@@ -9,17 +10,17 @@ mod progress;
 mod ragged;
 pub mod sections;
 mod sheets;
-mod sieve;
 mod spelling;
 pub mod stats;
+pub mod toml_file;
 pub mod versioned;
 
+pub use hash_filter::HashFilter;
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use percent::percent;
 pub use progress::{Progress, Silent};
 pub use ragged::Ragged;
 pub use sheets::{inert_cell, starts_like_formula};
-pub use sieve::Sieve;
 pub use spelling::{
     Article, FREEBASE, NEW_PREFIX, WIKIDATA, canonical, literal_id, literal_parts, readable,
 };

@@ -1,6 +1,6 @@
 //! Only what the text asserts is evidence.
 
-use factmill::dataset::features::Passage;
+use factmill::ingest::corpus::Passage;
 use factmill::ingest::corpus::{Mention, Sentence, Source};
 use factmill::text::factuality::speaker;
 use proptest::prelude::*;

@@ -1,7 +1,7 @@
 //! Puts a feature into words.
 
-use super::Passage;
 use super::feature::Kind;
+use crate::ingest::corpus::Passage;
 use crate::text::Shape;
 
 /// What a description is for.

@@ -1,7 +1,8 @@
 //! Hashed features of a sentence.
 
 use super::description::describe;
-use super::{FeatureGroup, Naming, Passage};
+use super::{FeatureGroup, Naming};
+use crate::ingest::corpus::Passage;
 use crate::util::hash::mix;
 
 /// A feature's hash. The lowest bit says that it is crossed: its weights for the two directions

@@ -4,7 +4,6 @@ mod description;
 mod feature;
 mod group;
 mod hints;
-mod passage;
 mod vocabulary;
 mod wording;
 
@@ -12,6 +11,5 @@ pub use description::Naming;
 pub use feature::Feature;
 pub use group::FeatureGroup;
 pub use hints::{Hint, Hinter, Sides};
-pub use passage::{Item, Passage};
 pub use vocabulary::Vocabulary;
 pub use wording::{described_features, features, features_outside};

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::feature::{Feature, Features, Kind};
-use super::{FeatureGroup, Item, Naming, Passage};
+use super::{FeatureGroup, Naming};
+use crate::ingest::corpus::{OutlineItem, Passage};
 use crate::text::{Shape, Token};
 use crate::util::hash::{self, mix};
 
@@ -47,12 +48,12 @@ fn read(passage: &Passage, features: Features) -> Features {
         (start..cut).chain(cut.max(end.saturating_sub(MIDDLE_END))..end).collect();
     let [first, second] = &passage.mentions;
     let mut outline = Vec::with_capacity(middle.len() + 2);
-    outline.push(Item { key: START, token: first.start });
+    outline.push(OutlineItem { key: START, token: first.start });
     passage.outline(middle.iter().copied(), &mut outline);
     for item in outline.iter_mut().filter(|item| passage.is_withheld(item.token)) {
         item.key = mix(WITHHELD, item.key);
     }
-    outline.push(Item { key: END, token: second.start });
+    outline.push(OutlineItem { key: END, token: second.start });
 
     let mut wording = Wording { passage, features, middle, outline };
     let shapes = [0, 1].map(|side| {
@@ -73,7 +74,7 @@ struct Wording<'a> {
     features: Features,
     middle: Vec<usize>,
     /// The middle between a start and an end mark, with each run of names or numbers as one item.
-    outline: Vec<Item>,
+    outline: Vec<OutlineItem>,
 }
 
 /// "Never married" must not count as "married".
@@ -87,17 +88,17 @@ fn token_of(passage: &Passage, index: usize) -> Token {
     }
 }
 
-fn key_of(items: &[Item], seed: u64) -> u64 {
+fn key_of(items: &[OutlineItem], seed: u64) -> u64 {
     items.iter().fold(seed, |sum, item| mix(sum, item.key))
 }
 
-fn tokens_of(items: &[Item]) -> impl Iterator<Item = usize> {
+fn tokens_of(items: &[OutlineItem]) -> impl Iterator<Item = usize> {
     items.iter().map(|item| item.token)
 }
 
 impl Wording<'_> {
     /// The first and the last item of the middle.
-    fn edges(&self) -> [Item; 2] {
+    fn edges(&self) -> [OutlineItem; 2] {
         [self.outline[1], self.outline[self.outline.len() - 2]]
     }
 
@@ -142,13 +143,13 @@ impl Wording<'_> {
     }
 
     /// The token that lies so many places before the first mention, or after the second.
-    fn outside(&self, side: usize, places: usize) -> Item {
+    fn outside(&self, side: usize, places: usize) -> OutlineItem {
         let Passage { mentions: [first, second], tokens, .. } = self.passage;
         let index = [first.start.wrapping_sub(places + 1), second.end + places][side];
         if index < tokens.len() {
             self.passage.item(index)
         } else {
-            Item { key: END, token: index }
+            OutlineItem { key: END, token: index }
         }
     }
 
@@ -156,7 +157,7 @@ impl Wording<'_> {
         for (side, kinds) in
             [[Kind::Left, Kind::LeftWord], [Kind::Right, Kind::RightWord]].into_iter().enumerate()
         {
-            let near: [Item; CONTEXT_TOKENS] =
+            let near: [OutlineItem; CONTEXT_TOKENS] =
                 std::array::from_fn(|places| self.outside(side, places));
             for items in [&near[..1], &near[..2]] {
                 self.features.add(kinds[0], key_of(items, 0), tokens_of(items));

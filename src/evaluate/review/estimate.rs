@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Ticket};
+use super::{Answer, ReviewItem};
 use crate::util::stats::{Interval, wilson_interval};
 
 /// Earlier runs' samples are added until there are this many verdicts. Older ones say little of today.
@@ -32,19 +32,19 @@ pub struct RunnersUp {
 }
 
 impl RunnersUp {
-    pub(super) fn of(drawn: &[(&Ticket, Answer)]) -> Option<Self> {
+    pub(super) fn of(drawn: &[(&ReviewItem, Answer)]) -> Option<Self> {
         let decided: Vec<_> = drawn
             .iter()
             .copied()
-            .filter(|&(ticket, answer)| ticket.runner_up && answer != Answer::Unsure)
+            .filter(|&(item, answer)| item.runner_up && answer != Answer::Unsure)
             .collect();
         let sample = recent(&decided);
         let (mut total, mut right, mut expected) = (0.0, 0.0, 0.0);
-        for &(ticket, answer) in &sample {
-            let weight = ticket.weight.unwrap_or(1.0);
+        for &(item, answer) in &sample {
+            let weight = item.weight.unwrap_or(1.0);
             total += weight;
             right += weight * f64::from(answer == Answer::Right);
-            expected += weight * ticket.probability;
+            expected += weight * item.probability;
         }
         (!sample.is_empty()).then(|| Self {
             reviewed: sample.len() as u64,
@@ -55,15 +55,15 @@ impl RunnersUp {
 }
 
 /// The samples of the runs that were reviewed last, each whole.
-fn recent<'a>(drawn: &[(&'a Ticket, Answer)]) -> Vec<(&'a Ticket, Answer)> {
-    let mut taken: Vec<(&Ticket, Answer)> = Vec::new();
+fn recent<'a>(drawn: &[(&'a ReviewItem, Answer)]) -> Vec<(&'a ReviewItem, Answer)> {
+    let mut taken: Vec<(&ReviewItem, Answer)> = Vec::new();
     let mut runs = Vec::new();
-    for (ticket, _) in drawn.iter().rev() {
-        if !runs.contains(&&ticket.run_id)
+    for (item, _) in drawn.iter().rev() {
+        if !runs.contains(&&item.run_id)
             && taken.iter().filter(|own| own.1 != Answer::Unsure).count() < ENOUGH
         {
-            runs.push(&ticket.run_id);
-            taken.extend(drawn.iter().filter(|own| own.0.run_id == ticket.run_id));
+            runs.push(&item.run_id);
+            taken.extend(drawn.iter().filter(|own| own.0.run_id == item.run_id));
         }
     }
     taken
@@ -71,9 +71,8 @@ fn recent<'a>(drawn: &[(&'a Ticket, Answer)]) -> Vec<(&'a Ticket, Answer)> {
 
 impl Estimate {
     /// Of the published facts, which all have the same chance of being drawn.
-    pub(super) fn of(drawn: &[(&Ticket, Answer)]) -> Option<Self> {
-        let published: Vec<_> =
-            drawn.iter().copied().filter(|(ticket, _)| !ticket.runner_up).collect();
+    pub(super) fn of(drawn: &[(&ReviewItem, Answer)]) -> Option<Self> {
+        let published: Vec<_> = drawn.iter().copied().filter(|(item, _)| !item.runner_up).collect();
         let sample = recent(&published);
         let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
             .map(|answer| sample.iter().filter(|own| own.1 == answer).count() as u64);

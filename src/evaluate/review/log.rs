@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Ticket;
+use super::ReviewItem;
 use crate::ingest::input::{Block, VERDICTS_FILE};
 use crate::util::files::{folder_of, sync_folder, write_step};
 use crate::util::hash;
@@ -45,7 +45,7 @@ pub struct Verdict {
     #[serde(rename = "verdict")]
     pub answer: Answer,
     #[serde(flatten)]
-    pub ticket: Ticket,
+    pub item: ReviewItem,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
 }
@@ -59,9 +59,9 @@ pub struct Log {
 }
 
 impl Verdict {
-    pub fn now(ticket: Ticket, answer: Answer, note: String) -> Self {
+    pub fn now(item: ReviewItem, answer: Answer, note: String) -> Self {
         let time = format!("{:.0}", jiff::Timestamp::now());
-        Self { version: FORMAT_VERSION, time, answer, ticket, note }
+        Self { version: FORMAT_VERSION, time, answer, item, note }
     }
 }
 
@@ -106,7 +106,7 @@ impl Log {
                 Err(error) => return Err(unparsed(error)),
                 Ok(Version { version: FORMAT_VERSION }) => {
                     let verdict: Verdict = serde_json::from_slice(line.bytes).map_err(unparsed)?;
-                    verdict.ticket.check().map_err(fault)?;
+                    verdict.item.check().map_err(fault)?;
                     log.verdicts.push(verdict);
                 }
                 Ok(Version { version }) => {

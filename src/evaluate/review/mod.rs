@@ -1,15 +1,15 @@
 //! People's verdicts on facts: asking for them, keeping them, and acting on them.
 
+mod effective;
 mod estimate;
+mod item;
 mod log;
 mod queue;
 mod sheet;
-mod standing;
-mod ticket;
 
+pub use effective::{EffectiveVerdicts, Totals};
 pub use estimate::{Estimate, RunnersUp};
+pub use item::{Mode, ReviewItem};
 pub use log::{Answer, Log, LogError, Verdict};
 pub use queue::{Drawn, Mirrors, Reviewable};
 pub use sheet::{Filled, read_sheet, write_sheet};
-pub use standing::{Standing, Totals};
-pub use ticket::{Mode, Ticket};

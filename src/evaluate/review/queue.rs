@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rustc_hash::FxHashSet;
 
-use super::{Mode, Standing, Ticket};
+use super::{EffectiveVerdicts, Mode, ReviewItem};
 use crate::dataset::align::Targets;
 use crate::model::prediction::Fact;
 use crate::util::EntityId;
@@ -74,9 +74,9 @@ pub struct Drawn<'a> {
 }
 
 impl Reviewable {
-    pub fn ticket(&self, Drawn { fact, weight }: Drawn, mode: Mode) -> Ticket {
+    pub fn item(&self, Drawn { fact, weight }: Drawn, mode: Mode) -> ReviewItem {
         let [relation, subject, object] = fact.triple().map(String::from);
-        Ticket {
+        ReviewItem {
             relation,
             subject,
             object,
@@ -96,7 +96,7 @@ impl Reviewable {
         &self,
         candidates: &'f [Fact],
         mode: Mode,
-        standing: &Standing,
+        effective: &EffectiveVerdicts,
     ) -> Vec<Drawn<'f>> {
         let mut seen = FxHashSet::default();
         let mut facts: Vec<&Fact> = candidates
@@ -118,8 +118,8 @@ impl Reviewable {
             Drawn { fact, weight: (mode == Mode::Stratified).then_some(weight) }
         };
         let is_open = |drawn: &Drawn| match mode.is_sample() {
-            true => !standing.was_sampled(drawn.fact.triple(), &self.run_id),
-            false => standing.on(drawn.fact.triple()).is_none(),
+            true => !effective.was_sampled(drawn.fact.triple(), &self.run_id),
+            false => effective.on(drawn.fact.triple()).is_none(),
         };
         let mut queue: Vec<Drawn> =
             facts.into_iter().enumerate().map(weigh).filter(is_open).collect();

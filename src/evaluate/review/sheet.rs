@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use csv::{ByteRecord, ReaderBuilder, WriterBuilder};
 
-use super::{Answer, Ticket, Verdict};
+use super::{Answer, ReviewItem, Verdict};
 use crate::ingest::input::{InputError, InputFile, parse_truth, read_whole};
 use crate::model::prediction::Evidence;
 use crate::util::inert_cell;
@@ -23,19 +23,19 @@ pub struct Filled {
 }
 
 /// It shows no probability, which would sway the reviewer. The byte order mark tells Excel that it is UTF-8.
-pub fn write_sheet(tickets: &[Ticket], separator: u8, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_sheet(items: &[ReviewItem], separator: u8, out: &mut dyn Write) -> io::Result<()> {
     out.write_all("\u{feff}".as_bytes())?;
     let mut sheet = WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
     sheet.write_record(HEADER)?;
-    for ticket in tickets {
-        let [relation, subject, object] = ticket.triple();
-        let evidence = ticket.evidence.as_ref();
+    for item in items {
+        let [relation, subject, object] = item.triple();
+        let evidence = item.evidence.as_ref();
         let sentence = evidence.map(Evidence::bracketed).unwrap_or_default();
         let source = evidence
             .map(|own| format!("{}:{}", own.source.file, own.source.line))
             .unwrap_or_default();
         sheet.write_record(
-            ["", relation, subject, object, &sentence, &source, "", &ticket.key()].map(inert_cell),
+            ["", relation, subject, object, &sentence, &source, "", &item.key()].map(inert_cell),
         )?;
     }
     out.write_all(&sheet.into_inner().map_err(csv::IntoInnerError::into_error)?)
@@ -59,10 +59,10 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
         };
         let (answer, key) = (cell(verdict), cell(key));
         if answer.is_empty() || answer.eq_ignore_ascii_case(HEADER[0]) {
-            filled.blank_rows += usize::from(Ticket::from_key(&key).is_some());
+            filled.blank_rows += usize::from(ReviewItem::from_key(&key).is_some());
             continue;
         }
-        let ticket = Ticket::from_key(&key).ok_or("its key is missing or was changed".to_owned()).and_then(|own| {
+        let item = ReviewItem::from_key(&key).ok_or("its key is missing or was changed".to_owned()).and_then(|own| {
             let shown = [relation, subject, object].map(|place| place.map(cell));
             let edited = own.triple().into_iter().zip(shown).find(|(id, cell)| cell.as_ref().is_some_and(|cell| is_edited(id, cell))).map(|(id, _)| id.to_owned());
             match edited {
@@ -70,12 +70,10 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
                 None => Ok(own),
             }
         });
-        match parse_answer(&answer).and_then(|answer| Ok((ticket?, answer))) {
-            Ok((ticket, answer)) => filled.verdicts.push(Verdict::now(
-                ticket,
-                answer,
-                note.map(cell).unwrap_or_default(),
-            )),
+        match parse_answer(&answer).and_then(|answer| Ok((item?, answer))) {
+            Ok((item, answer)) => {
+                filled.verdicts.push(Verdict::now(item, answer, note.map(cell).unwrap_or_default()))
+            }
             Err(cause) => {
                 let line = row.position().map_or(0, csv::Position::line);
                 faults.push(format!("\n  {}:{line}: {cause}", file.path.display()));

@@ -7,9 +7,9 @@ use super::pooling::Pool;
 use super::trainer::Fold;
 use super::{Learner, Penalty, place};
 use crate::dataset::align::Label;
+use crate::dataset::{Loss, PairFactor, Visit};
 use crate::extractors::SCORE_FLOOR;
-use crate::ml::linear::{Adagrad, Block, Loss, Table, Visit, exp, prefetch};
-use crate::model::propensity::PairFactor;
+use crate::ml::linear::{Adagrad, Block, Table, exp, prefetch};
 
 const CODES_FETCHED_AHEAD: usize = 256;
 const LEARNING_RATE: f32 = 0.1;
@@ -33,8 +33,8 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
             learn(&mut learner, example, visit, settings.learner, fold.loss, &mut pool);
         }
         if settings.penalty != Penalty::None {
-            let pace = 1.0 - (epoch as f32 + 0.5) / schedule.epochs() as f32;
-            learner.adjust(BIAS_ROW + 1, LEARNING_RATE * pace, |weights, steps| {
+            let decay = 1.0 - (epoch as f32 + 0.5) / schedule.epochs() as f32;
+            learner.adjust(BIAS_ROW + 1, LEARNING_RATE * decay, |weights, steps| {
                 settings.shrink(weights, steps)
             });
         }
@@ -74,7 +74,7 @@ fn learn(
             ));
         }
     }
-    let rate = LEARNING_RATE * visit.pace;
+    let rate = LEARNING_RATE * visit.decay;
     let root = (pool.column(0).len() as f32).sqrt();
     for column in 0..width {
         let best = pool.best(column);

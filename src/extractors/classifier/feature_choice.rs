@@ -2,10 +2,12 @@
 
 use rayon::prelude::*;
 
+use crate::dataset::Schedule;
 use crate::dataset::align::Bags;
-use crate::dataset::features::{FeatureGroup, Passage, Vocabulary, features_outside};
+use crate::dataset::features::{FeatureGroup, Vocabulary, features_outside};
+use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
-use crate::ml::linear::{HALF, LANES, Schedule};
+use crate::ml::linear::{HALF, LANES};
 use crate::util::{EntityId, hash};
 
 const SENTENCES_PER_BAG: usize = 4;

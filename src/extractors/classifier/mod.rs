@@ -15,15 +15,16 @@ mod trainer;
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::align::Label;
+use crate::dataset::features::{Naming, Vocabulary, described_features, features};
+use crate::extractors::{Context, Extractor, ExtractorKind, Hit, Reason, SCORE_FLOOR};
+use crate::ingest::corpus::Passage;
+use crate::ml::linear::{Block, HALF, PackedTable};
+use encoding::{Encoded, encode, row_of, value_among};
+
 pub use feature_choice::FeatureChoice;
 pub use settings::{ClassifierSettings, Learner, Penalty};
 pub use trainer::Trainer;
-
-use crate::dataset::align::Label;
-use crate::dataset::features::{Naming, Passage, Vocabulary, described_features, features};
-use crate::extractors::{Context, Extractor, ExtractorKind, Hit, Reason, SCORE_FLOOR};
-use crate::ml::linear::{Block, HALF, PackedTable};
-use encoding::{Encoded, encode, row_of, value_among};
 
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {

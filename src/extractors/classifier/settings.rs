@@ -51,13 +51,13 @@ impl Default for ClassifierSettings {
 impl ClassifierSettings {
     /// The penalty's proximal step. Each weight has its own step size.
     pub(super) fn shrink(&self, weights: Block, steps: Block) -> Block {
-        let pulls = steps.map(|step| step * self.penalty_strength as f32);
+        let penalties = steps.map(|step| step * self.penalty_strength as f32);
         match self.penalty {
             Penalty::None => weights,
             Penalty::L1 => {
-                weights.zip(pulls, |own, pull| (own.abs() - pull).max(0.0).copysign(own))
+                weights.zip(penalties, |own, penalty| (own.abs() - penalty).max(0.0).copysign(own))
             }
-            Penalty::L2 => weights.zip(pulls, |own, pull| own / (1.0 + pull)),
+            Penalty::L2 => weights.zip(penalties, |own, penalty| own / (1.0 + penalty)),
         }
     }
 }

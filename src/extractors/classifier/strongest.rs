@@ -2,10 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Classifier, place, row_of};
+use super::encoding::row_of;
+use super::{Classifier, place};
 use crate::dataset::align::{Bag, Label};
-use crate::dataset::features::{Feature, Naming, Passage, described_features, features};
+use crate::dataset::features::{Feature, Naming, described_features, features};
 use crate::extractors::Reason;
+use crate::ingest::corpus::Passage;
 
 const SENTENCES_PER_BAG: usize = 4;
 /// A feature must recur, or it only tells of one sentence.

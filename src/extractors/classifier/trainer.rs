@@ -6,10 +6,13 @@ use super::encoding::{BIAS_ROW, encode};
 use super::{
     Classifier, ClassifierSettings, FeatureChoice, Learner, bayes, descent, place, score, target_at,
 };
+use crate::dataset::Schedule;
 use crate::dataset::align::Bags;
-use crate::dataset::features::{Passage, Vocabulary, features};
+use crate::dataset::features::{Vocabulary, features};
+use crate::dataset::{Examples, Loss};
 use crate::extractors::Hit;
-use crate::ml::linear::{Block, Examples, HALF, Loss, PackedTable, Schedule, Table};
+use crate::ingest::corpus::Passage;
+use crate::ml::linear::{Block, HALF, PackedTable, Table};
 use crate::util::{Progress, Ragged};
 
 /// Training reads this many sentences of a bag. Scoring reads them all.

@@ -5,9 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::{Label, Schema, Targets};
-use crate::dataset::features::Passage;
 use crate::extractors::{Claim, Context, Extractor, ExtractorKind, Hit, logit};
-use crate::ingest::corpus::Sentence;
+use crate::ingest::corpus::{Passage, Sentence};
 use crate::ingest::kb::{Kb, Type};
 use crate::ml::encoder::{Answer, Answerer, Caching, Pretrained, Query, Result};
 use crate::ml::linear::sigmoid;
@@ -36,7 +35,7 @@ impl QuestionSettings {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Question {
+struct RelationQuestion {
     text: String,
     target: u16,
     types: [Vec<Type>; 2],
@@ -45,7 +44,7 @@ struct Question {
 #[derive(Serialize, Deserialize)]
 pub struct Questions {
     settings: QuestionSettings,
-    all: Vec<Question>,
+    all: Vec<RelationQuestion>,
     #[serde(skip)]
     answerer: Option<Box<dyn Answerer>>,
 }
@@ -66,9 +65,9 @@ impl Questions {
         targets: &Targets,
     ) -> Result<Option<Self>> {
         let unlearned = targets.all.iter().zip(0..).skip(targets.learned);
-        let all: Vec<Question> = unlearned
+        let all: Vec<RelationQuestion> = unlearned
             .filter_map(|(own, target)| {
-                Some(Question {
+                Some(RelationQuestion {
                     text: schema.get(&own.relation)?.question.clone()?,
                     target,
                     types: own.types.clone(),

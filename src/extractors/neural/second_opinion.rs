@@ -5,14 +5,13 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{NeuralSettings, Referral, cascade};
+use crate::dataset::Examples;
 use crate::dataset::align::{Bags, Label};
-use crate::dataset::features::Passage;
 use crate::extractors::{Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
-use crate::ingest::corpus::Sentence;
+use crate::ingest::corpus::{Passage, Sentence};
 use crate::ml::encoder::{
-    Caching, Course, Lesson, Member, PairReader, PairText, Pretrained, Result, Tuning,
+    BagExample, Caching, FoldModel, PairReader, PairText, Pretrained, Result, TrainingSet, Tuning,
 };
-use crate::ml::linear::Examples;
 use crate::util::{Progress, Silent};
 
 /// Each fold is scored by one of so many readers, which did not see it. Fine-tuning can afford only two.
@@ -26,7 +25,7 @@ pub struct Neural {
     /// It is asked about the bags whose distance is below this.
     reach: f32,
     targets: usize,
-    members: Vec<Member>,
+    folds: Vec<FoldModel>,
     #[serde(skip)]
     reader: Option<Box<dyn PairReader>>,
 }
@@ -58,15 +57,15 @@ impl Neural {
         let (reach, mut reader) = (cascade::reach(referrals, budget), model.pair_reader(tuning)?);
         folder.map(|own| reader.keep_in(own)).transpose()?;
         let most = if tuning.layers == 0 { HEADS } else { TUNED_READERS };
-        let members = (2..=most)
+        let folds = (2..=most)
             .rev()
             .find(|own| examples.folds.is_multiple_of(*own))
             .unwrap_or(most.min(examples.folds));
         let targets = examples.propensities.targets();
-        let lesson = |(index, referral): (usize, &Referral)| {
+        let example = |(index, referral): (usize, &Referral)| {
             let bag = bags.get(index);
             let propensity = |label: Label| examples.propensity(index, label);
-            Lesson {
+            BagExample {
                 sentences: referral
                     .sentences
                     .iter()
@@ -80,25 +79,34 @@ impl Neural {
                     .collect(),
                 propensities: (0..2 * targets).map(label_of).map(propensity).collect(),
                 weight: examples.weight_of(index),
-                member: examples.fold_of(index) % members,
+                fold: examples.fold_of(index) % folds,
             }
         };
-        let lessons: Vec<Lesson> =
-            referrals.iter().enumerate().filter(|own| own.1.distance < reach).map(lesson).collect();
-        let members = reader.train(
-            &Course { lessons: &lessons, members, relations: targets, seed: examples.seed },
+        let bag_examples: Vec<BagExample> = referrals
+            .iter()
+            .enumerate()
+            .filter(|own| own.1.distance < reach)
+            .map(example)
+            .collect();
+        let folds = reader.train(
+            &TrainingSet {
+                examples: &bag_examples,
+                folds,
+                relations: targets,
+                seed: examples.seed,
+            },
             folder,
             progress,
         )?;
-        reader.adopt(&members, 2 * targets)?;
-        Ok(Self { model, tuning, reach, targets, members, reader: Some(reader) })
+        reader.adopt(&folds, 2 * targets)?;
+        Ok(Self { model, tuning, reach, targets, folds, reader: Some(reader) })
     }
 
     /// Loads the encoder of one that was stored.
     pub fn open(&mut self) -> Result<()> {
         self.reader
             .insert(self.model.pair_reader(self.tuning)?)
-            .adopt(&self.members, 2 * self.targets)
+            .adopt(&self.folds, 2 * self.targets)
     }
 
     fn reader(&self) -> &dyn PairReader {
@@ -121,7 +129,7 @@ impl Neural {
     ) -> Result<Vec<Vec<Hit>>> {
         let texts: Vec<_> = sentences
             .iter()
-            .map(|&(own, fold)| (text_of(own), fold.map(|own| own % self.members.len())))
+            .map(|&(own, fold)| (text_of(own), fold.map(|own| own % self.folds.len())))
             .collect();
         let hit = |(output, score): (usize, f32)| Hit::supporting(label_of(output), score, 0);
         let hits = |scores: Vec<f32>| {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ground::Ground;
 use super::index::Ordered;
+use super::training_pairs::TrainingPairs;
 use crate::dataset::align::{Label, MIN_PAIRS};
-use crate::model::propensity::though_unlisted;
+use crate::dataset::though_unlisted;
 use crate::util::EntityId;
 
 pub const MAX_ROUNDS: usize = 4;
@@ -70,7 +70,7 @@ struct Support {
 }
 
 pub struct Bootstrap<'a> {
-    ground: &'a Ground<'a>,
+    training_pairs: &'a TrainingPairs<'a>,
     seeds: &'a Seeds,
     /// The seeds and the promoted pairs.
     known: FxHashSet<Ordered>,
@@ -88,20 +88,22 @@ pub struct Bootstrap<'a> {
 }
 
 impl<'a> Bootstrap<'a> {
-    pub fn run(ground: &'a Ground, seeds: &'a Seeds) -> Self {
+    pub fn run(training_pairs: &'a TrainingPairs, seeds: &'a Seeds) -> Self {
         let known: FxHashSet<Ordered> =
-            seeds.pairs.iter().copied().filter(|&pair| ground.sees(pair)).collect();
+            seeds.pairs.iter().copied().filter(|&pair| training_pairs.sees(pair)).collect();
         let subjects: FxHashSet<EntityId> =
-            known.iter().map(|&pair| ground.subject(pair)).collect();
+            known.iter().map(|&pair| training_pairs.subject(pair)).collect();
         let mut companions: FxHashMap<Label, usize> = FxHashMap::default();
         for &pair in &known {
-            ground.labels(pair).for_each(|label| *companions.entry(label).or_default() += 1);
+            training_pairs
+                .labels(pair)
+                .for_each(|label| *companions.entry(label).or_default() += 1);
         }
         let is_usual = |&(_, pairs): &(Label, usize)| pairs * 5 >= known.len();
         let orders = if seeds.symmetric { 2.0 } else { 1.0 };
         let surplus = known.len() as f64 / orders / MIN_PAIRS as f64;
         let mut bootstrap = Self {
-            ground,
+            training_pairs,
             seeds,
             strictness: if seeds.coverage.is_some() { 1.0 } else { surplus.sqrt().max(1.0) },
             has_one_object: subjects.len() * 5 >= known.len() * 4,
@@ -112,8 +114,8 @@ impl<'a> Bootstrap<'a> {
             keywords: FxHashMap::default(),
             found: FxHashMap::default(),
         };
-        for &pair in seeds.pairs.iter().filter(|&&pair| ground.sees(pair)) {
-            let patterns = ground.index.patterns_of(pair, |_| true);
+        for &pair in seeds.pairs.iter().filter(|&&pair| training_pairs.sees(pair)) {
+            let patterns = training_pairs.index.patterns_of(pair, |_| true);
             bootstrap.credit(pair, &patterns, None);
             if seeds.coverage.is_none() {
                 bootstrap.credit_keywords(pair);
@@ -134,7 +136,7 @@ impl<'a> Bootstrap<'a> {
     fn credit(&mut self, pair: Ordered, patterns: &[Ordered], belief: Option<f64>) {
         let mut weight = belief.map_or(1.0, |belief| PROMOTED_WEIGHT * belief);
         if self.seeds.coverage.is_none() {
-            weight *= libm::pow(telling(self.ground.index.sentences_of(pair).count()), 2.0);
+            weight *= libm::pow(telling(self.training_pairs.index.sentences_of(pair).count()), 2.0);
         }
         for &pattern in patterns {
             let support = self.support.entry(pattern).or_default();
@@ -145,7 +147,7 @@ impl<'a> Bootstrap<'a> {
 
     /// Counts a seed for its keywords: more for one that is close to the mentions or is repeated.
     fn credit_keywords(&mut self, pair: Ordered) {
-        let index = self.ground.index;
+        let index = self.training_pairs.index;
         let mut closeness = BTreeMap::new();
         for sentence in index.sentences_of(pair) {
             let mut own: Vec<_> = sentence
@@ -170,13 +172,13 @@ impl<'a> Bootstrap<'a> {
         if self.seeds.coverage.is_some() {
             return own;
         }
-        let index = self.ground.index;
+        let index = self.training_pairs.index;
         let all = index
             .keyword(pattern)
             .and_then(|keyword| self.keywords.get(&keyword))
             .copied()
             .unwrap_or_default();
-        let pairs = f64::from(self.ground.counts(pattern).pairs);
+        let pairs = f64::from(self.training_pairs.counts(pattern).pairs);
         let is_tight = index.key(pattern).looseness() <= 1;
         let share = if is_tight { INHERITED * pairs / (pairs + RARE_PATTERN) } else { 0.0 };
         let credit = own.credit + share * (all.credit.min(all.seeds.into()) - own.credit).max(0.0);
@@ -196,36 +198,37 @@ impl<'a> Bootstrap<'a> {
         let is_rival = |label: Label| !self.companions.contains(&label);
         let is_own = |label: Label| label == Label { target: self.seeds.target, reversed: false };
         let is_taken = |pair: Ordered| {
-            self.has_one_object && self.subjects.contains(&self.ground.subject(pair))
+            self.has_one_object && self.subjects.contains(&self.training_pairs.subject(pair))
         };
         !self.known.contains(&pair)
-            && !self.ground.labels(pair).any(is_own)
-            && (self.ground.labels(pair).any(is_rival)
+            && !self.training_pairs.labels(pair).any(is_own)
+            && (self.training_pairs.labels(pair).any(is_rival)
                 || is_taken(pair)
                 || self.seeds.symmetric && is_taken(pair ^ 1))
     }
 
     fn visible_pairs(&self, pattern: Ordered) -> impl Iterator<Item = Ordered> {
-        self.ground.index.pairs_of(pattern).filter(|&pair| self.ground.sees(pair))
+        self.training_pairs.index.pairs_of(pattern).filter(|&pair| self.training_pairs.sees(pair))
     }
 
     /// The mean propensity of a pattern's pairs that the KB lacks.
     fn propensity(&self, pattern: Ordered) -> Option<f64> {
-        let attention = self.ground.counts(pattern).mean_attention();
-        Some(self.ground.propensity(self.seeds.target, self.seeds.coverage?, attention))
+        let attention = self.training_pairs.counts(pattern).mean_attention();
+        Some(self.training_pairs.propensity(self.seeds.target, self.seeds.coverage?, attention))
     }
 
     /// Right pairs over right and wrong ones. A pair that the KB lacks counts as wrong by the
     /// chance that the KB would have had it.
     fn confidence(&self, pattern: Ordered, support: Support) -> f64 {
-        let counts = self.ground.counts(pattern);
+        let counts = self.training_pairs.counts(pattern);
         let [pairs, related] = [counts.pairs, counts.related].map(f64::from);
         let (right, seeds) = (self.with_keyword(pattern, support).credit, f64::from(support.seeds));
         let unknown_weight = self.propensity(pattern).unwrap_or(
-            1.0 / UNKNOWN_PER_WRONG.max(self.ground.all_pairs() as f64 / WRONG_IF_EVERYWHERE),
+            1.0 / UNKNOWN_PER_WRONG
+                .max(self.training_pairs.all_pairs() as f64 / WRONG_IF_EVERYWHERE),
         );
-        let scepticism =
-            self.strictness * SCEPTICISM[usize::from(self.ground.index.key(pattern).looseness())];
+        let scepticism = self.strictness
+            * SCEPTICISM[usize::from(self.training_pairs.index.key(pattern).looseness())];
         let given = |wrong: f64| {
             let unknown = (pairs - seeds - wrong - f64::from(support.promoted)).max(0.0);
             right / (right + wrong + unknown_weight * unknown + scepticism)
@@ -248,7 +251,8 @@ impl<'a> Bootstrap<'a> {
         };
         let judge = |(&pattern, &support): (&Ordered, &Support)| {
             let confidence = self.confidence(pattern, support) * DECAY.powi(round as i32);
-            let is_trusted = confidence >= TRUSTED && self.ground.index.keyword(pattern).is_some();
+            let is_trusted =
+                confidence >= TRUSTED && self.training_pairs.index.keyword(pattern).is_some();
             (pattern, Found { confidence, trusted_in: is_trusted.then_some(round) })
         };
         let mut found: Vec<_> = self.support.iter().filter(is_new).map(judge).collect();
@@ -290,9 +294,9 @@ impl<'a> Bootstrap<'a> {
             }
             // Only the pair's other sentences count, or a pattern would vouch for its own variants.
             let is_other = |patterns: &[Ordered]| !patterns.iter().any(|&own| self.is_trusted(own));
-            self.credit(pair, &self.ground.index.patterns_of(pair, is_other), Some(belief));
+            self.credit(pair, &self.training_pairs.index.patterns_of(pair, is_other), Some(belief));
             self.known.insert(pair);
-            self.subjects.insert(self.ground.subject(pair));
+            self.subjects.insert(self.training_pairs.subject(pair));
         }
         !best.is_empty()
     }

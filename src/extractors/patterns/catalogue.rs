@@ -11,9 +11,9 @@ use super::bootstrap::{Found, Seeds};
 use super::index::{Index, Ordered};
 use super::templates::spell;
 use crate::dataset::align::{Bags, Label};
-use crate::dataset::features::Passage;
 use crate::extractors::Record;
 use crate::extractors::rules::example_for;
+use crate::ingest::corpus::Passage;
 
 const MAX_LISTED: usize = 25;
 const MIN_CONFIDENCE: f64 = 0.6;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::templates::{Key, each_template};
 use crate::dataset::align::Bags;
-use crate::dataset::features::Passage;
+use crate::ingest::corpus::Passage;
 use crate::util::{Progress, Ragged, Silent};
 
 /// So that a famous pair's thousandth sentence does not seed a pattern.

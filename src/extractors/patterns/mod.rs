@@ -2,22 +2,22 @@
 
 mod bootstrap;
 mod catalogue;
-mod ground;
 mod index;
 mod templates;
 mod trainer;
+mod training_pairs;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::align::Label;
+use crate::extractors::{Claim, Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
+use crate::ingest::corpus::Passage;
+use crate::util::HashFilter;
+use templates::{Key, each_template};
+
 pub use catalogue::{Listed, write_as_rules};
 pub use trainer::{Learned, Round, Trainer};
-
-use crate::dataset::align::Label;
-use crate::dataset::features::Passage;
-use crate::extractors::{Claim, Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
-use crate::util::Sieve;
-use templates::{Key, each_template};
 
 /// The most of the doubt that a further sentence takes away, or a further pattern in one sentence.
 const FURTHER_SENTENCE: f64 = 0.6;
@@ -42,7 +42,7 @@ pub struct Patterns {
     /// Sorted by key.
     entries: Vec<Entry>,
     first_entry: FxHashMap<Key, u32>,
-    sieve: Sieve,
+    filter: HashFilter,
 }
 
 impl From<Vec<Entry>> for Patterns {
@@ -50,7 +50,11 @@ impl From<Vec<Entry>> for Patterns {
         let places = entries.iter().enumerate().rev();
         let first_entry: FxHashMap<_, _> =
             places.map(|(place, entry)| (entry.key, place as u32)).collect();
-        Self { sieve: Sieve::of(first_entry.keys().map(|key| key.hash())), first_entry, entries }
+        Self {
+            filter: HashFilter::of(first_entry.keys().map(|key| key.hash())),
+            first_entry,
+            entries,
+        }
     }
 }
 
@@ -68,7 +72,7 @@ impl Extractor for Patterns {
     fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
         each_template(passage, |template| {
             let key = template.key();
-            let first = self.sieve.may_have(key.hash()).then(|| self.first_entry.get(&key));
+            let first = self.filter.may_have(key.hash()).then(|| self.first_entry.get(&key));
             let Some(&first) = first.flatten() else { return };
             let own = self.entries[first as usize..].iter().take_while(|entry| entry.key == key);
             for (entry, source) in own.zip(first..) {

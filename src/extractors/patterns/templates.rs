@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::features::{Item, Passage};
 use crate::extractors::rules::quoted;
+use crate::ingest::corpus::{OutlineItem, Passage};
 use crate::text::{STEM_CHARS, Shape, is_modifier};
 use crate::util::hash::{self, mix};
 
@@ -46,7 +46,7 @@ impl Key {
 #[derive(Clone, Copy)]
 enum Piece {
     Slot(usize),
-    Item(Item, bool),
+    Item(OutlineItem, bool),
     Stem(usize),
     Gap(usize),
 }
@@ -94,7 +94,7 @@ impl Template<'_> {
                 let role = if (side == 1) == reversed { "subject" } else { "object" };
                 Some(format!("{{{role}:{}}}", passage.sentence.typed(side).type_name()))
             }
-            Piece::Item(Item { token, .. }, _) => match passage.tokens[token].shape {
+            Piece::Item(OutlineItem { token, .. }, _) => match passage.tokens[token].shape {
                 Shape::Capital => Some("<name>".into()),
                 Shape::Number => Some("<number>".into()),
                 _ => quoted(passage.text_of(token..token + 1)),
@@ -142,7 +142,7 @@ pub fn each_template(passage: &Passage, mut sink: impl FnMut(Template)) {
         true => contents >> (token - middle.start) & 1 == 1,
         false => passage.tokens[token].is_content_word(),
     };
-    let piece = |item: Item| Piece::Item(item, is_content(item.token));
+    let piece = |item: OutlineItem| Piece::Item(item, is_content(item.token));
     let mut items = Vec::with_capacity(middle.len());
     passage.outline(middle.clone(), &mut items);
     let exact: Vec<Piece> = items.iter().copied().map(piece).collect();

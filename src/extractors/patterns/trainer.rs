@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::bootstrap::{Bootstrap, Found, MAX_ROUNDS, Seeds};
 use super::catalogue::{Listed, select};
-use super::ground::Ground;
 use super::index::{Index, Ordered};
+use super::training_pairs::TrainingPairs;
 use super::{Entry, Patterns};
+use crate::dataset::Examples;
 use crate::dataset::align::{Bags, Label, Target, Targets};
 use crate::extractors::{Claim, SCORE_FLOOR, logit};
-use crate::ml::linear::Examples;
 use crate::util::Progress;
 
 /// What the patterns that are trusted by the end of a round find among held-out pairs.
@@ -64,9 +64,9 @@ impl<'a> Trainer<'a> {
     ) -> (Patterns, Vec<Learned>) {
         let seeds = self.seeds(examples, coverage);
         let run = |fold: usize| {
-            let ground =
-                Ground::new(&self.index, examples, (fold < examples.folds).then_some(fold));
-            seeds.par_iter().map(|seeds| self.outcome(&ground, seeds)).collect()
+            let training_pairs =
+                TrainingPairs::new(&self.index, examples, (fold < examples.folds).then_some(fold));
+            seeds.par_iter().map(|seeds| self.outcome(&training_pairs, seeds)).collect()
         };
         let outcomes: Vec<Vec<Outcome>> =
             (0..examples.folds + 1).into_par_iter().with_max_len(1).map(run).collect();
@@ -126,13 +126,13 @@ impl<'a> Trainer<'a> {
         seeds
     }
 
-    fn outcome(&self, ground: &Ground, seeds: &Seeds) -> Outcome {
-        let bootstrap = Bootstrap::run(ground, seeds);
+    fn outcome(&self, training_pairs: &TrainingPairs, seeds: &Seeds) -> Outcome {
+        let bootstrap = Bootstrap::run(training_pairs, seeds);
         let mut first_round: FxHashMap<Ordered, usize> = FxHashMap::default();
         for (&pattern, round) in
             bootstrap.found.iter().filter_map(|(pattern, own)| Some((pattern, own.trusted_in?)))
         {
-            for pair in self.index.pairs_of(pattern).filter(|&pair| !ground.sees(pair)) {
+            for pair in self.index.pairs_of(pattern).filter(|&pair| !training_pairs.sees(pair)) {
                 first_round
                     .entry(pair)
                     .and_modify(|first| *first = round.min(*first))

@@ -1,18 +1,17 @@
 //! Tries rules on a sentence that a person has typed.
 
-use super::matcher::{Scene, Stop, Wanted};
+use super::matcher::{Matcher, Stop, Wanted};
 use super::parser::{WordLists, parse_pattern};
 use super::pattern::Pattern;
 use super::{Rule, Rules};
-use crate::dataset::features::Passage;
-use crate::ingest::corpus::{Argument, Mention, PHRASE_KIND, Sentence, Source};
+use crate::ingest::corpus::{Argument, Mention, PHRASE_KIND, Passage, Sentence, Source};
 use crate::ingest::kb::{Kb, Typed};
 
 const MAX_BYTES: usize = 10_000;
 const MAX_MENTIONS: usize = 50;
 
 /// A sentence with each mention as `[Ada Venn]` or `[Ada Venn|PER]`, and any tags as `word/TAG`.
-pub struct Marked {
+pub struct MarkedSentence {
     text: String,
     /// An entity's id is its name.
     mentions: Vec<Mention<String>>,
@@ -29,7 +28,7 @@ pub struct Attempt {
     pub miss: String,
 }
 
-impl Marked {
+impl MarkedSentence {
     pub fn parse(marked: &str) -> Result<Self, String> {
         if marked.len() > MAX_BYTES || marked.matches('[').count() > MAX_MENTIONS {
             return Err(format!(
@@ -135,7 +134,7 @@ impl Marked {
 }
 
 impl Rule {
-    pub fn attempt(&self, sentence: &Marked, kb: &Kb) -> Attempt {
+    pub fn attempt(&self, sentence: &MarkedSentence, kb: &Kb) -> Attempt {
         let (mut facts, mut nearest) = (Vec::new(), None);
         let mut consider = |progress: usize, miss: &dyn Fn() -> String| {
             if nearest.as_ref().is_none_or(|&(best, _)| progress > best) {
@@ -145,8 +144,8 @@ impl Rule {
         sentence.each_passage(self, |passage| {
             let [first, second] =
                 passage.sentence.mentions.map(|mention| mention.entity.to_owned());
-            let mut scene = Scene::of(passage, kb);
-            self.read(passage, &mut scene, |reversed, spells_cue| {
+            let mut matcher = Matcher::of(passage, kb);
+            self.read(passage, &mut matcher, |reversed, spells_cue| {
                 if spells_cue || !is_doubted(passage) {
                     facts.push(if reversed {
                         [second.clone(), first.clone()]
@@ -157,7 +156,7 @@ impl Rule {
             });
             if let Some(link) = &passage.link {
                 let plain = passage.as_if_asserted();
-                self.read(&plain, &mut Scene::of(&plain, kb), |_, _| {
+                self.read(&plain, &mut Matcher::of(&plain, kb), |_, _| {
                     let cue = passage.cue_text();
                     consider(usize::MAX, &|| {
                         format!(
@@ -168,7 +167,7 @@ impl Rule {
                 });
             }
             for pattern in &self.patterns {
-                if let Err(stop) = scene.run(pattern) {
+                if let Err(stop) = matcher.run(pattern) {
                     consider(stop.progress, &|| describe(stop, pattern, passage));
                 }
             }
@@ -209,7 +208,7 @@ pub fn example_for(pattern: &str, passage: &Passage) -> Option<String> {
         phrases: false,
         patterns,
     };
-    let attempt = rule.attempt(&Marked::parse(&example).ok()?, &Kb::default());
+    let attempt = rule.attempt(&MarkedSentence::parse(&example).ok()?, &Kb::default());
     (!attempt.facts.is_empty()).then_some(example)
 }
 

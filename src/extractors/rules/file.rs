@@ -7,9 +7,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::parser::{SyntaxError, WordLists, either, parse_entry, parse_pattern};
-use super::{Marked, Rule, Rules};
-use crate::ingest::input::{Document, Faults, Keys, checked_id, list_toml_files};
+use super::{MarkedSentence, Rule, Rules};
+use crate::ingest::input::{checked_id, list_toml_files};
 use crate::ingest::kb::Kb;
+use crate::util::toml_file::{Faults, Keys, TomlFile};
 
 const DEFAULT_CONFIDENCE: f64 = 0.9;
 const MAX_RULES: usize = 10_000;
@@ -36,16 +37,16 @@ pub fn load(paths: &[PathBuf]) -> (Rules, Faults) {
         }
     }
     for file in list_toml_files(&existing).unwrap_or_default() {
-        if let Some(document) = Document::read(&file.path, &mut faults) {
-            read_file(&document, &mut rules, &mut faults);
+        if let Some(toml) = TomlFile::read(&file.path, &mut faults) {
+            read_file(&toml, &mut rules, &mut faults);
         }
     }
     (Rules(rules.into_values().collect()), faults)
 }
 
-fn read_file(document: &Document, rules: &mut BTreeMap<String, Rule>, faults: &mut Faults) {
-    let Some(mut keys) = document.keys(faults) else { return };
-    let mut reader = Reader { document, lists: WordLists::new(), faults };
+fn read_file(toml: &TomlFile, rules: &mut BTreeMap<String, Rule>, faults: &mut Faults) {
+    let Some(mut keys) = toml.keys(faults) else { return };
+    let mut reader = Reader { toml, lists: WordLists::new(), faults };
     for table in keys.tables("words", reader.faults) {
         for (name, entries) in table.named_lists::<String>(reader.faults) {
             let parsed = entries
@@ -70,20 +71,18 @@ fn read_file(document: &Document, rules: &mut BTreeMap<String, Rule>, faults: &m
 }
 
 struct Reader<'a> {
-    document: &'a Document,
+    toml: &'a TomlFile,
     lists: WordLists,
     faults: &'a mut Faults,
 }
 
 impl Reader<'_> {
     fn fail(&mut self, byte: usize, message: String) {
-        self.faults.0.push(self.document.fault(byte, message));
+        self.faults.0.push(self.toml.fault(byte, message));
     }
 
     fn parsed<T>(&mut self, text: &Spanned<String>, result: Result<T, SyntaxError>) -> Option<T> {
-        result
-            .map_err(|error| self.fail(self.document.byte_within(text, error.at), error.message))
-            .ok()
+        result.map_err(|error| self.fail(self.toml.byte_within(text, error.at), error.message)).ok()
     }
 
     fn id(&mut self, keys: &mut Keys, key: &'static str) -> Option<String> {
@@ -153,7 +152,7 @@ impl Reader<'_> {
             each.collect::<Vec<_>>().join(", ")
         };
         for (start, text, expected) in wanted.chain(unwanted) {
-            let attempt = match Marked::parse(&text) {
+            let attempt = match MarkedSentence::parse(&text) {
                 Ok(sentence) => rule.attempt(&sentence, &Kb::default()),
                 Err(cause) => {
                     self.fail(start, cause);

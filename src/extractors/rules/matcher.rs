@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::lists::{Extent, extent};
 use super::pattern::{Element, Pattern, Step, Test};
-use crate::dataset::features::Passage;
+use crate::ingest::corpus::Passage;
 use crate::ingest::kb::{Kb, Typed};
 use crate::text::factuality::Words;
 use crate::text::{Shape, is_modifier};
@@ -19,7 +19,7 @@ pub type Places = u128;
 pub const MAX_TOKENS: usize = Places::BITS as usize - 1;
 
 /// A sentence to match.
-pub struct Scene<'a> {
+pub struct Matcher<'a> {
     words: Words<'a>,
     mentions: [Typed<'a>; 2],
     /// Without one, types that only a KB can tell are taken to fit.
@@ -53,7 +53,7 @@ pub enum Wanted<'p> {
     WholePhrase,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Matcher<'a> {
     pub fn of(passage: &'a Passage<'a>, kb: &'a Kb) -> Self {
         let mentions = [0, 1].map(|side| passage.sentence.typed(side));
         Self {

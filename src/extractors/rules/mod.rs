@@ -10,19 +10,19 @@ mod phrases;
 
 use serde::{Deserialize, Serialize};
 
-pub use examples::{Attempt, Marked, example_for};
-pub use file::load;
-pub use parser::quoted;
-
 use crate::dataset::align::{Label, Targets};
-use crate::dataset::features::Passage;
+use crate::dataset::though_unlisted;
 use crate::extractors::{Claim, Context, Effect, Extractor, ExtractorKind, Hit, RuleMatch, logit};
+use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Type;
-use crate::model::propensity::though_unlisted;
 use crate::util::hash;
 use crate::util::packing::pack;
-use matcher::Scene;
+use matcher::Matcher;
 use pattern::Pattern;
+
+pub use examples::{Attempt, MarkedSentence, example_for};
+pub use file::load;
+pub use parser::quoted;
 
 /// Against the KB's verdicts, a stated confidence weighs as much as this many pairs.
 const STATED_WEIGHT: f64 = 20.0;
@@ -40,12 +40,12 @@ pub struct Rule {
 
 impl Rule {
     /// Calls `found` for each order in which it matches, and tells it whether it spells the cues.
-    fn read(&self, passage: &Passage, scene: &mut Scene, mut found: impl FnMut(bool, bool)) {
+    fn read(&self, passage: &Passage, matcher: &mut Matcher, mut found: impl FnMut(bool, bool)) {
         for reversed in
             [false, true].into_iter().filter(|_| self.phrases || passage.sentence.is_linked())
         {
             let own = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
-            if let Some(spells_cues) = own.filter_map(|pattern| scene.read(pattern)).max() {
+            if let Some(spells_cues) = own.filter_map(|pattern| matcher.read(pattern)).max() {
                 found(reversed, spells_cues);
             }
         }
@@ -155,10 +155,10 @@ impl Extractor for RuleExtractor {
     }
 
     fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
-        let mut scene = Scene::of(passage, context.kb);
+        let mut matcher = Matcher::of(passage, context.kb);
         for ((rule, target), source) in self.rules.0.iter().zip(&self.targets).zip(0..) {
             let Some(target) = *target else { continue };
-            rule.read(passage, &mut scene, |reversed, spells_cue| {
+            rule.read(passage, &mut matcher, |reversed, spells_cue| {
                 let effect =
                     rule.confidence.map_or(Effect::Vetoes, |own| Effect::Supports(logit(own)));
                 hits.push(Hit { label: Label { target, reversed }, effect, source, spells_cue });

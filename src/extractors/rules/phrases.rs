@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Rules;
-use super::matcher::{MAX_TOKENS, Scene};
+use super::matcher::{MAX_TOKENS, Matcher};
 use crate::ingest::corpus::{Argument, Mention, PHRASE_PREFIX, PhraseFinder};
 use crate::ingest::kb::Typed;
 use crate::text::factuality::Words;
@@ -133,11 +133,16 @@ impl PhraseFinder for Finder {
                     continue;
                 }
                 let mentions = pair.map(|own| own.tokens.clone());
-                let scene = Scene::bare(
+                let matcher = Matcher::bare(
                     Words { text, tokens: &tokens, mentions: &mentions },
                     pair.map(typed),
                 );
-                if self.rules.0.iter().flat_map(|rule| &rule.patterns).any(|own| scene.matches(own))
+                if self
+                    .rules
+                    .0
+                    .iter()
+                    .flat_map(|rule| &rule.patterns)
+                    .any(|own| matcher.matches(own))
                 {
                     pairs.push(pair.map(|own| own.argument.clone()));
                 }

@@ -7,7 +7,7 @@ use crate::evaluate::{Decision, precision_by_recall};
 use crate::extractors::Reason;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
-use crate::model::prediction::{Evidence, Fact, Judge};
+use crate::model::prediction::{Evidence, Fact, Scorer};
 
 const FEATURES: usize = 8;
 const FACTS_FOR_FEATURES: usize = 40;
@@ -42,15 +42,15 @@ pub struct Mistake {
 impl Illustrations {
     pub fn of(relation: &str, decisions: &[Decision], model: &Model, bags: &Bags, kb: &Kb) -> Self {
         let Some(target) = model.targets.place(relation) else { return Self::default() };
-        let (judge, is_symmetric) =
-            (Judge::new(model, kb), model.targets.all[usize::from(target)].symmetric);
+        let (scorer, is_symmetric) =
+            (Scorer::new(model, kb), model.targets.all[usize::from(target)].symmetric);
         let find = |own: &Decision| {
             let (pair, reversed) = own.pair();
             Some((bags.find(pair)?, Label { target, reversed }))
         };
         let mistake = |own: &Decision| {
             let (bag, label) = find(own)?;
-            let (sentence, mut known) = judge.best_sentence(bag, label);
+            let (sentence, mut known) = scorer.best_sentence(bag, label);
             known.retain(|other| model.targets.equivalents(label).all(|own| own != *other));
             let spell = |other: Label| {
                 let [subject, object] = other.arrange(bag.names());
@@ -83,7 +83,7 @@ impl Illustrations {
         // Many are not ranked at all, and the alphabet should not choose among those.
         let mut missed = with(false, true);
         missed.sort_by_cached_key(|own| (own.probability.map(f64::to_bits), own.pair()));
-        let classifier = model.panel.classifier.as_ref();
+        let classifier = model.ensemble.classifier.as_ref();
         Self {
             curve: precision_by_recall(decisions),
             features: classifier

@@ -27,7 +27,7 @@ use crate::evaluate::{
 use crate::extractors::patterns::{Learned, Listed};
 use crate::ingest::input::Reject;
 use crate::ingest::kb::Kb;
-use crate::model::calibration::Question;
+use crate::model::calibration::ProbabilityKind;
 use crate::model::prediction::Fact;
 use crate::model::propensity::{CoverageGroup, VIEWS};
 use crate::model::{Model, Training, TrainingSettings};
@@ -139,8 +139,12 @@ impl RelationReport {
         let Target { relation, symmetric, one_object, inverse, .. } =
             model.targets.all[index].clone();
         let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
-        let question =
-            model.panel.questions.as_ref().and_then(|own| own.of(index as u16)).map(String::from);
+        let question = model
+            .ensemble
+            .questions
+            .as_ref()
+            .and_then(|own| own.of(index as u16))
+            .map(String::from);
         let excluded = model.exclusions.of(Label { target: index as u16, reversed: false });
         let excludes = excluded
             .filter(|label| !label.reversed)
@@ -155,18 +159,19 @@ impl RelationReport {
             excludes,
             ..Self::default()
         };
-        let Some(weighing) = model.weighing.as_ref().filter(|_| index < model.targets.learned)
+        let Some(stacking) = model.stacking.as_ref().filter(|_| index < model.targets.learned)
         else {
             return described;
         };
-        let scales = (0..VIEWS).map(|view| weighing.calibration.scale(view, index));
+        let scales = (0..VIEWS).map(|view| stacking.calibration.scale(view, index));
         let thresholds =
             |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
-        let doubted_level = weighing.calibration.scale(0, index).doubted_level;
-        let both = thresholds(Question::IsTrue).zip(thresholds(Question::IsTrueThoughMissing));
+        let doubted_level = stacking.calibration.scale(0, index).doubted_level;
+        let both =
+            thresholds(ProbabilityKind::ByText).zip(thresholds(ProbabilityKind::GivenUnlisted));
         Self {
             learned: true,
-            cues_as_features: model.panel.idioms.of(index as u16),
+            cues_as_features: model.ensemble.cue_exceptions.of(index as u16),
             measured: training.measured[index],
             metrics: evaluation.relations[&described.relation].0,
             kb_coverage: model.propensity.coverage_of(index),

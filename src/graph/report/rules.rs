@@ -24,7 +24,7 @@ pub struct RuleReport {
 
 impl RuleReport {
     pub(super) fn of_all(model: &Model, training: &Training) -> Vec<Self> {
-        let Some(extractor) = &model.panel.rules else { return Vec::new() };
+        let Some(extractor) = &model.ensemble.rules else { return Vec::new() };
         let rules = extractor.rules.all().iter().zip(&training.rules).enumerate();
         let reports = rules.map(|(index, (rule, &record))| {
             let (veto, claim) = (rule.confidence.is_none(), extractor.claim_of(index));

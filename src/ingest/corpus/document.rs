@@ -19,7 +19,7 @@ pub enum Linking {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Marked {
+pub struct MarkedMention {
     pub bytes: Range<usize>,
     pub entity: String,
     /// Empty if it is not known.
@@ -30,7 +30,7 @@ pub struct Marked {
 pub struct Document {
     pub text: String,
     /// Sorted. They may overlap.
-    pub mentions: Vec<Marked>,
+    pub mentions: Vec<MarkedMention>,
     /// Bytes, in order. Empty until the text is split, unless the input gives them.
     pub sentences: Vec<Range<usize>>,
     /// The entity that the page is about.
@@ -43,7 +43,7 @@ pub struct Document {
     pub has_own_lines: bool,
 }
 
-impl Marked {
+impl MarkedMention {
     pub fn new(bytes: Range<usize>, entity: &str, kind: &str) -> Self {
         Self { bytes, entity: entity.into(), kind: kind.into() }
     }
@@ -51,7 +51,7 @@ impl Marked {
 
 impl Document {
     pub(super) fn of_page(prose: Prose, subject: Option<String>, source: Source<String>) -> Self {
-        let mentions = prose.links.into_iter().map(|own| Marked {
+        let mentions = prose.links.into_iter().map(|own| MarkedMention {
             bytes: own.bytes,
             entity: own.entity,
             kind: String::new(),
@@ -66,7 +66,7 @@ impl Document {
         }
     }
 
-    pub(super) fn of_pair(text: String, mentions: Vec<Marked>, line: u64) -> Self {
+    pub(super) fn of_pair(text: String, mentions: Vec<MarkedMention>, line: u64) -> Self {
         let (sentences, source) =
             (Vec::from_iter(Some(0..text.len())), Source { line, ..Source::default() });
         let mut document =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::document::Offsets;
-use super::{Document, Linking, Marked, Source, plain};
+use super::{Document, Linking, MarkedMention, Source, plain};
 use crate::ingest::input::{Line, checked_id};
 use crate::ingest::markup::entity_at;
 
@@ -52,7 +52,7 @@ pub(super) fn parse(line: Line, may_be_unlinked: bool) -> Result<Document, Strin
         if start == end {
             return Err(format!("the mention at {start} is empty"));
         }
-        Ok(Marked {
+        Ok(MarkedMention {
             bytes,
             entity: checked_id(&entity, "entity")?.into(),
             kind: kind.unwrap_or_default(),
@@ -124,7 +124,7 @@ impl Document {
             let Range { start, end } = offsets.code_points(bytes.clone());
             (start, end)
         };
-        let links = self.mentions.iter().map(|Marked { bytes, entity, kind }| {
+        let links = self.mentions.iter().map(|MarkedMention { bytes, entity, kind }| {
             let (start, end) = span(bytes);
             Link { start, end, entity: entity.as_str(), kind: given(kind) }
         });

@@ -6,16 +6,12 @@ mod jsonl;
 mod opennre;
 mod pair_tsv;
 mod pairing;
+mod passage;
 mod phrases;
 mod plain;
 mod sentence;
 mod web;
 mod wikilinks;
-
-pub use batch::{Batch, LeftOut, SentenceKey};
-pub use document::{Document, Linking, Marked};
-pub use phrases::{Argument, PHRASE_KIND, PHRASE_PREFIX, PhraseFinder};
-pub use sentence::{Mention, Sentence, Source};
 
 use crate::ingest::input::{
     Block, FileSummary, Format, InputError, InputFile, Line, Rows, open, read_blocks, read_records,
@@ -23,6 +19,12 @@ use crate::ingest::input::{
 };
 use crate::ingest::markup::{WikiPage, Wikitext, cut_pages};
 use crate::util::{Article, Progress};
+
+pub use batch::{Batch, LeftOut, SentenceKey};
+pub use document::{Document, Linking, MarkedMention};
+pub use passage::{OutlineItem, Passage};
+pub use phrases::{Argument, PHRASE_KIND, PHRASE_PREFIX, PhraseFinder};
+pub use sentence::{Mention, Sentence, Source};
 
 /// Completes what a file gives with what is known from elsewhere.
 pub trait Annotator: Sync {

@@ -1,7 +1,7 @@
 //! OpenNRE's instances as documents.
 
 use super::document::Offsets;
-use super::{Document, Marked};
+use super::{Document, MarkedMention};
 use crate::ingest::input::Line;
 use crate::ingest::input::opennre::{Argument, Instance};
 
@@ -27,7 +27,7 @@ pub(super) fn parse(line: Line) -> Result<Document, String> {
             }
         };
         let bytes = Some(bytes).filter(|own| !own.is_empty()).ok_or("a mention is empty")?;
-        Ok(Marked::new(
+        Ok(MarkedMention::new(
             bytes,
             own.entity()?,
             own.kind.as_deref().filter(|own| *own != "UNK").unwrap_or_default(),

@@ -2,7 +2,7 @@
 //! texts again as `word/TAG`.
 
 use super::batch::Span;
-use super::{Annotator, Batch, Document, Marked, Mention, PhraseFinder, Sentence, Source};
+use super::{Annotator, Batch, Document, MarkedMention, Mention, PhraseFinder, Sentence, Source};
 use crate::ingest::input::{Block, Line, Rows, checked_id};
 
 const PLAIN_COLUMNS: usize = 7;
@@ -94,7 +94,7 @@ impl Row<'_> {
             text.extend([if text.is_empty() { "" } else { " " }, part]);
             let entity = (place % 2 == 1).then(|| self.entities[place / 2]);
             mentions.extend(
-                entity.map(|own| Marked::new(text.len() - part.len()..text.len(), own, "")),
+                entity.map(|own| MarkedMention::new(text.len() - part.len()..text.len(), own, "")),
             );
         }
         Document::of_pair(text, mentions, self.line)

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 
 use html5gum::{Token, Tokenizer};
 
-use super::{Document, Linking, Marked, Source};
+use super::{Document, Linking, MarkedMention, Source};
 use crate::ingest::input::{Cutter, Halt, Line, MAX_RECORD_BYTES, Rows};
 use crate::ingest::markup::{entity_at, has_markup};
 use crate::util::Article;
@@ -121,7 +121,7 @@ fn blank_markup(document: &mut Document) {
         (read, *own) = (own.end, start..clean.len());
         is_sound
     });
-    mentions.retain_mut(|Marked { bytes, .. }| {
+    mentions.retain_mut(|MarkedMention { bytes, .. }| {
         let shift =
             cuts.get(cuts.partition_point(|own| own.0 <= bytes.start)).and_then(|own| own.1);
         shift.inspect(|shift| *bytes = bytes.start - shift..bytes.end - shift).is_some()
@@ -167,9 +167,9 @@ fn take_links(document: &mut Document) {
         let start = document.text.len() + anchor.len() - anchor.trim_start().len();
         let entity = entity_at(&format!("//{language}.wikipedia.org/wiki/{target}"))
             .filter(|own| !anchor.trim().is_empty() && !own.starts_with("Http"));
-        document
-            .mentions
-            .extend(entity.map(|own| Marked::new(start..start + anchor.trim().len(), &own, "")));
+        document.mentions.extend(
+            entity.map(|own| MarkedMention::new(start..start + anchor.trim().len(), &own, "")),
+        );
         document.text.extend([anchor, rest]);
     }
     document.linking = Linking::Hyperlinks;

@@ -5,7 +5,7 @@ use std::io::BufRead;
 use thrift::TConfiguration;
 use thrift::protocol::{TBinaryInputProtocol, TInputProtocol, TType};
 
-use super::{Document, Linking, Marked, Source};
+use super::{Document, Linking, MarkedMention, Source};
 use crate::ingest::input::{Cutter, Halt, MAX_RECORD_BYTES};
 use crate::ingest::markup::entity_at;
 
@@ -213,7 +213,7 @@ impl Window {
         }
         let place = |byte: usize| document.text.len() + byte - from;
         let bytes = place(self.starts[self.anchor.start])..place(self.end_of(self.anchor.end));
-        document.mentions.push(Marked::new(bytes, entity, ""));
+        document.mentions.push(MarkedMention::new(bytes, entity, ""));
         document.text += &self.text[from..];
         self
     }

@@ -3,7 +3,6 @@
 
 mod blocks;
 mod cells;
-mod document;
 mod error;
 mod files;
 mod format;
@@ -17,9 +16,11 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use crate::util::{Progress, Silent};
+use blocks::Blocks;
+
 pub use blocks::{Block, Line};
 pub use cells::{parse_number, parse_truth};
-pub use document::{Document, Fault, Faults, Keys, nearest};
 pub use error::InputError;
 pub use files::{
     InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_sound_files, list_toml_files,
@@ -29,9 +30,6 @@ pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
 pub use stream::{decompress, open, text_of};
 pub use table_rows::{InCorpus, TableRows, sniff_separator};
-
-use crate::util::{Progress, Silent};
-use blocks::Blocks;
 
 /// The longest entity id or relation name, in bytes.
 const MAX_ID_BYTES: usize = 4096;

@@ -91,8 +91,8 @@ fn add(
             .collect();
         let claims: Vec<Claim> =
             part(Some(&claims).filter(|_| !wanted.is_empty()))?.unwrap_or_default();
-        let standing = claims.iter().filter(|own| own.rank.as_deref() != Some("deprecated"));
-        for object in standing.filter_map(|own| object_id(own.mainsnak.datavalue.as_ref()?)) {
+        let effective = claims.iter().filter(|own| own.rank.as_deref() != Some("deprecated"));
+        for object in effective.filter_map(|own| object_id(own.mainsnak.datavalue.as_ref()?)) {
             let object = checked_id(&object, "value")?;
             wanted.iter().for_each(|relation| found.push([relation, id, object]));
         }

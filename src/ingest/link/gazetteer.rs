@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::names::{key_of, unqualified};
-use super::{Survey, WordStats};
+use super::{CorpusSurvey, WordStats};
 use crate::ingest::kb::{Identities, Kb};
 use crate::text::{Shape, Token, WordClass, singular, tokens};
 use crate::util::hash::{self, mix};
@@ -75,7 +75,7 @@ impl Case {
 }
 
 impl Gazetteer {
-    pub fn new(survey: &Survey, kb: &Kb, identities: &Identities) -> Self {
+    pub fn new(survey: &CorpusSurvey, kb: &Kb, identities: &Identities) -> Self {
         let mut anchors: Vec<_> = survey.anchors.iter().collect();
         anchors.par_sort_unstable();
         let mut ids: BTreeMap<EntityId, &str> =

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::anchor_statistics::WINDOW;
 use super::gazetteer::{Case, Gazetteer, Match};
-use super::lessons::WINDOW;
 use super::names::{capitalised_runs, is_title, looks_personal, stands_alone};
-use super::tagger::{Labelled, Lexicon, NeuralTagger, Span, Tagger, TaggerError, Trained};
-use super::{LinkSettings, Survey, Tokens, WordStats, bytes_of};
-use crate::ingest::corpus::{Document, Marked};
+use super::tagger::{Labelled, NameKnowledge, NeuralTagger, Span, Tagger, TaggerError, Trained};
+use super::{CorpusSurvey, LinkSettings, Tokens, WordStats, bytes_of};
+use crate::ingest::corpus::{Document, MarkedMention};
 use crate::ingest::input::{InputFile, checked_id};
 use crate::ingest::kb::{Identities, Kb};
 use crate::text::{Shape, Token};
@@ -30,7 +30,7 @@ const ENTITY_GAIN: f32 = 2.5;
 
 #[derive(Serialize, Deserialize)]
 pub struct Linker {
-    lexicon: Lexicon,
+    knowledge: NameKnowledge,
     tagger: Option<Tagger>,
     makes_entities: bool,
     digest: u64,
@@ -45,7 +45,7 @@ struct Candidate<'a> {
 
 impl Linker {
     pub fn new(
-        mut survey: Survey,
+        mut survey: CorpusSurvey,
         kb: &Kb,
         identities: &Identities,
         settings: &LinkSettings,
@@ -66,17 +66,19 @@ impl Linker {
         linked.par_iter_mut().for_each(Document::split);
         gazetteer.learn(&linked, &words);
         let digest = mix(mix(gazetteer.digest(), sampled), settings.new_entities.into());
-        let lexicon = Lexicon { gazetteer, words };
+        let knowledge = NameKnowledge { gazetteer, words };
         let labelled = match conll {
             Some(file) => Some(Labelled::read(file)?),
             None => settings.tagger_from_links.then(|| Labelled::of_links(&linked)).transpose()?,
         };
         let tagger = match (labelled, settings.neural_tagger.clone()) {
-            (Some(own), _) => Some(Tagger::Trained(Trained::train(&own, &texts, &lexicon)?.into())),
+            (Some(own), _) => {
+                Some(Tagger::Trained(Trained::train(&own, &texts, &knowledge)?.into()))
+            }
             (None, model) => model.map(NeuralTagger::open).transpose()?.map(Tagger::Pretrained),
         };
         let digest = mix(digest, tagger.as_ref().map_or(0, Tagger::digest));
-        Ok(Self { lexicon, tagger, makes_entities: settings.new_entities, digest })
+        Ok(Self { knowledge, tagger, makes_entities: settings.new_entities, digest })
     }
 
     pub(super) fn digest(&self) -> u64 {
@@ -85,15 +87,15 @@ impl Linker {
 
     /// None without a tagger.
     pub fn tag(&self, labelled: &Labelled) -> Option<Vec<Vec<Span>>> {
-        Some(self.tagger.as_ref()?.tag_labelled(labelled, &self.lexicon))
+        Some(self.tagger.as_ref()?.tag_labelled(labelled, &self.knowledge))
     }
 
     pub(super) fn link(&self, document: &mut Document, tokens: &Tokens) {
-        let (text, entities) = (&document.text, &self.lexicon.gazetteer.entities);
+        let (text, entities) = (&document.text, &self.knowledge.gazetteer.entities);
         let names: Vec<Span> = self
             .tagger
             .as_ref()
-            .map(|own| own.tag_document(text, tokens, &self.lexicon))
+            .map(|own| own.tag_document(text, tokens, &self.knowledge))
             .unwrap_or_default();
         let candidates = self.candidates(text, tokens, &names);
         let subject = document.subject.as_deref().map(EntityId::of);
@@ -110,7 +112,7 @@ impl Linker {
         for candidate in &candidates {
             if let Some(entity) = self.choose(candidate, tokens, subject, &sure) {
                 let kind = name_at(candidate.tokens.start).map_or("", |own| &own.kind);
-                mentions.push(Marked::new(
+                mentions.push(MarkedMention::new(
                     bytes_of(&tokens.all[candidate.tokens.clone()]),
                     &entities[entity as usize].id,
                     kind,
@@ -133,7 +135,7 @@ impl Linker {
             let is_distinct = name.tokens.len() > 1 || ["LOC", "ORG"].contains(&name.kind.as_str());
             mentions.extend(
                 (is_distinct && checked_id(&id, "").is_ok())
-                    .then(|| Marked::new(bytes, &id, &name.kind)),
+                    .then(|| MarkedMention::new(bytes, &id, &name.kind)),
             );
         }
         document.mentions = mentions;
@@ -141,7 +143,7 @@ impl Linker {
     }
 
     fn candidates(&self, text: &str, tokens: &Tokens, names: &[Span]) -> Vec<Candidate<'_>> {
-        let Lexicon { gazetteer, words } = &self.lexicon;
+        let NameKnowledge { gazetteer, words } = &self.knowledge;
         let (mut candidates, mut found, mut surnames) =
             (Vec::new(), Vec::new(), FxHashSet::default());
         let cuts_a_name = |at: usize| {
@@ -205,7 +207,7 @@ impl Linker {
         others: &FxHashSet<u32>,
     ) -> Option<u32> {
         let (Candidate { tokens: span, found, is_doubtful }, entities) =
-            (candidate, &self.lexicon.gazetteer.entities);
+            (candidate, &self.knowledge.gazetteer.entities);
         let is_attested = found.name.is_attested && !is_doubtful;
         if let [(only, _)] = found.name.senses[..]
             && is_attested

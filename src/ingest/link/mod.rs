@@ -1,8 +1,8 @@
 //! Finds the mentions that a text does not mark: by name, by rule, and from the mentions before them.
 
+mod anchor_statistics;
 mod coreference;
 mod gazetteer;
-mod lessons;
 mod linker;
 mod names;
 mod survey;
@@ -14,10 +14,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub use linker::Linker;
-pub use survey::Survey;
+pub use survey::CorpusSurvey;
 pub use words::WordStats;
 
-use crate::ingest::corpus::{Annotator, Document, Linking, Marked};
+use crate::ingest::corpus::{Annotator, Document, Linking, MarkedMention};
 use crate::ingest::input::Format;
 use crate::ingest::kb::Identities;
 use crate::ml::encoder::Pretrained;
@@ -141,7 +141,7 @@ impl Tokens {
     }
 
     /// For each token, the mention that it is in.
-    fn owners(&self, mentions: &[Marked]) -> Vec<Option<u32>> {
+    fn owners(&self, mentions: &[MarkedMention]) -> Vec<Option<u32>> {
         let mut owners = vec![None; self.all.len()];
         for (mention, place) in mentions.iter().zip(0..) {
             owners[self.within(&mention.bytes)].fill(Some(place));
@@ -172,7 +172,7 @@ fn add_values(document: &mut Document, tokens: &Tokens) {
         let free = values(sentence, &document.text)
             .into_iter()
             .filter(|own| own.tokens.clone().all(|at| owners[first + at].is_none()));
-        document.mentions.extend(free.map(|own| Marked {
+        document.mentions.extend(free.map(|own| MarkedMention {
             bytes: bytes_of(&sentence[own.tokens]),
             entity: own.id,
             kind: own.kind.into(),

@@ -16,7 +16,7 @@ const SAMPLE_BYTES: [usize; 2] = [48 << 20, 16 << 20];
 const MAX_ANCHOR_BYTES: usize = 80;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct CorpusSurvey {
     /// How often each text links to each entity. A page's subject has an empty text.
     pub(super) anchors: FxHashMap<(String, String), u32>,
     entities: FxHashSet<EntityId>,
@@ -27,7 +27,7 @@ pub struct Survey {
     limits: [Option<u64>; 2],
 }
 
-impl Survey {
+impl CorpusSurvey {
     /// A file that cannot be read is left out, and says so when its sentences are read.
     pub fn of(files: &[(&InputFile, Format)], annotation: &Annotation) -> Self {
         let survey = Mutex::new(Self::default());

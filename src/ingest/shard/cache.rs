@@ -94,14 +94,14 @@ impl Cache {
     pub fn get_or_make<T: Serialize + DeserializeOwned, E: From<CacheError>>(
         &self,
         file: &InputFile,
-        manner: &str,
+        cache_key: &str,
         progress: &dyn Progress,
         make: impl FnOnce(&File) -> Result<(T, bool), E>,
     ) -> Result<(PathBuf, T), E> {
         let key = file
             .digest
             .as_ref()
-            .map(|digest| format!("{} {FORMAT_VERSION} {digest} {manner}", crate::VERSION));
+            .map(|digest| format!("{} {FORMAT_VERSION} {digest} {cache_key}", crate::VERSION));
         self.used_keys.lock().expect("no panic").extend(key.clone());
         if let Some(found) = key.as_deref().and_then(|key| self.get(key)) {
             progress.advance(file.bytes);

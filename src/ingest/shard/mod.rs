@@ -54,12 +54,12 @@ impl Shard {
         buffer_bytes: usize,
         progress: &dyn Progress,
     ) -> Result<Self, SplitError> {
-        let manner = format!(
+        let cache_key = format!(
             "corpus {} {}",
             annotation.fingerprint(format_of(file)?),
             phrases.map(PhraseFinder::fingerprint).unwrap_or_default()
         );
-        let (path, mut index) = cache.get_or_make(file, &manner, progress, |shard| {
+        let (path, mut index) = cache.get_or_make(file, &cache_key, progress, |shard| {
             let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
             let parsed = split(file, annotation, phrases, buffer_bytes, progress, |segment| {
                 let (shard, segments, sizes) = &mut *state.lock().expect("no panic");

@@ -34,13 +34,13 @@ impl KbShard {
     /// `read` hands the statements to its sink, and tells whether they depend on the file and the `manner` alone.
     pub fn of(
         file: &InputFile,
-        manner: &str,
+        cache_key: &str,
         cache: &Cache,
         progress: &dyn Progress,
         read: impl FnOnce(&(dyn Fn(Statements) + Sync)) -> Result<(FileSummary, bool), InputError>,
     ) -> Result<Self, SplitError> {
         let (path, Index { lengths, facts, is_export, mut summary }) =
-            cache.get_or_make(file, manner, progress, |shard| {
+            cache.get_or_make(file, cache_key, progress, |shard| {
                 let state = Mutex::new((shard, Index::default(), Ok(())));
                 let (summary, is_reusable) =
                     read(&|Statements { facts, descriptions, is_export }| {

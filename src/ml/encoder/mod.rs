@@ -61,7 +61,7 @@ pub struct PairText<'a> {
 }
 
 /// A bag to learn from. The outputs `2r` and `2r + 1` are a relation in the pair's order and in reverse.
-pub struct Lesson<'a> {
+pub struct BagExample<'a> {
     /// Each with whether it names the pair in reverse.
     pub sentences: Vec<(PairText<'a>, bool)>,
     pub facts: Vec<usize>,
@@ -69,19 +69,19 @@ pub struct Lesson<'a> {
     pub propensities: Vec<f32>,
     pub weight: f32,
     /// The one that must not see it.
-    pub member: usize,
+    pub fold: usize,
 }
 
-pub struct Course<'a> {
-    pub lessons: &'a [Lesson<'a>],
-    pub members: usize,
+pub struct TrainingSet<'a> {
+    pub examples: &'a [BagExample<'a>],
+    pub folds: usize,
     pub relations: usize,
     pub seed: u64,
 }
 
 /// The trained tensors of one fold's reader, in half precision.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Member(pub Vec<serde_bytes::ByteBuf>);
+pub struct FoldModel(pub Vec<serde_bytes::ByteBuf>);
 
 /// What was computed once is kept by its content.
 pub trait Caching: Send + Sync {
@@ -96,12 +96,12 @@ pub trait PairReader: Caching {
     /// Checkpoints go to `folder`, and are taken up from there.
     fn train(
         &self,
-        course: &Course,
+        training_set: &TrainingSet,
         folder: Option<&Path>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Member>>;
+    ) -> Result<Vec<FoldModel>>;
 
-    fn adopt(&mut self, members: &[Member], outputs: usize) -> Result<()>;
+    fn adopt(&mut self, folds: &[FoldModel], outputs: usize) -> Result<()>;
 
     /// The log-odds of each output, by one member or by the mean of all.
     fn read(

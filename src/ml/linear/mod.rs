@@ -1,4 +1,4 @@
-//! The numerics that the classifier and the fusion share.
+//! The numerics that the classifier and the stacker share.
 //!
 //! Every operation works lane by lane, in one order, without fused multiply-add. So the vector and
 //! the plain code give the same bits, and results are the same on every machine.
@@ -8,13 +8,9 @@ mod block;
 mod loss;
 mod packed;
 mod prefetch;
-mod schedule;
 
 pub use adagrad::Adagrad;
 pub use block::{Block, HALF, LANES, Table, exp, sigmoid};
-pub use loss::Loss;
-#[cfg(feature = "neural")]
 pub use loss::unlisted_slope;
 pub use packed::PackedTable;
 pub use prefetch::prefetch;
-pub use schedule::{Examples, Schedule, Visit};

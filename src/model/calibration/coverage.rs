@@ -6,13 +6,14 @@
 use rayon::prelude::*;
 
 use super::MIN_FACTS_TO_MEASURE;
-use super::curve::{Curve, Pull};
-use crate::model::ensemble::{Bin, Histogram};
+use super::curve::{Curve, PriorPrecision};
+use crate::model::stacker::{Bin, Histogram};
 use crate::util::stats::posterior_moments;
 
 /// A flat upper slope could explain any plateau away, so it is held up.
-pub const SHARED_PULL: Pull = Pull { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
-const OWN_PULL: Pull = Pull { flatter_top: 20.0, ..SHARED_PULL };
+pub const SHARED_PRECISION: PriorPrecision =
+    PriorPrecision { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
+const OWN_PULL: PriorPrecision = PriorPrecision { flatter_top: 20.0, ..SHARED_PRECISION };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
 /// At 1 every new fact would have a probability of 0, and no review could rank or repair them.
@@ -57,7 +58,7 @@ pub fn shared_plateau(bins: &[Bin]) -> (f64, f64) {
     if bins.is_empty() {
         return (1.0, 0.0);
     }
-    let fit = |plateau| (plateau, Curve::plain(plateau).fit(bins, SHARED_PULL).1);
+    let fit = |plateau| (plateau, Curve::plain(plateau).fit(bins, SHARED_PRECISION).1);
     posterior_moments(&grid(GRID).into_par_iter().map(fit).collect::<Vec<_>>())
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::ensemble::Bin;
+use crate::model::stacker::Bin;
 
 /// Pairs that score lower say nothing about the curve where decisions are made.
 const LOWEST_FITTED: f64 = -3.0;
@@ -22,14 +22,14 @@ pub struct Curve {
 
 /// How strongly each weight is drawn to its prior: one over the prior's variance.
 #[derive(Clone, Copy)]
-pub struct Pull {
+pub struct PriorPrecision {
     pub shift: f64,
     pub slope: f64,
     /// For the upper slope, while it is below its prior.
     pub flatter_top: f64,
 }
 
-impl Pull {
+impl PriorPrecision {
     fn on(self, curve: Curve, prior: Curve) -> [f64; 3] {
         let is_flatter = curve.weights[2] < prior.weights[2];
         [self.shift, self.slope, if is_flatter { self.flatter_top } else { self.slope }]
@@ -55,14 +55,14 @@ impl Curve {
 
     /// The likeliest weights by Fisher scoring, with this curve's as the prior, so that a relation
     /// with few facts borrows from the others. Also returns the log of the posterior.
-    pub fn fit(self, bins: &[Bin], pull: Pull) -> (Self, f64) {
-        self.fit_to_all(&bins[..bins.partition_point(|bin| bin.score > LOWEST_FITTED)], pull)
+    pub fn fit(self, bins: &[Bin], precision: PriorPrecision) -> (Self, f64) {
+        self.fit_to_all(&bins[..bins.partition_point(|bin| bin.score > LOWEST_FITTED)], precision)
     }
 
     /// The same, unless that curve would promise facts among the low scores that are not there. This
     /// happens when no scores lie in between, so that nothing shows where the curve must fall.
-    pub fn fit_to_the_bottom(self, bins: &[Bin], pull: Pull) -> Self {
-        let curve = self.fit(bins, pull).0;
+    pub fn fit_to_the_bottom(self, bins: &[Bin], precision: PriorPrecision) -> Self {
+        let curve = self.fit(bins, precision).0;
         let low = bins
             .iter()
             .filter(|bin| bin.score <= LOWEST_FITTED && curve.height(bin.score) > NOTABLE_HEIGHT);
@@ -71,19 +71,19 @@ impl Curve {
             .map(|bin| (bin.facts + bin.others) * curve.plateau * curve.height(bin.score))
             .sum();
         let is_refuted = low.map(|bin| bin.facts).sum::<f64>() < promised / 2.0 - promised.sqrt();
-        if is_refuted { self.fit_to_all(bins, pull).0 } else { curve }
+        if is_refuted { self.fit_to_all(bins, precision).0 } else { curve }
     }
 
-    fn fit_to_all(self, bins: &[Bin], pull: Pull) -> (Self, f64) {
-        let (mut curve, mut reached) = (self, self.log_posterior(self, bins, pull));
+    fn fit_to_all(self, bins: &[Bin], precision: PriorPrecision) -> (Self, f64) {
+        let (mut curve, mut reached) = (self, self.log_posterior(self, bins, precision));
         for _ in 0..MAX_STEPS {
-            let step = curve.newton_step(self, bins, pull);
+            let step = curve.newton_step(self, bins, precision);
             let shortened = |halvings: u32| {
                 let [shift, lower, upper] =
                     [0, 1, 2].map(|i| curve.weights[i] + step[i] / f64::from(1 << halvings));
                 let next =
                     Self { weights: [shift, lower.max(MIN_SLOPE), upper.max(MIN_SLOPE)], ..curve };
-                (next, next.log_posterior(self, bins, pull))
+                (next, next.log_posterior(self, bins, precision))
             };
             let Some((next, value)) = (0..8).map(shortened).find(|&(_, value)| value >= reached)
             else {
@@ -98,22 +98,23 @@ impl Curve {
         (curve, reached)
     }
 
-    fn log_posterior(self, prior: Self, bins: &[Bin], pull: Pull) -> f64 {
-        let pull = pull.on(self, prior);
+    fn log_posterior(self, prior: Self, bins: &[Bin], precision: PriorPrecision) -> f64 {
+        let precision = precision.on(self, prior);
         let likelihood = bins.iter().map(|bin| {
             let listed = self.plateau * self.height(bin.score);
             bin.facts * libm::log(listed) + bin.others * libm::log1p(-listed)
         });
-        let distances = (0..3).map(|i| (self.weights[i] - prior.weights[i], pull[i]));
+        let distances = (0..3).map(|i| (self.weights[i] - prior.weights[i], precision[i]));
         likelihood.sum::<f64>()
-            - distances.map(|(distance, pull)| pull * distance * distance).sum::<f64>() / 2.0
+            - distances.map(|(distance, precision)| precision * distance * distance).sum::<f64>()
+                / 2.0
     }
 
-    fn newton_step(self, prior: Self, bins: &[Bin], pull: Pull) -> [f64; 3] {
-        let pull = pull.on(self, prior);
-        let mut gradient = [0, 1, 2].map(|i| pull[i] * (prior.weights[i] - self.weights[i]));
+    fn newton_step(self, prior: Self, bins: &[Bin], precision: PriorPrecision) -> [f64; 3] {
+        let precision = precision.on(self, prior);
+        let mut gradient = [0, 1, 2].map(|i| precision[i] * (prior.weights[i] - self.weights[i]));
         // The two slopes never apply to one bin, so each is tied to the shift alone.
-        let (mut own, mut with_shift) = (pull, [0.0; 3]);
+        let (mut own, mut with_shift) = (precision, [0.0; 3]);
         for bin in bins {
             let (height, pairs) = (self.height(bin.score), bin.facts + bin.others);
             let listed = self.plateau * height;
@@ -155,8 +156,10 @@ pub(super) mod tests {
     #[test]
     fn fitting_recovers_the_weights() {
         let truth = [-0.7, 1.6, 0.6];
-        let (curve, _) = Curve::plain(0.8)
-            .fit(&bins_of(truth, 0.8, 10_000.0), Pull { shift: 1.0, slope: 1.0, flatter_top: 1.0 });
+        let (curve, _) = Curve::plain(0.8).fit(
+            &bins_of(truth, 0.8, 10_000.0),
+            PriorPrecision { shift: 1.0, slope: 1.0, flatter_top: 1.0 },
+        );
         for (found, expected) in curve.weights.into_iter().zip(truth) {
             assert!((found - expected).abs() < 0.02, "{curve:?}");
         }

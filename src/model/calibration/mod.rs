@@ -7,12 +7,13 @@ mod threshold;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::stacker::{Bin, HeldOut, Histogram};
+use crate::dataset::though_unlisted;
+use crate::model::propensity::VIEWS;
+use curve::{Curve, PriorPrecision};
+
 pub use coverage::rough_coverage;
 pub use threshold::f_beta;
-
-use crate::model::ensemble::{Bin, HeldOut, Histogram};
-use crate::model::propensity::{VIEWS, though_unlisted};
-use curve::{Curve, Pull};
 
 /// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
 pub const MIN_FACTS_TO_MEASURE: u64 = 30;
@@ -22,15 +23,16 @@ const MIN_FACTS_PER_VIEW: u64 = 200;
 const MIN_SEPARATION: f64 = 0.55;
 /// Thresholds are set as if a relation reached at least this F-score. Below it, they would let in noise.
 const MIN_F_SCORE: f64 = 0.25;
-const RELATION_PULL: Pull = Pull { shift: 4.0, slope: 16.0, flatter_top: 16.0 };
+const RELATION_PRECISION: PriorPrecision =
+    PriorPrecision { shift: 4.0, slope: 16.0, flatter_top: 16.0 };
 
 /// What a probability answers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Question {
+pub enum ProbabilityKind {
     /// Is the fact true, by its text and hints?
-    IsTrue,
+    ByText,
     /// Is it true, given also that the KB lacks it?
-    IsTrueThoughMissing,
+    GivenUnlisted,
 }
 
 /// From here up, a fact is worth its risk when a wrong one costs 1/beta times as much as a missed one.
@@ -56,8 +58,8 @@ impl Scale {
         self.curve.plateau * self.curve.height(score) / self.level
     }
 
-    pub fn threshold(&self, question: Question) -> Option<f64> {
-        self.thresholds.map(|thresholds| thresholds[question as usize])
+    pub fn threshold(&self, kind: ProbabilityKind) -> Option<f64> {
+        self.thresholds.map(|thresholds| thresholds[kind as usize])
     }
 
     fn with_thresholds(self, bins: &[Bin], beta: f64) -> Self {
@@ -122,7 +124,7 @@ impl Calibration {
             if views.is_empty() {
                 level_error = error / plateau;
             }
-            let shared = Curve::plain(plateau).fit(&all.bins(), coverage::SHARED_PULL).0;
+            let shared = Curve::plain(plateau).fit(&all.bins(), coverage::SHARED_PRECISION).0;
             let scale = |(target, histogram): (usize, &Histogram)| {
                 let (given, bins) = (given[target], histogram.bins());
                 let plateau = match given {
@@ -166,12 +168,12 @@ impl Calibration {
             let has_signal: Vec<bool> =
                 view.scales.iter().map(|scale| scale.thresholds.is_some()).collect();
             let all = sum_where(histograms, &has_signal).bins();
-            let shared = Curve::plain(view.plateau).fit(&all, coverage::SHARED_PULL).0;
+            let shared = Curve::plain(view.plateau).fit(&all, coverage::SHARED_PRECISION).0;
             let refit_scale = |(scale, histogram): (&Scale, &Histogram)| {
                 let bins = histogram.bins();
                 let curve = shared
                     .with_plateau(scale.curve.plateau)
-                    .fit_to_the_bottom(&bins, RELATION_PULL);
+                    .fit_to_the_bottom(&bins, RELATION_PRECISION);
                 let scale = Scale { curve, ..*scale };
                 if scale.thresholds.is_some() { scale.with_thresholds(&bins, beta) } else { scale }
             };

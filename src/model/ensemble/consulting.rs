@@ -1,13 +1,13 @@
-//! Has the encoders read, ahead of the panel and many sentences at a time.
+//! Has the encoders read, ahead of the ensemble and many sentences at a time.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Finding, Panel, Reading};
+use super::{BagFindings, Ensemble, Finding};
 use crate::dataset::align::Bag;
-use crate::dataset::features::Passage;
 use crate::extractors::neural::{Neural, Referral};
 use crate::extractors::{Context, Extractor, ExtractorKind, Hit};
+use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::{Caching, Result};
 use crate::util::{Pair, Progress};
@@ -38,7 +38,7 @@ impl Consulted {
     }
 }
 
-impl Panel {
+impl Ensemble {
     pub fn open_encoders(&mut self) -> Result<()> {
         self.neural.iter_mut().try_for_each(|own| own.open())?;
         self.screens.open_encoders()?;
@@ -70,7 +70,7 @@ impl Panel {
     /// A screen is asked only about the sentences in which something is found.
     fn screen_ahead<'a>(&self, bags: &[(Bag<'a>, Option<usize>)], kb: &Kb) -> Result<()> {
         let with_findings = |&(bag, fold): &(Bag<'a>, Option<usize>)| {
-            let mut reading = Reading::default();
+            let mut reading = BagFindings::default();
             self.find(bag, Context { kb, fold }, None, &mut reading);
             let has_any = move |&index: &usize| {
                 !bag.is_linked()
@@ -135,7 +135,7 @@ impl Panel {
 }
 
 /// Adds the neural extractor's findings to the classifier's. Where it is not asked, those stand in for
-/// its own, so that the fusion does not take its silence for a no.
+/// its own, so that the stacker does not take its silence for a no.
 pub(super) fn add_second_opinion(
     neural: &Neural,
     consulted: &Consulted,

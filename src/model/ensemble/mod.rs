@@ -1,143 +1,218 @@
-//! Weighs a bag's text scores against each other and against the KB's hints.
+//! Has every extractor read a bag, and pools what they find.
 
-mod clashes;
 mod consulting;
-mod exclusions;
-mod held_out;
-mod idioms;
-mod inputs;
-mod network;
-mod panel;
+mod cue_exceptions;
 mod records;
 mod screening;
-mod trainer;
 
-use serde::{Deserialize, Serialize};
+use crate::dataset::align::{Bag, Label};
+use crate::extractors::classifier::Classifier;
+use crate::extractors::neural::{Neural, Questions};
+use crate::extractors::patterns::Patterns;
+use crate::extractors::rules::RuleExtractor;
+use crate::extractors::{Context, Extractor, ExtractorKind, Hit, SCORE_FLOOR};
+use crate::ingest::corpus::Passage;
+use crate::ml::linear::exp;
+use crate::opinions::screen::ActiveScreens;
+use crate::opinions::{Opinions, is_by_author};
+use crate::text::factuality::Doubt;
+use consulting::{SENTENCES_TO_ASK, STAND_IN, add_second_opinion};
 
 pub use consulting::Consulted;
-pub use exclusions::Exclusions;
-pub use held_out::{Bin, HeldOut, Histogram};
-pub use idioms::{Idioms, Wordings};
-pub use panel::{Finding, Panel, Reading, Score};
+pub use cue_exceptions::{CueCounts, CueExceptions};
 pub use records::Records;
-pub use trainer::{Text, Texts, Trained, train};
 
-use crate::dataset::align::{Label, Target};
-use crate::dataset::features::{Hint, Sides};
-use crate::ml::linear::LANES;
-use clashes::Clashes;
-use inputs::{Case, Input, Inputs};
-use network::{Activations, Network};
+/// An aside states a fact by itself if the verb would add no more than this to its log-odds.
+const VERB_ADDS_LITTLE: f32 = 1.0;
 
-/// The log-odds of a fact that no sentence is evidence for, whatever the hints say.
-pub const UNSTATED: f32 = -30.0;
-
-#[derive(Serialize, Deserialize)]
-pub struct Fusion {
-    inputs: Inputs,
-    folds: Vec<Network>,
-    symmetric: Vec<bool>,
-    pub clashes: Clashes,
-}
-
-/// The fused log-odds of the pair that was scored last, and buffers for the next.
 #[derive(Default)]
-pub struct Fused {
-    scores: [Vec<f32>; 2],
-    hints: Vec<Hint>,
-    evidence: Vec<Score>,
-    stated: Vec<f32>,
-    inputs: Vec<Input>,
-    activations: Activations,
+pub struct Ensemble {
+    pub classifier: Option<Classifier>,
+    pub patterns: Option<Patterns>,
+    pub rules: Option<RuleExtractor>,
+    pub opinions: Option<Opinions>,
+    pub neural: Option<Neural>,
+    pub questions: Option<Questions>,
+    pub screens: ActiveScreens,
+    pub cue_exceptions: CueExceptions,
 }
 
-impl Fused {
-    /// The log-odds of a fact of a learned relation.
-    pub fn score(&self, label: Label) -> Option<f32> {
-        self.scores[usize::from(label.reversed)].get(usize::from(label.target)).copied()
-    }
+/// A hit within its bag.
+#[derive(Clone, Copy, Debug)]
+pub struct Finding {
+    pub extractor: ExtractorKind,
+    pub sentence: u32,
+    /// In the order of the pair.
+    pub label: Label,
+    pub hit: Hit,
+    /// Why it is no evidence, if it is none.
+    pub doubt: Option<Doubt>,
+}
 
-    /// Every possible fact of the pair with its log-odds.
-    pub fn scores(&self) -> impl Iterator<Item = (Label, f32)> {
-        [false, true].into_iter().flat_map(|reversed| {
-            let scores = self.scores[usize::from(reversed)].iter().zip(0..);
-            scores.map(move |(&score, target)| (Label { target, reversed }, score))
-        })
+/// What one extractor makes of a whole bag, for one possible fact.
+#[derive(Clone, Copy, Debug)]
+pub struct Score {
+    pub extractor: ExtractorKind,
+    pub label: Label,
+    pub doubt: Option<Doubt>,
+    /// The log-odds that its clearest sentence gives.
+    pub best: f32,
+    /// How many sentences of that strength the whole bag is worth.
+    pub support: f32,
+}
+
+impl Score {
+    /// Whether the stacker, which knows so many relations, takes it.
+    pub fn is_evidence(&self, learned: usize) -> bool {
+        self.doubt.is_none() && usize::from(self.label.target) < learned
     }
 }
 
-impl Fusion {
-    fn new(inputs: Inputs, targets: &[Target]) -> Self {
-        Self {
-            inputs,
-            folds: Vec::new(),
-            clashes: Clashes::default(),
-            symmetric: targets.iter().map(|target| target.symmetric).collect(),
-        }
+/// The bag that was read last.
+#[derive(Default)]
+pub struct BagFindings {
+    /// Sorted by label, and then by extractor, doubt and sentence.
+    pub findings: Vec<Finding>,
+    /// In the same order.
+    pub scores: Vec<Score>,
+    /// The sentences whose link no cue governs.
+    pub asserted: usize,
+    hits: Vec<Hit>,
+    hits_if_asserted: Vec<Hit>,
+}
+
+impl Ensemble {
+    pub fn extractors(&self) -> impl Iterator<Item = &dyn Extractor> {
+        let classifier = self.classifier.as_ref().map(|own| own as &dyn Extractor);
+        let patterns = self.patterns.as_ref().map(|own| own as &dyn Extractor);
+        let cheap =
+            classifier.into_iter().chain(patterns).chain(self.rules.as_ref().map(|own| own as _));
+        cheap
+            .chain(self.opinions.as_ref().map(|own| own as _))
+            .chain(self.neural.as_ref().map(|own| own as _))
+            .chain(self.questions.as_ref().map(|own| own as _))
     }
 
-    /// Scores a pair with one fold's model, or with the mean of them all.
-    /// Returns the view that was taken: on how many of its entities there were hints.
-    pub fn fuse(
+    /// Only rules read a bag with an unlinked phrase, and none reads an author's.
+    pub fn readers(&self, bag: Bag) -> impl Iterator<Item = &dyn Extractor> + use<'_> {
+        let is_linked = bag.is_linked();
+        let is_for_rules = !is_by_author(bag);
+        self.extractors()
+            .filter(move |own| is_linked || is_for_rules && own.kind() == ExtractorKind::Rules)
+    }
+
+    pub fn extractor(&self, kind: ExtractorKind) -> &dyn Extractor {
+        self.extractors().find(|own| own.kind() == kind).expect("a finding names one of the panel")
+    }
+
+    pub fn read(
         &self,
-        scores: &[Score],
-        sentences: usize,
-        hints: &[Hint],
-        fold: Option<usize>,
-        fused: &mut Fused,
-    ) -> usize {
-        let (mut encoded, mut evidence) =
-            (std::mem::take(&mut fused.hints), std::mem::take(&mut fused.evidence));
-        encoded.clear();
-        encoded.extend(hints);
-        self.inputs.encode_hints(&mut encoded);
-        evidence.clear();
-        evidence.extend(scores.iter().filter(|own| own.is_evidence(self.inputs.targets)));
-        // A model that learned no hint is calibrated without them only.
-        let known = if self.inputs.hints.rows() > 0 { Hint::sides(hints) } else { Sides::NONE };
-        let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);
-        self.score(folds, Case { scores: &evidence, sentences, hints: &encoded }, known, fused);
-        (fused.hints, fused.evidence) = (encoded, evidence);
-        known.count()
+        bag: Bag,
+        context: Context,
+        consulted: &Consulted,
+        reading: &mut BagFindings,
+    ) {
+        self.find(bag, context, Some(consulted), reading);
+        if let Some(neural) = &self.neural {
+            add_second_opinion(neural, consulted, bag, context, &mut reading.findings);
+        }
+        self.screen(bag, &mut reading.findings);
+        reading.pool();
     }
 
-    fn score(&self, networks: &[Network], case: Case, shown: Sides, fused: &mut Fused) {
-        for (reversed, sums) in [false, true].into_iter().zip(&mut fused.scores) {
-            self.inputs.gather(case, shown, reversed, &mut fused.inputs);
-            sums.clear();
-            sums.resize(self.symmetric.len(), 0.0);
-            for network in networks {
-                network.forward(&fused.inputs, &mut fused.activations);
-                for (sums, block) in sums.chunks_mut(LANES).zip(fused.activations.outputs()) {
-                    for (sum, score) in sums.iter_mut().zip(block.0) {
-                        *sum += score / networks.len() as f32;
+    /// Without the encoders.
+    pub fn read_plainly(&self, bag: Bag, context: Context, reading: &mut BagFindings) {
+        self.find(bag, context, None, reading);
+        self.screen(bag, &mut reading.findings);
+        reading.pool();
+    }
+
+    pub(super) fn find(
+        &self,
+        bag: Bag,
+        context: Context,
+        consulted: Option<&Consulted>,
+        reading: &mut BagFindings,
+    ) {
+        let BagFindings { findings, asserted, hits, hits_if_asserted, .. } = reading;
+        findings.clear();
+        *asserted = 0;
+        for index in 0..bag.size() {
+            let passage = Passage::of(bag.sentence(index));
+            *asserted += usize::from(passage.link.is_none());
+            let has_aside = passage.link.as_ref().is_some_and(|link| link.has_aside);
+            let plain = has_aside.then(|| passage.as_if_asserted());
+            for extractor in self.readers(bag) {
+                hits.clear();
+                hits_if_asserted.clear();
+                match (extractor.kind(), consulted) {
+                    (ExtractorKind::Questions, Some(consulted)) if index < SENTENCES_TO_ASK => {
+                        consulted.read(extractor, (bag, index), &passage, context, hits)
+                    }
+                    (ExtractorKind::Questions | ExtractorKind::Neural, _) => continue,
+                    _ => {
+                        extractor.read(&passage, context, hits);
+                        plain
+                            .iter()
+                            .for_each(|plain| extractor.read(plain, context, hits_if_asserted));
                     }
                 }
+                let needs_no_verb = |hit: Hit| {
+                    let mut same = hits_if_asserted.iter().filter(|other| other.label == hit.label);
+                    has_aside && same.all(|other| other.score() <= hit.score() + VERB_ADDS_LITTLE)
+                };
+                findings.extend(hits.iter().map(|&hit| {
+                    Finding {
+                        extractor: extractor.kind(),
+                        sentence: index as u32,
+                        label: hit.label.flipped(bag.is_reversed(index)),
+                        hit,
+                        doubt: passage
+                            .link
+                            .as_ref()
+                            .filter(|_| !hit.spells_cue && !needs_no_verb(hit))
+                            .and_then(|link| {
+                                self.cue_exceptions.doubt(extractor.kind(), hit.label, link)
+                            }),
+                    }
+                }));
             }
         }
-        // Both orders of a symmetric fact stand or fall together.
-        let [forward, backward] = &mut fused.scores;
-        for ((one, other), _) in
-            forward.iter_mut().zip(backward).zip(&self.symmetric).filter(|(_, is)| **is)
-        {
-            *one = (*one + *other) / 2.0;
-            *other = *one;
+    }
+}
+
+/// A sentence counts once, by its best hit.
+fn pool(findings: &[Finding]) -> Option<Score> {
+    let best_of =
+        |findings: &[Finding]| findings.iter().map(|own| own.hit.score()).fold(f32::MIN, f32::max);
+    let (Finding { extractor, label, doubt, .. }, best) = (findings[0], best_of(findings));
+    (best > SCORE_FLOOR).then(|| {
+        let sentences = findings.chunk_by(|a, b| a.sentence == b.sentence);
+        Score {
+            extractor,
+            label,
+            doubt,
+            best,
+            support: sentences.map(|own| exp(best_of(own) - best)).sum(),
         }
-        let Fused { scores, stated, .. } = fused;
-        let place = |label: Label| (usize::from(label.reversed), usize::from(label.target));
-        stated.clear();
-        stated.extend(
-            case.scores
-                .iter()
-                .map(|own| place(own.label))
-                .map(|(order, target)| scores[order][target]),
-        );
-        scores.iter_mut().for_each(|all| all.fill(UNSTATED));
-        for ((order, target), &score) in
-            case.scores.iter().map(|own| place(own.label)).zip(&*stated)
-        {
-            scores[order][target] = score;
-            scores[order ^ usize::from(self.symmetric[target])][target] = score;
-        }
+    })
+}
+
+impl BagFindings {
+    fn pool(&mut self) {
+        let Self { findings, scores, .. } = self;
+        findings.sort_unstable_by_key(|own| {
+            (own.label, own.extractor, own.doubt, own.sentence, own.hit.source)
+        });
+        scores.clear();
+        let groups = findings
+            .chunk_by(|a, b| (a.label, a.extractor, a.doubt) == (b.label, b.extractor, b.doubt));
+        scores.extend(groups.filter_map(pool));
+        findings.retain(|own| (own.extractor, own.hit.source) != (ExtractorKind::Neural, STAND_IN));
+    }
+
+    pub fn findings_of(&self, label: Label) -> &[Finding] {
+        let rest = &self.findings[self.findings.partition_point(|own| own.label < label)..];
+        &rest[..rest.partition_point(|own| own.label == label)]
     }
 }

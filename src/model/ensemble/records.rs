@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Panel, Reading};
+use super::{BagFindings, Ensemble};
 use crate::dataset::align::Label;
 use crate::extractors::{Effect, ExtractorKind, Record, RuleMatch, SCORE_FLOOR};
 use crate::util::Pair;
@@ -18,16 +18,16 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn new(panel: &Panel) -> Self {
+    pub fn new(ensemble: &Ensemble) -> Self {
         let counts = ExtractorKind::ALL.map(|kind| {
             let sources =
-                panel.extractors().find(|own| own.kind() == kind).map_or(0, |own| own.sources());
+                ensemble.extractors().find(|own| own.kind() == kind).map_or(0, |own| own.sources());
             (0..sources).map(|_| Default::default()).collect()
         });
         Self { counts, rule_matches: Mutex::default() }
     }
 
-    pub fn record(&self, pair: Pair, reading: &Reading, facts: &[Label]) {
+    pub fn record(&self, pair: Pair, reading: &BagFindings, facts: &[Label]) {
         let mut sources = Vec::new();
         for same in reading.findings.chunk_by(|a, b| a.label == b.label) {
             let counted = same.iter().filter(|finding| {

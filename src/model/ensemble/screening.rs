@@ -1,13 +1,13 @@
 //! Keeps opinions and screened sentences from passing for facts.
 
-use super::{Finding, Panel};
+use super::{Ensemble, Finding};
 use crate::dataset::align::Bag;
-use crate::dataset::features::Passage;
 use crate::extractors::Effect;
+use crate::ingest::corpus::Passage;
 use crate::opinions::Opinions;
 use crate::text::factuality::Doubt;
 
-impl Panel {
+impl Ensemble {
     /// Why a sentence is no evidence for facts, with the word or the class that shows it.
     pub fn bar<'a>(&'a self, passage: &Passage<'a>) -> Option<(Doubt, &'a str)> {
         let judged = self.opinions.as_ref().and_then(|own| own.judging_word(passage));
@@ -27,11 +27,11 @@ impl Panel {
         for same in findings.chunk_by_mut(|a, b| a.sentence == b.sentence) {
             let sentence = bag.sentence(same[0].sentence as usize);
             let passed = self.screens.pass(sentence.text);
-            let judges = self.opinions.as_ref().is_some_and(|own| {
+            let scorers = self.opinions.as_ref().is_some_and(|own| {
                 own.may_judge(&sentence) && own.judging_word(&Passage::of(sentence)).is_some()
             });
             let bar =
-                judges.then_some(Doubt::Subjective).or(passed.barred_as.map(|_| Doubt::Screened));
+                scorers.then_some(Doubt::Subjective).or(passed.barred_as.map(|_| Doubt::Screened));
             for finding in same.iter_mut().filter(|own| own.hit.effect != Effect::Vetoes) {
                 match self.opinions.as_ref().filter(|own| own.is_positive(finding.label).is_some())
                 {

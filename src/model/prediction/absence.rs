@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Basis, Hearing, Judge, Verdict};
+use super::{BagScores, Basis, Prediction, Scorer};
 use crate::dataset::align::{Bag, Label};
 use crate::util::percent;
 
@@ -18,15 +18,15 @@ pub struct Absence {
     pub reasons: Vec<String>,
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     pub(super) fn absence(
         &self,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
-        verdict: &Verdict,
+        prediction: &Prediction,
     ) -> Option<Absence> {
-        let (fact, propensity) = (verdict.propensity?, &self.model.propensity);
+        let (fact, propensity) = (prediction.propensity?, &self.model.propensity);
         let weight = match fact.chance() {
             ..0.3 => "counts for little",
             ..0.7 => "counts for something",
@@ -34,10 +34,10 @@ impl Judge<'_> {
         };
         let summary = format!(
             "It would be {:.3}, but the KB has {} of such facts and lacks this one, which {weight}.",
-            verdict.truth,
+            prediction.truth,
             percent(fact.chance()),
         );
-        if verdict.basis != Basis::Fused && !propensity.is_known(label) {
+        if prediction.basis != Basis::Stacked && !propensity.is_known(label) {
             return Some(Absence { summary, reasons: Vec::new() });
         }
         let mut reasons = vec![format!(
@@ -53,7 +53,7 @@ impl Judge<'_> {
         } else if let Some(attention) =
             propensity.attention.as_ref().filter(|_| fact.chance() < 1.0)
         {
-            for reason in attention.reasons(bag, label, self.kb, hearing.fold.is_some()) {
+            for reason in attention.reasons(bag, label, self.kb, bag_scores.fold.is_some()) {
                 if reason.weight.abs() >= NOTABLE {
                     let amount = if reason.weight > 0.0 { "more" } else { "fewer" };
                     reasons.push(format!("It has {amount} where, as here, {}.", reason.text));

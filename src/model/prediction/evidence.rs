@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Basis, Doubting, Evidence, Hearing, Judge};
+use super::{BagScores, Basis, Doubting, Evidence, Scorer};
 use crate::dataset::align::{Bag, Label};
-use crate::dataset::features::Passage;
 use crate::extractors::Effect;
+use crate::ingest::corpus::Passage;
 use crate::model::ensemble::Finding;
 use crate::text::factuality::{Doubt, speaker};
 
@@ -20,11 +20,11 @@ const WORDS_IT: f32 = -1.0;
 /// A sentence's best finding from each extractor, the strongest first.
 pub(super) type Stating = Vec<Finding>;
 
-impl Judge<'_> {
+impl Scorer<'_> {
     /// The sentences with an asserted finding for a fact, from the clearest down.
     pub(super) fn stating(
         &self,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
         basis: Basis,
     ) -> Vec<(f32, Stating)> {
@@ -33,7 +33,7 @@ impl Judge<'_> {
                 let mut alone = [(own.sentence, own.hit)].into_iter();
                 let claim = self
                     .model
-                    .panel
+                    .ensemble
                     .extractor(own.extractor)
                     .claim(&mut alone)
                     .filter(|_| own.extractor == by);
@@ -43,7 +43,7 @@ impl Judge<'_> {
             }
             _ => own.hit.score(),
         };
-        let all = self.findings(hearing, label);
+        let all = self.findings(bag_scores, label);
         let mut findings: Vec<(f32, Finding)> = all
             .filter(|own| own.hit.effect != Effect::Vetoes)
             .map(|own| (strength(own), *own))
@@ -68,11 +68,11 @@ impl Judge<'_> {
     pub(super) fn clear_sentences(
         &self,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
         basis: Basis,
     ) -> impl Iterator<Item = (usize, f32, impl FnOnce() -> Evidence)> {
-        let ranked = self.stating(hearing, label, basis);
+        let ranked = self.stating(bag_scores, label, basis);
         let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
         ranked.into_iter().take_while(move |own| own.0 >= enough).map(
             move |(strength, findings)| {
@@ -85,7 +85,7 @@ impl Judge<'_> {
                         .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
                     let name = |(_, own): (usize, &Finding)| {
                         self.model
-                            .panel
+                            .ensemble
                             .extractor(own.extractor)
                             .source_name(&passage, own.hit.source)
                     };
@@ -103,12 +103,12 @@ impl Judge<'_> {
     pub(super) fn evidence(
         &self,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
         basis: Basis,
     ) -> (Vec<Evidence>, Vec<String>) {
         let (mut chosen, mut dates): (Vec<Evidence>, _) = (Vec::new(), BTreeSet::new());
-        for (index, _, evidence) in self.clear_sentences(bag, hearing, label, basis) {
+        for (index, _, evidence) in self.clear_sentences(bag, bag_scores, label, basis) {
             let sentence = bag.sentence(index);
             dates.extend(Some(sentence.source.date).filter(|date| !date.is_empty()));
             // A sentence that names an entity twice is in the bag twice.
@@ -126,21 +126,24 @@ impl Judge<'_> {
 
     /// The sentence that speaks most for a triple, even if that is little, and the KB's facts about its pair.
     pub fn best_sentence(&self, bag: Bag, label: Label) -> (Evidence, Vec<Label>) {
-        let mut hearing = Hearing::default();
-        self.hear(bag, &mut hearing);
-        let stating = self.stating(&hearing, label, Basis::Nothing);
+        let mut bag_scores = BagScores::default();
+        self.read_bag(bag, &mut bag_scores);
+        let stating = self.stating(&bag_scores, label, Basis::Nothing);
         let index = stating.first().map_or(0, |(_, findings)| findings[0].sentence as usize);
-        (Evidence::of(bag, index, label), hearing.known)
+        (Evidence::of(bag, index, label), bag_scores.known)
     }
 
     /// The sentences that would state a fact, but are opinions or do not pass a screen.
-    fn barred(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
-        let all =
-            self.model.targets.equivalents(label).flat_map(|own| hearing.reading.findings_of(own));
+    fn barred(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<Doubting> {
+        let all = self
+            .model
+            .targets
+            .equivalents(label)
+            .flat_map(|own| bag_scores.reading.findings_of(own));
         let worded =
             all.filter(|own| own.doubt >= Some(Doubt::Subjective) && own.hit.score() > WORDS_IT);
         let doubting = |index: usize| {
-            let (doubt, cue) = self.model.panel.bar(&Passage::of(bag.sentence(index)))?;
+            let (doubt, cue) = self.model.ensemble.bar(&Passage::of(bag.sentence(index)))?;
             Some(Doubting {
                 sentence: Evidence::of(bag, index, label),
                 doubt,
@@ -153,14 +156,14 @@ impl Judge<'_> {
     }
 
     /// The sentences that would state a fact but for a cue. Denials come first.
-    pub(super) fn doubts(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<Doubting> {
+    pub(super) fn doubts(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<Doubting> {
         let equivalents = || self.model.targets.equivalents(label);
         let (mut doubts, mut hits): (Vec<Doubting>, _) =
-            (self.barred(bag, hearing, label), Vec::new());
-        if hearing.reading.asserted == bag.size() {
+            (self.barred(bag, bag_scores, label), Vec::new());
+        if bag_scores.reading.asserted == bag.size() {
             return doubts;
         }
-        let findings = self.findings(hearing, label);
+        let findings = self.findings(bag_scores, label);
         let counted: BTreeSet<u32> =
             findings.filter(|own| own.hit.score() > WORDS_IT).map(|own| own.sentence).collect();
         for index in (0..bag.size()).filter(|&index| !counted.contains(&(index as u32))) {
@@ -168,8 +171,8 @@ impl Judge<'_> {
             let Some(link) = &passage.link else { continue };
             let (doubt, plain) = (link.scope.doubt, passage.as_if_asserted());
             hits.clear();
-            let readers = self.model.panel.readers(bag);
-            readers.for_each(|own| own.read(&plain, self.context(hearing), &mut hits));
+            let readers = self.model.ensemble.readers(bag);
+            readers.for_each(|own| own.read(&plain, self.context(bag_scores), &mut hits));
             let is_it = |own: Label| {
                 equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)))
             };

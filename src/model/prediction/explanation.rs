@@ -1,20 +1,22 @@
-//! Takes one verdict apart.
+//! Takes one prediction apart.
 
 use serde::Serialize;
 
 use super::evidence::Stating;
-use super::{Absence, Doubting, Evidence, Hearing, Judge, Verdict};
+use super::{Absence, BagScores, Doubting, Evidence, Prediction, Scorer};
 use crate::dataset::align::{Bag, Label};
-use crate::dataset::features::{Hint, Passage};
+use crate::dataset::features::Hint;
 use crate::extractors::{Effect, ExtractorKind, Reason};
+use crate::ingest::corpus::Passage;
 use crate::ml::linear::sigmoid;
-use crate::model::calibration::Question;
-use crate::model::ensemble::{Finding, Fused, Score, UNSTATED};
+use crate::model::calibration::ProbabilityKind;
+use crate::model::ensemble::{Finding, Score};
+use crate::model::stacker::{StackedScores, UNSTATED};
 
 const SENTENCES_SHOWN: usize = 5;
 
 pub struct Explanation {
-    pub verdict: Verdict,
+    pub prediction: Prediction,
     /// What the KB's lack of the fact says, if that was asked.
     pub absence: Option<Absence>,
     pub in_kb: bool,
@@ -48,23 +50,31 @@ pub struct ExtractorPart {
     pub adds: Option<f32>,
 }
 
-impl Judge<'_> {
-    pub fn explain(&self, bag: Bag, label: Label, question: Question) -> Explanation {
-        let mut hearing = Hearing::default();
-        self.hear(bag, &mut hearing);
+impl Scorer<'_> {
+    pub fn explain(&self, bag: Bag, label: Label, kind: ProbabilityKind) -> Explanation {
+        let mut bag_scores = BagScores::default();
+        self.read_bag(bag, &mut bag_scores);
         let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
-        let question = if is_opinion { Question::IsTrue } else { question };
-        let verdict = self.verdict(bag, &hearing, label, question);
+        let kind = if is_opinion { ProbabilityKind::ByText } else { kind };
+        let prediction = self.prediction(bag, &bag_scores, label, kind);
         let is_it = |own: Label| self.model.targets.equivalents(label).any(|wanted| wanted == own);
-        let (scores, hints) = (&hearing.reading.scores, &hearing.hints);
+        let (scores, hints) = (&bag_scores.reading.scores, &bag_scores.hints);
         let log_odds = |scores: &[Score], hints: &[Hint]| {
-            let mut fused = Fused::default();
-            let fusion = &self.model.weighing.as_ref().filter(|_| bag.is_linked())?.fusion;
-            fusion.fuse(scores, hearing.reading.asserted, hints, hearing.fold, &mut fused);
-            fused.score(label).filter(|&score| score != UNSTATED)
+            let mut stacked = StackedScores::default();
+            let stacker = &self.model.stacking.as_ref().filter(|_| bag.is_linked())?.stacker;
+            stacker.score_bag(
+                scores,
+                bag_scores.reading.asserted,
+                hints,
+                bag_scores.fold,
+                &mut stacked,
+            );
+            stacked.score(label).filter(|&score| score != UNSTATED)
         };
         let adds = |scores: &[Score], hints: &[Hint]| {
-            Some(log_odds(&hearing.reading.scores, &hearing.hints)? - log_odds(scores, hints)?)
+            Some(
+                log_odds(&bag_scores.reading.scores, &bag_scores.hints)? - log_odds(scores, hints)?,
+            )
         };
         let part = |extractor: ExtractorKind| {
             let others: Vec<Score> =
@@ -86,29 +96,32 @@ impl Judge<'_> {
         };
         Explanation {
             absence: self
-                .absence(bag, &hearing, label, &verdict)
-                .filter(|_| question == Question::IsTrueThoughMissing),
-            in_kb: hearing.known.contains(&label),
-            vetoes: self.vetoes(bag, &hearing, label),
-            sentences: self.sentence_parts(bag, &hearing, label, &verdict),
+                .absence(bag, &bag_scores, label, &prediction)
+                .filter(|_| kind == ProbabilityKind::GivenUnlisted),
+            in_kb: bag_scores.known.contains(&label),
+            vetoes: self.vetoes(bag, &bag_scores, label),
+            sentences: self.sentence_parts(bag, &bag_scores, label, &prediction),
             all_sentences: bag.size(),
-            doubts: self.doubts(bag, &hearing, label),
-            extractors: self.model.panel.extractors().map(|own| part(own.kind())).collect(),
+            doubts: self.doubts(bag, &bag_scores, label),
+            extractors: self.model.ensemble.extractors().map(|own| part(own.kind())).collect(),
             hints: Reason::merged(
                 described.chunk_by(|a, b| a.1 == b.1).filter_map(|same| weigh(&same[0])),
             ),
             all_hints: adds(scores, &[]).filter(|_| !hints.is_empty()),
-            verdict,
+            prediction,
         }
     }
 
-    fn vetoes(&self, bag: Bag, hearing: &Hearing, label: Label) -> Vec<(Evidence, String)> {
-        let findings = self.findings(hearing, label);
+    fn vetoes(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<(Evidence, String)> {
+        let findings = self.findings(bag_scores, label);
         let describe = |veto: &Finding| {
             let index = veto.sentence as usize;
             let passage = Passage::of(bag.sentence(index));
-            let name =
-                self.model.panel.extractor(veto.extractor).source_name(&passage, veto.hit.source);
+            let name = self
+                .model
+                .ensemble
+                .extractor(veto.extractor)
+                .source_name(&passage, veto.hit.source);
             (Evidence::of(bag, index, label), name)
         };
         findings
@@ -121,11 +134,11 @@ impl Judge<'_> {
     fn sentence_parts(
         &self,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
-        verdict: &Verdict,
+        prediction: &Prediction,
     ) -> Vec<SentencePart> {
-        let stating = self.stating(hearing, label, verdict.basis);
+        let stating = self.stating(bag_scores, label, prediction.basis);
         let mut chosen: Vec<_> = stating
             .into_iter()
             .take(SENTENCES_SHOWN)
@@ -139,19 +152,19 @@ impl Judge<'_> {
         let part = |(index, findings): (usize, Stating)| {
             let passage = Passage::of(bag.sentence(index));
             let findings = findings.into_iter().map(|own| {
-                let extractor = self.model.panel.extractor(own.extractor);
+                let extractor = self.model.ensemble.extractor(own.extractor);
                 let claim = extractor.claim(&mut [(0, own.hit)].into_iter());
                 let probability =
                     claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
                 (
                     own.extractor,
                     probability,
-                    extractor.reasons(&passage, self.context(hearing), own.hit),
+                    extractor.reasons(&passage, self.context(bag_scores), own.hit),
                 )
             });
             let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
             let reversal = is_opinion
-                .then(|| self.model.panel.screens.pass(passage.sentence.text).reversed_as)
+                .then(|| self.model.ensemble.screens.pass(passage.sentence.text).reversed_as)
                 .flatten();
             SentencePart {
                 sentence: Evidence::of(bag, index, label),

@@ -24,7 +24,7 @@ pub struct Fact {
     /// Its propensity: the chance that the KB would have it if it were true.
     pub kb_coverage: f64,
     pub threshold: Option<f64>,
-    /// Whether the probability is a rule's or a pattern's own, and not the fusion's.
+    /// Whether the probability is a rule's or a pattern's own, and not the stacker's.
     pub claimed: bool,
     /// Whether a person's verdict has settled it.
     pub reviewed: bool,

@@ -4,31 +4,31 @@ mod absence;
 mod evidence;
 mod explanation;
 mod fact;
-mod judge;
 mod objections;
 mod opinion;
+mod probability;
+mod scorer;
 mod spelling;
 mod tsv;
-mod verdict;
 
 use serde::{Deserialize, Serialize};
+
+use super::stacker::HeldOutBag;
+use crate::dataset::align::Bag;
+use crate::model::calibration::ProbabilityKind;
+use crate::model::propensity::FactPropensity;
+use crate::text::factuality::Doubt;
+use crate::util::literal_parts;
 
 pub use absence::Absence;
 pub use explanation::{Explanation, ExtractorPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
-pub use judge::{Hearing, Judge};
 pub use objections::{Objection, kb_objection, withhold_rivals};
 pub use opinion::{Opinion, write_opinions};
+pub use probability::{Basis, Prediction};
+pub use scorer::{BagScores, Scorer};
 pub use spelling::spell_alike;
 pub use tsv::{write_conflicts, write_tsv};
-pub use verdict::{Basis, Verdict};
-
-use crate::dataset::align::Bag;
-use crate::model::calibration::Question;
-use crate::model::ensemble::Text;
-use crate::model::propensity::FactPropensity;
-use crate::text::factuality::Doubt;
-use crate::util::literal_parts;
 
 /// Evaluation ranks a model's candidates from this probability up.
 pub const MIN_RANKED: f64 = 0.01;
@@ -45,10 +45,10 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub fn question(self) -> Question {
+    pub fn kind(self) -> ProbabilityKind {
         match self {
-            Self::Candidates { .. } | Self::Blind => Question::IsTrue,
-            Self::NewFacts => Question::IsTrueThoughMissing,
+            Self::Candidates { .. } | Self::Blind => ProbabilityKind::ByText,
+            Self::NewFacts => ProbabilityKind::GivenUnlisted,
         }
     }
 
@@ -64,50 +64,56 @@ impl Selection {
     }
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     /// Adds a bag's facts to `facts`.
     pub fn extract(
         &self,
         bag: Bag,
         selection: Selection,
-        hearing: &mut Hearing,
+        bag_scores: &mut BagScores,
         facts: &mut Vec<Fact>,
     ) {
-        self.hear(bag, hearing);
+        self.read_bag(bag, bag_scores);
         if matches!(selection, Selection::Blind) {
-            hearing.known.clear();
+            bag_scores.known.clear();
         }
-        self.select(bag, selection, hearing, facts);
+        self.select(bag, selection, bag_scores, facts);
     }
 
     /// The same for a training bag, blind, and without reading it again.
     pub fn extract_again(
         &self,
         bag: Bag,
-        text: Text,
-        hearing: &mut Hearing,
+        text: HeldOutBag,
+        bag_scores: &mut BagScores,
         facts: &mut Vec<Fact>,
     ) {
         if !text.scores.is_empty() || text.has_rule {
-            self.hear_again(bag, text, hearing);
-            self.select(bag, Selection::Blind, hearing, facts);
+            self.hear_again(bag, text, bag_scores);
+            self.select(bag, Selection::Blind, bag_scores, facts);
         }
     }
 
-    fn select(&self, bag: Bag, selection: Selection, hearing: &Hearing, facts: &mut Vec<Fact>) {
-        for label in self.candidates(hearing, selection.takes(0.0)) {
+    fn select(
+        &self,
+        bag: Bag,
+        selection: Selection,
+        bag_scores: &BagScores,
+        facts: &mut Vec<Fact>,
+    ) {
+        for label in self.candidates(bag_scores, selection.takes(0.0)) {
             if matches!(selection, Selection::NewFacts)
                 && self.model.is_opinion(&self.model.targets.of(label).relation)
             {
                 continue;
             }
-            let verdict = self.verdict(bag, hearing, label, selection.question());
-            let accepted = verdict.is_accepted();
+            let prediction = self.prediction(bag, bag_scores, label, selection.kind());
+            let accepted = prediction.is_accepted();
             let is_new_fact = matches!(selection, Selection::NewFacts);
             let is_wanted = accepted
-                || verdict.objection.is_some()
-                || selection.takes(verdict.probability)
-                || is_new_fact && verdict.is_worth_a_review();
+                || prediction.objection.is_some()
+                || selection.takes(prediction.probability)
+                || is_new_fact && prediction.is_worth_a_review();
             if !is_wanted {
                 continue;
             }
@@ -120,22 +126,25 @@ impl Judge<'_> {
                 relation,
                 subject,
                 object,
-                probability: verdict.probability,
+                probability: prediction.probability,
                 accepted,
-                threshold: verdict.threshold,
-                claimed: matches!(verdict.basis, Basis::Claimed { .. }),
-                kb_coverage: verdict.propensity.map_or(0.0, FactPropensity::chance),
+                threshold: prediction.threshold,
+                claimed: matches!(prediction.basis, Basis::Claimed { .. }),
+                kb_coverage: prediction.propensity.map_or(0.0, FactPropensity::chance),
                 ..Fact::default()
             };
             if is_new_fact {
-                fact.probability_range =
-                    verdict.propensity.map(|propensity| propensity.range(verdict.probability));
-                (fact.evidence, fact.dates) = self.evidence(bag, hearing, label, verdict.basis);
-                fact.doubts = self.doubts(bag, hearing, label);
+                fact.probability_range = prediction
+                    .propensity
+                    .map(|propensity| propensity.range(prediction.probability));
+                (fact.evidence, fact.dates) =
+                    self.evidence(bag, bag_scores, label, prediction.basis);
+                fact.doubts = self.doubts(bag, bag_scores, label);
                 fact.doubts.retain(|own| own.doubt != Doubt::Displaced);
             }
-            fact.conflict =
-                verdict.objection.map(|objection| Conflict { objection, by_text: verdict.by_text });
+            fact.conflict = prediction
+                .objection
+                .map(|objection| Conflict { objection, by_text: prediction.by_text });
             facts.push(fact);
         }
     }

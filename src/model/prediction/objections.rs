@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Conflict, Fact, Hearing, Judge};
+use super::{BagScores, Conflict, Fact, Scorer};
 use crate::dataset::align::{Bag, Label, Target, Targets};
 use crate::extractors::Effect;
 use crate::ingest::kb::{Kb, Type};
@@ -105,17 +105,22 @@ fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool 
     one != other && (target.one_object_declared || kb.node(one).edges_to(other).is_empty())
 }
 
-impl Judge<'_> {
-    pub(super) fn objection(&self, bag: Bag, hearing: &Hearing, label: Label) -> Option<Objection> {
-        let veto = self.findings(hearing, label).find(|own| own.hit.effect == Effect::Vetoes);
-        let vetoed = veto.zip(self.model.panel.rules.as_ref()).map(|(veto, extractor)| {
+impl Scorer<'_> {
+    pub(super) fn objection(
+        &self,
+        bag: Bag,
+        bag_scores: &BagScores,
+        label: Label,
+    ) -> Option<Objection> {
+        let veto = self.findings(bag_scores, label).find(|own| own.hit.effect == Effect::Vetoes);
+        let vetoed = veto.zip(self.model.ensemble.rules.as_ref()).map(|(veto, extractor)| {
             Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
         });
         vetoed
             .or_else(|| {
                 self.model.targets.equivalents(label).find_map(|same| self.wrong_type(bag, same))
             })
-            .or_else(|| kb_objection(self.model, self.kb, &hearing.known, label, bag.names()))
+            .or_else(|| kb_objection(self.model, self.kb, &bag_scores.known, label, bag.names()))
     }
 
     /// One mention that fits is enough, and an entity of unknown type passes.

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Basis, Evidence, Hearing, Judge};
+use super::{BagScores, Basis, Evidence, Scorer};
 use crate::dataset::align::{Bag, Label};
-use crate::dataset::features::Passage;
+use crate::ingest::corpus::Passage;
 use crate::ml::linear::sigmoid;
-use crate::model::calibration::Question;
+use crate::model::calibration::ProbabilityKind;
 use crate::opinions::{RELATIONS, SURE_ENOUGH, Stance, target_side};
 use crate::util::inert_cell;
 
@@ -106,32 +106,34 @@ pub fn write_opinions(all: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
     })
 }
 
-impl Judge<'_> {
+impl Scorer<'_> {
     /// Adds the opinions of the bag that was heard last. They are what the text expresses, so it does
     /// not matter whether the KB has them.
-    pub fn opinions(&self, bag: Bag, hearing: &mut Hearing, found: &mut Vec<Opinion>) {
-        let Some(reader) = &self.model.panel.opinions else { return };
+    pub fn opinions(&self, bag: Bag, bag_scores: &mut BagScores, found: &mut Vec<Opinion>) {
+        let Some(reader) = &self.model.ensemble.opinions else { return };
         if target_side(&bag.sentence(0)).is_some() {
             return self.opinions_of_authors(bag, found);
         }
-        if !hearing.reading.scores.iter().any(|own| reader.is_positive(own.label).is_some()) {
+        if !bag_scores.reading.scores.iter().any(|own| reader.is_positive(own.label).is_some()) {
             return;
         }
-        hearing.known.clear();
-        for label in self.candidates(hearing, false) {
+        bag_scores.known.clear();
+        for label in self.candidates(bag_scores, false) {
             let Some(is_positive) = reader.is_positive(label) else { continue };
-            let verdict = self.verdict(bag, hearing, label, Question::IsTrue);
-            if !verdict.is_accepted() {
+            let prediction = self.prediction(bag, bag_scores, label, ProbabilityKind::ByText);
+            if !prediction.is_accepted() {
                 continue;
             }
             let mut seen = FxHashSet::default();
             for (index, strength, evidence) in
-                self.clear_sentences(bag, hearing, label, verdict.basis)
+                self.clear_sentences(bag, bag_scores, label, prediction.basis)
             {
-                // A claim is each sentence's own, while the fusion judges them together.
-                let is_claimed = matches!(verdict.basis, Basis::Claimed { .. });
-                let probability = if is_claimed { strength.into() } else { verdict.probability };
-                if Some(probability) >= verdict.threshold && seen.insert(bag.sentence(index).text) {
+                // A claim is each sentence's own, while the stacker judges them together.
+                let is_claimed = matches!(prediction.basis, Basis::Claimed { .. });
+                let probability = if is_claimed { strength.into() } else { prediction.probability };
+                if Some(probability) >= prediction.threshold
+                    && seen.insert(bag.sentence(index).text)
+                {
                     let passage = Passage::of(bag.sentence(index));
                     let mut evidence = evidence();
                     let is_reversed = self.note_reversal(&mut evidence);
@@ -152,16 +154,16 @@ impl Judge<'_> {
 
     /// Whether a screen reverses the sentence.
     fn note_reversal(&self, evidence: &mut Evidence) -> bool {
-        let class = self.model.panel.screens.pass(&evidence.text).reversed_as;
+        let class = self.model.ensemble.screens.pass(&evidence.text).reversed_as;
         evidence.found_by.extend(class.map(|own| format!("screen {own}")));
         class.is_some()
     }
 
     fn opinions_of_authors(&self, bag: Bag, found: &mut Vec<Opinion>) {
-        let (panel, mut seen) = (&self.model.panel, FxHashSet::default());
+        let (ensemble, mut seen) = (&self.model.ensemble, FxHashSet::default());
         for index in 0..bag.size() {
             let sentence = bag.sentence(index);
-            let stance = panel.opinions.as_ref().and_then(|own| own.of_author(&sentence));
+            let stance = ensemble.opinions.as_ref().and_then(|own| own.of_author(&sentence));
             if let Some((stance, side)) =
                 stance.filter(|own| own.log_odds >= SURE_ENOUGH).zip(target_side(&sentence))
                 && seen.insert(sentence.text)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::though_unlisted;
+use crate::dataset::though_unlisted;
 use crate::util::stats::{log_odds, logistic, posterior_moments, shifted};
 
 pub const MIN_TO_CORRECT: usize = 20;

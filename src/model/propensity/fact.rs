@@ -1,6 +1,7 @@
 //! What it says of a fact that the KB lacks it.
 
 use super::{Correction, Reviewed};
+use crate::dataset::though_unlisted;
 use crate::util::stats::{Interval, shifted};
 
 /// The KB lists more of what is stated about a prominent entity, but more is also true of it. The two
@@ -13,11 +14,6 @@ const REACH: f64 = 1.96;
 const SUREST: f64 = 0.99;
 /// A fact with this chance of being true is worth a review, whatever the KB's lack of it says.
 pub const WORTH_A_REVIEW: f64 = 0.3;
-
-/// The chance that a fact is true, given also that the KB lacks it.
-pub fn though_unlisted(truth: f64, propensity: f64) -> f64 {
-    if propensity < 1.0 { truth * (1.0 - propensity) / (1.0 - truth * propensity) } else { 0.0 }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FactPropensity {

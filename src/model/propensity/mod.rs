@@ -11,18 +11,17 @@ mod fact;
 mod regression;
 mod signals;
 mod survey;
-mod table;
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::align::{Bag, Label};
+use crate::dataset::exposure;
+use crate::ingest::kb::Kb;
+
 pub use attention::{Attention, PairAttention};
 pub use correction::{Correction, MIN_TO_CORRECT, Reviewed};
-pub use fact::{FactPropensity, WORTH_A_REVIEW, though_unlisted};
-pub use survey::{Candidate, CoverageGroup, Survey};
-pub use table::{PairFactor, Propensities};
-
-use crate::dataset::align::{Bag, Label};
-use crate::ingest::kb::Kb;
+pub use fact::{FactPropensity, WORTH_A_REVIEW};
+pub use survey::{Candidate, CoverageGroup, CoverageSurvey};
 
 /// A pair is scored with the KB's hints on none, one or both of its entities.
 pub const VIEWS: usize = 3;
@@ -117,9 +116,4 @@ impl Propensity {
     pub fn corrected(&self, coverage: f64) -> f64 {
         self.correction.map_or(coverage, |correction| correction.of_coverage(coverage))
     }
-}
-
-/// A pair's propensity as a share of its relation's level.
-pub fn exposure(attention: f64, stretch: f64) -> f64 {
-    (attention * stretch).min(1.0)
 }

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Counts, MANY_MENTIONS, Tally};
 use super::regression::{Regression, Row};
 use super::signals::{SIGNALS, Signals, Topic};
-use super::{Attention, Propensity, exposure};
+use super::{Attention, Propensity};
 use crate::dataset::align::{Bags, Label};
+use crate::dataset::{Propensities, exposure};
 use crate::ingest::kb::Kb;
 use crate::util::stats::logistic;
 
@@ -33,7 +34,7 @@ pub struct Candidate {
     pub is_listed: bool,
 }
 
-pub struct Survey {
+pub struct CoverageSurvey {
     pub attention: Option<Attention>,
     facts: Vec<LikelyFact>,
 }
@@ -55,7 +56,7 @@ pub struct CoverageGroup {
     pub kb_coverage: f64,
 }
 
-impl Survey {
+impl CoverageSurvey {
     /// For a KB that is taken to be complete.
     pub fn none() -> Self {
         Self { attention: None, facts: Vec::new() }
@@ -244,4 +245,16 @@ fn rows_of(candidates: &[Candidate], signals: &[Signals]) -> (Vec<Row>, [f64; SI
         row.signals.iter_mut().zip(means).for_each(|(value, mean)| *value -= mean);
     }
     (rows, means)
+}
+
+impl CoverageSurvey {
+    /// The propensities of the training bags, with every level at 1.
+    pub fn propensities(&self, bags: &Bags, kb: &Kb, targets: usize) -> Propensities {
+        let Some(attention) = &self.attention else { return Propensities::complete(targets) };
+        let of_bag = |bag: usize| {
+            attention.to(bags.get(bag), kb, true).map(|attention| attention.share as f32)
+        };
+        let by_bag = (0..bags.len()).into_par_iter().map(of_bag).collect();
+        Propensities::by_attention(by_bag, self.mean_exposure(None, 1.0), targets)
+    }
 }

@@ -14,7 +14,7 @@ pub use file::{read_lexicons, write_lexicon};
 pub use polarity::{Expression, balance, is_denial};
 
 use crate::text::{Shape, Token, forms, tokens};
-use crate::util::Sieve;
+use crate::util::HashFilter;
 
 /// Words in lower case, each with a score from -1 to 1.
 pub type Scores = BTreeMap<String, f32>;
@@ -65,7 +65,7 @@ pub struct Lexicon {
     added: Scores,
     /// By first word, the longest first.
     entries: FxHashMap<u64, Vec<Entry>>,
-    sieve: Sieve,
+    filter: HashFilter,
 }
 
 /// An entry's spellings as tokens. Only its first word has forms.
@@ -122,7 +122,7 @@ impl From<Scores> for Lexicon {
                 }
             }
         }
-        Self { added, sieve: Sieve::of(entries.keys().copied()), entries }
+        Self { added, filter: HashFilter::of(entries.keys().copied()), entries }
     }
 }
 
@@ -142,7 +142,7 @@ impl Lexicon {
     /// A quick test, which never misses an entry.
     #[inline]
     pub fn may_start(&self, token: Token) -> bool {
-        self.sieve.may_have(token.word) && self.entries.contains_key(&token.word)
+        self.filter.may_have(token.word) && self.entries.contains_key(&token.word)
     }
 
     /// The uses of the entries among some tokens. It ignores their context, and so is quick.
@@ -153,7 +153,7 @@ impl Lexicon {
     /// The longest entry that the tokens start with.
     #[inline]
     fn entry_at(&self, tokens: &[Token], text: &str) -> Option<&Entry> {
-        let first = tokens.first().filter(|own| self.sieve.may_have(own.word))?;
+        let first = tokens.first().filter(|own| self.filter.may_have(own.word))?;
         let fits = |entry: &&Entry| {
             let Some(same) = tokens.get(..entry.words.len()) else { return false };
             let is_apart = || {

@@ -1,7 +1,7 @@
 //! Trains a subjectivity screen without labels, after Wiebe and Riloff (2005).
 
-use super::trainer::Lessons;
-use super::{Manner, Screen, ScreenError};
+use super::trainer::Examples;
+use super::{FeatureSettings, Screen, ScreenError};
 use crate::opinions::lexicon::{Expression, Lexicon, Use};
 use crate::text::factuality::Words;
 use crate::text::tokens;
@@ -33,13 +33,13 @@ fn judged(text: &str, lexicon: &Lexicon) -> Option<(String, bool)> {
 /// Also returns how many sentences of each class it learned from. The sentences must be in random order.
 pub fn bootstrap(
     sentences: &[&str],
-    manner: Manner,
+    feature_settings: FeatureSettings,
     seed: u64,
     progress: &dyn Progress,
 ) -> Result<(Screen, usize), ScreenError> {
     let (mut subjective, mut others) = (Vec::new(), Vec::new());
     for &text in sentences {
-        match judged(text, &manner.lexicon) {
+        match judged(text, &feature_settings.lexicon) {
             Some((rest, true)) if subjective.len() < MAX_PER_CLASS => subjective.push((text, rest)),
             Some((_, false)) if others.len() < CANDIDATES_PER_KEPT * MAX_PER_CLASS => {
                 others.push(text)
@@ -56,26 +56,26 @@ pub fn bootstrap(
         )));
     }
     others.truncate(CANDIDATES_PER_KEPT * count);
-    let lessons = |objective: &[&str], subjective: Vec<&str>| {
+    let examples = |objective: &[&str], subjective: Vec<&str>| {
         let targets = [vec![0.0; objective.len()], vec![1.0; subjective.len()]].concat();
-        Lessons::new(
+        Examples::new(
             &[objective, &subjective].concat(),
             targets,
             CLASSES.len(),
-            &manner,
+            &feature_settings,
             seed,
             progress,
         )
     };
     // With the lexicon's words left in, a model would learn those and nothing else.
     let blanked = || subjective[..count].iter().map(|own| own.1.as_str());
-    let first = lessons(&others, blanked().collect())?.held_out();
+    let first = examples(&others, blanked().collect())?.held_out();
     let mut ranked: Vec<(f32, &str)> = first.iter().map(|own| own.0[1]).zip(others).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let ranked: Vec<&str> = ranked.into_iter().map(|own| own.1).collect();
     let whole = subjective[..count].iter().map(|own| own.0);
     let both =
         whole.zip(blanked()).enumerate().map(|(at, own)| if at % 2 == 0 { own.0 } else { own.1 });
-    let weights = lessons(&ranked[..count], both.collect())?.fit(|_| true);
-    Ok((Screen { manner, classes: CLASSES.map(String::from).into(), weights }, count))
+    let weights = examples(&ranked[..count], both.collect())?.fit(|_| true);
+    Ok((Screen { feature_settings, classes: CLASSES.map(String::from).into(), weights }, count))
 }

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Manner;
+use super::FeatureSettings;
 use crate::dataset::features::Vocabulary;
 use crate::opinions::lexicon::balance;
 use crate::text::factuality::{Words, scopes};
@@ -89,7 +89,7 @@ fn tokens(text: &str) -> Vec<Token> {
 }
 
 impl Described {
-    pub fn of(text: &str, manner: &Manner) -> Self {
+    pub fn of(text: &str, feature_settings: &FeatureSettings) -> Self {
         let tokens = tokens(text);
         let words = Words { text, tokens: &tokens, mentions: &[] };
         let mut negated = vec![false; tokens.len()];
@@ -106,7 +106,7 @@ impl Described {
         let is_quiet = text.contains(char::is_lowercase);
         for (at, token) in tokens.iter().enumerate() {
             let (key, written) =
-                (if manner.stems { token.stem } else { token.word }, token.text(text));
+                (if feature_settings.stems { token.stem } else { token.word }, token.text(text));
             add(if negated[at] { Kind::Negated } else { Kind::Word }, key);
             add(Kind::Bigram, mix(std::mem::replace(&mut before, key), key));
             if at >= after_but {
@@ -136,7 +136,7 @@ impl Described {
         add(Kind::Length, (tokens.len() / 4).min(12) as u64);
         features.sort_unstable();
         features.dedup();
-        let all = manner.lexicon.expressions(words);
+        let all = feature_settings.lexicon.expressions(words);
         let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
         let overall = balance(all.iter()).map_or(0.0, |own| own.0);
         let last = all.last().map_or(0.0, |own| own.value);
@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn emoticons_hashtags_capitals_and_negation_tell_texts_apart() {
-        let features = |text| Described::of(text, &Manner::default()).features;
+        let features = |text| Described::of(text, &FeatureSettings::default()).features;
         let has_more =
             |text, other| features(text).iter().any(|own| !features(other).contains(own));
         for [one, other] in [

@@ -1,8 +1,8 @@
 //! Sentence classifiers, which tell the subjective, the ironic or whatever a table teaches them.
 
+mod active;
 mod bootstrap;
 mod features;
-mod gate;
 mod scores;
 mod table;
 mod trainer;
@@ -13,8 +13,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use active::{ActiveScreen, ActiveScreens, ScreenOutcome};
 pub use bootstrap::bootstrap;
-pub use gate::{Gate, Gates, Passed};
 pub use scores::Scores;
 pub use table::{Row, read_rows};
 pub use trainer::{Trained, train};
@@ -42,7 +42,7 @@ pub enum ScreenError {
 
 /// How a screen reads a text.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Manner {
+pub struct FeatureSettings {
     pub lexicon: Lexicon,
     pub stems: bool,
     encoder: Option<Pretrained>,
@@ -52,7 +52,7 @@ pub struct Manner {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Screen {
-    manner: Manner,
+    feature_settings: FeatureSettings,
     /// Sorted. A regression has none.
     pub classes: Vec<String>,
     weights: Weights,
@@ -67,9 +67,9 @@ struct Weights {
 }
 
 /// Each class's probability, or a regression's one value.
-pub struct Prediction(pub Vec<f32>);
+pub struct ScreenOutput(pub Vec<f32>);
 
-impl Prediction {
+impl ScreenOutput {
     pub fn class(&self) -> usize {
         (0..self.0.len()).rev().max_by(|&a, &b| self.0[a].total_cmp(&self.0[b])).unwrap_or(0)
     }
@@ -87,24 +87,24 @@ impl Prediction {
 }
 
 impl Weights {
-    fn predict(&self, text: &Described) -> Prediction {
+    fn predict(&self, text: &Described) -> ScreenOutput {
         let mut sums = vec![0.0; self.outputs];
         for (row, value) in text.inputs(&self.vocabulary) {
             let weights = &self.rows[row * self.outputs..][..self.outputs];
             sums.iter_mut().zip(weights).for_each(|(sum, own)| *sum += own * value);
         }
-        Prediction::of(sums)
+        ScreenOutput::of(sums)
     }
 }
 
-impl Manner {
+impl FeatureSettings {
     pub fn new(
         lexicon: Lexicon,
         stems: bool,
         encoder: Option<Pretrained>,
     ) -> Result<Self, EncoderError> {
-        let mut manner = Self { lexicon, stems, encoder, reader: None };
-        manner.open().map(|()| manner)
+        let mut feature_settings = Self { lexicon, stems, encoder, reader: None };
+        feature_settings.open().map(|()| feature_settings)
     }
 
     fn open(&mut self) -> Result<(), EncoderError> {
@@ -147,7 +147,7 @@ impl Versioned for Screen {
 impl Screen {
     pub fn load(path: &Path) -> Result<Self, ScreenError> {
         let mut screen = Self::read(path)?;
-        screen.manner.open()?;
+        screen.feature_settings.open()?;
         Ok(screen)
     }
 
@@ -155,12 +155,15 @@ impl Screen {
         &self,
         texts: &[&str],
         progress: &dyn Progress,
-    ) -> Result<Vec<Prediction>, EncoderError> {
+    ) -> Result<Vec<ScreenOutput>, EncoderError> {
         const TEXTS_AT_ONCE: usize = 10_000;
         let mut all = Vec::new();
         for part in texts.chunks(TEXTS_AT_ONCE) {
             all.extend(
-                self.manner.describe(part, progress)?.iter().map(|own| self.weights.predict(own)),
+                self.feature_settings
+                    .describe(part, progress)?
+                    .iter()
+                    .map(|own| self.weights.predict(own)),
             );
         }
         Ok(all)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Prediction;
+use super::ScreenOutput;
 use crate::util::stats::{Interval, wilson_interval};
 
 #[derive(Serialize)]
@@ -40,12 +40,12 @@ fn share(part: usize, whole: usize) -> f64 {
 }
 
 impl Scores {
-    pub(super) fn of(classes: &[String], truth: &[f32], predictions: &[Prediction]) -> Self {
+    pub(super) fn of(classes: &[String], truth: &[f32], predictions: &[ScreenOutput]) -> Self {
         if classes.is_empty() {
             return Self::of_regression(truth, predictions);
         }
         let (rows, mut counts) = (truth.len(), vec![[0; 3]; classes.len()]);
-        for (&truth, predicted) in truth.iter().zip(predictions.iter().map(Prediction::class)) {
+        for (&truth, predicted) in truth.iter().zip(predictions.iter().map(ScreenOutput::class)) {
             counts[predicted][0] += usize::from(predicted == truth as usize);
             counts[predicted][1] += 1;
             counts[truth as usize][2] += 1;
@@ -70,7 +70,7 @@ impl Scores {
         }
     }
 
-    fn of_regression(truth: &[f32], predictions: &[Prediction]) -> Self {
+    fn of_regression(truth: &[f32], predictions: &[ScreenOutput]) -> Self {
         let mut both: Vec<[f64; 2]> = truth
             .iter()
             .zip(predictions)
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn the_figures_are_those_worked_out_by_hand() {
-        let said = [0.9, 0.8, 0.1, 0.7, 0.2].map(|own| Prediction(vec![own, 1.0 - own]));
+        let said = [0.9, 0.8, 0.1, 0.7, 0.2].map(|own| ScreenOutput(vec![own, 1.0 - own]));
         let Scores::Classes { accuracy, macro_f1, baseline_accuracy, .. } =
             Scores::of(&["a".into(), "b".into()], &[0.0, 0.0, 0.0, 0.0, 1.0], &said)
         else {
@@ -108,7 +108,7 @@ mod tests {
             [accuracy, baseline_accuracy, macro_f1],
             [0.8, 0.8, (6.0 / 7.0 + 2.0 / 3.0) / 2.0]
         );
-        let said = [1.0, 3.0, 2.0].map(|own| Prediction(vec![own]));
+        let said = [1.0, 3.0, 2.0].map(|own| ScreenOutput(vec![own]));
         let Scores::Regression { mean_absolute_error, correlation, .. } =
             Scores::of(&[], &[1.0, 2.0, 3.0], &said)
         else {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::features::{Described, OWN_MEASURES};
 use super::table::{self, Row};
-use super::{Manner, Prediction, Scores, Screen, ScreenError, Weights};
+use super::{FeatureSettings, Scores, Screen, ScreenError, ScreenOutput, Weights};
 use crate::dataset::features::Vocabulary;
 use crate::ml::linear::{Adagrad, Block, LANES, Table};
 use crate::util::{Progress, hash};
@@ -32,7 +32,7 @@ pub struct Trained {
     pub scores: Scores,
 }
 
-pub(super) struct Lessons {
+pub(super) struct Examples {
     texts: Vec<Described>,
     targets: Vec<f32>,
     /// Hashes of the texts, so that copies share a fold and the rows' order does not matter.
@@ -43,7 +43,7 @@ pub(super) struct Lessons {
 /// Labels with more than two values, all numbers, train a regression unless `as_classes` is set.
 pub fn train(
     rows: &[Row],
-    manner: Manner,
+    feature_settings: FeatureSettings,
     as_classes: bool,
     seed: u64,
     progress: &dyn Progress,
@@ -52,11 +52,12 @@ pub fn train(
     let place = |label: &str| Ok(classes.partition_point(|own| *own < table::class_key(label)));
     let targets = table::targets(rows, &classes, place)?;
     let texts: Vec<&str> = rows.iter().map(|own| own.text.as_str()).collect();
-    let lessons = Lessons::new(&texts, targets, classes.len().max(1), &manner, seed, progress)?;
+    let examples =
+        Examples::new(&texts, targets, classes.len().max(1), &feature_settings, seed, progress)?;
     progress.step("Training the screen", 0);
-    let (weights, held_out) = rayon::join(|| lessons.fit(|_| true), || lessons.held_out());
-    let scores = Scores::of(&classes, &lessons.targets, &held_out);
-    Ok(Trained { screen: Screen { manner, classes, weights }, scores })
+    let (weights, held_out) = rayon::join(|| examples.fit(|_| true), || examples.held_out());
+    let scores = Scores::of(&classes, &examples.targets, &held_out);
+    Ok(Trained { screen: Screen { feature_settings, classes, weights }, scores })
 }
 
 fn classes_of(rows: &[Row], as_classes: bool) -> Result<Vec<String>, ScreenError> {
@@ -78,30 +79,30 @@ fn classes_of(rows: &[Row], as_classes: bool) -> Result<Vec<String>, ScreenError
     }
 }
 
-impl Lessons {
+impl Examples {
     pub fn new(
         texts: &[&str],
         targets: Vec<f32>,
         outputs: usize,
-        manner: &Manner,
+        feature_settings: &FeatureSettings,
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Self, ScreenError> {
         progress.step(
             "Reading the texts",
-            if manner.reader.is_some() { texts.len() as u64 } else { 0 },
+            if feature_settings.reader.is_some() { texts.len() as u64 } else { 0 },
         );
         let key =
             |text: &&str| crate::text::tokens(text).fold(seed, |sum, own| hash::mix(sum, own.word));
         Ok(Self {
-            texts: manner.describe(texts, progress)?,
+            texts: feature_settings.describe(texts, progress)?,
             targets,
             keys: texts.iter().map(key).collect(),
             outputs,
         })
     }
 
-    pub fn held_out(&self) -> Vec<Prediction> {
+    pub fn held_out(&self) -> Vec<ScreenOutput> {
         let fold_of = |row: usize| (self.keys[row] % FOLDS as u64) as usize;
         let folds: Vec<Weights> =
             (0..FOLDS).into_par_iter().map(|fold| self.fit(|row| fold_of(row) != fold)).collect();
@@ -144,8 +145,8 @@ impl Lessons {
                         .inputs(&vocabulary)
                         .map(|(at, value)| (at, (value - scales[at][0]) * scales[at][1])),
                 );
-                let pace = 1.0 - (epoch as f32 + done as f32 / rows.len() as f32) / EPOCHS as f32;
-                self.step(&mut learner, &inputs, (self.targets[row] - centre) / unit, RATE * pace);
+                let decay = 1.0 - (epoch as f32 + done as f32 / rows.len() as f32) / EPOCHS as f32;
+                self.step(&mut learner, &inputs, (self.targets[row] - centre) / unit, RATE * decay);
             }
         }
         // The scales go into the weights, so that a text can be read as it is.
@@ -188,7 +189,7 @@ impl Lessons {
             .flat_map(|column| sum(column).0)
             .take(self.outputs)
             .collect();
-        let Prediction(mut errors) = Prediction::of(sums);
+        let ScreenOutput(mut errors) = ScreenOutput::of(sums);
         match &mut errors[..] {
             [error] => *error = REGRESSION_PACE * (*error - target).clamp(-2.0, 2.0),
             all => all[target as usize] -= 1.0,

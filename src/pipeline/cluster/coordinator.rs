@@ -13,7 +13,7 @@ use crate::ingest::corpus::Batch;
 use crate::ingest::input::{InputError, InputFile};
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{Cache, PARTITIONS, Parsed};
-use crate::model::Guidance;
+use crate::model::Resources;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
 use crate::util::Progress;
 use crate::util::packing::pack;
@@ -49,11 +49,11 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
         &mut self,
         files: &[InputFile],
         annotation: &Annotation,
-        guidance: &Guidance,
+        resources: &Resources,
         _cache: &Cache,
         _progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
-        let guidance = guidance.for_reading();
+        let resources = resources.for_reading();
         let task = |(index, file): (usize, &InputFile)| {
             let path = std::path::absolute(&file.path)
                 .ok()
@@ -61,7 +61,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             let path = path.ok_or_else(|| {
                 incomplete(&format!("workers cannot open {}", file.path.display()))
             })?;
-            Ok(encode(index, &(index, file.at(path), annotation, &guidance)))
+            Ok(encode(index, &(index, file.at(path), annotation, &resources)))
         };
         let tasks = files.iter().enumerate().map(task).collect::<Result<Vec<_>, Error>>()?;
         let size: u64 = files.iter().map(|file| file.bytes).sum();

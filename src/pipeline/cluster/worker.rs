@@ -11,8 +11,8 @@ use crate::ingest::input::{InputError, InputFile};
 use crate::ingest::kb::Kb;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{self, PARTITIONS, SplitError};
-use crate::model::Guidance;
 use crate::model::Model;
+use crate::model::Resources;
 use crate::pipeline::Scoring;
 use crate::util::Silent;
 use crate::util::packing::unpack;
@@ -23,15 +23,15 @@ const BUFFER_BYTES: usize = 32 << 20;
 pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
     let out = Mutex::new(out);
     for line in lines.lines() {
-        let (_, (index, file, annotation, guidance)): (
+        let (_, (index, file, annotation, resources)): (
             _,
-            (usize, InputFile, Annotation, Guidance),
+            (usize, InputFile, Annotation, Resources),
         ) = decode(&line?)?;
         let segments = Mutex::new(vec![0; PARTITIONS]);
         let parsed = shard::split(
             &file,
             &annotation,
-            guidance.phrase_finder().as_deref(),
+            resources.phrase_finder().as_deref(),
             BUFFER_BYTES,
             &Silent,
             |segment| {

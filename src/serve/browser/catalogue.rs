@@ -12,8 +12,8 @@ use crate::graph::publish::{PublishError, StoredRun};
 use crate::graph::report::Report;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
-use crate::model::calibration::Question;
-use crate::model::prediction::{Explanation, Fact, Judge, Opinion};
+use crate::model::calibration::ProbabilityKind;
+use crate::model::prediction::{Explanation, Fact, Opinion, Scorer};
 use crate::util::{EntityId, Pair};
 
 /// The places of the things that each entity is in.
@@ -114,10 +114,10 @@ impl Catalogue {
         let Explainer { model, bags, kb } = self.explainer.get_or_init(load).as_ref()?;
         let (pair, reversed) = Pair::named(&fact.subject, &fact.object);
         let label = Label { target: model.targets.place(&fact.relation)?, reversed };
-        Some(Judge::new(model, kb.as_ref().unwrap_or(&self.kb)).explain(
+        Some(Scorer::new(model, kb.as_ref().unwrap_or(&self.kb)).explain(
             bags.find(pair)?,
             label,
-            Question::IsTrueThoughMissing,
+            ProbabilityKind::GivenUnlisted,
         ))
     }
 }

@@ -21,7 +21,7 @@ use minijinja::{Environment, Value, context};
 pub use catalogue::Catalogue;
 
 use super::{Refusal, Site};
-use crate::evaluate::review::Standing;
+use crate::evaluate::review::EffectiveVerdicts;
 use crate::graph::report::{self, Report};
 use crate::util::readable;
 
@@ -53,7 +53,7 @@ pub(super) struct Browser {
 /// What a page is made from.
 struct Visit<'a> {
     catalogue: &'a Catalogue,
-    standing: Standing<'a>,
+    effective: EffectiveVerdicts<'a>,
     parameters: HashMap<String, String>,
 }
 
@@ -115,8 +115,8 @@ async fn visit(
     let made = tokio::task::spawn_blocking(move || {
         let (catalogue, log) =
             (&snapshot.catalogue, site.browser.verdicts.read(&site.options.verdicts)?);
-        let standing = Standing::of(&log, catalogue.reviewable.mirrors.clone());
-        Ok(make(&site, &Visit { catalogue, standing, parameters }))
+        let effective = EffectiveVerdicts::of(&log, catalogue.reviewable.mirrors.clone());
+        Ok(make(&site, &Visit { catalogue, effective, parameters }))
     });
     made.await.map_err(|error| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error))?
 }
@@ -144,7 +144,7 @@ fn page(template: &'static str, values: Page) -> MethodRouter<Arc<Site>> {
 /// The run's report with the verdicts as they stand now. It brings its own policy for its script.
 async fn report(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
     let make = |_: &Site, visit: &Visit| {
-        let report = Report { review: visit.standing.totals(), ..visit.catalogue.report.clone() };
+        let report = Report { review: visit.effective.totals(), ..visit.catalogue.report.clone() };
         ([(CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")], Html(report.to_served_html()))
             .into_response()
     };

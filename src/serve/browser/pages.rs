@@ -32,7 +32,7 @@ impl Visit<'_> {
     }
 
     pub(super) fn shown(&self, fact: &Fact) -> Value {
-        context!(fact => Serde(fact), verdict => Serde(self.standing.on(fact.triple()).map(|own| own.answer)))
+        context!(fact => Serde(fact), verdict => Serde(self.effective.on(fact.triple()).map(|own| own.answer)))
     }
 }
 
@@ -59,7 +59,7 @@ pub(super) fn home(visit: &Visit) -> Result<Value, Refusal> {
         new_facts => Serde(report.new_facts),
         known_facts => report.alignment.kb_facts,
         opinions => Serde(&report.opinions),
-        review => Serde(visit.standing.totals()),
+        review => Serde(visit.effective.totals()),
         counts => counts(&visit.catalogue.changes),
         relations => names.map(|own| relation(own)).collect::<Vec<_>>(),
     ))
@@ -166,7 +166,7 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
             findings => Serde(own.sentences.first().map(|best| &best.findings)),
         )
     });
-    let key = visit.catalogue.reviewable.ticket(Drawn { fact, weight: None }, Mode::Chosen).key();
+    let key = visit.catalogue.reviewable.item(Drawn { fact, weight: None }, Mode::Chosen).key();
     Ok(
         context!(explanation, key, iri => visit.catalogue.run.iris.fact(triple).into_string(), ..visit.shown(fact)),
     )

@@ -14,7 +14,7 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::Visit;
-use crate::evaluate::review::{Answer, Log, Mode, Ticket, Verdict};
+use crate::evaluate::review::{Answer, Log, Mode, ReviewItem, Verdict};
 use crate::serve::{Refusal, Site};
 
 /// The length of a file, and when it was changed.
@@ -42,13 +42,13 @@ pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
         _ => Mode::Stratified,
     };
     let reviewable = &visit.catalogue.reviewable;
-    let queue = reviewable.queue(&visit.catalogue.candidates, mode, &visit.standing);
+    let queue = reviewable.queue(&visit.catalogue.candidates, mode, &visit.effective);
     Ok(context!(
         mode => Serde(mode),
         left => queue.len(),
-        review => Serde(visit.standing.totals()),
+        review => Serde(visit.effective.totals()),
         fact => Serde(queue.first().map(|drawn| drawn.fact)),
-        key => queue.first().map(|&drawn| reviewable.ticket(drawn, mode).key()),
+        key => queue.first().map(|&drawn| reviewable.item(drawn, mode).key()),
     ))
 }
 
@@ -68,9 +68,9 @@ pub(super) async fn record(
         let refusal = Refusal::new(StatusCode::UNAUTHORIZED, "a verdict needs the server's token");
         return Ok(([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response());
     }
-    let ticket = Ticket::from_key(&posted.key)
+    let item = ReviewItem::from_key(&posted.key)
         .ok_or_else(|| Refusal::new(StatusCode::BAD_REQUEST, "the key is not that of a fact"))?;
-    let verdict = Verdict::now(ticket, posted.verdict, String::new());
+    let verdict = Verdict::now(item, posted.verdict, String::new());
     let append =
         tokio::task::spawn_blocking(move || Log::append(&site.options.verdicts, &[verdict]));
     append.await.map_err(failure)?.map_err(failure)?;

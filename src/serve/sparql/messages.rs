@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::formats::Wanted;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Question {
+pub struct SparqlQuery {
     pub text: String,
     pub default_graphs: Vec<String>,
     pub named_graphs: Vec<String>,
@@ -15,7 +15,7 @@ pub struct Question {
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Ask { question: Question, max_bytes: u64 },
+    Ask { question: SparqlQuery, max_bytes: u64 },
     Cancel,
 }
 

@@ -24,7 +24,7 @@ pub use worker::answer_queries;
 use super::{Refusal, Site};
 use crate::graph::query::QueryError;
 use formats::Wanted;
-use messages::{Question, Reply};
+use messages::{Reply, SparqlQuery};
 
 pub(super) async fn endpoint(
     State(site): State<Arc<Site>>,
@@ -55,7 +55,7 @@ pub(super) async fn endpoint(
         }
         _ => return Err(Refusal::new(StatusCode::BAD_REQUEST, "give exactly one parameter query")),
     };
-    let question = Question {
+    let question = SparqlQuery {
         text,
         default_graphs: all("default-graph-uri"),
         named_graphs: all("named-graph-uri"),

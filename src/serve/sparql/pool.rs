@@ -10,7 +10,7 @@ use bytesize::ByteSize;
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit, mpsc, oneshot};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::messages::{Question, Reply, Request};
+use super::messages::{Reply, Request, SparqlQuery};
 use super::process::Process;
 use crate::serve::Options;
 
@@ -83,7 +83,7 @@ impl Pool {
     }
 
     /// The work is a task of its own, so that it tidies up even if the client hangs up.
-    pub(super) async fn ask(self: &Arc<Self>, question: Question) -> Reply {
+    pub(super) async fn ask(self: &Arc<Self>, question: SparqlQuery) -> Reply {
         let (pool, (client, reply)) = (self.clone(), oneshot::channel());
         tokio::spawn(async move {
             let (deadline, mut place) = (Instant::now() + pool.limits.time, None);
@@ -106,7 +106,7 @@ impl Pool {
 
     async fn attempt<'a>(
         &'a self,
-        question: &Question,
+        question: &SparqlQuery,
         deadline: Instant,
         place: &mut Option<SemaphorePermit<'a>>,
         client: &oneshot::Sender<Reply>,

@@ -12,7 +12,7 @@ use oxigraph::store::Store;
 use spargebra::Query;
 
 use super::formats::{GRAPHS, TABLES, content_type, not_acceptable};
-use super::messages::{Question, Reply, Request, frame};
+use super::messages::{Reply, Request, SparqlQuery, frame};
 use crate::graph::publish::{Iris, StoredRun};
 use crate::graph::query::{self, Answer, QueryError};
 
@@ -60,11 +60,11 @@ fn read_request(requests: &mut impl Read) -> Option<Request> {
 fn answer(
     store: &Store,
     iris: &Iris,
-    question: Question,
+    question: SparqlQuery,
     max_bytes: u64,
     token: CancellationToken,
 ) -> Result<Reply, QueryError> {
-    let Question { text, default_graphs, named_graphs, wanted } = question;
+    let SparqlQuery { text, default_graphs, named_graphs, wanted } = question;
     let query = query::parse(iris, &text)?;
     let is_graph = matches!(query, Query::Construct { .. } | Query::Describe { .. });
     let Some(place) = (if is_graph { wanted.graph } else { wanted.table }) else {

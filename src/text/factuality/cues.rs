@@ -1,8 +1,8 @@
 //! The settings in which a word is a cue.
 
 use super::lexicon::{
-    BEFORE_COMMANDS, COMMAND_SIEVE, COMMANDS, EMPHATIC, HEARSAY, LATER, LEXICON, OBJECT_OPENERS,
-    SIEVE, Use,
+    BEFORE_COMMANDS, COMMAND_FILTER, COMMANDS, CUE_FILTER, EMPHATIC, HEARSAY, LATER, LEXICON,
+    OBJECT_OPENERS, Use,
 };
 use super::{Doubt, Words};
 use crate::text::{Shape, Token, WordClass};
@@ -31,10 +31,10 @@ const MAX_OBJECT_TOKENS: usize = 5;
 
 /// Each cue with its first token.
 pub fn cues(words: Words) -> impl Iterator<Item = (usize, Cue)> {
-    let sieve = &*SIEVE;
+    let filter = &*CUE_FILTER;
     let may_start = move |&index: &usize| {
         let before = words.tokens.get(index.wrapping_sub(1));
-        sieve.may_have(words.tokens[index].word)
+        filter.may_have(words.tokens[index].word)
             || words.tokens[index].shape != Shape::Mark
                 && before.is_none_or(|own| own.shape == Shape::Mark || own.is_any(BEFORE_COMMANDS))
     };
@@ -63,7 +63,7 @@ fn cue_at(words: Words, index: usize) -> Option<Cue> {
 
 /// A bare verb that opens its clause, as in "Send the letter".
 fn command(words: Words, index: usize) -> Option<Cue> {
-    words.tokens[index..].iter().take(2).find(|own| COMMAND_SIEVE.may_have(own.word))?;
+    words.tokens[index..].iter().take(2).find(|own| COMMAND_FILTER.may_have(own.word))?;
     let (verb, is_first) = (words.plain(index)?, words.opens(index));
     let is_placed = is_first
         || verb.shape == Shape::Lower

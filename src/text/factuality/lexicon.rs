@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Doubt;
 use crate::text::{forms, word_hash};
-use crate::util::Sieve;
+use crate::util::HashFilter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
@@ -95,7 +95,8 @@ pub static LEXICON: LazyLock<FxHashMap<u64, Vec<(Doubt, Use)>>> = LazyLock::new(
     lexicon
 });
 
-pub static SIEVE: LazyLock<Sieve> = LazyLock::new(|| Sieve::of(LEXICON.keys().copied()));
+pub static CUE_FILTER: LazyLock<HashFilter> =
+    LazyLock::new(|| HashFilter::of(LEXICON.keys().copied()));
 
 /// After these, "not" takes nothing back: "not only married", "did not hesitate to marry".
 pub const EMPHATIC: &[&str] = &[
@@ -158,5 +159,6 @@ pub const HEARSAY: &[&str] = &[
 ];
 
 /// One of the first two words of a command is in here.
-pub static COMMAND_SIEVE: LazyLock<Sieve> =
-    LazyLock::new(|| Sieve::of([COMMANDS, OBJECT_OPENERS].concat().into_iter().map(word_hash)));
+pub static COMMAND_FILTER: LazyLock<HashFilter> = LazyLock::new(|| {
+    HashFilter::of([COMMANDS, OBJECT_OPENERS].concat().into_iter().map(word_hash))
+});

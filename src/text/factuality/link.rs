@@ -12,7 +12,7 @@ const MAX_ASIDE: usize = 4;
 const MAX_CLAUSE: usize = 8;
 
 #[derive(Clone, Debug)]
-pub struct Link {
+pub struct LinkDoubt {
     /// The cue that says most: one that reverses the sense, if there is one.
     pub scope: Scope,
     /// All cues that govern the link, each with its first token.
@@ -23,7 +23,7 @@ pub struct Link {
 }
 
 /// The words must have two mentions.
-pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
+pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
     let [first, second] = words.mentions else { return None };
     let middle = first.end..second.start;
     let reaches = |scope: &&Scope| {
@@ -56,7 +56,7 @@ pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<Link> {
             && possessive + 1 < second.start
             && (possessive + 1..second.start).all(describes)
     });
-    Some(Link { scope: scope.clone(), cues, has_aside })
+    Some(LinkDoubt { scope: scope.clone(), cues, has_aside })
 }
 
 /// Finds the relative who is the verb's real subject or object, as in "X married Y's brother" and

@@ -10,7 +10,7 @@ use super::names::{
     capitalised_runs, is_impersonal, is_title, key_of, looks_personal, stands_alone, unqualified,
 };
 use super::{Tokens, bytes_of};
-use crate::ingest::corpus::{Document, Marked};
+use crate::ingest::corpus::{Document, MarkedMention};
 use crate::text::{Shape, Token, WordClass, tokens};
 use crate::util::hash::mix;
 use crate::util::{EntityId, literal_parts, readable};
@@ -59,7 +59,7 @@ struct Chains<'a> {
     /// For each token, the referent of the mention that it is in.
     owners: Vec<Option<usize>>,
     subject: Option<usize>,
-    found: Vec<Marked>,
+    found: Vec<MarkedMention>,
 }
 
 pub(super) fn carry_links(document: &mut Document, tokens: &Tokens) {
@@ -135,7 +135,7 @@ impl Chains<'_> {
         full_names.into_iter().for_each(|own| self.add_alias(own, subject, 0, false));
     }
 
-    fn enter(&mut self, mention: &Marked) {
+    fn enter(&mut self, mention: &MarkedMention) {
         let (span, referent) =
             (self.tokens.within(&mention.bytes), self.referent(&mention.entity, &mention.kind));
         let name = &self.tokens.all[span.clone()];
@@ -246,7 +246,7 @@ impl Chains<'_> {
 
     fn mark(&mut self, span: Range<usize>, referent: usize) {
         let Referent { id, kind, .. } = &self.referents[referent];
-        self.found.push(Marked::new(bytes_of(&self.tokens.all[span.clone()]), id, kind));
+        self.found.push(MarkedMention::new(bytes_of(&self.tokens.all[span.clone()]), id, kind));
         self.owners[span].fill(Some(referent));
     }
 

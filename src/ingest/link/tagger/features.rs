@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::Lexicon;
+use super::NameKnowledge;
 use super::clusters::Clusters;
-use super::crf::Item;
 use super::tags::Found;
 use crate::ingest::link::gazetteer::{Case, Gazetteer};
 use crate::ingest::link::names::{
     capitalised_runs, is_impersonal, is_title, key_of, looks_personal, unqualified,
 };
+use crate::ml::crf::TokenFeatures;
 use crate::text::{Shape, Token, tokens, word_hash};
 use crate::util::hash::{self, mix};
 use crate::util::readable;
@@ -83,7 +83,7 @@ impl Votes {
 }
 
 pub struct Features<'a> {
-    pub lexicon: &'a Lexicon,
+    pub knowledge: &'a NameKnowledge,
     pub clusters: &'a Clusters,
     /// Over the unlabelled text, over the document at hand, and by the gazetteer's classes.
     pub votes: [&'a Votes; 3],
@@ -109,22 +109,22 @@ fn letters(all: impl Iterator<Item = char>, count: usize) -> u64 {
 }
 
 impl Features<'_> {
-    pub fn of(&self, tokens: &[Token], text: &str) -> Vec<Item> {
-        let mut items: Vec<Item> = tokens.iter().map(|_| Vec::with_capacity(48)).collect();
+    pub fn of(&self, tokens: &[Token], text: &str) -> Vec<TokenFeatures> {
+        let mut items: Vec<TokenFeatures> = tokens.iter().map(|_| Vec::with_capacity(48)).collect();
         self.add_words(tokens, text, &mut items);
         self.add_runs(tokens, text, &mut items);
         self.add_known(tokens, text, &mut items);
         items
     }
 
-    fn add_words(&self, tokens: &[Token], text: &str, items: &mut [Item]) {
+    fn add_words(&self, tokens: &[Token], text: &str, items: &mut [TokenFeatures]) {
         let shapes: Vec<u64> = tokens.iter().map(|own| shape_of(own.text(text))).collect();
         let clusters: Vec<_> = tokens.iter().map(|&own| self.clusters.get(own)).collect();
         let word = |at: usize| tokens.get(at).map_or(0, |own| own.word);
         let shape = |at: usize| shapes.get(at).copied().unwrap_or(0);
         for ((at, &token), item) in tokens.iter().enumerate().zip(items) {
             let (before, written) = (at.wrapping_sub(1), token.text(text));
-            let [lower, capitalised] = self.lexicon.words.cases(token).map(u64::from);
+            let [lower, capitalised] = self.knowledge.words.cases(token).map(u64::from);
             let casing = if lower + capitalised == 0 {
                 9
             } else {
@@ -168,7 +168,7 @@ impl Features<'_> {
     }
 
     /// Each word of a run of capitalised words is told of the whole run.
-    fn add_runs(&self, tokens: &[Token], text: &str, items: &mut [Item]) {
+    fn add_runs(&self, tokens: &[Token], text: &str, items: &mut [TokenFeatures]) {
         let word = |at: usize| tokens.get(at).map_or(0, |own| own.word);
         for run in capitalised_runs(tokens, text) {
             let (name, last, before) =
@@ -190,7 +190,7 @@ impl Features<'_> {
                     clusters.enumerate().map(|(size, own)| key!("run cluster", place, size, own)),
                 );
             }
-            let mut shared: Item = keys.into_iter().map(|own| (own, 1.0)).collect();
+            let mut shared: TokenFeatures = keys.into_iter().map(|own| (own, 1.0)).collect();
             for (scope, votes) in self.votes.iter().enumerate() {
                 for (part, own) in name_keys(name).into_iter().enumerate() {
                     shared.extend(
@@ -204,8 +204,9 @@ impl Features<'_> {
         }
     }
 
-    fn add_known(&self, tokens: &[Token], text: &str, items: &mut [Item]) {
-        let (Lexicon { gazetteer, words }, mut found, mut start) = (self.lexicon, Vec::new(), 0);
+    fn add_known(&self, tokens: &[Token], text: &str, items: &mut [TokenFeatures]) {
+        let (NameKnowledge { gazetteer, words }, mut found, mut start) =
+            (self.knowledge, Vec::new(), 0);
         while start < tokens.len() {
             gazetteer.matches(tokens, start, text, words, &mut found);
             let length = found.first().map_or(1, |own| own.length);

@@ -4,7 +4,6 @@
 //! what the first took each word for there.
 
 mod clusters;
-mod crf;
 mod features;
 mod labelled;
 mod pretrained;
@@ -16,21 +15,21 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use labelled::{Labelled, Span};
-pub use pretrained::NeuralTagger;
-pub use score::{SpanScore, TagScores};
-
 use super::gazetteer::Gazetteer;
 use super::{Tokens, WordStats};
 use crate::ingest::input::InputError;
+use crate::ml::crf::Crf;
 use crate::ml::encoder::EncoderError;
 use crate::text::{Token, split_sentences, tokens_in};
 use crate::util::hash;
 use clusters::Clusters;
-use crf::Crf;
 use features::{Features, Votes};
 use labelled::Sentence;
 use tags::Found;
+
+pub use labelled::{Labelled, Span};
+pub use pretrained::NeuralTagger;
+pub use score::{SpanScore, TagScores};
 
 /// Time grows with the square of this.
 const MAX_KINDS: usize = 50;
@@ -53,7 +52,7 @@ pub enum TaggerError {
 
 /// What is known of words and names without any labels.
 #[derive(Serialize, Deserialize)]
-pub struct Lexicon {
+pub struct NameKnowledge {
     pub(super) gazetteer: Gazetteer,
     pub(super) words: WordStats,
 }
@@ -118,7 +117,7 @@ impl Trained {
     pub(super) fn train(
         labelled: &Labelled,
         texts: &[String],
-        lexicon: &Lexicon,
+        knowledge: &NameKnowledge,
     ) -> Result<Self, TaggerError> {
         let kinds: BTreeSet<&String> =
             labelled.0.iter().flat_map(|own| &own.names).map(|own| &own.kind).collect();
@@ -133,8 +132,8 @@ impl Trained {
             .collect();
         let (clusters, none, documents) =
             (Clusters::of(&all), Votes::default(), documents(labelled));
-        let listed = Votes::of_classes(&lexicon.gazetteer);
-        let plain = || Features { lexicon, clusters: &clusters, votes: [&none, &none, &listed] };
+        let listed = Votes::of_classes(&knowledge.gazetteer);
+        let plain = || Features { knowledge, clusters: &clusters, votes: [&none, &none, &listed] };
         // The votes on a training document come from a tagger that has not seen it, as they will later.
         let train_without = |half: usize| {
             let others = documents
@@ -170,7 +169,7 @@ impl Trained {
             tokens.iter().zip(&names).for_each(|(tokens, names)| votes.add(tokens, names));
         }
         let informed =
-            |within| Features { lexicon, clusters: &clusters, votes: [&votes, within, &listed] };
+            |within| Features { knowledge, clusters: &clusters, votes: [&votes, within, &listed] };
         let second = train(
             &kinds,
             documents
@@ -181,20 +180,20 @@ impl Trained {
         Ok(Self { kinds, clusters, votes, listed, first, second })
     }
 
-    fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
+    fn tag(&self, sentences: &[Words], knowledge: &NameKnowledge) -> Vec<Vec<Span>> {
         let (clusters, listed, none) = (&self.clusters, &self.listed, Votes::default());
         let within = votes_of(
             sentences,
             &tag(
                 &self.first,
                 sentences,
-                &Features { lexicon, clusters, votes: [&none, &none, listed] },
+                &Features { knowledge, clusters, votes: [&none, &none, listed] },
             ),
         );
         let found = tag(
             &self.second,
             sentences,
-            &Features { lexicon, clusters, votes: [&self.votes, &within, listed] },
+            &Features { knowledge, clusters, votes: [&self.votes, &within, listed] },
         );
         let named = |(tokens, kind): Found| Span { tokens, kind: self.kinds[kind].clone() };
         found.into_iter().map(|own| own.into_iter().map(named).collect()).collect()
@@ -202,21 +201,30 @@ impl Trained {
 }
 
 impl Tagger {
-    fn tag(&self, sentences: &[Words], lexicon: &Lexicon) -> Vec<Vec<Span>> {
+    fn tag(&self, sentences: &[Words], knowledge: &NameKnowledge) -> Vec<Vec<Span>> {
         match self {
-            Self::Trained(own) => own.tag(sentences, lexicon),
+            Self::Trained(own) => own.tag(sentences, knowledge),
             Self::Pretrained(own) => own.tag(sentences),
         }
     }
 
-    pub(super) fn tag_labelled(&self, labelled: &Labelled, lexicon: &Lexicon) -> Vec<Vec<Span>> {
-        documents(labelled).par_iter().flat_map(|own| self.tag(&words_of(own), lexicon)).collect()
+    pub(super) fn tag_labelled(
+        &self,
+        labelled: &Labelled,
+        knowledge: &NameKnowledge,
+    ) -> Vec<Vec<Span>> {
+        documents(labelled).par_iter().flat_map(|own| self.tag(&words_of(own), knowledge)).collect()
     }
 
     /// The names count their tokens from the document's start.
-    pub(super) fn tag_document(&self, text: &str, tokens: &Tokens, lexicon: &Lexicon) -> Vec<Span> {
+    pub(super) fn tag_document(
+        &self,
+        text: &str,
+        tokens: &Tokens,
+        knowledge: &NameKnowledge,
+    ) -> Vec<Span> {
         let found =
-            self.tag(&tokens.sentences().map(|own| (own.1, text)).collect::<Vec<_>>(), lexicon);
+            self.tag(&tokens.sentences().map(|own| (own.1, text)).collect::<Vec<_>>(), knowledge);
         let shifted = tokens.sentences().zip(found).flat_map(|((first, _), names)| {
             names.into_iter().map(move |own| Span {
                 tokens: first + own.tokens.start..first + own.tokens.end,

@@ -14,7 +14,7 @@ const MAX_NORM: f32 = 2.0;
 /// The share of the steps over which the rate rises. Then it falls to nothing.
 const WARM_UP: f32 = 0.08;
 
-pub struct Schedule {
+pub struct RateSchedule {
     pub steps: usize,
     /// For each tensor.
     pub rates: Vec<f32>,
@@ -37,7 +37,7 @@ impl Adam {
     }
 
     /// Takes the gradients of each part of a batch.
-    pub fn step(&mut self, parts: Vec<Vec<Vec<f32>>>, scale: f32, schedule: &Schedule) {
+    pub fn step(&mut self, parts: Vec<Vec<Vec<f32>>>, scale: f32, schedule: &RateSchedule) {
         let add = |mut sums: Vec<Vec<f32>>, part: Vec<Vec<f32>>| {
             for (sums, part) in sums.iter_mut().zip(part) {
                 sums.iter_mut().zip(part).for_each(|(sum, own)| *sum += own);
@@ -53,7 +53,7 @@ impl Adam {
         let scale = scale.min(MAX_NORM / norm);
         self.steps += 1;
         let done = (self.steps as f32 - 0.5) / schedule.steps as f32;
-        let pace = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
+        let decay = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
         let unbiased = DECAYS.map(|own| 1.0 / (1.0 - libm::powf(own, self.steps as f32)));
         for (((values, moments), gradient), rate) in
             self.values.iter_mut().zip(&mut self.moments).zip(gradients).zip(&schedule.rates)
@@ -63,7 +63,7 @@ impl Adam {
                 *mean += (1.0 - DECAYS[0]) * (own - *mean);
                 *square += (1.0 - DECAYS[1]) * (own * own + 1e-20 - *square);
                 *value -= rate
-                    * pace
+                    * decay
                     * (*mean * unbiased[0] / ((*square * unbiased[1]).sqrt() + 1e-7)
                         + WEIGHT_DECAY * *value);
             }

@@ -14,12 +14,12 @@ mod store;
 mod training;
 mod window;
 
+use super::{EncoderError, Result, Task};
+
 pub use answers::Answers;
 pub use names::Names;
 pub use pairs::Pairs;
 pub use sentences::Sentences;
-
-use super::{EncoderError, Result, Task};
 
 pub fn digest_of(name: &str, task: Task, announce: &dyn Fn()) -> Result<String> {
     Ok(files::Loaded::named(name, task, announce)?.digest)

@@ -12,7 +12,7 @@ use super::store::{Store, from_bytes};
 use super::window::Window;
 use super::{head, training};
 use crate::ml::encoder::{
-    Caching, Course, Member, PairReader, PairText, Pretrained, Result, Task, Tuning,
+    Caching, FoldModel, PairReader, PairText, Pretrained, Result, Task, TrainingSet, Tuning,
 };
 use crate::util::Progress;
 
@@ -28,7 +28,7 @@ pub struct Pairs {
     pub(super) name: String,
     store: Store,
     /// Each has its head, and then its layers.
-    members: Vec<Vec<Tensor>>,
+    folds: Vec<Vec<Tensor>>,
 }
 
 impl Pairs {
@@ -43,7 +43,7 @@ impl Pairs {
             tuning,
             cut,
             name,
-            members: Vec::new(),
+            folds: Vec::new(),
         })
     }
 
@@ -141,17 +141,16 @@ impl Caching for Pairs {
 impl PairReader for Pairs {
     fn train(
         &self,
-        course: &Course,
+        training_set: &TrainingSet,
         folder: Option<&Path>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Member>> {
-        training::train(self, course, folder, progress)
+    ) -> Result<Vec<FoldModel>> {
+        training::train(self, training_set, folder, progress)
     }
 
-    fn adopt(&mut self, members: &[Member], outputs: usize) -> Result<()> {
-        let tensors = |member: &Member| {
-            member
-                .0
+    fn adopt(&mut self, folds: &[FoldModel], outputs: usize) -> Result<()> {
+        let tensors = |fold: &FoldModel| {
+            fold.0
                 .iter()
                 .zip(self.shapes(outputs))
                 .map(|(bytes, shape)| {
@@ -159,7 +158,7 @@ impl PairReader for Pairs {
                 })
                 .collect()
         };
-        self.members = members.iter().map(tensors).collect::<Result<_>>()?;
+        self.folds = folds.iter().map(tensors).collect::<Result<_>>()?;
         Ok(())
     }
 
@@ -171,8 +170,8 @@ impl PairReader for Pairs {
         let windows =
             self.windows(&texts.iter().map(|own| own.0).collect::<Vec<_>>(), &crate::util::Silent)?;
         let mut sums = vec![Vec::new(); texts.len()];
-        for (number, member) in self.members.iter().enumerate() {
-            let (head, layers) = member.split_at(head::TENSORS);
+        for (number, fold) in self.folds.iter().enumerate() {
+            let (head, layers) = fold.split_at(head::TENSORS);
             let places: Vec<usize> = (0..texts.len())
                 .filter(|&at| texts[at].1.is_none_or(|own| own == number))
                 .collect();
@@ -184,7 +183,7 @@ impl PairReader for Pairs {
             };
             let cost = |&at: &usize| if self.is_frozen() { 4 } else { windows[at].len() };
             for (&at, logits) in places.iter().zip(in_batches(&places, cost, read)?) {
-                let readers = if texts[at].1.is_some() { 1 } else { self.members.len() };
+                let readers = if texts[at].1.is_some() { 1 } else { self.folds.len() };
                 sums[at].resize(logits.len(), 0.0);
                 sums[at].iter_mut().zip(logits).for_each(|(sum, own)| *sum += own / readers as f32);
             }

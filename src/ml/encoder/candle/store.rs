@@ -27,10 +27,10 @@ pub fn from_bytes(bytes: &[u8]) -> Vec<f32> {
 pub struct Store {
     /// Differs between all that compute different things.
     name: String,
-    shelf: Mutex<Shelf>,
+    records: Mutex<RecordFile>,
 }
 
-struct Shelf {
+struct RecordFile {
     file: File,
     /// None for a temporary file.
     path: Option<PathBuf>,
@@ -39,7 +39,7 @@ struct Shelf {
     end: u64,
 }
 
-impl Shelf {
+impl RecordFile {
     /// Stops at the first record that is damaged.
     fn open(file: File, path: Option<PathBuf>) -> io::Result<Self> {
         let (mut records, mut end, mut head, mut body) =
@@ -83,43 +83,45 @@ pub fn failed(path: &Path) -> impl Fn(io::Error) -> EncoderError {
 
 impl Store {
     pub fn temporary(name: String) -> Result<Self> {
-        let shelf = tempfile::tempfile().and_then(|file| Shelf::open(file, None));
-        Ok(Self { name, shelf: Mutex::new(shelf.map_err(failed(&std::env::temp_dir()))?) })
+        let records = tempfile::tempfile().and_then(|file| RecordFile::open(file, None));
+        Ok(Self { name, records: Mutex::new(records.map_err(failed(&std::env::temp_dir()))?) })
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Shelf) -> io::Result<T>) -> Result<T> {
-        let shelf = &mut *self.shelf.lock().expect("no panic");
-        work(shelf).map_err(failed(&shelf.path.clone().unwrap_or_else(std::env::temp_dir)))
+    fn with<T>(&self, work: impl FnOnce(&mut RecordFile) -> io::Result<T>) -> Result<T> {
+        let records = &mut *self.records.lock().expect("no panic");
+        work(records).map_err(failed(&records.path.clone().unwrap_or_else(std::env::temp_dir)))
     }
 
     /// A file that another process holds is left to it.
     pub fn keep_in(&self, folder: &Path) -> Result<()> {
         let path = folder.join(format!("{}.encodings", self.name));
-        if self.with(|shelf| Ok(shelf.path.as_ref() == Some(&path)))? {
+        if self.with(|records| Ok(records.path.as_ref() == Some(&path)))? {
             return Ok(());
         }
         let open = || {
             fs::create_dir_all(folder)?;
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
-            file.try_lock().is_ok().then(|| Shelf::open(file, Some(path.clone()))).transpose()
+            file.try_lock().is_ok().then(|| RecordFile::open(file, Some(path.clone()))).transpose()
         };
-        if let Some(shelf) = open().map_err(failed(&path))? {
-            *self.shelf.lock().expect("no panic") = shelf;
+        if let Some(records) = open().map_err(failed(&path))? {
+            *self.records.lock().expect("no panic") = records;
         }
         Ok(())
     }
 
     pub fn sweep(&self) -> Result<()> {
-        self.with(|shelf| {
-            let used = shelf.records.values().filter(|own| own.2);
-            let Some(path) =
-                shelf.path.as_ref().filter(|_| used.clone().count() * 3 < shelf.records.len() * 2)
+        self.with(|records| {
+            let used = records.records.values().filter(|own| own.2);
+            let Some(path) = records
+                .path
+                .as_ref()
+                .filter(|_| used.clone().count() * 3 < records.records.len() * 2)
             else {
                 return Ok(());
             };
             write_atomically(path, |out| {
-                used.into_iter().try_for_each(|own| out.write_all(&shelf.read(own.0, own.1)?))
+                used.into_iter().try_for_each(|own| out.write_all(&records.read(own.0, own.1)?))
             })
         })
     }
@@ -133,9 +135,9 @@ impl Store {
         progress: &dyn Progress,
     ) -> Result<()> {
         let mut seen = FxHashSet::default();
-        let missing: Vec<&I> = self.with(|shelf| {
+        let missing: Vec<&I> = self.with(|records| {
             let mut is_missing = |key: u64| {
-                shelf.records.get_mut(&key).map(|own| own.2 = true).is_none() && seen.insert(key)
+                records.records.get_mut(&key).map(|own| own.2 = true).is_none() && seen.insert(key)
             };
             Ok(items.iter().filter(|own| is_missing(describe(own).0)).collect())
         })?;
@@ -143,11 +145,11 @@ impl Store {
         let work = |batch: &[&I]| {
             let bodies: Vec<Vec<u8>> = compute(batch)?.iter().map(|own| to_bytes(own)).collect();
             progress.advance(batch.len() as u64);
-            self.with(|shelf| {
+            self.with(|records| {
                 batch
                     .iter()
                     .zip(&bodies)
-                    .map(|(own, body)| shelf.add(describe(own).0, body))
+                    .map(|(own, body)| records.add(describe(own).0, body))
                     .collect()
             })
         };
@@ -156,9 +158,9 @@ impl Store {
 
     /// The values are rounded alike, whether they were just computed or are from an earlier night.
     pub fn get(&self, key: u64) -> Result<Vec<f32>> {
-        let bytes = self.with(|shelf| {
-            let &(start, length, _) = shelf.records.get(&key).expect("it was filled");
-            shelf.read(start, length)
+        let bytes = self.with(|records| {
+            let &(start, length, _) = records.records.get(&key).expect("it was filled");
+            records.read(start, length)
         });
         Ok(from_bytes(&bytes?[HEAD_BYTES..]))
     }

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use candle_core::{Tensor, Var};
 use rayon::prelude::*;
 
-use super::adam::{Adam, Schedule};
+use super::adam::{Adam, RateSchedule};
 use super::head;
 use super::pairs::Pairs;
 use super::store::{failed, to_bytes};
 use super::window::Window;
-use crate::ml::encoder::{Course, Lesson, Member, Result};
+use crate::ml::encoder::{BagExample, FoldModel, Result, TrainingSet};
 use crate::ml::linear::{exp, sigmoid, unlisted_slope};
 use crate::util::Progress;
 use crate::util::files::removed;
@@ -28,12 +28,12 @@ const TUNED_STEP: [usize; 2] = [16, 8];
 const SCALING_SAMPLE: usize = 256;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 
-type Example<'a> = (&'a Lesson<'a>, &'a [Window]);
+type EncodedExample<'a> = (&'a BagExample<'a>, &'a [Window]);
 
 struct Trainer<'a> {
     pairs: &'a Pairs,
     relations: usize,
-    examples: Vec<Example<'a>>,
+    encoded_examples: Vec<EncodedExample<'a>>,
     shapes: Vec<Vec<usize>>,
     epochs: usize,
     seed: u64,
@@ -41,17 +41,17 @@ struct Trainer<'a> {
 
 pub fn train(
     pairs: &Pairs,
-    course: &Course,
+    training_set: &TrainingSet,
     folder: Option<&Path>,
     progress: &dyn Progress,
-) -> Result<Vec<Member>> {
+) -> Result<Vec<FoldModel>> {
     let texts: Vec<_> =
-        course.lessons.iter().flat_map(|own| &own.sentences).map(|own| own.0).collect();
+        training_set.examples.iter().flat_map(|own| &own.sentences).map(|own| own.0).collect();
     progress.step("Encoding sentences", texts.len() as u64);
     let windows = pairs.windows(&texts, progress)?;
     let mut rest = &windows[..];
-    let all: Vec<Example> = course
-        .lessons
+    let all: Vec<EncodedExample> = training_set
+        .examples
         .iter()
         .map(|own| (own, rest.split_off(..own.sentences.len()).unwrap_or_default()))
         .collect();
@@ -60,15 +60,15 @@ pub fn train(
         .tuning
         .epochs
         .unwrap_or((visits / all.len().max(1)).clamp(*usual.start(), *usual.end()));
-    let trainer = |member: usize| Trainer {
+    let trainer = |fold: usize| Trainer {
         pairs,
-        relations: course.relations,
-        examples: all.iter().filter(|own| own.0.member != member).copied().collect(),
-        shapes: pairs.shapes(2 * course.relations),
+        relations: training_set.relations,
+        encoded_examples: all.iter().filter(|own| own.0.fold != fold).copied().collect(),
+        shapes: pairs.shapes(2 * training_set.relations),
         epochs,
-        seed: mix(course.seed, member as u64),
+        seed: mix(training_set.seed, fold as u64),
     };
-    let trainers: Vec<Trainer> = (0..course.members).map(trainer).collect();
+    let trainers: Vec<Trainer> = (0..training_set.folds).map(trainer).collect();
     let checkpoint = |own: &Trainer| {
         Some(
             folder
@@ -79,7 +79,7 @@ pub fn train(
     let name =
         if pairs.is_frozen() { "Training the neural heads" } else { "Fine-tuning the encoder" };
     progress.step(name, trainers.iter().map(|own| own.steps() as u64).sum());
-    let members = trainers
+    let folds = trainers
         .par_iter()
         .with_max_len(1)
         .map(|own| own.run(checkpoint(own), progress))
@@ -88,7 +88,7 @@ pub fn train(
         .iter()
         .filter_map(checkpoint)
         .try_for_each(|path| removed(fs::remove_file(&path)).map_err(failed(&path)))?;
-    Ok(members)
+    Ok(folds)
 }
 
 impl Trainer<'_> {
@@ -97,21 +97,21 @@ impl Trainer<'_> {
     }
 
     fn steps(&self) -> usize {
-        self.epochs * self.examples.len().div_ceil(self.step_sizes()[0])
+        self.epochs * self.encoded_examples.len().div_ceil(self.step_sizes()[0])
     }
 
     /// Of all that its result depends on.
     fn digest(&self) -> u64 {
-        let of_example = |(lesson, windows): &Example| {
+        let of_example = |(example, windows): &EncodedExample| {
             let sentences = windows
                 .iter()
-                .zip(&lesson.sentences)
+                .zip(&example.sentences)
                 .map(|(window, own)| mix(window.key(), own.1.into()));
-            let facts = lesson.facts.iter().map(|&output| output as u64);
-            let numbers = lesson.propensities.iter().chain([&lesson.weight]);
+            let facts = example.facts.iter().map(|&output| output as u64);
+            let numbers = example.propensities.iter().chain([&example.weight]);
             sentences.chain(facts).chain(numbers.map(|number| number.to_bits().into())).fold(0, mix)
         };
-        let manner = format!(
+        let cache_key = format!(
             "{} {} {} {} {}",
             crate::VERSION,
             self.pairs.name,
@@ -119,10 +119,10 @@ impl Trainer<'_> {
             self.epochs,
             self.seed
         );
-        self.examples.iter().map(of_example).fold(hash::text(&manner), mix)
+        self.encoded_examples.iter().map(of_example).fold(hash::text(&cache_key), mix)
     }
 
-    fn run(&self, checkpoint: Option<PathBuf>, progress: &dyn Progress) -> Result<Member> {
+    fn run(&self, checkpoint: Option<PathBuf>, progress: &dyn Progress) -> Result<FoldModel> {
         let mut adam = checkpoint
             .as_deref()
             .and_then(Adam::load)
@@ -146,9 +146,9 @@ impl Trainer<'_> {
             }
         };
         let schedule =
-            Schedule { steps: self.steps(), rates: (0..self.shapes.len()).map(rate).collect() };
+            RateSchedule { steps: self.steps(), rates: (0..self.shapes.len()).map(rate).collect() };
         let (mut order, mut random, mut step) =
-            (self.examples.clone(), fastrand::Rng::with_seed(self.seed), 0);
+            (self.encoded_examples.clone(), fastrand::Rng::with_seed(self.seed), 0);
         let (mut saved, [size, part]) = (Instant::now(), self.step_sizes());
         for epoch in 0..self.epochs {
             random.shuffle(&mut order);
@@ -175,7 +175,7 @@ impl Trainer<'_> {
                 }
             }
         }
-        Ok(Member(adam.values.iter().map(|own| to_bytes(own).into()).collect()))
+        Ok(FoldModel(adam.values.iter().map(|own| to_bytes(own).into()).collect()))
     }
 
     /// The head starts from each fact's prior, on features of the same spread.
@@ -192,17 +192,20 @@ impl Trainer<'_> {
             })
             .collect();
         let sample: Vec<&Window> =
-            self.examples.iter().flat_map(|own| own.1).take(SCALING_SAMPLE).collect();
+            self.encoded_examples.iter().flat_map(|own| own.1).take(SCALING_SAMPLE).collect();
         if sample.len() > 1 {
             let features = self.pairs.pooled(&layers, &sample)?;
             (values[0], values[1]) =
                 (features.mean(0)?.to_vec1()?, (features.var(0)? + 1e-2)?.powf(-0.5)?.to_vec1()?);
         }
         let mut counts = vec![0.5; self.relations];
-        self.examples.iter().flat_map(|own| &own.0.facts).for_each(|own| counts[own / 2] += 0.5);
+        self.encoded_examples
+            .iter()
+            .flat_map(|own| &own.0.facts)
+            .for_each(|own| counts[own / 2] += 0.5);
         values[head::TENSORS - 1] = counts
             .iter()
-            .flat_map(|own| [libm::logf(own / (self.examples.len() + 1) as f32); 2])
+            .flat_map(|own| [libm::logf(own / (self.encoded_examples.len() + 1) as f32); 2])
             .collect();
         for tensor in layers {
             values.push(tensor.flatten_all()?.to_vec1()?);
@@ -223,7 +226,12 @@ impl Trainer<'_> {
     }
 
     /// Empty for the tensors that are fixed. Any other that gets none is an error.
-    fn gradients(&self, tensors: &[Tensor], batch: &[Example], seed: u64) -> Result<Vec<Vec<f32>>> {
+    fn gradients(
+        &self,
+        tensors: &[Tensor],
+        batch: &[EncodedExample],
+        seed: u64,
+    ) -> Result<Vec<Vec<f32>>> {
         let (mut random, (head, layers)) =
             (fastrand::Rng::with_seed(seed), tensors.split_at(head::TENSORS));
         let thin = |own: Tensor| {
@@ -235,8 +243,8 @@ impl Trainer<'_> {
         let logits = head::logits(head, &self.pairs.pooled(layers, &windows)?, thin)?;
         let mut errors = logits.to_vec2::<f32>()?;
         let mut rest = &mut errors[..];
-        for (lesson, windows) in batch {
-            to_errors(rest.split_off_mut(..windows.len()).unwrap_or_default(), lesson);
+        for (example, windows) in batch {
+            to_errors(rest.split_off_mut(..windows.len()).unwrap_or_default(), example);
         }
         let found = (Tensor::from_vec(errors.concat(), logits.shape(), logits.device())? * logits)?
             .sum_all()?
@@ -253,18 +261,18 @@ impl Trainer<'_> {
 }
 
 /// Turns a bag's logits into the loss's slopes. Its odds are the mean of its sentences'.
-fn to_errors(logits: &mut [Vec<f32>], lesson: &Lesson) {
+fn to_errors(logits: &mut [Vec<f32>], example: &BagExample) {
     let places =
-        |output: usize| lesson.sentences.iter().map(move |own| output ^ usize::from(own.1));
-    for (output, &propensity) in lesson.propensities.iter().enumerate() {
+        |output: usize| example.sentences.iter().map(move |own| output ^ usize::from(own.1));
+    for (output, &propensity) in example.propensities.iter().enumerate() {
         let best =
             logits.iter().zip(places(output)).map(|(own, at)| own[at]).fold(f32::MIN, f32::max);
         let sum: f32 = logits.iter().zip(places(output)).map(|(own, at)| exp(own[at] - best)).sum();
         let chance = sigmoid(best + libm::logf(sum / logits.len() as f32));
-        let is_fact = lesson.facts.contains(&output);
+        let is_fact = example.facts.contains(&output);
         let slope = if is_fact { chance - 1.0 } else { unlisted_slope(chance, propensity) };
         logits.iter_mut().zip(places(output)).for_each(|(sentence, at)| {
-            sentence[at] = lesson.weight * slope * exp(sentence[at] - best) / sum
+            sentence[at] = example.weight * slope * exp(sentence[at] - best) / sum
         });
     }
 }
@@ -283,26 +291,30 @@ mod tests {
             Pairs::open(&model, Tuning { layers: usize::MAX, masks: false, epochs: None }).unwrap();
         let texts = [" founded ", " left "]
             .map(|middle| PairText { parts: ["", "Ada", middle, "Quill", "."], kinds: [""; 2] });
-        let (lesson, windows) = (
-            Lesson {
+        let (example, windows) = (
+            BagExample {
                 sentences: texts.map(|text| (text, false)).into(),
                 facts: vec![0],
                 propensities: vec![1.0; 2],
                 weight: 1.0,
-                member: 0,
+                fold: 0,
             },
             pairs.windows(&texts, &Silent).unwrap(),
         );
         let trainer = Trainer {
             pairs: &pairs,
             relations: 1,
-            examples: vec![(&lesson, &windows)],
+            encoded_examples: vec![(&example, &windows)],
             shapes: pairs.shapes(2),
             epochs: 1,
             seed: 0,
         };
         let gradients = trainer
-            .gradients(&trainer.tensors(&trainer.start().unwrap()).unwrap(), &trainer.examples, 0)
+            .gradients(
+                &trainer.tensors(&trainer.start().unwrap()).unwrap(),
+                &trainer.encoded_examples,
+                0,
+            )
             .unwrap();
         assert_eq!(gradients.len(), head::TENSORS + 6 * 16);
         for (at, own) in gradients.iter().enumerate().skip(head::FIXED) {

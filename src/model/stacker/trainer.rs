@@ -1,16 +1,19 @@
-//! Trains each fold's fusion on the other folds' held-out text scores.
+//! Trains each fold's stacker on the other folds' held-out text scores.
 
 use rayon::prelude::*;
 
-use super::clashes::{Clashes, Cooccurrence};
-use super::exclusions::{Coincidences, Exclusions, Prediction};
 use super::inputs::{Case, Inputs};
 use super::network::Learner;
-use super::{Fused, Fusion, HeldOut, Score};
+use super::soft_exclusions::{Cooccurrence, SoftExclusions};
+use super::{HeldOut, StackedScores, Stacker};
+use crate::dataset::Examples;
+use crate::dataset::Schedule;
 use crate::dataset::align::{Negatives, Schema, Targets};
 use crate::dataset::features::{Hint, Hinter, Sides, Vocabulary};
 use crate::extractors::ExtractorKind;
-use crate::ml::linear::{Examples, Schedule, prefetch, sigmoid};
+use crate::ml::linear::{prefetch, sigmoid};
+use crate::model::ensemble::Score;
+use crate::model::exclusions::{Coincidences, Exclusions, ScoredFact};
 use crate::util::{Draw, Progress, Ragged, Silent, hash};
 
 const EPOCHS: usize = 6;
@@ -25,7 +28,7 @@ const VIEW_SHARES: [(Sides, f64); 4] =
     [(Sides::BOTH, 0.45), (Sides::NONE, 0.25), (Sides::FIRST, 0.15), (Sides::SECOND, 0.15)];
 
 /// What the extractors made of each bag, without having seen it.
-pub struct Texts {
+pub struct HeldOutScores {
     pub extractors: Vec<ExtractorKind>,
     /// Only those that are evidence.
     pub scores: Ragged<Score>,
@@ -37,15 +40,15 @@ pub struct Texts {
 
 /// One bag's part of them.
 #[derive(Clone, Copy)]
-pub struct Text<'a> {
+pub struct HeldOutBag<'a> {
     pub scores: &'a [Score],
     pub sentences: usize,
     pub has_rule: bool,
 }
 
-impl Texts {
-    pub fn of(&self, bag: usize) -> Text<'_> {
-        Text {
+impl HeldOutScores {
+    pub fn of(&self, bag: usize) -> HeldOutBag<'_> {
+        HeldOutBag {
             scores: &self.scores[bag],
             sentences: self.sentences[bag],
             has_rule: self.has_rule[bag],
@@ -54,14 +57,14 @@ impl Texts {
 }
 
 pub struct Trained {
-    pub fusion: Fusion,
+    pub stacker: Stacker,
     pub exclusions: Exclusions,
     /// How each fold scored the pairs that it did not see.
     pub held_out: Vec<HeldOut>,
 }
 
 pub fn train(
-    texts: &Texts,
+    texts: &HeldOutScores,
     hinter: &Hinter,
     all_targets: &Targets,
     schema: &Schema,
@@ -87,13 +90,13 @@ pub fn train(
         hints[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
     });
     let vocabulary = Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS);
-    let mut fusion = Fusion::new(
+    let mut stacker = Stacker::new(
         Inputs { targets: targets.len(), extractors: texts.extractors.clone(), hints: vocabulary },
         targets,
     );
     hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, encoded| {
         encoded.extend(&hints[bag]);
-        fusion.inputs.encode_hints(encoded);
+        stacker.inputs.encode_hints(encoded);
     });
     let case = |bag: usize| Case {
         scores: &scores[bag],
@@ -103,7 +106,7 @@ pub fn train(
 
     let train_fold = |fold: usize| {
         let mut learner =
-            Learner::new(&fusion.inputs, propensities, hash::mix(examples.seed, fold as u64));
+            Learner::new(&stacker.inputs, propensities, hash::mix(examples.seed, fold as u64));
         let (mut inputs, mut facts) = (Vec::new(), [Vec::new(), Vec::new()]);
         for epoch in 0..EPOCHS {
             for (visit, next) in schedule.visits(epoch, fold) {
@@ -113,7 +116,7 @@ pub fn train(
                     draw_view(examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch }));
                 let shown = shown.within(known[visit.bag]);
                 for reversed in [false, true] {
-                    fusion.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
+                    stacker.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
                     let both = [&examples.labels[visit.bag], examples.negatives_in(visit)];
                     for (targets, labels) in facts.iter_mut().zip(both) {
                         let own = labels.iter().filter(|label| label.reversed == reversed);
@@ -127,21 +130,21 @@ pub fn train(
             progress.advance(1);
         }
         let network = learner.finish();
-        let (mut held_out, mut fused) = (HeldOut::new(targets.len()), Fused::default());
+        let (mut held_out, mut stacked) = (HeldOut::new(targets.len()), StackedScores::default());
         let (mut together, mut coincidences) =
             (Cooccurrence::new(targets.len()), Coincidences::default());
         for bag in (0..examples.sampled).filter(|&bag| examples.fold_of(bag) == fold) {
             let (facts, exposure) =
                 (&examples.listed[bag], |label| propensities.exposure(bag, label));
             for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
-                fusion.score(std::slice::from_ref(&network), case(bag), shown, &mut fused);
-                held_out.record(shown.count(), &fused, facts, exposure);
+                stacker.score(std::slice::from_ref(&network), case(bag), shown, &mut stacked);
+                held_out.record(shown.count(), &stacked, facts, exposure);
             }
             // The last view was the one that extraction takes.
-            held_out.record_actual(&fused, facts, all_targets);
+            held_out.record_actual(&stacked, facts, all_targets);
             if !facts.is_empty() {
                 let predictions = || {
-                    fused.scores().map(|(label, score)| Prediction {
+                    stacked.scores().map(|(label, score)| ScoredFact {
                         label,
                         truth: sigmoid(score).into(),
                         propensity: propensities.levels[usize::from(label.target)]
@@ -149,7 +152,7 @@ pub fn train(
                         is_listed: facts.contains(&label),
                     })
                 };
-                let chance_of_listing = |fact: Prediction| {
+                let chance_of_listing = |fact: ScoredFact| {
                     (
                         fact.label,
                         fact.truth * f64::from(propensities.in_loss(bag, fact.label, false)),
@@ -164,9 +167,9 @@ pub fn train(
     };
     let (folds, (held_out, (together, coincidences))): (_, (_, (Vec<_>, Vec<_>))) =
         (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
-    fusion.folds = folds;
-    fusion.clashes = Clashes::find(&together);
-    Trained { fusion, exclusions: Exclusions::learn(&coincidences, all_targets, schema), held_out }
+    stacker.folds = folds;
+    stacker.soft_exclusions = SoftExclusions::find(&together);
+    Trained { stacker, exclusions: Exclusions::learn(&coincidences, all_targets, schema), held_out }
 }
 
 fn draw_view(draw: u64) -> Sides {

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::propensities::{PairFactor, Propensities};
 use crate::dataset::align::{Label, Negatives};
-use crate::model::propensity::{PairFactor, Propensities};
 use crate::util::{Draw, Pair, Ragged, hash};
 
 /// A person's verdict is surer than a label that the KB gives from afar.
@@ -66,7 +66,7 @@ pub struct Visit {
     pub bag: usize,
     pub weight: f32,
     /// Scales the step. It falls as training goes on, so that the last pairs add little noise.
-    pub pace: f32,
+    pub decay: f32,
     fold: u16,
     has_negatives: bool,
 }
@@ -90,8 +90,8 @@ impl Schedule {
                     examples.weight_of(bag) * negatives.weight(*pair, always[bag], epoch)?;
                 let fold = examples.fold_of(bag) as u16;
                 let order = pair.draw(examples.seed, Draw::Order { epoch });
-                let pace = (1.0 - (epoch as f64 + hash::unit(order)) / epochs as f64) as f32;
-                Some((order, Visit { bag, weight, pace, fold, has_negatives }))
+                let decay = (1.0 - (epoch as f64 + hash::unit(order)) / epochs as f64) as f32;
+                Some((order, Visit { bag, weight, decay, fold, has_negatives }))
             };
             let mut visits: Vec<_> = examples.pairs.iter().enumerate().filter_map(visit).collect();
             visits.sort_unstable_by_key(|&(order, visit)| (order, visit.bag));

@@ -15,7 +15,7 @@ pub(super) const WINDOW: usize = 25;
 const NEAR_LINKS: usize = 8;
 
 #[derive(Default)]
-struct Lessons {
+struct AnchorStatistics {
     /// Each name in the document, with whether it is ever a link there.
     names: FxHashMap<u64, bool>,
     neighbours: Vec<[u32; 2]>,
@@ -28,11 +28,11 @@ impl Gazetteer {
     pub fn learn(&mut self, documents: &[Document], words: &WordStats) {
         let places: FxHashMap<EntityId, u32> =
             self.entities.iter().map(|own| EntityId::of(&own.id)).zip(0..).collect();
-        let read: Vec<Lessons> =
-            documents.par_iter().map(|own| self.lessons(own, &places, words)).collect();
+        let read: Vec<AnchorStatistics> =
+            documents.par_iter().map(|own| self.statistics(own, &places, words)).collect();
         let mut contexts: Vec<FxHashMap<u64, f32>> =
             vec![FxHashMap::default(); if read.is_empty() { 0 } else { self.entities.len() }];
-        for Lessons { names, neighbours, context } in read {
+        for AnchorStatistics { names, neighbours, context } in read {
             for (key, is_linked) in names {
                 let counts = &mut self.names.get_mut(&key).expect("it was matched").documents;
                 *counts = [counts[0] + 1, counts[1] + u32::from(is_linked)];
@@ -54,14 +54,14 @@ impl Gazetteer {
         });
     }
 
-    fn lessons(
+    fn statistics(
         &self,
         document: &Document,
         places: &FxHashMap<EntityId, u32>,
         words: &WordStats,
-    ) -> Lessons {
-        let (tokens, mut lessons, mut found) =
-            (Tokens::of(document), Lessons::default(), Vec::new());
+    ) -> AnchorStatistics {
+        let (tokens, mut statistics, mut found) =
+            (Tokens::of(document), AnchorStatistics::default(), Vec::new());
         let (owners, place_of) =
             (tokens.owners(&document.mentions), |id: &str| places.get(&EntityId::of(id)).copied());
         let linked: Vec<(u32, _)> = document
@@ -86,22 +86,24 @@ impl Gazetteer {
                     let is_meant = own.name.senses.iter().any(|(entity, _)| {
                         Some(*entity) == subject || entities.binary_search(entity).is_ok()
                     });
-                    *lessons.names.entry(own.key).or_default() |= is_meant;
+                    *statistics.names.entry(own.key).or_default() |= is_meant;
                 }
             }
         }
         for (place, (entity, span)) in linked.iter().enumerate() {
             let near = linked[place + 1..].iter().take(NEAR_LINKS).map(|own| own.0).chain(subject);
-            lessons.neighbours.extend(near.flat_map(|other| [[*entity, other], [other, *entity]]));
+            statistics
+                .neighbours
+                .extend(near.flat_map(|other| [[*entity, other], [other, *entity]]));
             let around = tokens.all[span.start.saturating_sub(WINDOW)..span.start]
                 .iter()
                 .chain(tokens.all[span.end..].iter().take(WINDOW));
-            lessons.context.extend(
+            statistics.context.extend(
                 around
                     .filter(|own| own.has_content())
                     .map(|&own| (*entity, own.stem, words.rarity(own))),
             );
         }
-        lessons
+        statistics
     }
 }

@@ -2,12 +2,11 @@
 
 use super::index::{Index, Ordered};
 use crate::dataset::align::Label;
-use crate::ml::linear::Examples;
-use crate::model::propensity::exposure;
+use crate::dataset::{Examples, exposure};
 use crate::util::EntityId;
 
 /// The pairs outside one fold.
-pub struct Ground<'a> {
+pub struct TrainingPairs<'a> {
     pub index: &'a Index,
     examples: Examples<'a>,
     visible: Vec<bool>,
@@ -40,7 +39,7 @@ impl Counts {
     }
 }
 
-impl<'a> Ground<'a> {
+impl<'a> TrainingPairs<'a> {
     pub fn new(index: &'a Index, examples: Examples<'a>, held_out: Option<usize>) -> Self {
         let bags = 0..examples.pairs.len();
         let visible: Vec<bool> =

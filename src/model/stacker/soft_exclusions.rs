@@ -20,7 +20,7 @@ pub struct Cooccurrence {
 
 /// Sorted places in that table, each with the factor for the chance that the KB has the other fact.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Clashes {
+pub struct SoftExclusions {
     targets: usize,
     factors: Vec<(usize, f64)>,
 }
@@ -48,7 +48,7 @@ impl Cooccurrence {
     }
 }
 
-impl Clashes {
+impl SoftExclusions {
     pub fn find(folds: &[Cooccurrence]) -> Self {
         let clash = |place: usize| {
             let [expected, found] = [0, 1].map(|which| {

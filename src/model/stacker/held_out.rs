@@ -1,6 +1,6 @@
 //! Counts of held-out pairs by score. Calibration and thresholds need no more than these.
 
-use super::Fused;
+use super::StackedScores;
 use crate::dataset::align::{Label, Targets};
 use crate::model::propensity::VIEWS;
 
@@ -104,25 +104,25 @@ impl HeldOut {
     pub fn record(
         &mut self,
         view: usize,
-        fused: &Fused,
+        stacked: &StackedScores,
         facts: &[Label],
         exposure: impl Fn(Label) -> f32,
     ) {
-        for (label, score) in fused.scores() {
+        for (label, score) in stacked.scores() {
             let histogram = &mut self.eligible[view][usize::from(label.target)];
             histogram.add(score, facts.contains(&label), exposure(label));
         }
     }
 
     /// Takes a pair's scores in the view that extraction takes.
-    pub fn record_actual(&mut self, fused: &Fused, facts: &[Label], targets: &Targets) {
-        let [forward, backward] = &fused.scores;
+    pub fn record_actual(&mut self, stacked: &StackedScores, facts: &[Label], targets: &Targets) {
+        let [forward, backward] = &stacked.scores;
         for (target, histogram) in self.unordered.iter_mut().enumerate() {
             let is_fact = facts.iter().any(|fact| usize::from(fact.target) == target);
             histogram.add(forward[target].max(backward[target]), is_fact, 1.0);
         }
         if !facts.is_empty() {
-            for (label, score) in fused.scores().filter(|&(_, score)| score > LOWEST) {
+            for (label, score) in stacked.scores().filter(|&(_, score)| score > LOWEST) {
                 if targets.has_other_fact(facts, label) {
                     self.related.add(score, facts.contains(&label), 1.0);
                 }

@@ -1,11 +1,11 @@
 //! Gives one possible fact of a bag its probability, and decides on it.
 
-use super::{Hearing, Judge, Objection};
+use super::{BagScores, Objection, Scorer};
 use crate::dataset::align::{Bag, Label};
 use crate::extractors::{Effect, ExtractorKind};
-use crate::model::calibration::{Question, least_to_publish};
-use crate::model::ensemble::{Fused, UNSTATED};
+use crate::model::calibration::{ProbabilityKind, least_to_publish};
 use crate::model::propensity::{FactPropensity, PairAttention, Reviewed, Source, WORTH_A_REVIEW};
+use crate::model::stacker::{StackedScores, UNSTATED};
 
 /// With these log-odds a text may mean a fact that the KB speaks against.
 const PLAUSIBLE: f32 = -2.0;
@@ -19,14 +19,14 @@ const WRONG_WAY_ROUND: f64 = 0.2;
 pub enum Basis {
     /// No asserted sentence is evidence.
     Nothing,
-    Fused,
+    Stacked,
     Claimed {
         by: ExtractorKind,
     },
 }
 
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct Prediction {
     pub probability: f64,
     /// The same before the KB's lack of the fact counts against it.
     pub truth: f64,
@@ -43,7 +43,7 @@ pub struct Verdict {
     pub by_text: f64,
 }
 
-impl Verdict {
+impl Prediction {
     fn without_evidence(threshold: Option<f64>) -> Self {
         Self {
             probability: 0.0,
@@ -60,13 +60,13 @@ impl Verdict {
     fn new(
         truth: f64,
         propensity: FactPropensity,
-        question: Question,
+        kind: ProbabilityKind,
         threshold: Option<f64>,
         basis: Basis,
     ) -> Self {
-        let probability = match question {
-            Question::IsTrue => truth,
-            Question::IsTrueThoughMissing => propensity.though_unlisted(truth),
+        let probability = match kind {
+            ProbabilityKind::ByText => truth,
+            ProbabilityKind::GivenUnlisted => propensity.though_unlisted(truth),
         };
         Self {
             probability,
@@ -99,192 +99,213 @@ impl Verdict {
     }
 
     fn or_better(self, other: Self) -> Self {
-        let rank = |verdict: &Self| {
-            (verdict.is_sure_enough(), verdict.probability, verdict.basis != Basis::Nothing)
+        let rank = |prediction: &Self| {
+            (
+                prediction.is_sure_enough(),
+                prediction.probability,
+                prediction.basis != Basis::Nothing,
+            )
         };
         if rank(&other) > rank(&self) { other } else { self }
     }
 }
 
-/// The fused scores that a verdict goes by, and what of the KB went into them.
+/// The fused scores that a prediction goes by, and what of the KB went into them.
 #[derive(Clone, Copy)]
 struct View<'a> {
-    fused: &'a Fused,
+    stacked: &'a StackedScores,
     hinted_entities: usize,
     known: &'a [Label],
 }
 
-impl Hearing {
+impl BagScores {
     fn with_hints(&self) -> View<'_> {
-        View { fused: &self.fused, hinted_entities: self.view, known: &self.known }
+        View { stacked: &self.stacked, hinted_entities: self.view, known: &self.known }
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn verdict(
+impl Scorer<'_> {
+    pub(super) fn prediction(
         &self,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
-        question: Question,
-    ) -> Verdict {
-        let verdict = self.unopposed(hearing, hearing.with_hints(), label, question);
+        kind: ProbabilityKind,
+    ) -> Prediction {
+        let prediction = self.unopposed(bag_scores, bag_scores.with_hints(), label, kind);
         let is_plausible =
-            || self.findings(hearing, label).any(|finding| finding.hit.score() > PLAUSIBLE);
-        if !verdict.is_sure_enough() && !verdict.is_worth_a_review() && !is_plausible() {
-            return verdict;
+            || self.findings(bag_scores, label).any(|finding| finding.hit.score() > PLAUSIBLE);
+        if !prediction.is_sure_enough() && !prediction.is_worth_a_review() && !is_plausible() {
+            return prediction;
         }
-        let Some(objection) = self.objection(bag, hearing, label) else {
-            return self.beside_exclusive_facts(verdict, bag, hearing, label, question);
+        let Some(objection) = self.objection(bag, bag_scores, label) else {
+            return self.beside_exclusive_facts(prediction, bag, bag_scores, label, kind);
         };
         // The hints have learned to silence such a fact, so the text alone says whether to list it.
-        let mut unhinted = Fused::default();
-        if let Some(weighing) = self.model.weighing.as_ref().filter(|_| bag.is_linked()) {
-            weighing.fusion.fuse(
-                &hearing.reading.scores,
-                hearing.reading.asserted,
+        let mut unhinted = StackedScores::default();
+        if let Some(stacking) = self.model.stacking.as_ref().filter(|_| bag.is_linked()) {
+            stacking.stacker.score_bag(
+                &bag_scores.reading.scores,
+                bag_scores.reading.asserted,
                 &[],
-                hearing.fold,
+                bag_scores.fold,
                 &mut unhinted,
             );
         }
-        let text_alone = View { fused: &unhinted, hinted_entities: 0, known: &[] };
-        let by_text = self.unopposed(hearing, text_alone, label, Question::IsTrue);
-        let is_stated = verdict.is_sure_enough()
+        let text_alone = View { stacked: &unhinted, hinted_entities: 0, known: &[] };
+        let by_text = self.unopposed(bag_scores, text_alone, label, ProbabilityKind::ByText);
+        let is_stated = prediction.is_sure_enough()
             || by_text.is_sure_enough() && by_text.probability >= CLEARLY_STATED;
-        let probability =
-            if matches!(objection, Objection::Vetoed { .. }) { 0.0 } else { verdict.probability };
-        Verdict {
+        let probability = if matches!(objection, Objection::Vetoed { .. }) {
+            0.0
+        } else {
+            prediction.probability
+        };
+        Prediction {
             probability,
             objection: is_stated.then_some(objection),
             is_contested: true,
             by_text: by_text.probability,
-            ..verdict
+            ..prediction
         }
     }
 
     /// None if a review cannot correct the probability of such a fact. The KB may have it by now.
     pub fn reviewed(&self, bag: Bag, label: Label, is_right: bool) -> Option<Reviewed> {
-        let mut hearing = Hearing::default();
-        self.hear(bag, &mut hearing);
-        let verdict = self.verdict(bag, &hearing, label, Question::IsTrueThoughMissing);
+        let mut bag_scores = BagScores::default();
+        self.read_bag(bag, &mut bag_scores);
+        let prediction = self.prediction(bag, &bag_scores, label, ProbabilityKind::GivenUnlisted);
         let is_correctable = match self.model.propensity.source(label)? {
             Source::Settings => false,
-            Source::Measured => verdict.basis != Basis::Nothing,
-            Source::Borrowed => verdict.basis == Basis::Fused,
+            Source::Measured => prediction.basis != Basis::Nothing,
+            Source::Borrowed => prediction.basis == Basis::Stacked,
         };
-        let propensity = verdict.propensity.filter(|_| is_correctable && !verdict.is_contested)?;
-        Some(propensity.reviewed(verdict.truth, is_right))
+        let propensity =
+            prediction.propensity.filter(|_| is_correctable && !prediction.is_contested)?;
+        Some(propensity.reviewed(prediction.truth, is_right))
     }
 
     /// Two facts that exclude each other cannot both be likely. Where they seem so, each keeps the
     /// chance that it is true given that they are not both true.
     fn beside_exclusive_facts(
         &self,
-        verdict: Verdict,
+        prediction: Prediction,
         bag: Bag,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         label: Label,
-        question: Question,
-    ) -> Verdict {
+        kind: ProbabilityKind,
+    ) -> Prediction {
         let rivals = self.model.exclusions.of(label).filter_map(|rival| {
-            let verdict = self.unopposed(hearing, hearing.with_hints(), rival, question);
+            let prediction = self.unopposed(bag_scores, bag_scores.with_hints(), rival, kind);
             let is_open =
-                verdict.probability > 0.0 && self.objection(bag, hearing, rival).is_none();
-            is_open.then_some((rival, verdict))
+                prediction.probability > 0.0 && self.objection(bag, bag_scores, rival).is_none();
+            is_open.then_some((rival, prediction))
         });
         let Some((rival, other)) =
             rivals.max_by(|a, b| a.1.probability.total_cmp(&b.1.probability))
         else {
-            return verdict;
+            return prediction;
         };
-        let (this, that) = (verdict.probability, other.probability);
+        let (this, that) = (prediction.probability, other.probability);
         let probability = if this + that > 1.0 {
             this * (1.0 - that) / (1.0 - this * that).max(1e-9)
         } else {
             this
         };
-        let shared = Verdict { probability, ..verdict.clone() };
+        let shared = Prediction { probability, ..prediction.clone() };
         let is_outdone = that >= this && other.is_sure_enough();
-        if !is_outdone && shared.is_sure_enough() == verdict.is_sure_enough() {
+        if !is_outdone && shared.is_sure_enough() == prediction.is_sure_enough() {
             return shared;
         }
         let objection = Objection::excluded_by(rival, false, &self.model.targets, bag.names());
-        Verdict {
-            objection: verdict.is_sure_enough().then_some(objection),
+        Prediction {
+            objection: prediction.is_sure_enough().then_some(objection),
             is_contested: true,
             ..shared
         }
     }
 
-    /// The best of the fusion and the claims, for the fact and its equivalents.
+    /// The best of the stacker and the claims, for the fact and its equivalents.
     fn unopposed(
         &self,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         view: View,
         label: Label,
-        question: Question,
-    ) -> Verdict {
+        kind: ProbabilityKind,
+    ) -> Prediction {
         let of_label = |label: Label| {
-            let fused = self.fused(hearing, view, label, question);
-            self.claimed(hearing, view, label, question).fold(fused, Verdict::or_better)
+            let stacked = self.stacked(bag_scores, view, label, kind);
+            self.claimed(bag_scores, view, label, kind).fold(stacked, Prediction::or_better)
         };
-        let verdicts = self.model.targets.equivalents(label).map(of_label);
-        verdicts.reduce(Verdict::or_better).expect("a label is its own equivalent")
+        let predictions = self.model.targets.equivalents(label).map(of_label);
+        predictions.reduce(Prediction::or_better).expect("a label is its own equivalent")
     }
 
-    fn propensity(&self, hearing: &Hearing, view: View, label: Label) -> Option<FactPropensity> {
+    fn propensity(
+        &self,
+        bag_scores: &BagScores,
+        view: View,
+        label: Label,
+    ) -> Option<FactPropensity> {
         let targets = &self.model.targets;
         let attention = if targets.of(label).symmetric {
-            PairAttention::mean(hearing.attention)
+            PairAttention::mean(bag_scores.attention)
         } else {
-            hearing.attention[usize::from(label.reversed)]
+            bag_scores.attention[usize::from(label.reversed)]
         };
         let is_related = targets.has_other_fact(view.known, label);
         self.model.propensity.of(label, view.hinted_entities, attention, is_related)
     }
 
-    fn fused(&self, hearing: &Hearing, view: View, label: Label, question: Question) -> Verdict {
-        let learned = self.model.weighing.as_ref().zip(self.calibration);
-        let Some(((weighing, calibration), score)) = learned.zip(view.fused.score(label)) else {
-            return Verdict::without_evidence(Some(self.least_to_claim(question)));
+    fn stacked(
+        &self,
+        bag_scores: &BagScores,
+        view: View,
+        label: Label,
+        kind: ProbabilityKind,
+    ) -> Prediction {
+        let learned = self.model.stacking.as_ref().zip(self.calibration);
+        let Some(((stacking, calibration), score)) = learned.zip(view.stacked.score(label)) else {
+            return Prediction::without_evidence(Some(self.least_to_claim(kind)));
         };
         let scale = calibration.scale(view.hinted_entities, label.target.into());
-        let threshold = scale.threshold(question).map(|usual| self.threshold(usual, question));
-        let Some(propensity) = self.propensity(hearing, view, label).filter(|_| score != UNSTATED)
+        let threshold = scale.threshold(kind).map(|usual| self.threshold(usual, kind));
+        let Some(propensity) =
+            self.propensity(bag_scores, view, label).filter(|_| score != UNSTATED)
         else {
-            return Verdict::without_evidence(threshold);
+            return Prediction::without_evidence(threshold);
         };
-        let truth = weighing.fusion.clashes.factor(view.known, label) * scale.truth(score.into());
-        Verdict::new(truth, propensity, question, threshold, Basis::Fused)
+        let truth =
+            stacking.stacker.soft_exclusions.factor(view.known, label) * scale.truth(score.into());
+        Prediction::new(truth, propensity, kind, threshold, Basis::Stacked)
     }
 
-    fn threshold(&self, usual: f64, question: Question) -> f64 {
-        match question {
-            Question::IsTrue => usual,
-            Question::IsTrueThoughMissing => self.least_published.unwrap_or(usual),
+    fn threshold(&self, usual: f64, kind: ProbabilityKind) -> f64 {
+        match kind {
+            ProbabilityKind::ByText => usual,
+            ProbabilityKind::GivenUnlisted => self.least_published.unwrap_or(usual),
         }
     }
 
-    fn least_to_claim(&self, question: Question) -> f64 {
-        let usual = match question {
-            Question::IsTrue => 0.5,
-            Question::IsTrueThoughMissing => least_to_publish(self.model.beta),
+    fn least_to_claim(&self, kind: ProbabilityKind) -> f64 {
+        let usual = match kind {
+            ProbabilityKind::ByText => 0.5,
+            ProbabilityKind::GivenUnlisted => least_to_publish(self.model.beta),
         };
-        self.threshold(usual, question)
+        self.threshold(usual, kind)
     }
 
     fn claimed(
         &self,
-        hearing: &Hearing,
+        bag_scores: &BagScores,
         view: View,
         label: Label,
-        question: Question,
-    ) -> impl Iterator<Item = Verdict> {
-        self.model.panel.extractors().filter_map(move |extractor| {
+        kind: ProbabilityKind,
+    ) -> impl Iterator<Item = Prediction> {
+        self.model.ensemble.extractors().filter_map(move |extractor| {
             let by = extractor.kind();
             let claim_for = |label| {
-                let findings = hearing.asserted(label).filter(|finding| {
+                let findings = bag_scores.asserted(label).filter(|finding| {
                     finding.extractor == by && finding.hit.effect != Effect::Vetoes
                 });
                 extractor.claim(&mut findings.map(|finding| (finding.sentence, finding.hit)))
@@ -293,7 +314,7 @@ impl Judge<'_> {
             // Loose patterns match both ways round, and the better order is the one that is meant.
             let reverse = label.flipped(true);
             let is_outdone = || {
-                hearing.known.contains(&reverse)
+                bag_scores.known.contains(&reverse)
                     || claim_for(reverse).is_some_and(|other| other.confidence >= claim.confidence)
             };
             if by == ExtractorKind::Patterns
@@ -302,15 +323,15 @@ impl Judge<'_> {
             {
                 claim.confidence *= WRONG_WAY_ROUND;
             }
-            let propensity = match self.propensity(hearing, view, label) {
+            let propensity = match self.propensity(bag_scores, view, label) {
                 Some(propensity) if self.model.propensity.is_known(label) => propensity,
                 _ => FactPropensity::unmeasured(claim.coverage),
             };
-            let threshold = Some(self.least_to_claim(question));
-            Some(Verdict::new(
+            let threshold = Some(self.least_to_claim(kind));
+            Some(Prediction::new(
                 claim.confidence,
                 propensity,
-                question,
+                kind,
                 threshold,
                 Basis::Claimed { by },
             ))

@@ -2,16 +2,16 @@
 
 /// One bit for each hash, small enough to stay in the cache.
 #[derive(Clone)]
-pub struct Sieve(Vec<u64>);
+pub struct HashFilter(Vec<u64>);
 
-impl Sieve {
+impl HashFilter {
     pub fn of(hashes: impl ExactSizeIterator<Item = u64>) -> Self {
-        let mut sieve = Self(vec![0; (hashes.len() / 2).next_power_of_two().max(64)]);
+        let mut filter = Self(vec![0; (hashes.len() / 2).next_power_of_two().max(64)]);
         for hash in hashes {
-            let (word, bit) = sieve.place(hash);
-            sieve.0[word] |= bit;
+            let (word, bit) = filter.place(hash);
+            filter.0[word] |= bit;
         }
-        sieve
+        filter
     }
 
     #[inline]

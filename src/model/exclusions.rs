@@ -28,7 +28,7 @@ pub struct Exclusions(Vec<Exclusion>);
 
 /// A fact that the model scored, with what the KB says of it.
 #[derive(Clone, Copy)]
-pub(super) struct Prediction {
+pub struct ScoredFact {
     pub label: Label,
     pub truth: f64,
     pub propensity: f64,
@@ -38,12 +38,12 @@ pub(super) struct Prediction {
 /// For two facts that one pair's text seems to state, of which the KB has at least one: how often it
 /// would have both if both were true, and how often it does.
 #[derive(Default)]
-pub(super) struct Coincidences(BTreeMap<Exclusion, [f64; 2]>);
+pub struct Coincidences(BTreeMap<Exclusion, [f64; 2]>);
 
 impl Coincidences {
     /// Takes the possible facts of one pair.
-    pub fn record(&mut self, predictions: impl Iterator<Item = Prediction>) {
-        let stated: Vec<Prediction> = predictions.filter(|fact| fact.truth >= STATED).collect();
+    pub fn record(&mut self, predictions: impl Iterator<Item = ScoredFact>) {
+        let stated: Vec<ScoredFact> = predictions.filter(|fact| fact.truth >= STATED).collect();
         for (index, one) in stated.iter().enumerate() {
             for other in stated[..index].iter().filter(|other| one.is_listed || other.is_listed) {
                 let both = one.propensity * other.propensity;
@@ -68,7 +68,7 @@ impl Exclusion {
 
 impl Exclusions {
     /// Those that the schema declares, and for the other relations those that the folds show.
-    pub(super) fn learn(folds: &[Coincidences], targets: &Targets, schema: &Schema) -> Self {
+    pub fn learn(folds: &[Coincidences], targets: &Targets, schema: &Schema) -> Self {
         let mut sums: BTreeMap<Exclusion, [f64; 2]> = BTreeMap::new();
         for (&exclusion, [expected, found]) in folds.iter().flat_map(|fold| &fold.0) {
             let sum = sums.entry(exclusion).or_default();

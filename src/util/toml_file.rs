@@ -55,7 +55,7 @@ impl Faults {
     }
 }
 
-pub struct Document {
+pub struct TomlFile {
     path: PathBuf,
     text: String,
     line_starts: Vec<usize>,
@@ -63,13 +63,13 @@ pub struct Document {
 
 /// The keys of a table. Each is taken once, and those that are left are faults.
 pub struct Keys<'d> {
-    document: &'d Document,
+    toml: &'d TomlFile,
     table: DeTable<'d>,
     pub span: Range<usize>,
     asked: Vec<&'static str>,
 }
 
-impl Document {
+impl TomlFile {
     pub fn read(path: &Path, faults: &mut Faults) -> Option<Self> {
         let read = |file| {
             io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(file).take(MAX_BYTES + 1))
@@ -118,7 +118,7 @@ impl Document {
         found.dedup_by_key(|fault| fault.place.map(|[line, _]| line));
         faults.0.extend(found);
         errors.is_empty().then(|| Keys {
-            document: self,
+            toml: self,
             span: table.span(),
             table: table.into_inner(),
             asked: Vec::new(),
@@ -141,7 +141,7 @@ impl<'d> Keys<'d> {
         let span = value.span();
         let converted = T::deserialize(value.into_deserializer()).map_err(|error| {
             let byte = error.span().unwrap_or(span.clone()).start;
-            faults.0.push(self.document.fault(byte, format!("{key}: {}", error.message())));
+            faults.0.push(self.toml.fault(byte, format!("{key}: {}", error.message())));
         });
         converted.ok().map(|value| Spanned::new(span, value))
     }
@@ -166,7 +166,7 @@ impl<'d> Keys<'d> {
     /// Reports a key that is missing.
     pub fn require(&self, keys: &[&str], faults: &mut Faults) {
         for key in keys.iter().filter(|&&key| !self.table.contains_key(key)) {
-            faults.0.push(self.document.fault(self.span.start, format!("{key} is missing")));
+            faults.0.push(self.toml.fault(self.span.start, format!("{key} is missing")));
         }
     }
 
@@ -202,9 +202,9 @@ impl<'d> Keys<'d> {
     ) -> Option<Self> {
         let span = value.span();
         if let DeValue::Table(table) = value.into_inner() {
-            return Some(Self { document: self.document, table, span, asked: Vec::new() });
+            return Some(Self { toml: self.toml, table, span, asked: Vec::new() });
         }
-        faults.0.push(self.document.fault(span.start, format!("{key} must be a table")));
+        faults.0.push(self.toml.fault(span.start, format!("{key} must be a table")));
         None
     }
 
@@ -239,8 +239,7 @@ impl<'d> Keys<'d> {
                 None => format!("the keys here are {}", self.asked.join(", ")),
             };
             faults.0.push(
-                self.document
-                    .fault(key.span().start, format!("unknown key {}; {hint}", key.get_ref())),
+                self.toml.fault(key.span().start, format!("unknown key {}; {hint}", key.get_ref())),
             );
         }
     }

@@ -16,7 +16,7 @@ const DROPOUT: f32 = 0.3;
 const NEGLIGIBLE: f32 = 1e-3;
 
 /// The keys of a token's features, with their values.
-pub type Item = Vec<(u64, f32)>;
+pub type TokenFeatures = Vec<(u64, f32)>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Crf {
@@ -30,7 +30,10 @@ type Rows = Vec<Vec<(u32, f32)>>;
 
 impl Crf {
     /// AdaGrad on the likelihood. The weights are the mean of the later epochs'.
-    pub fn train(labels: usize, examples: impl Iterator<Item = (Vec<Item>, Vec<usize>)>) -> Self {
+    pub fn train(
+        labels: usize,
+        examples: impl Iterator<Item = (Vec<TokenFeatures>, Vec<usize>)>,
+    ) -> Self {
         let mut rows = FxHashMap::default();
         let mut row_of = |&(key, value): &(u64, f32)| {
             let next = (labels + 1 + rows.len()) as u32;
@@ -149,8 +152,8 @@ impl Crf {
     }
 
     /// The likeliest labels.
-    pub fn tag(&self, items: &[Item]) -> Vec<usize> {
-        let known = |own: &Item| {
+    pub fn tag(&self, items: &[TokenFeatures]) -> Vec<usize> {
+        let known = |own: &TokenFeatures| {
             own.iter().filter_map(|(key, value)| Some((*self.rows.get(key)?, *value))).collect()
         };
         let (n, mut scores) = (self.labels, self.scores(&items.iter().map(known).collect()));
@@ -211,7 +214,8 @@ mod tests {
                     .zip([chances, moves].concat())
                     .all(|(a, b)| (a - b).abs() < 1e-4)
             );
-            let items: Vec<Item> = (0..length as u64).map(|key| vec![(key, 1.0)]).collect();
+            let items: Vec<TokenFeatures> =
+                (0..length as u64).map(|key| vec![(key, 1.0)]).collect();
             assert_eq!(Some(crf.tag(&items)), paths.max_by(|a, b| weight(a).total_cmp(&weight(b))));
         }
     }

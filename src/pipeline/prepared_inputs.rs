@@ -14,7 +14,7 @@ use crate::ingest::input::{
 use crate::ingest::kb::{
     self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader,
 };
-use crate::ingest::link::{Annotation, Linker, Survey, needs_linking};
+use crate::ingest::link::{Annotation, CorpusSurvey, Linker, needs_linking};
 use crate::ingest::markup::{WikiPage, cut_pages};
 use crate::ingest::shard::{Cache, KbShard};
 use crate::util::Progress;
@@ -22,7 +22,7 @@ use crate::util::Progress;
 /// Is told of a file that cannot be read, and decides whether that ends the work.
 pub type OnFault<'a> = &'a mut dyn FnMut(Error) -> Result<(), Error>;
 
-pub struct Groundwork<'a> {
+pub struct PreparedInputs<'a> {
     files: &'a Files,
     cache: &'a Cache,
     progress: &'a dyn Progress,
@@ -52,9 +52,9 @@ fn sound<T>(results: Vec<Result<T, Error>>, on_fault: OnFault) -> Result<Vec<T>,
         .collect()
 }
 
-impl<'a> Groundwork<'a> {
+impl<'a> PreparedInputs<'a> {
     /// `keeps_all` keeps the descriptions of entities that have no facts, too.
-    pub fn lay(
+    pub fn new(
         files: &'a Files,
         keeps_all: bool,
         cache: &'a Cache,
@@ -82,9 +82,9 @@ impl<'a> Groundwork<'a> {
                     .sum(),
             );
         }
-        let manner = format!("dump {settings:?}");
+        let cache_key = format!("dump {settings:?}");
         let read = |&(file, format): &(&InputFile, Format)| {
-            Ok(KbShard::of(file, &manner, cache, progress, |sink| {
+            Ok(KbShard::of(file, &cache_key, cache, progress, |sink| {
                 Ok((kb::read_dump(file, format, settings, progress, sink)?, true))
             })?)
         };
@@ -96,7 +96,7 @@ impl<'a> Groundwork<'a> {
         let dump_facts = dumps.iter_mut().flat_map(|own| std::mem::take(&mut own.facts)).collect();
         let tables = tables.into_iter().map(|own| own.0).collect();
         let annotation = Annotation::new(&files.reading.link);
-        let mut ground = Self {
+        let mut prepared = Self {
             files,
             cache,
             progress,
@@ -107,27 +107,27 @@ impl<'a> Groundwork<'a> {
             annotation,
         };
         let descriptions = &|take: &mut dyn FnMut([&str; 3])| {
-            ground
+            prepared
                 .dumps
                 .iter()
-                .chain(&ground.redirects)
+                .chain(&prepared.redirects)
                 .try_for_each(|own| own.each_description(take))
         };
         let dump_facts = kb::without_mediators(dump_facts, descriptions).map_err(Error::Shard)?;
         // A table may use any id of a dump, and is not read yet.
-        let needed = Some(&dump_facts[..]).filter(|_| !keeps_all && ground.tables.is_empty());
-        ground.annotation.identities =
+        let needed = Some(&dump_facts[..]).filter(|_| !keeps_all && prepared.tables.is_empty());
+        prepared.annotation.identities =
             kb::identities(needed, descriptions, settings).map_err(Error::Shard)?;
-        ground.dump_facts = dump_facts;
+        prepared.dump_facts = dump_facts;
         if corpus.iter().any(|own| needs_linking(own.1)) {
-            ground.annotation.linker = Some(ground.linker(&corpus)?);
+            prepared.annotation.linker = Some(prepared.linker(&corpus)?);
         }
-        Ok(ground)
+        Ok(prepared)
     }
 
     pub fn linker(&self, corpus: &[(&InputFile, Format)]) -> Result<Linker, Error> {
         self.progress.step("Surveying the corpus", 0);
-        let survey = Survey::of(corpus, &self.annotation);
+        let survey = CorpusSurvey::of(corpus, &self.annotation);
         let kb = self.assemble(&|id| survey.has(id), false, &mut |_| Ok(()))?.kb;
         self.progress.step("Preparing the linker", 0);
         Ok(Linker::new(

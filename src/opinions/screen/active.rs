@@ -8,7 +8,7 @@ use crate::util::Silent;
 
 /// A screen, and what its classes do to a sentence.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Gate {
+pub struct ActiveScreen {
     pub screen: Screen,
     pub no_evidence: Vec<usize>,
     pub reverse: Vec<usize>,
@@ -17,40 +17,44 @@ pub struct Gate {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Gates(pub Vec<Gate>);
+pub struct ActiveScreens(pub Vec<ActiveScreen>);
 
 #[derive(Default)]
-pub struct Passed<'a> {
+pub struct ScreenOutcome<'a> {
     /// The class that makes it no evidence for facts.
     pub barred_as: Option<&'a str>,
     /// The one that reverses its opinions.
     pub reversed_as: Option<&'a str>,
 }
 
-impl Gates {
+impl ActiveScreens {
     pub fn open_encoders(&mut self) -> Result<(), EncoderError> {
-        self.0.iter_mut().try_for_each(|own| own.screen.manner.open())
+        self.0.iter_mut().try_for_each(|own| own.screen.feature_settings.open())
     }
 
     pub fn caches(&self) -> impl Iterator<Item = &dyn Caching> {
-        self.0.iter().filter_map(|own| own.screen.manner.reader.as_deref()).map(|own| own as _)
+        self.0
+            .iter()
+            .filter_map(|own| own.screen.feature_settings.reader.as_deref())
+            .map(|own| own as _)
     }
 
     /// Has any encoders read these sentences at once, which is faster and lets a failure show.
     pub fn read_ahead(&self, sentences: &[&str]) -> Result<(), EncoderError> {
-        let mut readers = self.0.iter().filter_map(|own| own.screen.manner.reader.as_ref());
+        let mut readers =
+            self.0.iter().filter_map(|own| own.screen.feature_settings.reader.as_ref());
         readers.try_for_each(|own| {
             sentences.chunks(10_000).try_for_each(|part| own.read(part, &Silent).map(drop))
         })
     }
 
-    pub fn pass(&self, sentence: &str) -> Passed<'_> {
-        let mut passed = Passed::default();
-        for Gate { screen, no_evidence, reverse, threshold } in &self.0 {
+    pub fn pass(&self, sentence: &str) -> ScreenOutcome<'_> {
+        let mut passed = ScreenOutcome::default();
+        for ActiveScreen { screen, no_evidence, reverse, threshold } in &self.0 {
             let Some(prediction) =
                 screen.predict(&[sentence], &Silent).ok().and_then(|mut own| own.pop())
             else {
-                return Passed { barred_as: Some("unread"), ..passed };
+                return ScreenOutcome { barred_as: Some("unread"), ..passed };
             };
             let chance = |&class: &usize| prediction.0[class];
             let class_among = |classes: &[usize]| {

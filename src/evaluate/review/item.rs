@@ -40,7 +40,7 @@ impl Mode {
 
 /// All that a verdict needs, so that it can be given after its run is gone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct ReviewItem {
     pub relation: String,
     pub subject: String,
     pub object: String,
@@ -65,7 +65,7 @@ fn chosen() -> Mode {
     Mode::Chosen
 }
 
-impl Ticket {
+impl ReviewItem {
     pub fn triple(&self) -> [&str; 3] {
         [&self.relation, &self.subject, &self.object]
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::ingest::corpus::Sentence;
-use crate::text::factuality::{Doubt, Link, Words, link_doubt, scopes};
+use crate::text::factuality::{Doubt, LinkDoubt, Words, link_doubt, scopes};
 use crate::text::{Shape, Token, insertion_at, tokens_before, tokens_in};
 
 /// The tokens that are read on each side of the two mentions.
@@ -15,7 +15,7 @@ pub struct Passage<'a> {
     pub tokens: Vec<Token>,
     pub mentions: [Range<usize>; 2],
     /// The cue that governs the link between the mentions, if one does.
-    pub link: Option<Link>,
+    pub link: Option<LinkDoubt>,
     /// For each token that must not be taken at face value, the first token of its cue. Empty if
     /// there is no cue.
     withheld: Vec<Option<u32>>,
@@ -23,7 +23,7 @@ pub struct Passage<'a> {
 
 /// A token of a passage, or a run of names or numbers.
 #[derive(Clone, Copy)]
-pub struct Item {
+pub struct OutlineItem {
     /// The word's hash, or the run's shape.
     pub key: u64,
     pub token: usize,
@@ -68,7 +68,7 @@ impl<'a> Passage<'a> {
     /// The sentence without its cue, which shows what it would state if it were asserted.
     pub fn as_if_asserted(&self) -> Self {
         let mut plain = Self { link: None, withheld: Vec::new(), ..self.clone() };
-        let Some(Link { scope, .. }) = &self.link else { return plain };
+        let Some(LinkDoubt { scope, .. }) = &self.link else { return plain };
         let second = self.mentions[1].start;
         let cue =
             scope.cue.start..scope.head.filter(|&head| head < second).unwrap_or(scope.cue.end);
@@ -125,17 +125,17 @@ impl<'a> Passage<'a> {
 
     /// A name or a number stands for all others.
     #[inline]
-    pub fn item(&self, token: usize) -> Item {
+    pub fn item(&self, token: usize) -> OutlineItem {
         let own = self.tokens[token];
         let key = match own.shape {
             Shape::Capital | Shape::Number => own.shape as u64,
             Shape::Lower | Shape::Mark => own.word,
         };
-        Item { key, token }
+        OutlineItem { key, token }
     }
 
     /// Some tokens with each run of names or numbers as one item.
-    pub fn outline(&self, tokens: impl Iterator<Item = usize>, items: &mut Vec<Item>) {
+    pub fn outline(&self, tokens: impl Iterator<Item = usize>, items: &mut Vec<OutlineItem>) {
         for item in tokens.map(|token| self.item(token)) {
             let is_word = item.key == self.tokens[item.token].word;
             if is_word || items.last().is_none_or(|last| last.key != item.key) {

@@ -1,11 +1,11 @@
-//! Lays out what the fusion is told about an ordered pair.
+//! Lays out what the stacker is told about an ordered pair.
 
 use serde::{Deserialize, Serialize};
 
-use super::Score;
 use crate::dataset::features::{Hint, Sides, Vocabulary};
 use crate::extractors::{ExtractorKind, SCORE_FLOOR};
 use crate::ml::linear::sigmoid;
+use crate::model::ensemble::Score;
 
 pub const BIAS_ROW: usize = 0;
 const SIZE_ROW: usize = 1;

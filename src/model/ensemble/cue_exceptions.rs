@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Score;
 use crate::dataset::align::Label;
 use crate::extractors::ExtractorKind;
-use crate::text::factuality::{Doubt, Link};
+use crate::text::factuality::{Doubt, LinkDoubt};
 
 /// A sentence with these log-odds or more is taken to word a fact.
 const WORDED: f32 = -1.0;
@@ -17,13 +17,13 @@ const MIN_RELATIVE_PRECISION: f64 = 0.5;
 
 /// Sorted. For these, a cue is only a feature.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Idioms(Vec<(u16, Doubt)>);
+pub struct CueExceptions(Vec<(u16, Doubt)>);
 
 /// For each relation, the pairs and the facts among them that are asserted, or only worded with each doubt.
 #[derive(Clone)]
-pub struct Wordings(Vec<[[u64; 2]; 1 + Doubt::OF_CUES.len()]>);
+pub struct CueCounts(Vec<[[u64; 2]; 1 + Doubt::OF_CUES.len()]>);
 
-impl Wordings {
+impl CueCounts {
     pub fn new(targets: usize) -> Self {
         Self(vec![Default::default(); targets])
     }
@@ -43,31 +43,31 @@ impl Wordings {
         }
     }
 
-    pub fn idioms(&self) -> Idioms {
+    pub fn cue_exceptions(&self) -> CueExceptions {
         let share = |[pairs, facts]: [u64; 2]| facts as f64 / pairs.max(1) as f64;
-        let mut idioms = Vec::new();
+        let mut cue_exceptions = Vec::new();
         for ([asserted, doubted @ ..], target) in self.0.iter().zip(0..) {
             let enough = (MIN_FACTS as f64).max(MIN_SHARE_OF_FACTS * asserted[1] as f64);
             for (&own, doubt) in doubted.iter().zip(Doubt::OF_CUES) {
                 if own[1] as f64 >= enough
                     && share(own) >= MIN_RELATIVE_PRECISION * share(*asserted)
                 {
-                    idioms.push((target, doubt));
+                    cue_exceptions.push((target, doubt));
                 }
             }
         }
-        Idioms(idioms)
+        CueExceptions(cue_exceptions)
     }
 }
 
-impl Idioms {
+impl CueExceptions {
     /// A rule does not learn from the cue, so it must spell it.
     pub fn allow(&self, extractor: ExtractorKind, label: Label, doubt: Doubt) -> bool {
         extractor != ExtractorKind::Rules && self.0.binary_search(&(label.target, doubt)).is_ok()
     }
 
     /// The doubt that remains. "It is not true that X does not support Y" is no idiom.
-    pub fn doubt(&self, extractor: ExtractorKind, label: Label, link: &Link) -> Option<Doubt> {
+    pub fn doubt(&self, extractor: ExtractorKind, label: Label, link: &LinkDoubt) -> Option<Doubt> {
         let mut doubts = link.cues.iter().map(|&(doubt, _)| doubt);
         let second_reversal = doubts.clone().filter(|doubt| doubt.reverses()).nth(1);
         doubts.find(|&doubt| !self.allow(extractor, label, doubt)).or(second_reversal)

@@ -8,19 +8,19 @@ use crate::ingest::corpus::PhraseFinder;
 use crate::ingest::kb::Kb;
 use crate::opinions;
 use crate::opinions::lexicon::Lexicon;
-use crate::opinions::screen::Gates;
+use crate::opinions::screen::ActiveScreens;
 use crate::util::hash;
 use crate::util::packing::pack;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Guidance {
+pub struct Resources {
     pub rules: Rules,
     /// With one, opinions are found and kept apart from the facts.
     pub lexicon: Option<Lexicon>,
-    pub screens: Gates,
+    pub screens: ActiveScreens,
 }
 
-impl Guidance {
+impl Resources {
     /// A hash of all that it does.
     pub fn digest(&self) -> String {
         format!("{:016x}", hash::bytes(&pack(self)))

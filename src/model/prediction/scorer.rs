@@ -7,12 +7,13 @@ use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
 use crate::model::calibration::Calibration;
-use crate::model::ensemble::{Consulted, Finding, Fused, Reading, Text};
+use crate::model::ensemble::{BagFindings, Consulted, Finding};
 use crate::model::propensity::PairAttention;
+use crate::model::stacker::{HeldOutBag, StackedScores};
 use crate::util::Silent;
 
 /// Applies one model, with one KB's hints, to any bags.
-pub struct Judge<'a> {
+pub struct Scorer<'a> {
     pub(super) model: &'a Model,
     pub(super) kb: &'a Kb,
     pub(super) hinter: Hinter<'a>,
@@ -25,9 +26,9 @@ pub struct Judge<'a> {
 
 /// What is known of the bag that was heard last.
 #[derive(Default)]
-pub struct Hearing {
-    pub(super) reading: Reading,
-    pub(super) fused: Fused,
+pub struct BagScores {
+    pub(super) reading: BagFindings,
+    pub(super) stacked: StackedScores,
     pub(super) hints: Vec<Hint>,
     pub(super) known: Vec<Label>,
     pub(super) fold: Option<usize>,
@@ -36,17 +37,17 @@ pub struct Hearing {
     pub(super) attention: [PairAttention; 2],
 }
 
-impl Hearing {
+impl BagScores {
     /// The findings that count for or against a fact.
     pub(super) fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
         self.reading.findings_of(label).iter().filter(|own| own.doubt.is_none())
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Scorer<'a> {
     pub fn new(model: &'a Model, kb: &'a Kb) -> Self {
         let labeller = Labeller::new(kb, &model.targets);
-        let calibration = model.weighing.as_ref().map(|own| &own.calibration);
+        let calibration = model.stacking.as_ref().map(|own| &own.calibration);
         Self {
             model,
             kb,
@@ -73,73 +74,82 @@ impl<'a> Judge<'a> {
         bags: impl Iterator<Item = Bag<'b>>,
     ) -> Result<Self, EncoderError> {
         let bags = bags.map(|own| (own, self.model.fold_for(own.pair)));
-        Ok(Self { consulted: self.model.panel.consult(bags, self.kb, &Silent)?, ..self })
+        Ok(Self { consulted: self.model.ensemble.consult(bags, self.kb, &Silent)?, ..self })
     }
 
-    pub(super) fn context(&self, hearing: &Hearing) -> Context<'a> {
-        Context { kb: self.kb, fold: hearing.fold }
+    pub(super) fn context(&self, bag_scores: &BagScores) -> Context<'a> {
+        Context { kb: self.kb, fold: bag_scores.fold }
     }
 
     /// The findings that count for or against a fact or its equivalents.
     pub(super) fn findings<'h>(
         &self,
-        hearing: &'h Hearing,
+        bag_scores: &'h BagScores,
         label: Label,
     ) -> impl Iterator<Item = &'h Finding> + use<'h> {
-        self.model.targets.equivalents(label).flat_map(|own| hearing.asserted(own))
+        self.model.targets.equivalents(label).flat_map(|own| bag_scores.asserted(own))
     }
 
-    pub(super) fn hear(&self, bag: Bag, hearing: &mut Hearing) {
-        hearing.fold = self.model.fold_for(bag.pair);
-        self.model.panel.read(bag, self.context(hearing), &self.consulted, &mut hearing.reading);
-        self.labeller.label(bag.pair, &mut hearing.known);
-        self.weigh(bag, hearing);
+    pub(super) fn read_bag(&self, bag: Bag, bag_scores: &mut BagScores) {
+        bag_scores.fold = self.model.fold_for(bag.pair);
+        self.model.ensemble.read(
+            bag,
+            self.context(bag_scores),
+            &self.consulted,
+            &mut bag_scores.reading,
+        );
+        self.labeller.label(bag.pair, &mut bag_scores.known);
+        self.weigh(bag, bag_scores);
     }
 
     /// Hears a training bag by its held-out scores, as if the KB had no fact about it. Patterns make
     /// no claims here, since those rest on the seeds of all folds.
-    pub(super) fn hear_again(&self, bag: Bag, text: Text, hearing: &mut Hearing) {
-        hearing.fold = self.model.fold_for(bag.pair);
-        hearing.reading.findings.clear();
+    pub(super) fn hear_again(&self, bag: Bag, text: HeldOutBag, bag_scores: &mut BagScores) {
+        bag_scores.fold = self.model.fold_for(bag.pair);
+        bag_scores.reading.findings.clear();
         if text.has_rule {
-            self.model.panel.read_plainly(bag, self.context(hearing), &mut hearing.reading);
-            hearing.reading.findings.retain(|own| own.extractor.is_handmade());
+            self.model.ensemble.read_plainly(
+                bag,
+                self.context(bag_scores),
+                &mut bag_scores.reading,
+            );
+            bag_scores.reading.findings.retain(|own| own.extractor.is_handmade());
         }
-        text.scores.clone_into(&mut hearing.reading.scores);
-        hearing.reading.asserted = text.sentences;
-        hearing.known.clear();
-        self.weigh(bag, hearing);
+        text.scores.clone_into(&mut bag_scores.reading.scores);
+        bag_scores.reading.asserted = text.sentences;
+        bag_scores.known.clear();
+        self.weigh(bag, bag_scores);
     }
 
-    fn weigh(&self, bag: Bag, hearing: &mut Hearing) {
-        self.hinter.hints(bag.pair, &mut hearing.hints);
-        let Hearing { reading, hints, fold, fused, view, attention, .. } = hearing;
+    fn weigh(&self, bag: Bag, bag_scores: &mut BagScores) {
+        self.hinter.hints(bag.pair, &mut bag_scores.hints);
+        let BagScores { reading, hints, fold, stacked, view, attention, .. } = bag_scores;
         if !reading.scores.is_empty() || !reading.findings.is_empty() {
             *attention = self.model.propensity.attention_to(bag, self.kb, fold.is_some());
         }
-        if let Some(weighing) = &self.model.weighing {
-            // The fusion never met a phrase.
+        if let Some(stacking) = &self.model.stacking {
+            // The stacker never met a phrase.
             let scores = if bag.is_linked() { &reading.scores[..] } else { &[] };
-            *view = weighing.fusion.fuse(scores, reading.asserted, hints, *fold, fused);
+            *view = stacking.stacker.score_bag(scores, reading.asserted, hints, *fold, stacked);
         }
     }
 
     /// The facts that the KB lacks and some sentence speaks of, or else all that it lacks.
-    pub(super) fn candidates(&self, hearing: &Hearing, all: bool) -> Vec<Label> {
+    pub(super) fn candidates(&self, bag_scores: &BagScores, all: bool) -> Vec<Label> {
         let targets = &self.model.targets;
         let mut labels: Vec<Label> = if all {
             (0..targets.all.len() as u16)
                 .flat_map(|target| [false, true].map(|reversed| Label { target, reversed }))
                 .collect()
         } else {
-            let Reading { findings, scores, .. } = &hearing.reading;
+            let BagFindings { findings, scores, .. } = &bag_scores.reading;
             let found = findings.chunk_by(|a, b| a.label == b.label).map(|same| same[0].label);
             let scored = scores.iter().map(|own| own.label);
             found.chain(scored).flat_map(|own| targets.equivalents(own)).collect()
         };
         labels.sort_unstable();
         labels.dedup();
-        labels.retain(|label| !hearing.known.contains(label));
+        labels.retain(|label| !bag_scores.known.contains(label));
         labels
     }
 }

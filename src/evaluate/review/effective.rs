@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::queue::Key;
-use super::{Answer, Estimate, Log, Mirrors, RunnersUp, Ticket, Verdict};
+use super::{Answer, Estimate, Log, Mirrors, ReviewItem, RunnersUp, Verdict};
 use crate::model::Feedback;
 use crate::model::prediction::{Conflict, Fact, Objection};
 
 /// A fact, its mirror and its inverse share their verdicts.
-pub struct Standing<'a> {
+pub struct EffectiveVerdicts<'a> {
     mirrors: Mirrors,
     /// Those that were not undone, each with its place in the log, oldest first.
     by_fact: FxHashMap<Key, Vec<(usize, &'a Verdict)>>,
@@ -26,11 +26,11 @@ pub struct Totals {
     pub runners_up: Option<RunnersUp>,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> EffectiveVerdicts<'a> {
     pub fn of(log: &'a Log, mirrors: Mirrors) -> Self {
         let mut by_fact: FxHashMap<Key, Vec<_>> = FxHashMap::default();
         for (place, verdict) in log.verdicts.iter().enumerate() {
-            let own = by_fact.entry(mirrors.key(verdict.ticket.triple())).or_default();
+            let own = by_fact.entry(mirrors.key(verdict.item.triple())).or_default();
             if verdict.answer == Answer::Undone {
                 own.pop();
             } else {
@@ -49,16 +49,16 @@ impl<'a> Standing<'a> {
     }
 
     /// The last verdict that was given on this very ticket's fact, in its mode and for its run.
-    pub fn on_ticket(&self, ticket: &Ticket) -> Option<&'a Verdict> {
+    pub fn on_item(&self, item: &ReviewItem) -> Option<&'a Verdict> {
         let is_alike =
-            |own: &&Verdict| (own.ticket.mode, &own.ticket.run_id) == (ticket.mode, &ticket.run_id);
-        self.all_on(ticket.triple()).rfind(is_alike)
+            |own: &&Verdict| (own.item.mode, &own.item.run_id) == (item.mode, &item.run_id);
+        self.all_on(item.triple()).rfind(is_alike)
     }
 
     /// Whether a sample from this run has had an answer on the fact.
     pub fn was_sampled(&self, triple: [&str; 3], run_id: &str) -> bool {
         self.all_on(triple)
-            .any(|verdict| verdict.ticket.mode.is_sample() && verdict.ticket.run_id == run_id)
+            .any(|verdict| verdict.item.mode.is_sample() && verdict.item.run_id == run_id)
     }
 
     /// The verdict on each fact, in the order in which the facts were first reviewed.
@@ -69,17 +69,15 @@ impl<'a> Standing<'a> {
     }
 
     /// Each fact that a random sample drew, with the answer that stands now.
-    fn drawn(&self) -> Vec<(&'a Ticket, Answer)> {
+    fn drawn(&self) -> Vec<(&'a ReviewItem, Answer)> {
         let mut drawn = Vec::new();
         for own in self.by_fact.values() {
-            let first = own.iter().find(|(_, verdict)| verdict.ticket.mode.is_sample());
+            let first = own.iter().find(|(_, verdict)| verdict.item.mode.is_sample());
             let answer = deciding(own.iter().map(|own| own.1)).map(|own| own.answer);
-            drawn.extend(
-                first.zip(answer).map(|(first, answer)| (first.0, &first.1.ticket, answer)),
-            );
+            drawn.extend(first.zip(answer).map(|(first, answer)| (first.0, &first.1.item, answer)));
         }
         drawn.sort_unstable_by_key(|own| own.0);
-        drawn.into_iter().map(|(_, ticket, answer)| (ticket, answer)).collect()
+        drawn.into_iter().map(|(_, item, answer)| (item, answer)).collect()
     }
 
     pub fn totals(&self) -> Totals {
@@ -97,11 +95,11 @@ impl<'a> Standing<'a> {
     }
 
     pub fn feedback(&self) -> Feedback {
-        let decided = |(ticket, answer): (&Ticket, Answer)| {
+        let decided = |(item, answer): (&ReviewItem, Answer)| {
             (answer != Answer::Unsure)
-                .then(|| (ticket.triple().map(String::from), answer == Answer::Right))
+                .then(|| (item.triple().map(String::from), answer == Answer::Right))
         };
-        let verdicts = self.verdicts().into_iter().map(|verdict| (&verdict.ticket, verdict.answer));
+        let verdicts = self.verdicts().into_iter().map(|verdict| (&verdict.item, verdict.answer));
         Feedback {
             verdicts: verdicts.filter_map(decided).collect(),
             sample: self.drawn().into_iter().filter_map(decided).collect(),
@@ -131,10 +129,10 @@ impl<'a> Standing<'a> {
     /// The facts that are marked right, each with its mirror and the sentence that was reviewed.
     pub fn right_facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
-        for Verdict { ticket, .. } in
+        for Verdict { item, .. } in
             self.verdicts().into_iter().filter(|own| own.answer == Answer::Right)
         {
-            let Ticket { relation, subject, object, evidence, .. } = ticket.clone();
+            let ReviewItem { relation, subject, object, evidence, .. } = item.clone();
             let evidence = Vec::from_iter(evidence);
             let fact = Fact {
                 relation,

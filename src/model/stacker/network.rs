@@ -6,10 +6,9 @@ use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::{BIAS_ROW, Input, Inputs, SCORE_UNIT};
-use crate::extractors::ExtractorKind;
-use crate::extractors::SCORE_FLOOR;
-use crate::ml::linear::{Adagrad, Block, LANES, Loss, Table, Visit, sigmoid};
-use crate::model::propensity::{PairFactor, Propensities};
+use crate::dataset::{Loss, PairFactor, Propensities, Visit};
+use crate::extractors::{ExtractorKind, SCORE_FLOOR};
+use crate::ml::linear::{Adagrad, Block, LANES, Table, sigmoid};
 use crate::util::hash;
 
 const HIDDEN_BLOCKS: usize = 2;
@@ -140,10 +139,10 @@ fn backward(
     pair: PairFactor,
     visit: Visit,
 ) {
-    let Visit { weight, pace, .. } = visit;
+    let Visit { weight, decay, .. } = visit;
     let Activations { blocks, active } = &mut learner.activations;
-    let (blame, outputs) = blocks.split_at_mut(HIDDEN_BLOCKS);
-    blame.fill(Block::default());
+    let (hidden_gradient, outputs) = blocks.split_at_mut(HIDDEN_BLOCKS);
+    hidden_gradient.fill(Block::default());
     let mut wrong = false;
     for (column, scores) in outputs.iter().enumerate() {
         let [facts, refuted] = known.each_ref().map(|own| {
@@ -157,13 +156,13 @@ fn backward(
             wrong = true;
             for unit in active.iter() {
                 let weights = learner.hidden.weights.block(unit.row, column);
-                blame[unit.row / LANES].0[unit.row % LANES] +=
+                hidden_gradient[unit.row / LANES].0[unit.row % LANES] +=
                     weights.zip(error, |a, b| a * b).sum();
                 learner.hidden.step(
                     unit.row,
                     column,
                     error.map(|error| error * unit.value),
-                    HIDDEN_RATE * pace,
+                    HIDDEN_RATE * decay,
                 );
             }
             for input in inputs {
@@ -171,19 +170,19 @@ fn backward(
                     input.row,
                     HIDDEN_BLOCKS + column,
                     error.map(|error| error * input.value),
-                    DIRECT_RATE * pace,
+                    DIRECT_RATE * decay,
                 );
             }
         }
     }
     if wrong {
-        for (column, &blame) in blame.iter().enumerate() {
+        for (column, &hidden_gradient) in hidden_gradient.iter().enumerate() {
             for input in inputs {
                 learner.inputs.step(
                     input.row,
                     column,
-                    blame.map(|blame| blame * input.value),
-                    HIDDEN_RATE * pace,
+                    hidden_gradient.map(|hidden_gradient| hidden_gradient * input.value),
+                    HIDDEN_RATE * decay,
                 );
             }
         }

@@ -4,17 +4,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Failure;
+use super::failure::Failure;
 use super::settings::{Settings, or};
-use crate::extractors::ExtractorKind;
-use crate::extractors::rules;
-use crate::ingest::input::Faults;
-use crate::model::{Guidance, TrainingSettings};
+use crate::extractors::{ExtractorKind, rules};
+use crate::model::{Resources, TrainingSettings};
 use crate::opinions::lexicon::read_lexicons;
-use crate::opinions::screen::{Gate, Screen};
+use crate::opinions::screen::{ActiveScreen, Screen};
+use crate::util::toml_file::Faults;
 
 #[derive(Args, Default)]
-pub struct GuidanceArgs {
+pub struct ResourceArgs {
     /// A TOML file of hand rules, or a folder of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub rules: Vec<PathBuf>,
@@ -35,7 +34,7 @@ pub struct ScreenSetting {
 }
 
 impl ScreenSetting {
-    fn gate(&self) -> Result<Gate, String> {
+    fn gate(&self) -> Result<ActiveScreen, String> {
         let screen = Screen::load(&self.model).map_err(|error| error.to_string())?;
         let [no_evidence, reverse] = [&self.no_evidence, &self.reverse].map(|all| {
             let mut places =
@@ -48,48 +47,56 @@ impl ScreenSetting {
                 Ok(places)
             }
         });
-        Ok(Gate { no_evidence: no_evidence?, reverse: reverse?, threshold: self.threshold, screen })
+        Ok(ActiveScreen {
+            no_evidence: no_evidence?,
+            reverse: reverse?,
+            threshold: self.threshold,
+            screen,
+        })
     }
 }
 
 impl Settings {
     /// Leaves out whatever has a fault.
-    pub fn load_guidance(&self, args: GuidanceArgs) -> Result<(Guidance, Faults), Failure> {
+    pub fn load_resources(&self, args: ResourceArgs) -> Result<(Resources, Faults), Failure> {
         let wants_opinions = args.opinions || self.opinions;
         if !wants_opinions && !args.lexicon.is_empty() {
             return Err(Failure::Usage("--lexicon needs --opinions".into()));
         }
         let (rules, mut faults) = rules::load(&or(args.rules, &self.rules));
         let words = wants_opinions.then(|| read_lexicons(&or(args.lexicon, &self.lexicon)));
-        let mut guidance =
-            Guidance { rules, lexicon: words.transpose()?.map(Into::into), ..Guidance::default() };
+        let mut resources = Resources {
+            rules,
+            lexicon: words.transpose()?.map(Into::into),
+            ..Resources::default()
+        };
         for own in &self.screens {
-            guidance.screens.0.extend(own.gate().map_err(|cause| faults.add(&own.model, cause)));
+            resources.screens.0.extend(own.gate().map_err(|cause| faults.add(&own.model, cause)));
         }
-        Ok((guidance, faults))
+        Ok((resources, faults))
     }
 
     /// What a training with these settings uses. Vetoes hold whatever the extractors.
-    pub fn guidance(
+    pub fn resources(
         &self,
-        args: GuidanceArgs,
+        args: ResourceArgs,
         training: &TrainingSettings,
-    ) -> Result<Guidance, Failure> {
-        let (guidance, faults) = self.load_guidance(args)?;
+    ) -> Result<Resources, Failure> {
+        let (resources, faults) = self.load_resources(args)?;
         let what = if self.screens.is_empty() { "rules" } else { "rules or the screens" };
-        let mut guidance = faults
-            .or(guidance)
+        let mut resources = faults
+            .or(resources)
             .map_err(|faults| Failure::Other(format!("the {what} have faults:\n{faults}")))?;
         if !training.extractors.contains(&ExtractorKind::Rules) {
-            guidance.rules = guidance.rules.vetoes();
+            resources.rules = resources.rules.vetoes();
         } else if training.extractors.len() == 1
-            && guidance.rules.asserted_relations().is_empty()
-            && guidance.lexicon.is_none()
+            && resources.rules.asserted_relations().is_empty()
+            && resources.lexicon.is_none()
         {
             return Err(Failure::Usage(
                 "rules are the only extractor, and none asserts a fact; give --rules PATH".into(),
             ));
         }
-        Ok(guidance)
+        Ok(resources)
     }
 }

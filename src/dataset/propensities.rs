@@ -2,9 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Survey, exposure};
-use crate::dataset::align::{Bags, Label};
-use crate::ingest::kb::Kb;
+use crate::dataset::align::Label;
 
 /// A KB that is seen to be uneven is also uneven in ways that are not seen, so the losses take it to be
 /// sparser than it is estimated to be, down to this share. Taking a true fact for a negative teaches
@@ -16,8 +14,9 @@ const LEAST_ATTENTION: f32 = 0.02;
 pub struct Propensities {
     /// For each bag, in each order of its pair. Empty if all pairs are covered alike.
     attention: Vec<[f32; 2]>,
-    /// For each relation, as in [`RelationCoverage`](super::RelationCoverage).
+    /// For each relation, the propensity of its best-covered pairs.
     pub levels: Vec<f64>,
+    /// For each relation, a factor on the attention.
     pub stretches: Vec<f64>,
     /// For each relation, whether the KB is taken to have all its true facts.
     pub is_complete: Vec<bool>,
@@ -56,15 +55,10 @@ impl Propensities {
         }
     }
 
-    /// With every level at 1.
-    pub fn by_attention(survey: &Survey, bags: &Bags, kb: &Kb, targets: usize) -> Self {
-        let Some(attention) = &survey.attention else { return Self::complete(targets) };
-        let of_bag = |bag: usize| {
-            attention.to(bags.get(bag), kb, true).map(|attention| attention.share as f32)
-        };
-        let evenness = survey.mean_exposure(None, 1.0);
+    /// With every level at 1. `evenness` is the mean attention.
+    pub fn by_attention(attention: Vec<[f32; 2]>, evenness: f64, targets: usize) -> Self {
         Self {
-            attention: (0..bags.len()).into_par_iter().map(of_bag).collect(),
+            attention,
             share_in_loss: libm::pow(evenness, 4.0).max(LEAST_SHARE_IN_LOSS),
             ..Self::complete(targets)
         }
@@ -106,4 +100,14 @@ impl Propensities {
         let pair = self.pair_factors(bag, is_related)[usize::from(label.reversed)];
         pair.with(self.level_in_loss(target), self.stretches[target] as f32)
     }
+}
+
+/// A pair's propensity as a share of its relation's level.
+pub fn exposure(attention: f64, stretch: f64) -> f64 {
+    (attention * stretch).min(1.0)
+}
+
+/// The chance that a fact is true, given also that the KB lacks it.
+pub fn though_unlisted(truth: f64, propensity: f64) -> f64 {
+    if propensity < 1.0 { truth * (1.0 - propensity) / (1.0 - truth * propensity) } else { 0.0 }
 }
