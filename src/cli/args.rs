@@ -11,10 +11,9 @@ use super::neural::NeuralArgs;
 use super::resources::ResourceArgs;
 use super::screen::ScreenCommand;
 use crate::dataset::features::FeatureGroup;
+use crate::dataset::{Learner, Penalty};
 use crate::evaluate::Split;
 use crate::evaluate::review::Mode;
-use crate::extractors::ExtractorKind;
-use crate::extractors::classifier::{Learner, Penalty};
 use crate::graph::query::ExportFormat;
 use crate::ingest::kb::ColumnOrder;
 
@@ -435,7 +434,7 @@ pub struct OutputArgs {
 pub struct TrainingArgs {
     /// The extractors to use, with commas between them [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
-    pub extractors: Vec<ExtractorKind>,
+    pub extractors: Vec<String>,
     /// Choose thresholds for this F-score; below 1 favours precision [default: 0.5]
     #[arg(long, value_name = "B")]
     pub beta: Option<f64>,

@@ -8,9 +8,11 @@ use super::progress::Reporter;
 use super::settings::Settings;
 use super::summary;
 use super::terminal::{printable, tell, write_table};
+use crate::evaluate::review::Log;
 use crate::extractors::rules::{MarkedSentence, Rules};
 use crate::ingest::kb::Kb;
-use crate::pipeline::{Checked, Sources, check_data, read_kb_alone};
+use crate::model::prediction::Fact;
+use crate::pipeline::{Checked, Sources, check_data, facts_by_rules, read_kb_alone};
 use crate::util::Progress;
 use crate::util::toml_file::Faults;
 
@@ -48,6 +50,13 @@ pub fn check(
             .flat_map(|rule| rule.slot_types())
             .flatten()
             .any(|own| own.role().is_some());
+        let verdicts = sources
+            .verdicts_path()
+            .ok()
+            .flatten()
+            .map(|path| Log::read(&path))
+            .transpose()?
+            .unwrap_or_default();
         let kb = if asks_kb {
             read_kb_alone(&Sources { corpus: Vec::new(), ..sources }.list()?, false, progress)?.kb
         } else {
@@ -55,6 +64,7 @@ pub fn check(
         };
         progress.finish();
         try_sentence(rules, &sentence, &kb, out)?;
+        held_back(&facts_by_rules(&sentence, rules, &settings.schema, &kb, &verdicts)?, out)?;
     } else if has_data {
         let checked = check_data(
             &sources,
@@ -157,6 +167,21 @@ fn try_sentence(
     }
     for (rule, attempt) in stopped {
         writeln!(out, "  {}", printable(&format!("{}: {}", rule.name, attempt.miss)))?;
+    }
+    writeln!(out)
+}
+
+fn held_back(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
+    let mut conflicts = facts
+        .iter()
+        .filter_map(|fact| Some((fact.triple(), &fact.conflict.as_ref()?.objection)))
+        .peekable();
+    if conflicts.peek().is_none() {
+        return Ok(());
+    }
+    writeln!(out, "A run would hold back:")?;
+    for ([relation, subject, object], objection) in conflicts {
+        writeln!(out, "  {}", printable(&format!("{relation}({subject}, {object}): {objection}")))?;
     }
     writeln!(out)
 }

@@ -18,10 +18,9 @@ use crate::graph::query::{self, ExportFormat};
 use crate::ingest::input::{STACK_BYTES, VERDICTS_FILE};
 use crate::ingest::shard::Cache;
 use crate::ml::encoder;
-use crate::model::Model;
-use crate::model::prediction::write_tsv;
+use crate::model::prediction::{Selection, write_tsv};
 use crate::pipeline::cluster::{self, Cluster};
-use crate::pipeline::{Engine, Job, Local, Nightly};
+use crate::pipeline::{Engine, Job, Local, ModelFile, Nightly, Resources};
 use crate::serve::answer_queries;
 use crate::util::Progress;
 use crate::util::versioned::Versioned;
@@ -52,7 +51,7 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
             let (memory, training) = (settings.memory(&inputs), settings.training(training)?);
             let resources = settings.resources(resources, &training)?;
             let sources = settings.sources(inputs, resources.lexicon.is_none())?;
-            Model::check_destination(&path)?;
+            ModelFile::check_destination(&path)?;
             let folder = path.parent().unwrap_or(&path);
             let beside = PathBuf::from(format!("{}.tmp", path.display()));
             let workspace = settings.neural.cache.clone().unwrap_or(beside.clone());
@@ -64,7 +63,7 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
                 progress,
                 |job| Ok(job.train(&training, &resources)?),
             )?;
-            model.save(&path)?;
+            ModelFile::of(&model).save(&path)?;
             if settings.neural.cache.is_none() && model.ensemble.caches().next().is_some() {
                 encoder::clear(&beside, false);
             }
@@ -74,18 +73,18 @@ pub fn execute(cli: Cli, out: &mut (dyn Write + Send)) -> Result<(), Failure> {
         Command::Extract { model, inputs, min_probability } => {
             let (memory, sources) = (settings.memory(&inputs), settings.sources(inputs, false)?);
             let min_probability = flag("min-probability", min_probability, 0.0..=1.0)?;
-            let model = Model::load(&model)?;
+            let model = ModelFile::load(&model)?;
             let facts = with_job(
                 &sources,
-                &model.resources(),
+                &Resources::of_model(&model),
                 (memory, settings.neural.cache.as_deref()),
                 Path::new(""),
                 progress,
                 |job| {
-                    if !job.inputs.has_pairs {
-                        progress.warn("no sentence of the corpus has mentions of two entities");
-                    }
-                    Ok(job.extract(&model, min_probability)?)
+                    Ok(job.extract(
+                        &model,
+                        Selection::Candidates { min_probability, has_evidence: false },
+                    )?)
                 },
             )?;
             Ok(write_tsv(&facts, out)?)

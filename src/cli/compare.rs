@@ -18,8 +18,8 @@ use super::terminal::{printable, write_json, write_table};
 use crate::evaluate::{Change, Comparison, Decisions, Difference, Disagreement, Measuring};
 use crate::graph::publish::StoredRun;
 use crate::graph::report::FORMAT_VERSION;
-use crate::model::{Model, ModelError};
-use crate::pipeline::Predictor;
+use crate::model::Model;
+use crate::pipeline::{ModelError, ModelFile, Predictor};
 use crate::util::Progress;
 use crate::util::versioned::FileError;
 
@@ -118,7 +118,7 @@ impl System {
         } else if !path.is_file() {
             return Ok(Self::Predictions(one_file(path)?.path));
         }
-        match Model::load(path) {
+        match ModelFile::load(path) {
             Err(ModelError::File(FileError::OtherKind(_, path))) => Ok(Self::Predictions(path)),
             model => Ok(Self::Model(Box::new(model?))),
         }
@@ -170,7 +170,7 @@ impl System {
         let test = |predictor: Predictor| measurement.test(predictor, gold, measuring);
         let trial = match self {
             Self::Run(run) if reads_text => {
-                test(Predictor::Model(&Model::load(&run.model_path())?))
+                test(Predictor::Model(&ModelFile::load(&run.model_path())?))
             }
             Self::Run(run) => test(Predictor::File(&one_file(&run.facts_path())?)),
             Self::Model(model) => test(Predictor::Model(model)),

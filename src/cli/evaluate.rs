@@ -11,8 +11,7 @@ use super::summary::{headline, range};
 use super::terminal::{printable, write_json, write_table};
 use crate::evaluate::Metrics;
 use crate::graph::report::EvaluationReport;
-use crate::model::Model;
-use crate::pipeline::Predictor;
+use crate::pipeline::{ModelFile, Predictor};
 use crate::util::Progress;
 
 pub fn evaluate(
@@ -24,7 +23,7 @@ pub fn evaluate(
     let EvaluateArgs { model, predictions, gold, inputs, resources, measure, training, format } =
         args;
     let measurement = Measurement { inputs, measure, training, settings, progress };
-    let model = model.as_deref().map(Model::load).transpose()?;
+    let model = model.as_deref().map(ModelFile::load).transpose()?;
     let file = predictions.as_deref().map(one_file).transpose()?;
     let measuring = measurement.measuring(model.as_ref().map(|own| own.beta))?;
     let trial = match model.as_ref().map(Predictor::Model).or(file.as_ref().map(Predictor::File)) {

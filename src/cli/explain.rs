@@ -7,18 +7,20 @@ use super::failure::Failure;
 use super::progress::Reporter;
 use super::settings::Settings;
 use super::terminal::printable;
-use crate::extractors::{ExtractorKind, Reason};
+use crate::extractors::Reason;
 use crate::graph::publish::{InputRecord, Recipe, StoredRun};
-use crate::model::Model;
-use crate::model::prediction::{Basis, Evidence, Explanation, Opinion, SentencePart};
-use crate::pipeline::{self, Explained, ReadSettings, RunContext, Sources};
+use crate::model::prediction::{
+    Basis, Evidence, Explanation, Fact, FindingPart, Objection, SentencePart,
+};
+use crate::opinions::Opinion;
+use crate::pipeline::{self, Explained, ModelFile, ReadSettings, RunContext, Sources};
 use crate::util::Progress;
 
 const REASONS_SHOWN: usize = 6;
 /// Lighter reasons are left out.
 const NOTABLE: f32 = 0.05;
 
-/// What a run did with a fact. Rivals are settled over the whole corpus, so only the run knows.
+/// What a run did with a fact. The inputs may have changed since.
 #[derive(Default)]
 struct RunStatus {
     run: Option<u64>,
@@ -37,7 +39,7 @@ pub fn explain(
     let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
     let (model, files, context, status) = if let Some(path) = &args.model {
         (
-            Model::load(path)?,
+            ModelFile::load(path)?,
             settings.sources(args.inputs, false)?.list()?,
             None,
             RunStatus::default(),
@@ -68,7 +70,7 @@ pub fn explain(
             );
         }
         (
-            Model::load(&run.model_path())?,
+            ModelFile::load(&run.model_path())?,
             files,
             Some(RunContext {
                 ledger: run.ledger()?,
@@ -114,7 +116,9 @@ fn write(
 ) -> io::Result<()> {
     let [relation, subject, object] = triple;
     let cause = match explained {
-        Explained::Judged(own) => cause(own, status),
+        Explained::Judged { explanation, settled } => {
+            cause(explanation, settled.as_deref(), status)
+        }
         Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
         Explained::Apart { in_corpus, .. } => {
             Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
@@ -136,7 +140,7 @@ fn write(
     };
     writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
     // An author is no entity, so only the run has the sentences.
-    let Explained::Judged(explanation) = explained else {
+    let Explained::Judged { explanation, .. } = explained else {
         return opinions(&status.opinions, out);
     };
     probability(explanation, out)?;
@@ -151,17 +155,23 @@ fn write(
 }
 
 /// Why it is not accepted, if it is not.
-fn cause(explanation: &Explanation, status: &RunStatus) -> Option<String> {
+fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) -> Option<String> {
     let Explanation { prediction, doubts, .. } = explanation;
     let veto = explanation.vetoes.first().map(|(_, rule)| format!("the {rule} vetoes it"));
-    let conflict =
-        prediction.objection.as_ref().map(ToString::to_string).or(veto).or(status.conflict.clone());
+    let conflict = prediction.objection.as_ref().map(ToString::to_string).or(veto);
+    let held_back = settled
+        .and_then(|fact| fact.conflict.as_ref())
+        .map(|conflict| conflict.objection.to_string());
+    let conflict = conflict.or(held_back).or(status.conflict.clone());
+    let verdict = settled.filter(|fact| fact.reviewed).map(|fact| fact.accepted);
     let doubt = doubts.first().filter(|_| {
         prediction.basis == Basis::Nothing
             || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1))
     });
     Some(match (conflict, doubt, prediction.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
+        _ if verdict == Some(true) => return None,
+        _ if verdict == Some(false) => Objection::MarkedWrong.to_string(),
         (Some(conflict), ..) => conflict,
         _ if status.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
         _ if prediction.is_accepted() => return None,
@@ -193,11 +203,14 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
 }
 
 fn parts(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "\nEach part, with its best sentence and what it adds to the fused log-odds:")?;
+    writeln!(
+        out,
+        "\nEach part, with its best sentence and what it adds to the combined log-odds:"
+    )?;
     for part in &explanation.extractors {
         let best = part.best.map_or("none ".into(), |best| format!("{best:.3}"));
         let adds = part.adds.map(|adds| format!("  {adds:+.2}")).unwrap_or_default();
-        writeln!(out, "  {:<10}  {best}{adds}", part.extractor.to_string())?;
+        writeln!(out, "  {:<10}  {best}{adds}", part.extractor)?;
     }
     if let Some(adds) = explanation.all_hints {
         writeln!(out, "  {:<17}  {adds:+.2}", "KB hints")?;
@@ -224,9 +237,9 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
         if let Some((doubt, cue)) = &part.cue {
             writeln!(out, "    {doubt} (\"{cue}\")")?;
         }
-        for (extractor, probability, all) in &part.findings {
-            if *extractor == ExtractorKind::Classifier {
-                writeln!(out, "    {probability:.3}  classifier")?;
+        for FindingPart { extractor, probability, is_weighted, reasons: all } in &part.findings {
+            if *is_weighted {
+                writeln!(out, "    {probability:.3}  {extractor}")?;
                 reasons(if rank == 0 { all } else { &[] }, out)?;
             } else {
                 all.iter()

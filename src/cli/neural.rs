@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::settings::flag;
 use super::terminal::tell;
 use crate::dataset::align::Schema;
-use crate::extractors::neural::{DEFAULT_BUDGET, NeuralSettings, QuestionSettings};
+use crate::dataset::{DEFAULT_BUDGET, NeuralSettings, QuestionSettings};
 use crate::ml::encoder::{Pretrained, Task, Tuning};
 
 pub const BUDGET: RangeInclusive<usize> = 100..=10_000_000;

@@ -7,8 +7,7 @@ use super::progress::Reporter;
 use super::terminal::tell;
 use crate::ingest::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
 use crate::ingest::shard::Cache;
-use crate::model::Resources;
-use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Sources};
+use crate::pipeline::{self, Engine, Files, Inputs, Job, Local, Memory, Resources, Sources};
 use crate::util::Progress;
 use crate::util::files::write_atomically;
 

@@ -6,10 +6,11 @@ use clap::Args;
 
 use super::failure::Failure;
 use super::settings::{Settings, or};
-use crate::extractors::{ExtractorKind, rules};
-use crate::model::{Resources, TrainingSettings};
+use crate::dataset::TrainingSettings;
+use crate::extractors::rules;
 use crate::opinions::lexicon::read_lexicons;
 use crate::opinions::screen::{ActiveScreen, Screen};
+use crate::pipeline::Resources;
 use crate::util::toml_file::Faults;
 
 #[derive(Args, Default)]
@@ -84,12 +85,11 @@ impl Settings {
     ) -> Result<Resources, Failure> {
         let (resources, faults) = self.load_resources(args)?;
         let what = if self.screens.is_empty() { "rules" } else { "rules or the screens" };
-        let mut resources = faults
+        let resources = faults
             .or(resources)
-            .map_err(|faults| Failure::Other(format!("the {what} have faults:\n{faults}")))?;
-        if !training.extractors.contains(&ExtractorKind::Rules) {
-            resources.rules = resources.rules.vetoes();
-        } else if training.extractors.len() == 1
+            .map_err(|faults| Failure::Other(format!("the {what} have faults:\n{faults}")))?
+            .selected_by(training);
+        if training.extractors == ["rules"]
             && resources.rules.asserted_relations().is_empty()
             && resources.lexicon.is_none()
         {

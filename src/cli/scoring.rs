@@ -8,11 +8,11 @@ use super::progress::Reporter;
 use super::reading::with_job;
 use super::resources::ResourceArgs;
 use super::settings::Settings;
+use crate::dataset::TrainingSettings;
 use crate::evaluate::{Measuring, Trial};
 use crate::ingest::input::{InputFile, list_files};
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
-use crate::model::{Resources, TrainingSettings};
-use crate::pipeline::{Design, Experiment, Predictor, Sources, TestSet};
+use crate::pipeline::{Design, Experiment, Predictor, Resources, Sources, TestSet};
 
 /// The flags that say what to measure on, and how.
 pub struct Measurement<'a> {
@@ -91,7 +91,7 @@ impl Measurement<'_> {
         let InputArgs { kb, corpus, .. } = self.inputs.clone();
         let (sources, resources) = match predictor {
             Predictor::Model(model) => {
-                (self.settings.sources(self.inputs.clone(), false)?, model.resources())
+                (self.settings.sources(self.inputs.clone(), false)?, Resources::of_model(model))
             }
             Predictor::File(_) => {
                 let usual = self.settings.any_sources(self.inputs.clone())?;

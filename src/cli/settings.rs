@@ -14,15 +14,13 @@ use super::resources::ScreenSetting;
 use super::settings_file;
 use crate::dataset::align::Schema;
 use crate::dataset::features::FeatureGroup;
-use crate::extractors::ExtractorKind;
-use crate::extractors::classifier::{ClassifierSettings, Learner, Penalty};
+use crate::dataset::{ClassifierSettings, Learner, Penalty, TrainingSettings};
 use crate::graph::publish::vocabulary::STANDARD_PREFIXES;
 use crate::graph::publish::{DEFAULT_BASE, Iris};
 use crate::ingest::input::checked_id;
 use crate::ingest::kb::{Choice, ColumnOrder, KbSettings};
 use crate::ingest::link::LinkSettings;
 use crate::ml::encoder::Task;
-use crate::model::TrainingSettings;
 use crate::pipeline::{Memory, ReadSettings, Sources};
 use crate::util::toml_file::Faults;
 
@@ -69,7 +67,7 @@ pub struct Settings {
     pub training_sentences: Option<usize>,
     pub memory: Option<ByteSize>,
     pub keep_runs: Option<usize>,
-    pub extractors: Option<Vec<ExtractorKind>>,
+    pub extractors: Option<Vec<String>>,
     pub learner: Option<Learner>,
     pub penalty: Option<Penalty>,
     pub penalty_strength: Option<f64>,
@@ -189,8 +187,12 @@ impl Settings {
 
     pub fn training(&self, args: TrainingArgs) -> Result<TrainingSettings, Failure> {
         let defaults = TrainingSettings::default();
-        let mut extractors =
-            or(args.extractors, self.extractors.as_ref().unwrap_or(&defaults.extractors));
+        let mut extractors = or(
+            args.extractors,
+            &self.extractors.clone().unwrap_or(
+                crate::pipeline::registry::selectable().into_iter().map(String::from).collect(),
+            ),
+        );
         extractors.sort_unstable();
         extractors.dedup();
         let mut without_features = or(args.without_features, &self.without_features);
@@ -211,7 +213,7 @@ impl Settings {
             min_feature_count: count.unwrap_or(defaults.classifier.min_feature_count),
         };
         let neural = self.neural.extractor(args.neural)?;
-        if neural.is_some() && !extractors.contains(&ExtractorKind::Classifier) {
+        if neural.is_some() && !extractors.contains(&"classifier".into()) {
             return Err(Failure::Usage(
                 "the classifier chooses what the encoder reads, so it must be among the extractors"
                     .into(),
@@ -229,6 +231,7 @@ impl Settings {
             epochs: self.epochs,
             training_sentences: self.training_sentences.unwrap_or(defaults.training_sentences),
             extractors,
+            ablated: None,
             classifier,
             without_features,
             schema: self.schema.clone(),

@@ -5,7 +5,6 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
@@ -17,8 +16,7 @@ use super::settings::{
     THREADS, checked,
 };
 use crate::dataset::align::Declared;
-use crate::extractors::ExtractorKind;
-use crate::extractors::neural::SUBJECT_SLOT;
+use crate::extractors::questions::SUBJECT_SLOT;
 use crate::graph::publish::{Iris, as_iri};
 use crate::ingest::input::checked_id;
 use crate::util::toml_file::{Faults, Keys, TomlFile};
@@ -78,9 +76,11 @@ pub fn read(path: &Path, faults: &mut Faults) -> Settings {
         training_sentences: reader.within(&mut keys, "training_sentences", 100..=100_000_000),
         memory: keys.value("memory", reader.faults),
         keep_runs: reader.within(&mut keys, "keep_runs", KEEP_RUNS),
-        extractors: reader.take(&mut keys, "extractors", |all: &Vec<_>| {
+        extractors: reader.take(&mut keys, "extractors", |all: &Vec<String>| {
             let is_sound = !all.is_empty()
-                && all.iter().all(|own| ExtractorKind::value_variants().contains(own));
+                && all
+                    .iter()
+                    .all(|own| crate::pipeline::registry::selectable().contains(&own.as_str()));
             is_sound
                 .then_some(())
                 .ok_or("extractors must name at least one of classifier, patterns and rules".into())

@@ -9,7 +9,7 @@ use crate::dataset::align::{Skipped, Summary};
 use crate::evaluate::{Change, Metrics, References};
 use crate::graph::report::{NewFacts, OpinionReport, Report};
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
-use crate::model::prediction::Opinion;
+use crate::opinions::Opinion;
 use crate::util::percent;
 use crate::util::stats::Interval;
 

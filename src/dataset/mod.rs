@@ -5,7 +5,12 @@ pub mod features;
 mod loss;
 mod propensities;
 mod schedule;
+mod settings;
 
 pub use loss::Loss;
 pub use propensities::{PairFactor, Propensities, exposure, though_unlisted};
 pub use schedule::{Examples, Schedule, Visit};
+pub use settings::{
+    ClassifierSettings, DEFAULT_BUDGET, Learner, NeuralSettings, Penalty, QuestionSettings,
+    TrainingSettings,
+};

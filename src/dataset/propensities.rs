@@ -1,7 +1,5 @@
 //! The propensities of the training bags' facts, for the losses.
 
-use rayon::prelude::*;
-
 use crate::dataset::align::Label;
 
 /// A KB that is seen to be uneven is also uneven in ways that are not seen, so the losses take it to be

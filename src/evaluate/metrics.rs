@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::decisions::Units;
 use super::ranking::{Counts, Figures, Ranking};
 use super::{Decision, Decisions};
-use crate::model::TrainingSettings;
+use crate::dataset::TrainingSettings;
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
 use crate::util::stats::{Interval, percentile_interval, replicates};
 

@@ -50,7 +50,7 @@ impl Middles {
         self.add_first(bags.len(), bags);
     }
 
-    pub(super) fn add_first(&mut self, count: usize, bags: &Bags) {
+    pub fn add_first(&mut self, count: usize, bags: &Bags) {
         let linked = (0..count).into_par_iter().map(|own| bags.get(own));
         self.0.par_extend(linked.filter(|bag| bag.is_linked()).flat_map_iter(|bag| {
             (0..bag.size()).map(move |index| Middle {

@@ -3,23 +3,23 @@
 //! The losses need it before any model exists, so a quick model gives the first estimate. The
 //! extractors' held-out scores give the second, and calibration settles its levels.
 
+use super::data::TrainingData;
 use super::stacker::Histogram;
-use super::{TrainingData, TrainingSettings};
-use crate::dataset::Propensities;
 use crate::dataset::align::{Label, Targets};
+use crate::dataset::{Propensities, TrainingSettings};
 use crate::extractors::SCORE_FLOOR;
-use crate::model::calibration::{Fitted, MIN_FACTS_TO_MEASURE, ProbabilityKind, rough_coverage};
+use crate::model::calibration::{Fitted, MIN_FACTS_TO_MEASURE, rough_coverage};
 use crate::model::propensity::{Candidate, CoverageSurvey, Propensity, RelationCoverage, Source};
 use crate::util::{Ragged, Silent};
 
 /// The coverages that the settings give.
-pub(super) struct Given {
+pub(super) struct GivenCoverage {
     overall: Option<f64>,
     /// For each learned relation.
     pub relations: Vec<Option<f64>>,
 }
 
-impl Given {
+impl GivenCoverage {
     pub fn new(settings: &TrainingSettings, targets: &Targets) -> Self {
         let learned = targets.all[..targets.learned].iter();
         let relations = learned.map(|target| {
@@ -49,11 +49,11 @@ impl Estimate {
         data: TrainingData,
         all_targets: &Targets,
         listed: &Ragged<Label>,
-        given: &Given,
+        given: &GivenCoverage,
         scores: impl Fn(usize, &mut Vec<(Label, f32)>) + Sync,
     ) -> Self {
         let (TrainingData { bags, sampled, kb, .. }, targets) = (data, given.relations.len());
-        let best_scores = Ragged::build(sampled, &Silent, |(): &mut (), bag, found| {
+        let best_scores = Ragged::build(sampled, &Silent, |bag, found| {
             scores(bag, found);
             found.extend(listed[bag].iter().map(|&fact| (fact, SCORE_FLOOR)));
             found.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
@@ -98,7 +98,7 @@ impl Estimate {
     }
 
     /// The levels that the settings fix: of all relations together, and of each.
-    pub fn given_levels(&self, given: &Given) -> (Option<f64>, Vec<Option<f64>>) {
+    pub fn given_levels(&self, given: &GivenCoverage) -> (Option<f64>, Vec<Option<f64>>) {
         let levels = given.relations.iter().zip(&self.propensities.levels);
         (
             given.overall.map(|coverage| self.survey.matching(coverage, None).0),
@@ -110,20 +110,18 @@ impl Estimate {
     pub fn settle(
         self,
         fitted: &Fitted,
-        given: &Given,
+        given: &GivenCoverage,
         measured: &[bool],
     ) -> (Propensity, CoverageSurvey) {
         let (Self { mut survey, propensities }, calibration) = (self, &fitted.calibration);
         let relation = |target: usize| {
-            let has_signal =
-                calibration.scale(0, target).threshold(ProbabilityKind::ByText).is_some();
             let source = match given.relations[target] {
                 Some(_) => Source::Settings,
                 None if measured[target] => Source::Measured,
                 None => Source::Borrowed,
             };
             // Scores without signal show no level, but a rule for the relation still needs one.
-            let levels = if has_signal || source == Source::Settings {
+            let levels = if calibration.has_signal(target) || source == Source::Settings {
                 calibration.levels(target)
             } else {
                 [calibration.level; _]

@@ -1,6 +1,6 @@
 //! Labels the training bags by the KB and by the reviews.
 
-use super::TrainingData;
+use super::data::TrainingData;
 use super::exclusions::Exclusions;
 use crate::dataset::align::{Label, Labeller, Targets};
 use crate::dataset::{Examples, Propensities};
@@ -26,7 +26,7 @@ impl Labels {
         let (labeller, pairs) = (Labeller::new(kb, targets), bags.pairs());
         let [right, wrong] = [true, false].map(|right| feedback.labels(targets, right));
         let is_learned = |label: &Label| usize::from(label.target) < targets.learned;
-        let listed = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels| {
+        let listed = Ragged::build(bags.len(), &Silent, |bag, labels| {
             labeller.label(pairs[bag], labels);
             labels.retain(is_learned);
         });
@@ -42,22 +42,18 @@ impl Labels {
             let target = usize::from(label.target);
             mirrored[target] as f64 <= MAX_MIRRORED_SHARE * facts[target] as f64
         };
-        let true_facts =
-            Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels: &mut Vec<Label>| {
-                labels
-                    .extend(listed[bag].iter().chain(right.get(&pairs[bag]).into_iter().flatten()));
-                labels.sort_unstable();
-                labels.dedup();
-            });
-        let negatives =
-            Ragged::build(bags.len(), &Silent, |(): &mut (), bag, labels: &mut Vec<Label>| {
-                let facts = &true_facts[bag];
-                labels.extend(facts.iter().filter(is_one_way).map(|fact| fact.flipped(true)));
-                labels
-                    .extend(facts.iter().flat_map(|&fact| exclusions.of(fact)).filter(is_learned));
-                labels.extend(wrong.get(&pairs[bag]).into_iter().flatten());
-                labels.retain(|label| !facts.contains(label));
-            });
+        let true_facts = Ragged::build(bags.len(), &Silent, |bag, labels: &mut Vec<Label>| {
+            labels.extend(listed[bag].iter().chain(right.get(&pairs[bag]).into_iter().flatten()));
+            labels.sort_unstable();
+            labels.dedup();
+        });
+        let negatives = Ragged::build(bags.len(), &Silent, |bag, labels: &mut Vec<Label>| {
+            let facts = &true_facts[bag];
+            labels.extend(facts.iter().filter(is_one_way).map(|fact| fact.flipped(true)));
+            labels.extend(facts.iter().flat_map(|&fact| exclusions.of(fact)).filter(is_learned));
+            labels.extend(wrong.get(&pairs[bag]).into_iter().flatten());
+            labels.retain(|label| !facts.contains(label));
+        });
         let is_reviewed = |bag: usize| {
             wrong.get(&pairs[bag]).is_some_and(|labels| !labels.is_empty())
                 || true_facts[bag].len() > listed[bag].len()

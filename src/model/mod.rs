@@ -1,37 +1,32 @@
-//! Everything that was learned: how it is trained, and how it is stored.
+//! Everything that was learned: how it is trained, how it is stored, and how it predicts.
 
 pub mod calibration;
 mod coverage;
-pub mod ensemble;
+mod data;
+mod ensemble;
 mod exclusions;
 mod feedback;
+mod held_out;
 mod labels;
-mod migration;
 pub mod prediction;
 pub mod propensity;
-mod resources;
-mod settings;
 pub mod stacker;
-mod stored;
-mod texts;
+pub mod stored;
 mod training;
 
-use std::path::Path;
+use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::Targets;
-use crate::ml::encoder::EncoderError;
 use crate::model::calibration::Calibration;
-use crate::model::ensemble::Ensemble;
 use crate::model::propensity::Propensity;
 use crate::util::Pair;
-use crate::util::versioned::{FileError, Versioned};
-use exclusions::Exclusions;
 use stacker::Stacker;
 
+pub use data::TrainingData;
+pub use ensemble::{Ensemble, SentenceFilter};
+pub use exclusions::Exclusions;
 pub use feedback::Feedback;
-pub use resources::Resources;
-pub use settings::TrainingSettings;
-pub use training::{CrossValidation, Training, TrainingData, train};
+pub use training::{Components, Training, train};
 
 pub struct Model {
     pub targets: Targets,
@@ -41,10 +36,16 @@ pub struct Model {
     pub propensity: Propensity,
     pub exclusions: Exclusions,
     pub beta: f64,
-    seed: u64,
-    folds: usize,
-    /// The keys of the pairs that were trained on, sorted.
-    trained_pairs: Vec<u64>,
+    pub trained_on: TrainedOn,
+}
+
+/// What tells the fold that held each training pair out.
+#[derive(Default, Serialize, Deserialize)]
+pub struct TrainedOn {
+    pub seed: u64,
+    pub folds: usize,
+    /// Their keys, sorted.
+    pub pairs: Vec<u64>,
 }
 
 /// Turns the extractors' scores for the learned relations into probabilities.
@@ -53,48 +54,23 @@ pub struct Stacking {
     pub calibration: Calibration,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ModelError {
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    Encoder(#[from] EncoderError),
-}
-
 impl Model {
-    pub fn load(path: &Path) -> Result<Self, ModelError> {
-        Self::opened(Self::read(path))
-    }
-
-    /// `path` is for messages.
-    pub fn load_bytes(bytes: &[u8], path: &Path) -> Result<Self, ModelError> {
-        Self::opened(Self::from_bytes(bytes, path))
-    }
-
-    fn opened(stored: Result<Self, FileError>) -> Result<Self, ModelError> {
-        let mut model = stored?;
-        model.ensemble.open_encoders()?;
-        Ok(model)
-    }
-
     /// The one fold that never saw a pair from training. No fold saw any other pair, so all may
     /// score it.
     pub fn fold_for(&self, pair: Pair) -> Option<usize> {
-        self.trained_pairs
-            .binary_search(&pair.key())
-            .is_ok()
-            .then(|| pair.fold(self.seed, self.folds))
+        let TrainedOn { seed, folds, pairs } = &self.trained_on;
+        pairs.binary_search(&pair.key()).is_ok().then(|| pair.fold(*seed, *folds))
     }
 
-    /// What reading a corpus for it needs.
-    pub fn resources(&self) -> Resources {
-        let rules = self.ensemble.rules.as_ref().map(|own| own.rules.clone()).unwrap_or_default();
-        let lexicon = self.ensemble.opinions.as_ref().map(|own| own.lexicon.clone());
-        Resources { rules, lexicon, ..Resources::default() }
+    /// Whether an extractor keeps a relation for another output than the facts, as for opinions.
+    pub fn is_reserved(&self, target: u16) -> bool {
+        self.ensemble
+            .extractors
+            .iter()
+            .any(|extractor| extractor.reserved_targets().contains(&target))
     }
 
-    /// Whether a relation is published as opinions, and not as facts.
-    pub fn is_opinion(&self, relation: &str) -> bool {
-        self.ensemble.opinions.is_some() && crate::opinions::RELATIONS.contains(&relation)
+    pub fn reserves(&self, relation: &str) -> bool {
+        self.targets.place(relation).is_some_and(|target| self.is_reserved(target))
     }
 }

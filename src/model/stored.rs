@@ -1,124 +1,74 @@
-//! The sections of a model's file.
+//! The sections of a model's file. Each extractor has one more, under its own name.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Model, Stacking, migration};
-use crate::model::ensemble::Ensemble;
+use super::ensemble::Ensemble;
+use super::{Model, Stacking};
+use crate::extractors::{Kind, LoadError};
 use crate::util::sections::{Section, Sections};
-use crate::util::versioned::{DecodeError, Versioned};
+use crate::util::versioned::DecodeError;
 
-const RELATIONS: Section = Section { name: "relations", version: 1 };
-const TRAINING: Section = Section { name: "training", version: 1 };
-const CLASSIFIER: Section = Section { name: "classifier", version: 1 };
-const PATTERNS: Section = Section { name: "patterns", version: 1 };
-const RULES: Section = Section { name: "rules", version: 1 };
-const OPINIONS: Section = Section { name: "opinions", version: 1 };
-const NEURAL: Section = Section { name: "neural", version: 1 };
-const QUESTIONS: Section = Section { name: "questions", version: 1 };
-const SCREENS: Section = Section { name: "screens", version: 1 };
-const CUE_EXCEPTIONS: Section = Section { name: "cue exceptions", version: 1 };
-const FUSION: Section = Section { name: "fusion", version: 1 };
-const CALIBRATION: Section = Section { name: "calibration", version: 1 };
-const PROPENSITY: Section = Section { name: "propensity", version: 1 };
-const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
+pub const RELATIONS: Section = Section { name: "relations", version: 1 };
+/// The beta of the thresholds, and the pairs that were trained on.
+pub const TRAINING: Section = Section { name: "training", version: 1 };
+/// The extractors' names, in the order in which the stacker takes their scores.
+pub const EXTRACTORS: Section = Section { name: "extractors", version: 1 };
+pub const CUE_EXCEPTIONS: Section = Section { name: "cue exceptions", version: 1 };
+pub const STACKER: Section = Section { name: "stacker", version: 1 };
+pub const CALIBRATION: Section = Section { name: "calibration", version: 1 };
+pub const PROPENSITY: Section = Section { name: "propensity", version: 1 };
+pub const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
 
-#[derive(Serialize, Deserialize)]
-struct TrainingSection {
-    beta: f64,
-    seed: u64,
-    folds: usize,
-    trained_pairs: Vec<u64>,
-}
-
-impl Versioned for Model {
-    const KIND: &str = "model";
-    const VERSION: u32 = 4;
-
-    fn encode(&self) -> Vec<u8> {
-        let Self {
-            targets,
-            ensemble,
-            stacking,
-            propensity,
-            exclusions,
-            beta,
-            seed,
-            folds,
-            trained_pairs,
-        } = self;
-        let Ensemble {
-            classifier,
-            patterns,
-            rules,
-            opinions,
-            neural,
-            questions,
-            screens,
-            cue_exceptions,
-        } = ensemble;
-        let training = TrainingSection {
-            beta: *beta,
-            seed: *seed,
-            folds: *folds,
-            trained_pairs: trained_pairs.clone(),
-        };
+impl Model {
+    pub fn to_sections(&self) -> Sections {
+        let Self { targets, ensemble, stacking, propensity, exclusions, beta, trained_on } = self;
         let mut sections = Sections::default();
         sections.put(RELATIONS, targets);
-        sections.put(TRAINING, &training);
-        sections.put_optional(CLASSIFIER, classifier.as_ref());
-        sections.put_optional(PATTERNS, patterns.as_ref());
-        sections.put_optional(RULES, rules.as_ref());
-        sections.put_optional(OPINIONS, opinions.as_ref());
-        sections.put_optional(NEURAL, neural.as_ref());
-        sections.put_optional(QUESTIONS, questions.as_ref());
-        sections.put(SCREENS, screens);
-        sections.put(CUE_EXCEPTIONS, cue_exceptions);
+        sections.put(TRAINING, &(beta, trained_on));
+        let names: Vec<&str> =
+            ensemble.extractors.iter().map(|extractor| extractor.kind().name).collect();
+        sections.put(EXTRACTORS, &names);
+        for extractor in &ensemble.extractors {
+            sections.put_packed(extractor.kind().section(), extractor.to_bytes());
+        }
+        if let Some(filter) = &ensemble.filter {
+            filter.store(&mut sections);
+        }
+        sections.put(CUE_EXCEPTIONS, &ensemble.cue_exceptions);
         sections.put(PROPENSITY, propensity);
         sections.put(EXCLUSIONS, exclusions);
         if let Some(Stacking { stacker, calibration }) = stacking {
-            sections.put(FUSION, stacker);
+            sections.put(STACKER, stacker);
             sections.put(CALIBRATION, calibration);
         }
-        sections.to_bytes()
+        sections
     }
 
-    fn decode(version: u32, body: &[u8]) -> Result<Self, DecodeError> {
-        match version {
-            3 => migration::from_version_3(body),
-            Self::VERSION => from_sections(Sections::from_bytes(body)?),
-            other => Err(DecodeError::version(other)),
+    /// Takes all sections but the filter's. `kinds` are the extractors that this factmill has.
+    pub fn from_sections(sections: &mut Sections, kinds: &[&Kind]) -> Result<Self, LoadError> {
+        let mut extractors = Vec::new();
+        for name in sections.take::<Vec<String>>(EXTRACTORS)? {
+            let Some(kind) = kinds.iter().find(|kind| kind.name == name) else {
+                return Err(DecodeError::Unknown(format!("the extractor {name}")).into());
+            };
+            let packed = sections.take_packed(kind.section())?.ok_or(DecodeError::Damaged)?;
+            extractors.push((kind.load)(&packed)?);
         }
+        let stacking = match sections.take_optional(STACKER)? {
+            Some(stacker) => Some(Stacking { stacker, calibration: sections.take(CALIBRATION)? }),
+            None => None,
+        };
+        let (beta, trained_on) = sections.take(TRAINING)?;
+        Ok(Self {
+            targets: sections.take(RELATIONS)?,
+            ensemble: Ensemble {
+                extractors,
+                cue_exceptions: sections.take(CUE_EXCEPTIONS)?,
+                filter: None,
+            },
+            stacking,
+            propensity: sections.take(PROPENSITY)?,
+            exclusions: sections.take(EXCLUSIONS)?,
+            beta,
+            trained_on,
+        })
     }
-}
-
-fn from_sections(mut sections: Sections) -> Result<Model, DecodeError> {
-    let TrainingSection { beta, seed, folds, trained_pairs } = sections.take(TRAINING)?;
-    let targets = sections.take(RELATIONS)?;
-    let ensemble = Ensemble {
-        classifier: sections.take_optional(CLASSIFIER)?,
-        patterns: sections.take_optional(PATTERNS)?,
-        rules: sections.take_optional(RULES)?,
-        opinions: sections.take_optional(OPINIONS)?,
-        neural: sections.take_optional(NEURAL)?,
-        questions: sections.take_optional(QUESTIONS)?,
-        screens: sections.take(SCREENS)?,
-        cue_exceptions: sections.take(CUE_EXCEPTIONS)?,
-    };
-    let stacking = match sections.take_optional(FUSION)? {
-        Some(stacker) => Some(Stacking { stacker, calibration: sections.take(CALIBRATION)? }),
-        None => None,
-    };
-    let (propensity, exclusions) = (sections.take(PROPENSITY)?, sections.take(EXCLUSIONS)?);
-    sections.finish()?;
-    Ok(Model {
-        targets,
-        ensemble,
-        stacking,
-        propensity,
-        exclusions,
-        beta,
-        seed,
-        folds,
-        trained_pairs,
-    })
 }

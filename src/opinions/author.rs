@@ -1,55 +1,32 @@
-//! The opinions of a document's author. Each is read as a pair of its expression and its target.
+//! The opinions of a document's author, which are found while the document is read.
 
 use std::ops::Range;
 
-use super::claims::is_reporting;
-use super::distance::as_object;
-use super::judgements::{self, Judgement};
-use super::{Stance, WORTH_KEEPING};
-use crate::dataset::align::Bag;
-use crate::ingest::corpus::{Argument, Mention, PhraseFinder, Sentence};
-use crate::opinions::lexicon::{Expression, Lexicon, Use};
-use crate::text::factuality::Words;
-use crate::text::{Shape, Token, WordClass, tokens, tokens_before, tokens_in};
-use crate::util::{hash, literal_parts, packing::pack};
+use serde::{Deserialize, Serialize};
 
-/// Stands for the author of whichever document a sentence is in.
-const AUTHOR: &str = "phrase:(the author)";
-const SPEAKERS: &[&str] = &["i", "we"];
-const CONTEXT_TOKENS: usize = 60;
+use super::wording::Stance;
+use super::wording::claims::is_reporting;
+use super::wording::judgements::{Judgement, is_own_act};
+use super::words::SPEAKERS;
+use crate::ingest::corpus::{AnalysedDocument, DocumentStage, Excerpt, LinkContext, StageOutput};
+use crate::opinions::lexicon::{Lexicon, Use};
+use crate::opinions::wording::judgements;
+use crate::text::factuality::Words;
+use crate::text::{Analysis, Shape, Token, tokens_at};
+use crate::util::packing::pack;
+use crate::util::{hash, literal_parts};
+
 /// Reference works use the milder words without meaning to judge.
 const UNATTRIBUTED: f32 = 1.05;
+/// An opinion is published from these log-odds up, as a claim is.
+const SURE_ENOUGH: f32 = 0.0;
 
-/// The side of the target, if the sentence's other mention stands for the author.
-pub fn target_side(sentence: &Sentence<&str>) -> Option<usize> {
-    sentence.mentions.iter().position(|own| own.entity == AUTHOR).map(|side| 1 - side)
-}
-
-pub fn is_by_author(bag: Bag) -> bool {
-    !bag.is_linked() && target_side(&bag.sentence(0)).is_some()
-}
-
-/// Whether it is the speaker's own act towards the target: "I admire B".
-pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool {
-    let is_helper = |&at: &usize| {
-        words.is(at, &["'", "m", "re", "ve", "a", "an", "big"])
-            || words
-                .plain(at)
-                .is_some_and(|own| own.class() == WordClass::Auxiliary || own.is_adverb(words.text))
-    };
-    let start = own.start - (0..own.start).rev().take(5).take_while(is_helper).count();
-    // "World War I"
-    let is_numeral = start > 1 && words.is_name(start - 2) && !words.opens(start - 2);
-    let is_passive = words.is(own.tokens.end, &["by"]);
-    (words.follows(start, SPEAKERS) && !is_numeral || words.is(own.tokens.start, SPEAKERS))
-        && own.tokens.end <= target.start
-        && as_object(words, own.tokens.end, target) < 0.5
-        && !(own.is_reversed() && own.prior < 0.0)
-        && match own.usage {
-            Use::Act | Use::Attitude | Use::Partisan => !is_passive,
-            Use::Reaction => words.is(own.tokens.end, &["by", "with", "in", "at"]),
-            _ => false,
-        }
+/// The finding of an excerpt.
+#[derive(Serialize, Deserialize)]
+pub(super) struct AuthorStance {
+    pub stance: Stance,
+    /// The bytes of the word that weighs most.
+    pub leading: Range<usize>,
 }
 
 /// Whether the sentence gives someone else's words.
@@ -89,17 +66,12 @@ fn is_reported(words: Words, target: &Range<usize>) -> bool {
     is_quoted || is_embedded || is_for_other || (0..words.tokens.len()).any(reports)
 }
 
-/// The author's opinion of the mention at these bytes, and the bytes of its leading word.
-pub fn stance(lexicon: &Lexicon, text: &str, target: Range<usize>) -> Option<(Stance, Range<u32>)> {
-    let mut all: Vec<Token> = Vec::new();
-    tokens_before(&text[..target.start], CONTEXT_TOKENS, &mut all);
-    let start = all.len();
-    all.extend(tokens_in(text, target.clone()));
-    let target_tokens = start..all.len();
-    all.extend(tokens_in(text, target.end..text.len()).take(CONTEXT_TOKENS));
-    let target = &target_tokens;
-    let words = Words { text, tokens: &all, mentions: std::slice::from_ref(target) };
-    let expressions = lexicon.expressions(words);
+/// The author's opinion of one mention.
+fn stance(lexicon: &Lexicon, analysis: &Analysis, target: Range<usize>) -> Option<AuthorStance> {
+    let (text, all) = (analysis.text, &analysis.tokens);
+    let target = &tokens_at(all, target);
+    let words = Words { text, tokens: all, mentions: std::slice::from_ref(target) };
+    let expressions = lexicon.expressions(words, analysis.scopes());
     let own_act = expressions.iter().find(|own| is_own_act(words, target, own));
     let Judgement { value, leading } = own_act
         .and_then(|own| Judgement::of(&[own]))
@@ -121,35 +93,48 @@ pub fn stance(lexicon: &Lexicon, text: &str, target: Range<usize>) -> Option<(St
         };
     let doubts = 1 + u8::from(!is_name) + u8::from(is_mild);
     let cost = UNATTRIBUTED * f32::from(doubts - u8::from(own_act.is_some()));
-    let bytes = all[leading.tokens.start].start..all[leading.tokens.end - 1].end;
-    (!is_reported(words, target)).then(|| (Stance::of(words, leading, value, cost, None), bytes))
+    let bytes = all[leading.tokens.start].start as usize..all[leading.tokens.end - 1].end as usize;
+    (!is_reported(words, target)).then(|| AuthorStance {
+        stance: Stance::of(words, leading, value, cost, None),
+        leading: bytes,
+    })
 }
 
-impl PhraseFinder for Lexicon {
+/// Keeps an excerpt for each mention that the author judges.
+pub struct AuthorOpinions(pub Lexicon);
+
+impl AuthorOpinions {
+    /// A quick test, which most sentences fail.
+    fn may_judge(&self, Analysis { text, tokens, .. }: &Analysis) -> bool {
+        let mut uses = self.0.uses(tokens, text).peekable();
+        uses.peek().is_some()
+            && (uses.any(Use::judges) || tokens.iter().any(|token| token.is_any(SPEAKERS)))
+    }
+}
+
+impl DocumentStage for AuthorOpinions {
     fn fingerprint(&self) -> String {
-        format!("opinions {:016x}", hash::bytes(&pack(self)))
+        format!("opinions {:016x}", hash::bytes(&pack(&self.0)))
     }
 
-    fn pairs(&self, text: &str, links: &[Mention<&str>], _: bool) -> Vec<[Argument; 2]> {
-        if links.is_empty() {
-            return Vec::new();
+    fn read(&self, document: &AnalysedDocument, output: &mut StageOutput) {
+        for sentence in &document.sentences {
+            if sentence.links.is_empty() || !self.may_judge(&sentence.analysis) {
+                continue;
+            }
+            for &link in sentence.links.iter().filter(|link| literal_parts(link.entity).is_none()) {
+                let LinkContext { analysis, link, offset } = sentence.context_of(link);
+                let found = stance(&self.0, &analysis, link.bytes());
+                if let Some(found) = found.filter(|found| found.stance.log_odds >= SURE_ENOUGH) {
+                    output.excerpts.push(Excerpt {
+                        text: analysis.text.into(),
+                        offset,
+                        mention: link.map(String::from),
+                        source: sentence.source.map(String::from),
+                        finding: pack(&found),
+                    });
+                }
+            }
         }
-        let all: Vec<Token> = tokens(text).collect();
-        let has_speaker = || all.iter().any(|own| own.is_any(SPEAKERS));
-        let mut uses = self.uses(&all, text).peekable();
-        if uses.peek().is_none() || !uses.any(Use::judges) && !has_speaker() {
-            return Vec::new();
-        }
-        let pair = |(place, link): (usize, &Mention<&str>)| {
-            let (_, bytes) =
-                stance(self, text, link.start as usize..link.end as usize).filter(|own| {
-                    own.0.log_odds > WORTH_KEEPING && literal_parts(link.entity).is_none()
-                })?;
-            let is_first = bytes.start < link.start;
-            let mut pair = [Argument::Link(place), Argument::Phrase { bytes, id: AUTHOR.into() }];
-            pair.rotate_left(is_first.into());
-            Some(pair)
-        };
-        links.iter().enumerate().filter_map(pair).collect()
     }
 }

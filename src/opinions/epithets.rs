@@ -1,6 +1,6 @@
 //! Tells a pair whose one mention only judges the other, and which therefore states no fact.
 
-use super::Opinions;
+use super::lexicon::Lexicon;
 use super::words::COPULAS;
 use crate::ingest::corpus::{PHRASE_KIND, Passage, Sentence};
 use crate::opinions::lexicon::Use;
@@ -9,11 +9,11 @@ use crate::text::{Shape, WordClass, is_plural, tokens};
 
 const MIN_SURENESS: f32 = 0.5;
 
-impl Opinions {
+impl Lexicon {
     /// A quick test for [`Self::judging_word`].
     pub fn may_judge(&self, sentence: &Sentence<&str>) -> bool {
         let [_, first, _, second, _] = sentence.parts();
-        tokens(first).chain(tokens(second)).any(|own| self.lexicon.may_start(own))
+        tokens(first).chain(tokens(second)).any(|own| self.may_start(own))
     }
 
     /// The word that makes one of the mentions a judgement of the other, as in "B is a fraud" and
@@ -24,7 +24,7 @@ impl Opinions {
             let token = words.tokens[at];
             token.class() == WordClass::Determiner
                 || token.is_adverb(words.text)
-                || self.lexicon.may_start(token)
+                || self.may_start(token)
         };
         let link = passage.middle().rev().find(|at| !is_filler(at));
         let has_copula = link.is_some_and(|at| words.is(at, COPULAS) || words.is(at, &["as"]));
@@ -41,7 +41,7 @@ impl Opinions {
                 is_predicate || passage.sentence.mentions[side].kind == PHRASE_KIND;
             let inside =
                 Words { text: words.text, tokens: &words.tokens[mention.clone()], mentions: &[] };
-            let found = self.lexicon.expressions(inside).into_iter().find(|own| {
+            let found = self.expressions(inside, &[]).into_iter().find(|own| {
                 let fits = match own.usage {
                     Use::Epithet => any_word_counts || is_class,
                     Use::Quality | Use::Unknown => any_word_counts,

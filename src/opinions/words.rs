@@ -68,3 +68,5 @@ pub const HARMS: &[&str] = &[
 
 pub const FOES: &[&str] =
     &["opponent", "opponents", "critic", "critics", "rival", "rivals", "enemies"];
+
+pub const SPEAKERS: &[&str] = &["i", "we"];

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::inputs::{in_order, total_bytes};
 use super::prepared_inputs::{Assembled, PreparedInputs};
-use super::{
-    Engine, Error, Files, Local, Memory, SENTENCES_TO_DIAGNOSE, Sources, sample, warnings,
-};
+use super::resources::Resources;
+use super::{Engine, Error, Files, Local, Memory, Sources, sample, warnings};
+use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::evaluate::review::Log;
 use crate::ingest::corpus::LeftOut;
@@ -17,7 +17,6 @@ use crate::ingest::input::{FileSummary, InputError, list_sound_files};
 use crate::ingest::kb::{Kb, Type};
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::calibration::least_to_publish;
-use crate::model::{Resources, TrainingSettings};
 use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Progress};
 
@@ -90,10 +89,7 @@ pub fn check_data(
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
     warnings.extend(warnings::about_names(settings, is_known));
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
-        let diagnosis = Diagnosis::of(
-            &sample::draw(&engine, &kb, SENTENCES_TO_DIAGNOSE, &[], progress)?.bags,
-            &kb,
-        );
+        let diagnosis = sample::diagnose(&engine, &kb, progress)?;
         if targets.all.is_empty() {
             faults.push(format!("no relation can be learned from this KB and corpus\n{diagnosis}"));
         } else if diagnosis.ids_differ {

@@ -3,16 +3,17 @@
 use rayon::prelude::*;
 
 use super::inputs::in_order;
+use super::resources::Resources;
 use super::{Error, Memory, Scored, Scoring};
+use crate::dataset::align::Bags;
 use crate::ingest::corpus::Batch;
 use crate::ingest::input::InputFile;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{Cache, PARTITIONS, Parsed, Shard};
-use crate::model::Resources;
 use crate::util::Progress;
 
 pub trait Engine: Sync {
-    /// Reads the files and splits their sentences into partitions. Rules may add pairs with phrases.
+    /// Reads the files and splits their sentences into partitions. The resources bring the document stages.
     fn read(
         &mut self,
         files: &[InputFile],
@@ -54,9 +55,8 @@ impl Engine for Local {
         progress: &dyn Progress,
     ) -> Result<Vec<Parsed>, Error> {
         let buffer_bytes = self.memory.buffer_bytes();
-        let finder = resources.phrase_finder();
-        let shard =
-            |file| Shard::of(file, annotation, finder.as_deref(), cache, buffer_bytes, progress);
+        let stages = resources.document_stages();
+        let shard = |file| Shard::of(file, annotation, &stages, cache, buffer_bytes, progress);
         let mut shards = in_order(files.par_iter().map(shard))?;
         let parsed = shards.iter_mut().map(Shard::take_parsed).collect();
         self.shards.append(&mut shards);
@@ -81,7 +81,9 @@ impl Engine for Local {
         let mut all = Scored::default();
         let partitions: Vec<usize> = (0..PARTITIONS).collect();
         for wave in partitions.chunks(self.partitions_at_once(scoring.kb.size() as u64)) {
-            let score = |&partition: &usize| Ok::<_, Error>(scoring.score(self.load(partition)?)?);
+            let score = |&partition: &usize| {
+                Ok::<_, Error>(scoring.score(&Bags::group(self.load(partition)?))?)
+            };
             in_order(wave.par_iter().with_max_len(1).map(score))?
                 .into_iter()
                 .for_each(|scored| all.add(scored));

@@ -2,6 +2,7 @@ use std::fmt::Write;
 use std::io;
 use std::path::PathBuf;
 
+use super::model_file::ModelError;
 use crate::dataset::align::{Diagnosis, Skipped};
 use crate::evaluate::review::LogError;
 use crate::graph::publish::PublishError;
@@ -9,7 +10,6 @@ use crate::ingest::input::InputError;
 use crate::ingest::link::tagger::TaggerError;
 use crate::ingest::shard::{CacheError, SplitError};
 use crate::ml::encoder::EncoderError;
-use crate::model::ModelError;
 
 const RELATIONS_NAMED: usize = 10;
 

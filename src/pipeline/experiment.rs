@@ -1,21 +1,26 @@
 //! Trains on part of the KB and the corpus, and tests on the rest.
 
+use std::ops::Range;
+
 use clap::ValueEnum;
 use rayon::prelude::*;
 
+use super::Error;
+use super::held_out::held_out_trial;
+use super::inputs::in_order;
+use super::job::Job;
+use super::last_stage::LastStage;
+use super::resources::Resources;
 use super::sample::{self, Sample};
-use super::{Error, Job};
+use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bag, Bags, Tally};
 use crate::dataset::features::FeatureGroup;
-use crate::evaluate::{
-    Gold, Measuring, Middles, Part, Split, Trial, about_unstated, course_split, held_out_trial,
-};
-use crate::extractors::ExtractorKind;
+use crate::evaluate::{Gold, Measuring, Middles, Part, Split, Trial, about_unstated, course_split};
+use crate::extractors::{classifier, neural, rules};
 use crate::ingest::corpus::LeftOut;
-use crate::model::Resources;
-use crate::model::prediction::{BagScores, Fact, Scorer, Selection, withhold_rivals};
-use crate::model::{self, TrainingData, TrainingSettings};
-use crate::util::Silent;
+use crate::model::prediction::{Fact, Scorer, Selection};
+use crate::model::{self, TrainingData};
+use crate::util::{Silent, chunk_ranges};
 
 const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \
     subjects, and tested on those of 25%. Every fact is a positive, even without a sentence, and the \
@@ -88,9 +93,9 @@ impl<'a> Experiment<'a> {
             Design::Split(Split::Pair) => {
                 progress.step(name, 0);
                 let feedback = self.job.feedback(&targets);
-                let data = self.sample.data(kb, resources, &feedback);
+                let data = self.sample.data(kb, &feedback);
                 let (model, training) =
-                    model::train(data, targets, settings, self.job.workspace, &Silent)?;
+                    model::train(data, targets, settings, resources, self.job.workspace, &Silent)?;
                 return Ok(held_out_trial(&model, &training, data, self.measuring));
             }
             Design::Split(split) => {
@@ -142,39 +147,39 @@ impl<'a> Experiment<'a> {
             ));
         }
         let (phrase_bags, feedback) = (&Bags::group(Vec::new()), &self.job.feedback(&targets));
-        let data = TrainingData {
-            bags: training,
-            sampled: training.len(),
-            phrase_bags,
-            kb,
-            resources,
-            feedback,
+        let data =
+            TrainingData { bags: training, sampled: training.len(), phrase_bags, kb, feedback };
+        let (model, _) =
+            model::train(data, targets, settings, resources, self.job.workspace, &Silent)?;
+        let scorer = Scorer::new(&model, kb);
+        let extract = |places: Range<usize>| {
+            scorer.score(&places.map(|place| test.get(place)).collect::<Vec<_>>(), |scores| {
+                scores.select(Selection::Blind)
+            })
         };
-        let (model, _) = model::train(data, targets, settings, self.job.workspace, &Silent)?;
-        let scorer = Scorer::new(&model, kb).prepared_for(test.iter())?;
-        let extract = |bag_scores: &mut BagScores, bag: usize| {
-            let mut facts = Vec::new();
-            scorer.extract(test.get(bag), Selection::Blind, bag_scores, &mut facts);
-            facts
-        };
-        let found = (0..test.len()).into_par_iter().map_init(BagScores::default, extract);
-        let mut facts: Vec<Fact> = found.flatten_iter().collect();
-        Fact::sort(&mut facts);
-        withhold_rivals(&mut facts, &model.targets, kb);
-        Ok(facts)
+        let facts = in_order(chunk_ranges(test.len()).map(extract))?
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
+        Ok(LastStage::new(&model, kb, Selection::Blind).settle_facts(facts))
     }
 
     /// Leaves out each feature group and each extractor that is in use.
     pub fn ablations(&self, settings: &TrainingSettings, resources: &Resources) -> Vec<Ablated> {
         let mut extractors = settings.extractors.clone();
-        extractors.retain(|&own| {
-            own != ExtractorKind::Rules || !resources.rules.asserted_relations().is_empty()
-        });
-        extractors.extend(settings.neural.as_ref().map(|_| ExtractorKind::Neural));
+        if resources.rules.asserted_relations().is_empty() {
+            extractors.retain(|name| name != rules::KIND.name);
+        }
+        // Some extractor must remain that finds facts by itself, which an encoder does not.
+        if extractors.len() == 1 {
+            extractors.clear();
+        }
+        extractors.extend(settings.neural.as_ref().map(|_| neural::KIND.name.into()));
         let is_in_use = |group: &&FeatureGroup| match group {
             _ if settings.without_features.contains(group) => false,
             FeatureGroup::Hints => true,
-            _ if !extractors.contains(&ExtractorKind::Classifier) => false,
+            _ if !settings.selects(classifier::KIND.name) => false,
             FeatureGroup::Tags => {
                 self.sample.bags.iter().any(|bag| !bag.sentence(0).tags.is_empty())
             }
@@ -190,20 +195,16 @@ impl<'a> Experiment<'a> {
                 resources: resources.clone(),
             }
         };
-        let without_extractor = |&kind: &ExtractorKind| {
-            let mut settings = settings.clone();
-            settings.extractors.retain(|&own| own != kind);
-            settings.neural.take_if(|_| kind.is_statistical());
-            let mut resources = resources.clone();
-            if kind == ExtractorKind::Rules {
-                resources.rules = resources.rules.vetoes();
+        let without_extractor = |name: String| {
+            let settings = TrainingSettings { ablated: Some(name.clone()), ..settings.clone() };
+            Ablated {
+                name,
+                is_extractor: true,
+                resources: resources.clone().selected_by(&settings),
+                settings,
             }
-            Ablated { name: kind.to_string(), is_extractor: true, settings, resources }
-        };
-        let leaves_another = |kind: &&ExtractorKind| {
-            extractors.iter().any(|own| own != *kind && *own != ExtractorKind::Neural)
         };
         let groups = FeatureGroup::value_variants().iter().filter(is_in_use).map(without_group);
-        groups.chain(extractors.iter().filter(leaves_another).map(without_extractor)).collect()
+        groups.chain(extractors.into_iter().map(without_extractor)).collect()
     }
 }

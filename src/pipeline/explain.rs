@@ -1,4 +1,4 @@
-//! Finds one pair's sentences again, and has the model explain its verdict on them.
+//! Finds one pair's sentences again, and has the model explain its prediction.
 
 use std::sync::Mutex;
 
@@ -6,22 +6,27 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::inputs::{in_order, total_bytes};
+use super::last_stage::{LastStage, is_in_kb};
 use super::prepared_inputs::{Assembled, PreparedInputs};
+use super::resources::Resources;
 use super::{Error, Files};
-use crate::dataset::align::{Bags, Label, Labeller};
+use crate::dataset::align::{Bags, Label};
 use crate::graph::history::Ledger;
 use crate::ingest::corpus::{self, Batch};
 use crate::ingest::input::InputFile;
-use crate::ingest::kb::Merged;
+use crate::ingest::link::Annotation;
 use crate::ingest::shard::Cache;
 use crate::model::Model;
-use crate::model::calibration::ProbabilityKind;
-use crate::model::prediction::{Explanation, Scorer};
+use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Scorer, Selection};
 use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Pair, Progress};
 
 pub enum Explained {
-    Judged(Box<Explanation>),
+    Judged {
+        explanation: Box<Explanation>,
+        /// The fact as the last stage leaves it, if it gets that far.
+        settled: Option<Box<Fact>>,
+    },
     /// No sentence has both entities.
     Apart {
         in_kb: bool,
@@ -37,7 +42,7 @@ pub struct RunContext {
     pub least_published: Option<f64>,
 }
 
-/// Without a `run`, the question is that of `extract`. Reads the files anew and takes no lock, so that it never gets in a nightly run's way.
+/// Without a `run`, the probability is that of `extract`. Reads the files anew and takes no lock, so that it never gets in a nightly run's way.
 pub fn explain(
     triple: [&str; 3],
     model: &Model,
@@ -63,38 +68,79 @@ pub fn explain(
         Label { target, reversed: entities[0] > entities[1] },
     );
 
+    // A fact's rivals give its subject another object, so their bags are needed too.
+    let is_limited = |same: &Label| model.targets.of(*same).one_object;
+    let subjects: Vec<EntityId> = model
+        .targets
+        .equivalents(label)
+        .filter(is_limited)
+        .map(|same| same.arrange(pair.entities())[0])
+        .collect();
+    let is_needed = |other: Pair| {
+        other == pair || other.entities().iter().any(|entity| subjects.contains(entity))
+    };
+    let (bags, all_entities) = read_bags(files, &prepared.annotation, model, is_needed, progress)?;
+    let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
+    let Assembled { kb: whole_kb, exported, .. } =
+        prepared.assemble(&in_corpus, false, &mut Err)?;
+    let in_kb = is_in_kb([relation, subject, object], model, &whole_kb);
+    let Some(bag) = bags.find(pair) else {
+        return Ok(Explained::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) });
+    };
+
+    let published = run.into_iter().flat_map(|run| run.ledger.ever_published());
+    let without_merged = whole_kb.without(exported.facts().chain(published)).map(|(rest, _)| rest);
+    let kb = without_merged.as_ref().unwrap_or(&whole_kb);
+    let least_published = run.and_then(|run| run.least_published);
+    let selection = match run {
+        Some(_) => Selection::NewFacts,
+        None => Selection::Candidates { min_probability: Some(MIN_RANKED), has_evidence: false },
+    };
+    let scorer = Scorer::new(model, kb).publishing_from(least_published);
+    let explanation = scorer.score_one(bag, |scores| scores.explain(label, selection.kind()))?;
+
+    let facts =
+        scorer.score(&bags.iter().collect::<Vec<_>>(), |scores| scores.select(selection))?.concat();
+    let last_stage = LastStage {
+        has_merged_facts: without_merged.is_some(),
+        verdicts: Some(&files.verdicts),
+        ..LastStage::new(model, &whole_kb, selection)
+    };
+    let is_it = |fact: &Fact| {
+        fact.relation == relation
+            && Pair::named(&fact.subject, &fact.object) == (pair, label.reversed)
+    };
+    Ok(Explained::Judged {
+        explanation: Box::new(Explanation { in_kb, ..explanation }),
+        settled: last_stage.settle_facts(facts).into_iter().find(is_it).map(Box::new),
+    })
+}
+
+/// The bags that are needed, and the entities of all pairs.
+fn read_bags(
+    files: &Files,
+    annotation: &Annotation,
+    model: &Model,
+    is_needed: impl Fn(Pair) -> bool + Sync,
+    progress: &dyn Progress,
+) -> Result<(Bags, FxHashSet<EntityId>), Error> {
     progress.step("Reading the corpus", total_bytes(&files.corpus));
-    let (finder, all_entities) =
-        (model.resources().phrase_finder(), Mutex::new(FxHashSet::default()));
+    let stages = Resources::of_model(model).document_stages();
+    let entities = Mutex::new(FxHashSet::default());
     let read = |file: &InputFile| {
-        let found = Mutex::new(Batch::default());
-        corpus::read(file, &prepared.annotation, finder.as_deref(), progress, |batch| {
-            for (index, &key) in batch.keys().iter().enumerate().filter(|(_, key)| key.pair == pair)
+        let needed = Mutex::new(Batch::default());
+        corpus::read(file, annotation, &stages, progress, |batch| {
+            for (index, _) in batch.keys().iter().enumerate().filter(|(_, key)| is_needed(key.pair))
             {
-                let mut sentence = batch.sentence(index);
-                sentence.source.file = &file.name;
-                found.lock().expect("no panic").copy(&sentence, key);
+                needed.lock().expect("no panic").copy(&batch, index);
             }
-            all_entities
+            entities
                 .lock()
                 .expect("no panic")
                 .extend(batch.keys().iter().flat_map(|key| key.pair.entities()));
         })?;
-        Ok::<_, Error>(found.into_inner().expect("no panic"))
+        Ok::<_, Error>(needed.into_inner().expect("no panic").in_file(&file.name))
     };
     let bags = Bags::group(in_order(files.corpus.par_iter().map(read))?);
-    let all_entities = all_entities.into_inner().expect("no panic");
-    let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
-    let Assembled { mut kb, exported, .. } = prepared.assemble(&in_corpus, false, &mut Err)?;
-    let mut known = Vec::new();
-    Labeller::new(&kb, &model.targets).label(pair, &mut known);
-    let in_kb = known.contains(&label);
-    let Some(bag) = bags.iter().next() else {
-        return Ok(Explained::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) });
-    };
-    let published = run.into_iter().flat_map(|run| run.ledger.ever_published());
-    Merged::default().take_from(&mut kb, exported.facts().chain(published));
-    let scorer = Scorer::new(model, &kb).publishing_from(run.and_then(|run| run.least_published));
-    let kind = if run.is_some() { ProbabilityKind::GivenUnlisted } else { ProbabilityKind::ByText };
-    Ok(Explained::Judged(Box::new(Explanation { in_kb, ..scorer.explain(bag, label, kind) })))
+    Ok((bags, entities.into_inner().expect("no panic")))
 }

@@ -8,15 +8,16 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::prepared_inputs::{Assembled, PreparedInputs};
+use super::resources::Resources;
 use super::{Engine, Error};
+use crate::dataset::align::Summary;
 use crate::evaluate::review::{Log, LogError};
-use crate::graph::report::{FileReport, FileReports};
+use crate::graph::report::{FileReport, FileReports, InputsRead};
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::input::{FileSummary, InputError, InputFile, list_files};
 use crate::ingest::kb::{Kb, KbSettings, Merged};
 use crate::ingest::link::LinkSettings;
 use crate::ingest::shard::Cache;
-use crate::model::Resources;
 use crate::util::{EntityId, Progress};
 
 const REJECTS_REPORTED: usize = 3;
@@ -157,7 +158,7 @@ impl Inputs {
         self.kb_files.iter().chain(&self.corpus_files).collect()
     }
 
-    pub(super) fn file_reports(&self) -> FileReports {
+    pub(super) fn described(&self, alignment: Summary) -> InputsRead {
         let describe = |files: &[FileSummary]| {
             let describe = |file: &FileSummary| FileReport {
                 file: file.name.clone(),
@@ -167,7 +168,9 @@ impl Inputs {
             };
             files.iter().map(describe).collect()
         };
-        FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) }
+        let files =
+            FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) };
+        InputsRead { files, alignment, merged_facts: self.merged.facts.len() as u64 }
     }
 }
 

@@ -1,71 +1,101 @@
-//! Decides which of a model's facts are published, once all partitions are scored.
+//! The last stage, where verdicts and conflicts decide on a model's facts. Every command that gives or
+//! judges facts goes through it.
 
 use std::collections::HashSet;
 
-use super::{Inputs, Scored};
+use super::scoring::Scored;
 use crate::dataset::align::{Label, Labeller};
 use crate::evaluate::review::{Answer, EffectiveVerdicts, Log, Mirrors};
 use crate::graph::history::LastNight;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
 use crate::model::prediction::{
-    Conflict, Fact, Opinion, Selection, kb_objection, spell_alike, withhold_rivals,
+    Conflict, Fact, Selection, kb_objection, spell_alike, withhold_rivals,
 };
+use crate::opinions::Opinion;
 use crate::util::{EntityId, Pair};
 
-/// How a run chooses among its candidates, besides by the model's thresholds.
-#[derive(Default)]
-pub(super) enum Policy<'a> {
-    #[default]
-    ThresholdsAlone,
-    /// Facts near their threshold keep this run's status.
-    Steady(LastNight<'a>),
-    MinPrecision(f64),
+pub struct LastStage<'a> {
+    pub model: &'a Model,
+    pub selection: Selection,
+    /// With any facts that earlier runs published.
+    pub kb: &'a Kb,
+    /// Whether the bags were scored without those.
+    pub has_merged_facts: bool,
+    /// None in an evaluation, since they are no merit of the model.
+    pub verdicts: Option<&'a Log>,
+    /// With one, facts near their threshold keep its status.
+    pub last_night: Option<&'a LastNight<'a>>,
 }
 
-/// Sorts the facts, applies the verdicts, keeps any statuses, and settles the rivals. A run also gets back
-/// the facts that are marked right and that the model no longer finds.
-pub(super) fn settle(
-    Scored { facts, opinions, states, .. }: &mut Scored,
-    model: &Model,
-    selection: Selection,
-    inputs: &Inputs,
-    log: &Log,
-    policy: &Policy,
-) {
-    let kb = inputs.whole_kb();
-    let effective = EffectiveVerdicts::of(log, Mirrors::of(&model.targets));
-    if !inputs.merged.facts.is_empty() && !matches!(selection, Selection::Blind) {
-        hold_to_whole_kb(facts, model, kb);
+impl<'a> LastStage<'a> {
+    /// Without verdicts or a history.
+    pub fn new(model: &'a Model, kb: &'a Kb, selection: Selection) -> Self {
+        Self { model, selection, kb, has_merged_facts: false, verdicts: None, last_night: None }
     }
-    if matches!(selection, Selection::NewFacts) && !log.verdicts.is_empty() {
+
+    pub fn settle_facts(&self, facts: Vec<Fact>) -> Vec<Fact> {
+        self.settle(Scored { facts, ..Scored::default() }).facts
+    }
+
+    /// Takes all partitions at once, since a fact's rivals may lie in any. The facts come back in
+    /// the order of [`Fact::sort`].
+    pub fn settle(&self, scored: Scored) -> Scored {
+        let Self { model, kb, .. } = *self;
+        let Scored { mut facts, mut opinions, .. } = scored;
+        let no_verdicts = Log::default();
+        let verdicts = EffectiveVerdicts::of(
+            self.verdicts.unwrap_or(&no_verdicts),
+            Mirrors::of(&model.targets),
+        );
+        if self.has_merged_facts && !matches!(self.selection, Selection::Blind) {
+            hold_to_whole_kb(&mut facts, model, kb);
+        }
+        if matches!(self.selection, Selection::NewFacts) {
+            facts.extend(self.confirmed_and_not_found(&facts, &verdicts));
+        }
+
+        let of_facts = facts.iter_mut().flat_map(|fact| [&mut fact.subject, &mut fact.object]);
+        let of_opinions = opinions
+            .iter_mut()
+            .flat_map(|opinion| opinion.holder.iter_mut().chain([&mut opinion.target]));
+        spell_alike(of_facts.chain(of_opinions).collect(), kb);
+
+        // One that was marked wrong while it was published as a fact stays out.
+        opinions.retain(|opinion| {
+            let verdict = verdicts.on([opinion.relation(), &opinion.holder_id(), &opinion.target]);
+            verdict.is_none_or(|verdict| verdict.answer != Answer::Wrong)
+        });
+        Opinion::sort(&mut opinions);
+        verdicts.apply(&mut facts);
+        if let Some(last_night) = self.last_night {
+            last_night.keep_statuses(&mut facts, &scored.states);
+        }
+        Fact::sort(&mut facts);
+        withhold_rivals(&mut facts, &model.targets, kb);
+        Scored { facts, opinions, ..scored }
+    }
+
+    /// A run gets back the facts that are marked right and that the model no longer finds.
+    fn confirmed_and_not_found(&self, facts: &[Fact], verdicts: &EffectiveVerdicts) -> Vec<Fact> {
+        let Self { model, kb, .. } = *self;
+        let mut confirmed = verdicts.right_facts();
+        if confirmed.is_empty() {
+            return confirmed;
+        }
         let key = |fact: &Fact| (fact.relation.clone(), Pair::named(&fact.subject, &fact.object));
         let mut found: HashSet<_> = facts.iter().map(key).collect();
         // Another KB in the same folder may have other relations.
         let is_ours =
             |name: &str| model.targets.place(name).is_some() || kb.relation_id(name).is_some();
-        let right = effective
-            .right_facts()
-            .into_iter()
-            .filter(|fact| is_ours(&fact.relation) && !model.is_opinion(&fact.relation));
-        facts.extend(
-            right.filter(|fact| !is_in_kb(fact.triple(), model, kb) && found.insert(key(fact))),
-        );
+        confirmed.retain(|fact| {
+            is_ours(&fact.relation)
+                && !model.reserves(&fact.relation)
+                && !is_in_kb(fact.triple(), model, kb)
+                && found.insert(key(fact))
+        });
+        confirmed
     }
-    spell_alike(facts, opinions, kb);
-    // One that was marked wrong while it was published as a fact stays out.
-    opinions.retain(|opinion| {
-        effective
-            .on([opinion.relation(), &opinion.holder_id(), &opinion.target])
-            .is_none_or(|verdict| verdict.answer != Answer::Wrong)
-    });
-    Opinion::sort(opinions);
-    effective.apply(facts);
-    if let Policy::Steady(last_night) = policy {
-        last_night.keep_statuses(facts, states);
-    }
-    Fact::sort(facts);
-    withhold_rivals(facts, &model.targets, kb);
 }
 
 /// The bags were scored without the merged facts. Those are not new, and they rule out what any

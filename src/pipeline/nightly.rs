@@ -1,15 +1,20 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::last_stage::{Policy, is_in_kb};
-use super::{Error, Files, Inputs, Job, Scored, guards};
+use super::job::{Job, Learned};
+use super::last_stage::{LastStage, is_in_kb};
+use super::model_file::ModelFile;
+use super::resources::Resources;
+use super::scoring::Scoring;
+use super::{Error, Files, Inputs, Scored, guards};
+use crate::dataset::TrainingSettings;
 use crate::evaluate::review::{Answer, EffectiveVerdicts, Mirrors};
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::graph::history::{self, BagStates, Change, LastNight, Ledger, Reason};
 use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
-use crate::graph::report::{LastRun, OpinionReport, Report};
-use crate::model::Resources;
+use crate::graph::report::{LastRun, Report, RunResults};
+use crate::model::Model;
 use crate::model::prediction::{Fact, Selection};
-use crate::model::{Model, TrainingSettings};
+use crate::opinions::OpinionFinder;
 use crate::util::Progress;
 use crate::util::versioned::Versioned;
 
@@ -36,6 +41,7 @@ pub struct Plan<'a> {
 }
 
 pub struct Published {
+    pub facts: Vec<Fact>,
     pub report: Report,
     /// None for the first run.
     pub changes: Option<Vec<Change>>,
@@ -103,14 +109,6 @@ impl Nightly {
     }
 }
 
-/// A model with its bytes and the report of its training.
-struct Trained {
-    model: Model,
-    bytes: Vec<u8>,
-    report: Report,
-    held_out: Decisions,
-}
-
 impl Plan<'_> {
     /// Takes the facts that earlier runs published out of the KB that is learned from.
     pub fn set_merged_facts_apart(&self, inputs: &mut Inputs) {
@@ -119,70 +117,65 @@ impl Plan<'_> {
 
     pub fn run(self, job: Job) -> Result<Published, Error> {
         let Self { nightly, writer, previous, ledger: old_ledger, .. } = &self;
-        let (kb, merged) = (job.inputs.whole_kb(), &job.inputs.merged.facts);
+        let kb = job.inputs.whole_kb();
         let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
-        let Trained { model, bytes, mut report, held_out } = self.model(job)?;
+        let (Learned { model, report, held_out }, model_bytes) = self.model(job)?;
         let old_states =
             previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
-        let policy = self.policy(old_report.as_ref(), &report, &old_states)?;
+        let last_night = self.last_night(old_report.as_ref(), &report, &old_states)?;
         let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored } =
-            self.score(job, &model, &old_states, &policy)?;
+            self.score(job, &model, &old_states, last_night.as_ref())?;
         let (facts, rest): (Vec<Fact>, Vec<Fact>) =
             candidates.into_iter().partition(|fact| fact.accepted);
         let (conflicts, runners_up): (Vec<Fact>, Vec<Fact>) =
             rest.into_iter().partition(|fact| fact.conflict.is_some());
-        let effective = EffectiveVerdicts::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
-        report.review = effective.totals();
-        report.alignment = tally.summary(&job.inputs.kb, job.inputs.left_out);
-        report.inputs = job.inputs.file_reports();
-        report.merged_facts = merged.len() as u64;
-        report.add_new_facts(&facts, &conflicts);
-        report.add_choice(&facts, &runners_up, nightly.min_precision);
-        report.opinions = model.ensemble.opinions.as_ref().map(|_| OpinionReport::of(&opinions));
-
-        if report.opinions.is_some() && opinions.is_empty() && !job.inputs.has_pairs {
+        let finds_opinions = OpinionFinder::of(&model).is_some();
+        if finds_opinions && opinions.is_empty() && !job.inputs.has_pairs {
             job.progress.warn("no sentence mentions two entities; text without links needs the names of a --kb, or a --tagger");
         }
 
-        let (number, kept) = (writer.next_number()?, self.kept().is_some());
+        let (number, is_kept) = (writer.next_number()?, self.kept().is_some());
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
         let manifest = Manifest::new(
             number,
             previous_number,
             self.recipe.clone(),
-            kept,
-            &bytes,
+            is_kept,
+            &model_bytes,
             &facts,
             &opinions,
         );
-        let ledger = old_ledger.next(&facts, merged, &manifest.id, &manifest.ended);
+        let ledger =
+            old_ledger.next(&facts, &job.inputs.merged.facts, &manifest.id, &manifest.ended);
+        let verdicts = EffectiveVerdicts::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
+        let special_reason = |triple: [&str; 3]| {
+            if is_in_kb(triple, &model, kb) {
+                return Some(Reason::NowInKb);
+            }
+            let is_decided =
+                verdicts.on(triple).is_some_and(|verdict| verdict.answer != Answer::Unsure);
+            is_decided.then_some(Reason::Reviewed)
+        };
         let changes = history::compare(
             [old_ledger, &ledger],
             [&old_states, &states],
             self.usual_reason(),
-            |triple| {
-                let is_decided =
-                    effective.on(triple).is_some_and(|own| own.answer != Answer::Unsure);
-                is_in_kb(triple, &model, kb)
-                    .then_some(Reason::NowInKb)
-                    .or(is_decided.then_some(Reason::Reviewed))
-            },
+            special_reason,
         );
+
         job.progress.step("Writing the report", 0);
-        let last = previous.as_ref().zip(old_report.as_ref()).map(|(run, report)| {
-            let measuring = Measuring::of_run(&nightly.settings);
-            let compared =
-                run.held_out().ok().and_then(|old| Comparison::of([&old, &held_out], measuring));
-            let (ended, macro_f_beta) =
-                (&run.manifest.ended, compared.map(|own| own.macro_average));
-            LastRun { number: run.manifest.number, ended, report, changes: &changes, macro_f_beta }
-        });
-        report.follow(last, number);
-        let guarded = old_report.filter(|_| !nightly.force);
-        let objection = previous.as_ref().zip(guarded).and_then(|(run, before)| {
-            guards::lost_verdicts(&run.manifest.recipe, &self.recipe)
-                .or_else(|| guards::objection(&before, &report, &changes))
-        });
+        let results = RunResults {
+            facts: &facts,
+            conflicts: &conflicts,
+            runners_up: &runners_up,
+            opinions: finds_opinions.then_some(&opinions[..]),
+            min_precision: nightly.min_precision,
+            review: verdicts.totals(),
+            inputs: job.inputs.described(tally.summary(&job.inputs.kb, job.inputs.left_out)),
+        };
+        let last_run = self.last_run(old_report.as_ref(), &held_out, &changes);
+        let report = report.with_results(results).following(last_run, number);
+        let objection = self.objection(old_report.as_ref(), &report, &changes);
         let (json, page) = rayon::join(|| report.to_json(), || report.to_html());
 
         job.progress.step("Publishing", 0);
@@ -193,7 +186,7 @@ impl Plan<'_> {
             runners_up: &runners_up,
             sentences: &sentences,
             kb,
-            model: &bytes,
+            model: &model_bytes,
             report: &report,
             report_files: [&json, &page],
             held_out: &held_out,
@@ -206,58 +199,92 @@ impl Plan<'_> {
         };
         self.publish(&run, manifest, objection, job.progress)?;
         Ok(Published {
+            facts,
             report,
             changes: previous.is_some().then_some(changes),
-            rescored: kept.then_some(bags_scored),
+            rescored: is_kept.then_some(bags_scored),
         })
+    }
+
+    fn last_run<'r>(
+        &'r self,
+        old_report: Option<&'r Report>,
+        held_out: &Decisions,
+        changes: &'r [Change],
+    ) -> Option<LastRun<'r>> {
+        let run = self.previous.as_ref()?;
+        let measuring = Measuring::of_run(&self.nightly.settings);
+        let comparison =
+            run.held_out().ok().and_then(|old| Comparison::of([&old, held_out], measuring));
+        Some(LastRun {
+            number: run.manifest.number,
+            ended: &run.manifest.ended,
+            report: old_report?,
+            changes,
+            macro_f_beta: comparison.map(|comparison| comparison.macro_average),
+        })
+    }
+
+    /// Why the run should not replace the one before it, if it should not.
+    fn objection(
+        &self,
+        old_report: Option<&Report>,
+        report: &Report,
+        changes: &[Change],
+    ) -> Option<String> {
+        if self.nightly.force {
+            return None;
+        }
+        guards::lost_verdicts(&self.previous.as_ref()?.manifest.recipe, &self.recipe)
+            .or_else(|| guards::objection(old_report?, report, changes))
     }
 
     fn kept(&self) -> Option<&StoredRun> {
         self.previous.as_ref().filter(|_| self.nightly.keep_model)
     }
 
-    fn model(&self, job: Job) -> Result<Trained, Error> {
+    /// Also returns the model as it is stored.
+    fn model(&self, job: Job) -> Result<(Learned, Vec<u8>), Error> {
         if let Some(run) = self.kept() {
             let bytes = run.model_bytes()?;
-            return Ok(Trained {
-                model: Model::load_bytes(&bytes, &run.model_path())?,
+            let model = ModelFile::load_bytes(&bytes, &run.model_path())?;
+            return Ok((
+                Learned { model, report: run.report()?, held_out: run.held_out()? },
                 bytes,
-                report: run.report()?,
-                held_out: run.held_out()?,
-            });
+            ));
         }
         let Nightly { settings, resources, .. } = self.nightly;
         let sample = job.draw_sample(settings)?;
-        let (model, mut report, held_out) = job.learn(&sample, settings, resources)?;
-        report.illustrate(&held_out, &model, &sample.bags, &job.inputs.kb);
+        let Learned { model, report, held_out } = job.learn(&sample, settings, resources)?;
+        let report = report.illustrated(&held_out, &model, &sample.bags, &job.inputs.kb)?;
         job.progress.step("Packing the model", 0);
-        Ok(Trained { bytes: model.to_bytes(), model, report, held_out })
+        let bytes = ModelFile::of(&model).to_bytes();
+        Ok((Learned { model, report, held_out }, bytes))
     }
 
     /// Statuses are kept against the noise of retraining, and not against what the user has changed.
-    fn policy<'s>(
+    fn last_night<'s>(
         &self,
         old_report: Option<&Report>,
         report: &Report,
         old_states: &'s BagStates,
-    ) -> Result<Policy<'s>, Error> {
+    ) -> Result<Option<LastNight<'s>>, Error> {
         /// New verdicts that move the odds by less than this factor change nothing that matters.
         const SMALL_CORRECTION: f64 = 1.15;
-        if let Some(precision) = self.nightly.min_precision {
-            return Ok(Policy::MinPrecision(precision));
-        }
+
         let Some((run, old_report)) = self.previous.as_ref().zip(old_report) else {
-            return Ok(Policy::ThresholdsAlone);
+            return Ok(None);
         };
         let earlier = &run.manifest.recipe;
         let [then, now] =
             [old_report, report].map(|report| report.kb_coverage.correction.unwrap_or(1.0));
         let is_corrected = earlier.verdicts_digest != self.recipe.verdicts_digest
             && (now / then).max(then / now) > SMALL_CORRECTION;
-        if is_corrected || !self.recipe.scores_like(earlier) {
-            return Ok(Policy::ThresholdsAlone);
+        if self.nightly.min_precision.is_some() || is_corrected || !self.recipe.scores_like(earlier)
+        {
+            return Ok(None);
         }
-        Ok(Policy::Steady(LastNight { candidates: run.candidates()?, states: old_states }))
+        Ok(Some(LastNight { candidates: run.candidates()?, states: old_states }))
     }
 
     /// Why a fact has changed although its text has not.
@@ -278,17 +305,20 @@ impl Plan<'_> {
         job: Job,
         model: &Model,
         old_states: &BagStates,
-        policy: &Policy,
+        last_night: Option<&LastNight>,
     ) -> Result<Scored, Error> {
-        let same_scorer =
-            self.kept().is_some_and(|run| self.recipe.scores_like(&run.manifest.recipe));
-        let unscored = BagStates::default();
-        let earlier = if same_scorer { old_states } else { &unscored };
-        let scored =
-            job.score(model, Selection::NewFacts, earlier, &job.inputs.verdicts, policy)?;
+        let mut scoring = Scoring::new(model, &job.inputs.kb, Selection::NewFacts);
+        if self.kept().is_some_and(|run| self.recipe.scores_like(&run.manifest.recipe)) {
+            scoring.earlier = old_states;
+        }
+        let last_stage = LastStage { last_night, ..job.last_stage(model, Selection::NewFacts) };
+        let scored = match self.nightly.min_precision {
+            Some(precision) => job.score_to_precision(&scoring, &last_stage, precision)?,
+            None => job.score(&scoring, &last_stage)?,
+        };
         // A kept model passes over bags whose encodings the next training needs.
         if self.kept().is_none() {
-            model.ensemble.caches().try_for_each(|own| own.sweep())?;
+            model.ensemble.caches().try_for_each(|cache| cache.sweep())?;
         }
         Ok(scored)
     }

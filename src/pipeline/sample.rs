@@ -4,11 +4,10 @@ use rayon::prelude::*;
 
 use super::inputs::in_order;
 use super::{Engine, Error, Memory};
-use crate::dataset::align::{Bags, Tally};
+use crate::dataset::align::{Bags, Diagnosis, Tally};
 use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::{PARTITIONS, partition_of};
-use crate::model::Resources;
 use crate::model::{Feedback, TrainingData};
 use crate::util::{Pair, Progress};
 
@@ -27,15 +26,26 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn data<'a>(
-        &'a self,
-        kb: &'a Kb,
-        resources: &'a Resources,
-        feedback: &'a Feedback,
-    ) -> TrainingData<'a> {
-        let Self { bags, phrase_bags, sampled, .. } = self;
-        TrainingData { bags, sampled: *sampled, phrase_bags, kb, resources, feedback }
+    pub fn data<'a>(&'a self, kb: &'a Kb, feedback: &'a Feedback) -> TrainingData<'a> {
+        TrainingData {
+            bags: &self.bags,
+            sampled: self.sampled,
+            phrase_bags: &self.phrase_bags,
+            kb,
+            feedback,
+        }
     }
+}
+
+/// Why little of a KB aligns with the corpus.
+pub(super) fn diagnose(
+    engine: &dyn Engine,
+    kb: &Kb,
+    progress: &dyn Progress,
+) -> Result<Diagnosis, Error> {
+    const SENTENCES: usize = 20_000;
+
+    Ok(Diagnosis::of(&draw(engine, kb, SENTENCES, &[], progress)?.bags, kb))
 }
 
 /// Takes whole bags in the order of their pairs' hashes until it has `sentences`. That order is

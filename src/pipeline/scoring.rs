@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::align::{Bags, Tally};
+use crate::dataset::align::{Bag, Bags, Tally};
 use crate::graph::history::{BagState, BagStates, margin_below};
 use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
-use crate::model::prediction::{BagScores, Fact, Opinion, Scorer, Selection};
+use crate::model::prediction::{Fact, Scorer, Selection};
+use crate::opinions::{Opinion, OpinionFinder};
 use crate::util::Pair;
 
 /// A partition keeps this many of the candidates that are well under their threshold.
@@ -37,39 +38,50 @@ pub struct Scored {
     pub bags_scored: u64,
 }
 
-impl Scoring<'_> {
+impl<'a> Scoring<'a> {
+    /// With the model's own thresholds, and no earlier run.
+    pub fn new(model: &'a Model, kb: &'a Kb, selection: Selection) -> Self {
+        static UNSCORED: BagStates = BagStates(Vec::new());
+        Self { model, kb, selection, least_published: None, earlier: &UNSCORED }
+    }
+
     /// Passes over the bags that gave nothing before and have not changed. Those that gave a fact
     /// are scored again, since their evidence may have moved to another line.
-    pub fn score(&self, batches: Vec<Batch>) -> Result<Scored, EncoderError> {
-        let bags = Bags::group(batches);
-        let wanted =
-            bags.iter().filter(|&own| !self.earlier.gave_nothing(BagState::of(own, self.kb)));
-        let (scorer, mut bag_scores) = (
-            Scorer::new(self.model, self.kb)
-                .publishing_from(self.least_published)
-                .prepared_for(wanted)?,
-            BagScores::default(),
-        );
-        let mut scored = Scored { tally: Tally::of(&bags, self.kb), ..Scored::default() };
-        for bag in bags.iter() {
-            let (mut state, before) = (BagState::of(bag, self.kb), scored.facts.len());
-            if !self.earlier.gave_nothing(state) {
-                scorer.extract(bag, self.selection, &mut bag_scores, &mut scored.facts);
-                scored.bags_scored += u64::from(bag.is_linked());
-                state.fruitful = scored.facts.len() > before;
-                if matches!(self.selection, Selection::NewFacts) {
-                    let before = scored.opinions.len();
-                    scorer.opinions(bag, &mut bag_scores, &mut scored.opinions);
-                    state.fruitful |= scored.opinions.len() > before;
-                }
-            }
-            scored.states.0.push(state);
+    pub fn score(&self, bags: &Bags) -> Result<Scored, EncoderError> {
+        let is_run = matches!(self.selection, Selection::NewFacts);
+        let finder = if is_run { OpinionFinder::of(self.model) } else { None };
+        let mut states: Vec<BagState> = bags.iter().map(|bag| BagState::of(bag, self.kb)).collect();
+        let places: Vec<usize> =
+            (0..bags.len()).filter(|&place| !self.earlier.gave_nothing(states[place])).collect();
+        let wanted: Vec<Bag> = places.iter().map(|&place| bags.get(place)).collect();
+
+        let (mut facts, mut opinions) = (Vec::new(), Vec::new());
+        let scorer = Scorer::new(self.model, self.kb).publishing_from(self.least_published);
+        let fruitful = scorer.score(&wanted, |scores| {
+            let before = facts.len() + opinions.len();
+            facts.extend(scores.select(self.selection)?);
+            opinions.extend(finder.iter().flat_map(|finder| finder.of_entities(scores)));
+            Ok(facts.len() + opinions.len() > before)
+        })?;
+        for (place, is_fruitful) in places.into_iter().zip(fruitful) {
+            states[place].fruitful = is_fruitful;
         }
-        if matches!(self.selection, Selection::NewFacts) && !scored.facts.is_empty() {
-            keep_best_runners_up(&mut scored.facts);
-            scored.sentences.push(sentences_behind(&scored.facts, &bags));
+        if let Some(finder) = finder {
+            opinions.extend(finder.of_authors(bags)?);
         }
-        Ok(scored)
+        let mut sentences = Vec::new();
+        if is_run && !facts.is_empty() {
+            keep_best_runners_up(&mut facts);
+            sentences.push(sentences_behind(&facts, bags));
+        }
+        Ok(Scored {
+            facts,
+            opinions,
+            sentences,
+            tally: Tally::of(bags, self.kb),
+            states: BagStates(states),
+            bags_scored: wanted.iter().filter(|bag| bag.is_linked()).count() as u64,
+        })
     }
 }
 

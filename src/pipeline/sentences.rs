@@ -27,7 +27,9 @@ pub fn sample_sentences(
         .map(|(id, own)| (EntityId::of(own.resolve(id)), readable(id)));
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let take = |mut document: Document, sample: &mut Sample| {
-        annotation.iter().for_each(|own| own.annotate(&mut document));
+        if let Some(annotation) = &annotation {
+            annotation.annotate(&mut document);
+        }
         document.split();
         let Document { text, mentions, sentences, .. } = &document;
         for sentence in sentences {

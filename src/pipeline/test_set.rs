@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::last_stage::Policy;
-use super::{Error, Job};
+use super::Error;
+use super::job::Job;
+use super::last_stage::LastStage;
+use super::scoring::Scoring;
 use crate::dataset::align::Bags;
-use crate::evaluate::review::Log;
 use crate::evaluate::{
     Gold, Listed, Measuring, Middles, Scope, Trial, read_gold, read_predictions,
 };
-use crate::graph::history::BagStates;
 use crate::ingest::input::InputFile;
 use crate::ingest::kb::{ColumnOrder, TableReader};
 use crate::ingest::shard::PARTITIONS;
@@ -100,15 +100,16 @@ impl TestSet<'_> {
     }
 
     /// Probabilities are rounded as `extract` prints them, so that its file gets the same scores.
-    /// Verdicts are no merit of the model, and are not applied.
     fn predict(&self, model: &Model) -> Result<Vec<Fact>, Error> {
-        let candidates = Selection::Candidates { min_probability: Some(MIN_RANKED) };
+        let candidates =
+            Selection::Candidates { min_probability: Some(MIN_RANKED), has_evidence: false };
         let selection = if self.gold.is_empty() { Selection::Blind } else { candidates };
+        let last_stage = LastStage { verdicts: None, ..self.job.last_stage(model, selection) };
         let mut facts = self
             .job
-            .score(model, selection, &BagStates::default(), &Log::default(), &Policy::default())?
+            .score(&Scoring::new(model, &self.job.inputs.kb, selection), &last_stage)?
             .facts;
-        facts.retain(|fact| fact.accepted || selection.takes(fact.probability));
+        facts.retain(|fact| selection.returns(fact));
         facts.iter_mut().for_each(|own| own.probability = (own.probability * 1e6).round() / 1e6);
         Ok(facts)
     }

@@ -3,11 +3,13 @@
 use bytesize::ByteSize;
 
 use super::Memory;
+use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis};
 use crate::graph::report::Report;
 use crate::ingest::kb::Kb;
+use crate::model::Model;
 use crate::model::prediction::Fact;
-use crate::model::{Model, TrainingSettings};
+use crate::opinions::OpinionFinder;
 
 /// Below this, a sparse KB and a text that says little look alike.
 const DOUBTFUL_COVERAGE: f64 = 0.3;
@@ -55,7 +57,7 @@ pub(super) fn about_training(
     }
     let alignment = &report.alignment;
     let only_rules = report.relations.iter().all(|own| !own.learned);
-    let only_opinions = model.ensemble.opinions.is_some() && kb.fact_count() == 0;
+    let only_opinions = OpinionFinder::of(model).is_some() && kb.fact_count() == 0;
     if Diagnosis::is_needed(alignment) && !only_opinions {
         let diagnosis = Diagnosis::of(sample, kb);
         if diagnosis.ids_differ || only_rules {
@@ -79,7 +81,7 @@ pub(super) fn about_training(
         warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
     let silent =
-        report.relations.iter().filter(|own| own.is_silent() && !model.is_opinion(&own.relation));
+        report.relations.iter().filter(|own| own.is_silent() && !model.reserves(&own.relation));
     let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();
     if !silent.is_empty() {
         warnings.push(format!(

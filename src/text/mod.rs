@@ -1,5 +1,6 @@
 //! Tokens, sentences, and the little English grammar that factmill knows.
 
+mod analysis;
 pub mod factuality;
 mod forms;
 mod phrases;
@@ -8,6 +9,7 @@ mod tokens;
 mod values;
 mod word_class;
 
+pub use analysis::{Analysis, tokens_at};
 pub use forms::{forms, singular};
 pub use phrases::{insertion_at, is_modifier, is_plural, name_at, noun_phrases};
 pub use sentences::split_sentences;

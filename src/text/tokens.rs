@@ -37,6 +37,28 @@ pub struct Token {
 }
 
 impl Token {
+    /// The token of a known length that follows the byte `from` and any white space.
+    #[inline]
+    pub(super) fn after(text: &str, from: usize, length: usize) -> Self {
+        let bytes = text.as_bytes();
+        let start = from + usize::from(bytes[from] == b' ');
+        let letters = &bytes[start..start + length];
+        let (mut word, mut stem) = (EMPTY_HASH, EMPTY_HASH);
+        // Nearly all tokens are one mark, or plain letters and digits, after one space or none.
+        let mut is_plain = letters[0].is_ascii_graphic() && !(length == 3 && letters[1] == b'\'');
+        for (place, letter) in letters.iter().enumerate() {
+            is_plain &= letter.is_ascii();
+            word = (word ^ u64::from(letter.to_ascii_lowercase())).wrapping_mul(HASH_PRIME);
+            stem = if place < STEM_CHARS { word } else { stem };
+        }
+        if is_plain {
+            let (end, shape) = ((start + length) as u32, shape_of(letters[0].into()));
+            return Self { word, stem, start: start as u32, end, shape };
+        }
+        let mut start = text.len() - text[from..].trim_start().len();
+        next_token(&text[..start + length], &mut start).expect("a token is not empty")
+    }
+
     pub fn text(self, text: &str) -> &str {
         &text[self.start as usize..self.end as usize]
     }

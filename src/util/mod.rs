@@ -12,6 +12,8 @@ pub mod sections;
 mod sheets;
 mod spelling;
 pub mod stats;
+#[cfg(test)]
+pub mod testing;
 pub mod toml_file;
 pub mod versioned;
 
@@ -19,7 +21,7 @@ pub use hash_filter::HashFilter;
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use percent::percent;
 pub use progress::{Progress, Silent};
-pub use ragged::Ragged;
+pub use ragged::{Chunk, Ragged, chunk_ranges};
 pub use sheets::{inert_cell, starts_like_formula};
 pub use spelling::{
     Article, FREEBASE, NEW_PREFIX, WIKIDATA, canonical, literal_id, literal_parts, readable,

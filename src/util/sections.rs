@@ -27,14 +27,11 @@ struct Content {
 
 impl Sections {
     pub fn put(&mut self, section: Section, value: &impl Serialize) {
-        let content = Content { version: section.version, packed: pack(value) };
-        self.0.insert(section.name.into(), content);
+        self.put_packed(section, pack(value));
     }
 
-    pub fn put_optional(&mut self, section: Section, value: Option<&impl Serialize>) {
-        if let Some(value) = value {
-            self.put(section, value);
-        }
+    pub fn put_packed(&mut self, Section { name, version }: Section, packed: Vec<u8>) {
+        self.0.insert(name.into(), Content { version, packed });
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -51,14 +48,21 @@ impl Sections {
 
     pub fn take_optional<T: DeserializeOwned>(
         &mut self,
-        Section { name, version }: Section,
+        section: Section,
     ) -> Result<Option<T>, DecodeError> {
+        Ok(self.take_packed(section)?.map(|packed| unpack(&packed)).transpose()?)
+    }
+
+    pub fn take_packed(
+        &mut self,
+        Section { name, version }: Section,
+    ) -> Result<Option<Vec<u8>>, DecodeError> {
         let Some(content) = self.0.remove(name) else { return Ok(None) };
         if content.version != version {
             let what = format!("version {} of the section {name}", content.version);
             return Err(DecodeError::Unknown(what));
         }
-        Ok(Some(unpack(&content.packed)?))
+        Ok(Some(content.packed))
     }
 
     /// Refuses a section that nobody took, since working without it would give other results.

@@ -39,6 +39,13 @@ pub enum DecodeError {
 }
 
 impl DecodeError {
+    pub fn in_file(self, kind: &'static str, path: &Path) -> FileError {
+        match self {
+            Self::Unknown(what) => FileError::Unknown { kind, path: path.into(), what },
+            Self::Damaged => FileError::Damaged(kind, path.into()),
+        }
+    }
+
     pub fn version(found: u32) -> Self {
         Self::Unknown(format!("format version {found}"))
     }
@@ -105,12 +112,7 @@ pub trait Versioned: Sized {
         if u64::from_le_bytes(*checksum) != xxh3_64(body) {
             return Err(damaged());
         }
-        Self::decode(version, body).map_err(|error| match error {
-            DecodeError::Unknown(what) => {
-                FileError::Unknown { kind: Self::KIND, path: path.into(), what }
-            }
-            DecodeError::Damaged => damaged(),
-        })
+        Self::decode(version, body).map_err(|error| error.in_file(Self::KIND, path))
     }
 }
 

@@ -19,13 +19,12 @@ fn with_passage<T>(marked: &str, read: impl FnOnce(&Passage) -> T) -> T {
         entity: parts[part],
         kind: "",
     });
-    read(&Passage::of(Sentence {
-        text: &parts.concat(),
-        offset: 0,
-        mentions,
-        tags: "",
-        source: Source::default(),
-    }))
+    let text = &parts.concat();
+    let analysis = factmill::text::Analysis::of(text, &mentions.map(|mention| mention.bytes()));
+    read(&Passage::in_analysis(
+        Sentence { text, offset: 0, mentions, tags: "", source: Source::default() },
+        &analysis,
+    ))
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
         let keep = |segment: Segment| {
             Batch::unpack(&segment.bytes, "").map(|batch| batches.lock().unwrap().push(batch))
         };
-        split(&file, &Annotation::default(), None, 1 << 16, &Silent, keep).ok()?;
+        split(&file, &Annotation::default(), &[], 1 << 16, &Silent, keep).ok()?;
     }
     let bags = Bags::group(batches.into_inner().unwrap());
     let bags = bags.iter();

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::ingest::corpus::{Batch, Sentence, SentenceKey};
+use crate::ingest::corpus::{Batch, Excerpt, Passage, Sentence, SentenceKey};
 use crate::util::Pair;
 
 /// All bags, in an order that depends on their pairs alone.
@@ -66,6 +66,11 @@ impl Bags {
         }
     }
 
+    /// What document stages have kept beside the pairs.
+    pub fn excerpts(&self) -> impl Iterator<Item = &Excerpt> {
+        self.batches.iter().flat_map(Batch::excerpts)
+    }
+
     pub fn len(&self) -> usize {
         self.pairs.len()
     }
@@ -124,6 +129,11 @@ impl<'a> Bag<'a> {
         self.batches[place.batch as usize].sentence(place.index as usize)
     }
 
+    pub fn passage(self, index: usize) -> Passage<'a> {
+        let place = self.places[index];
+        self.batches[place.batch as usize].passage(place.index as usize)
+    }
+
     /// Whether both its entities are linked ones. Only rules read the others.
     pub fn is_linked(self) -> bool {
         self.key(0).linked
@@ -137,7 +147,8 @@ impl<'a> Bag<'a> {
     /// Adds the sentences at these places to a batch, as far as it has them.
     pub fn copy_to(self, batch: &mut Batch, indexes: impl IntoIterator<Item = usize>) {
         for index in indexes.into_iter().take_while(|&index| index < self.size()) {
-            batch.copy(&self.sentence(index), self.key(index));
+            let place = self.places[index];
+            batch.copy(&self.batches[place.batch as usize], place.index as usize);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Naive Bayes over the features that a sentence has.
 
 use super::encoding::{BIAS_ROW, Encoded};
+use super::penalty::shrink;
 use super::place;
 use super::trainer::Fold;
 use crate::ml::linear::{Block, Table};
@@ -43,7 +44,7 @@ pub(super) fn count(mut weights: Table, fold: Fold) -> Table {
             let ratios = facts.zip(expected, |facts, expected| libm::logf(facts / expected));
             // The log of a count has the variance of one over it.
             let variances = facts.map(f32::recip);
-            weights[row][column] = settings.shrink(ratios, variances).map(|own| own * TEMPERING);
+            weights[row][column] = shrink(settings, ratios, variances).map(|own| own * TEMPERING);
         }
     }
     fold.progress.advance(schedule.epochs() as u64);

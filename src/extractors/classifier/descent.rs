@@ -3,11 +3,12 @@
 use multiversion::multiversion;
 
 use super::encoding::{BIAS_ROW, Encoded};
+use super::penalty::shrink;
+use super::place;
 use super::pooling::Pool;
 use super::trainer::Fold;
-use super::{Learner, Penalty, place};
 use crate::dataset::align::Label;
-use crate::dataset::{Loss, PairFactor, Visit};
+use crate::dataset::{Learner, Loss, PairFactor, Penalty, Visit};
 use crate::extractors::SCORE_FLOOR;
 use crate::ml::linear::{Adagrad, Block, Table, exp, prefetch};
 
@@ -35,7 +36,7 @@ pub(super) fn descend(weights: Table, fold: Fold) -> Table {
         if settings.penalty != Penalty::None {
             let decay = 1.0 - (epoch as f32 + 0.5) / schedule.epochs() as f32;
             learner.adjust(BIAS_ROW + 1, LEARNING_RATE * decay, |weights, steps| {
-                settings.shrink(weights, steps)
+                shrink(settings, weights, steps)
             });
         }
         fold.progress.advance(1);

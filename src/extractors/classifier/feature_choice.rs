@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use crate::dataset::Schedule;
 use crate::dataset::align::Bags;
 use crate::dataset::features::{FeatureGroup, Vocabulary, features_outside};
-use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::linear::{HALF, LANES};
 use crate::util::{EntityId, hash};
@@ -66,7 +65,7 @@ impl FeatureChoice<'_> {
                         document
                     }
                 });
-                let features = features_outside(self.without, &Passage::of(sentence));
+                let features = features_outside(self.without, &bag.passage(index));
                 seen.extend(features.map(|(feature, side)| {
                     (feature.key(), side.map_or(document, |side| of_mentions[side]))
                 }));

@@ -7,24 +7,28 @@ mod bayes;
 mod descent;
 mod encoding;
 mod feature_choice;
+mod penalty;
 mod pooling;
-mod settings;
 mod strongest;
 mod trainer;
 
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
+use super::extractor::{Instance, Kind, load_packed};
 use crate::dataset::align::Label;
 use crate::dataset::features::{Naming, Vocabulary, described_features, features};
-use crate::extractors::{Context, Extractor, ExtractorKind, Hit, Reason, SCORE_FLOOR};
-use crate::ingest::corpus::Passage;
+use crate::extractors::{Extractor, Hit, Reason, SCORE_FLOOR};
+use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
 use crate::ml::linear::{Block, HALF, PackedTable};
+use crate::util::packing::pack;
 use encoding::{Encoded, encode, row_of, value_among};
 
-pub use feature_choice::FeatureChoice;
-pub use settings::{ClassifierSettings, Learner, Penalty};
-pub use trainer::Trainer;
+pub use trainer::prepare;
+
+pub const KIND: Kind =
+    Kind { is_statistical: true, ..Kind::new("classifier", load_packed::<Classifier>) };
 
 #[derive(Serialize, Deserialize)]
 pub struct Classifier {
@@ -41,19 +45,29 @@ impl Classifier {
 }
 
 impl Extractor for Classifier {
-    fn kind(&self) -> ExtractorKind {
-        ExtractorKind::Classifier
+    fn kind(&self) -> &'static Kind {
+        &KIND
     }
 
-    fn read(&self, passage: &Passage, context: Context, hits: &mut Vec<Hit>) {
+    fn read(&self, batch: &[Instance], _: &Kb) -> Result<Vec<Vec<Hit>>, EncoderError> {
         let mut codes = Vec::with_capacity(128);
-        encode(&features(passage), false, &self.vocabulary, &mut codes);
-        score(self.weights(context.fold), self.targets, &codes, hits);
+        let read = |Instance { passage, fold }: &Instance| {
+            codes.clear();
+            encode(&features(passage), false, &self.vocabulary, &mut codes);
+            let mut hits = Vec::new();
+            score(self.weights(*fold), self.targets, &codes, &mut hits);
+            hits
+        };
+        Ok(batch.iter().map(read).collect())
     }
 
-    fn reasons(&self, passage: &Passage, context: Context, hit: Hit) -> Vec<Reason> {
-        let (folds, all): (_, Vec<_>) =
-            (self.weights(context.fold), described_features(passage, Naming::AsWritten).collect());
+    fn to_bytes(&self) -> Vec<u8> {
+        pack(self)
+    }
+
+    fn reasons(&self, instance: &Instance, hit: Hit) -> Vec<Reason> {
+        let folds = self.weights(instance.fold);
+        let all: Vec<_> = described_features(&instance.passage, Naming::AsWritten).collect();
         let scale = value_among(all.len()) / folds.len() as f32;
         Reason::merged(all.into_iter().filter_map(|(feature, text)| {
             let row = row_of(feature, &self.vocabulary)? as usize;

@@ -7,7 +7,6 @@ use super::{Classifier, place};
 use crate::dataset::align::{Bag, Label};
 use crate::dataset::features::{Feature, Naming, described_features, features};
 use crate::extractors::Reason;
-use crate::ingest::corpus::Passage;
 
 const SENTENCES_PER_BAG: usize = 4;
 /// A feature must recur, or it only tells of one sentence.
@@ -25,8 +24,7 @@ impl Classifier {
         let mut seen: FxHashMap<String, (usize, f32)> = FxHashMap::default();
         for &(bag, label) in facts {
             let scored = (0..bag.size().min(SENTENCES_PER_BAG)).map(|index| {
-                let (passage, label) =
-                    (Passage::of(bag.sentence(index)), label.flipped(bag.is_reversed(index)));
+                let (passage, label) = (bag.passage(index), label.flipped(bag.is_reversed(index)));
                 let score: f32 =
                     features(&passage).into_iter().filter_map(|own| weight(own, label)).sum();
                 (score, passage, label)

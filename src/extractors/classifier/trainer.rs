@@ -1,17 +1,17 @@
 //! Trains the classifiers of each fold on the other folds' bags.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::encoding::{BIAS_ROW, encode};
-use super::{
-    Classifier, ClassifierSettings, FeatureChoice, Learner, bayes, descent, place, score, target_at,
-};
-use crate::dataset::Schedule;
-use crate::dataset::align::Bags;
+use super::feature_choice::FeatureChoice;
+use super::{Classifier, bayes, descent, place, score, target_at};
 use crate::dataset::features::{Vocabulary, features};
-use crate::dataset::{Examples, Loss};
-use crate::extractors::Hit;
-use crate::ingest::corpus::Passage;
+use crate::dataset::{ClassifierSettings, Examples, Learner, Loss, Schedule};
+use crate::extractors::extractor::Extractor;
+use crate::extractors::training::{Draft, Prepared, Trainer, TrainingInput};
+use crate::ml::encoder::EncoderError;
 use crate::ml::linear::{Block, HALF, PackedTable, Table};
 use crate::util::{Progress, Ragged};
 
@@ -19,14 +19,12 @@ use crate::util::{Progress, Ragged};
 const MAX_SENTENCES: usize = 16;
 
 /// The bags, encoded once for every model that is trained on them.
-pub struct Trainer {
-    targets: usize,
+struct ClassifierTrainer<'a> {
+    input: TrainingInput<'a>,
+    schedule: Schedule,
     vocabulary: Vocabulary,
     codes: Ragged<u32>,
 }
-
-/// The weights of each fold.
-pub struct Fit(Vec<PackedTable>);
 
 /// What a learner makes one fold's weights from.
 #[derive(Clone, Copy)]
@@ -40,35 +38,66 @@ pub(super) struct Fold<'a> {
     pub progress: &'a dyn Progress,
 }
 
-impl Trainer {
-    pub fn new(
-        bags: &Bags,
-        targets: usize,
-        schedule: &Schedule,
-        choice: FeatureChoice,
-        progress: &dyn Progress,
-    ) -> Self {
-        progress.step("Finding features", bags.len() as u64);
-        let vocabulary = choice.vocabulary(bags, schedule, targets);
-        let encode = |(): &mut (), bag, codes: &mut _| {
-            let bag = bags.get(bag);
-            for index in 0..bag.size().min(MAX_SENTENCES) {
-                let features = features(&Passage::of(bag.sentence(index)));
-                encode(&features, bag.is_reversed(index), &vocabulary, codes);
-            }
-        };
-        Self { codes: Ragged::build(bags.len(), progress, encode), targets, vocabulary }
+pub fn prepare(input: TrainingInput<'_>) -> Prepared<'_> {
+    let TrainingInput { bags, targets, settings, progress, .. } = input;
+    if targets.learned == 0 {
+        return Ok(None);
+    }
+    progress.step("Finding features", bags.len() as u64);
+    let schedule = Schedule::new(input.examples, input.negatives, input.epochs, |_| false);
+    let has_gaps = input.given_coverage.iter().any(|&coverage| coverage != Some(1.0));
+    let choice = FeatureChoice {
+        without: &settings.without_features,
+        min_documents: settings.classifier.min_feature_count,
+        incomplete_kb: has_gaps.then_some(input.kb),
+    };
+    let vocabulary = choice.vocabulary(bags, &schedule, targets.learned);
+    let codes = Ragged::build(bags.len(), progress, |bag, codes| {
+        let bag = bags.get(bag);
+        for index in 0..bag.size().min(MAX_SENTENCES) {
+            encode(&features(&bag.passage(index)), bag.is_reversed(index), &vocabulary, codes);
+        }
+    });
+    Ok(Some(Box::new(ClassifierTrainer { input, schedule, vocabulary, codes })))
+}
+
+impl Trainer for ClassifierTrainer<'_> {
+    fn draft<'a>(&'a self, examples: Examples<'a>) -> Option<Draft<'a>> {
+        let TrainingInput { targets, negatives, epochs, progress, .. } = self.input;
+        let epochs = epochs.div_ceil(3);
+        progress.step("Estimating the KB's coverage", (examples.folds * epochs) as u64);
+        let schedule = Schedule::new(examples, negatives, epochs, |_| false);
+        let folds = self.fit(examples, &schedule, &ClassifierSettings::default());
+        Some(Box::new(move |bag, scores| {
+            let fold = examples.fold_of(bag);
+            let mut hits = Vec::new();
+            score(&folds[fold..=fold], targets.learned, &self.codes[bag], &mut hits);
+            scores.extend(hits.iter().map(|hit| (hit.label, hit.score())));
+        }))
     }
 
-    /// Advances `progress` once for each pass of each fold.
-    pub fn fit(
+    fn train(
+        self: Box<Self>,
+        examples: Examples,
+        _: &[Arc<dyn Extractor>],
+    ) -> Result<Arc<dyn Extractor>, EncoderError> {
+        let TrainingInput { targets, settings, epochs, progress, .. } = self.input;
+        progress.step("Training the classifiers", (examples.folds * epochs) as u64);
+        let folds = self.fit(examples, &self.schedule, &settings.classifier);
+        Ok(Arc::new(Classifier { targets: targets.learned, vocabulary: self.vocabulary, folds }))
+    }
+}
+
+impl ClassifierTrainer<'_> {
+    /// The weights of each fold. Advances the progress once for each pass of each.
+    fn fit(
         &self,
         examples: Examples,
         schedule: &Schedule,
         settings: &ClassifierSettings,
-        progress: &dyn Progress,
-    ) -> Fit {
-        let width = self.targets.div_ceil(HALF);
+    ) -> Vec<PackedTable> {
+        let TrainingInput { targets, progress, .. } = self.input;
+        let width = targets.learned.div_ceil(HALF);
         let loss = &Loss::new(examples.propensities, width, target_at);
         let train_fold = |held_out| {
             let fold =
@@ -80,16 +109,7 @@ impl Trainer {
                 Learner::NaiveBayes => bayes::count(weights, fold),
             })
         };
-        Fit((0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).collect())
-    }
-
-    /// Adds the hits of a bag's sentences, in the order of its pair, without reading them again.
-    pub fn hits(&self, fit: &Fit, bag: usize, fold: usize, hits: &mut Vec<Hit>) {
-        score(&fit.0[fold..=fold], self.targets, &self.codes[bag], hits);
-    }
-
-    pub fn finish(self, fit: Fit) -> Classifier {
-        Classifier { targets: self.targets, vocabulary: self.vocabulary, folds: fit.0 }
+        (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).collect()
     }
 }
 

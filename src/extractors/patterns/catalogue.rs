@@ -13,7 +13,6 @@ use super::templates::spell;
 use crate::dataset::align::{Bags, Label};
 use crate::extractors::Record;
 use crate::extractors::rules::example_for;
-use crate::ingest::corpus::Passage;
 
 const MAX_LISTED: usize = 25;
 const MIN_CONFIDENCE: f64 = 0.6;
@@ -67,10 +66,9 @@ pub(super) fn select(
             .chain(pairs.clone())
             .take(PAIRS_TRIED)
             .map(|pair| bags.get((pair >> 1) as usize));
-        let mut sentences =
-            tried.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
-        let (spelling, example) = sentences.find_map(|sentence| {
-            let passage = Passage::of(sentence);
+        let mut passages =
+            tried.flat_map(|bag| (0..bag.size()).map(move |index| bag.passage(index)));
+        let (spelling, example) = passages.find_map(|passage| {
             let spelling = spell(&passage, key, label.reversed)?;
             example_for(&spelling, &passage).map(|example| (spelling, example))
         })?;

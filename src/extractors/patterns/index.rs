@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 
 use super::templates::{Key, each_template};
 use crate::dataset::align::Bags;
-use crate::ingest::corpus::Passage;
 use crate::util::{Progress, Ragged, Silent};
 
 /// So that a famous pair's thousandth sentence does not seed a pattern.
@@ -29,10 +28,10 @@ pub struct Index {
 impl Index {
     pub fn new(bags: &Bags, progress: &dyn Progress) -> Self {
         progress.step("Finding patterns", bags.len() as u64);
-        let found = Ragged::build(bags.len(), progress, |(): &mut (), bag, keys| {
+        let found = Ragged::build(bags.len(), progress, |bag, keys| {
             let bag = bags.get(bag);
             for index in 0..bag.size().min(MAX_SENTENCES) {
-                let passage = Passage::of(bag.sentence(index));
+                let passage = bag.passage(index);
                 if passage.doubt().is_none_or(|doubt| doubt.reverses()) {
                     each_template(&passage, |template| keys.push(template.key()));
                 }
@@ -52,7 +51,7 @@ impl Index {
         let keys: Vec<Key> = shared.map(|same| same[0]).collect();
         drop(all);
         let ids: FxHashMap<Key, u32> = keys.iter().copied().zip(0..).collect();
-        let sentences = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, codes| {
+        let sentences = Ragged::build(bags.len(), &Silent, |bag, codes| {
             for (index, keys) in found[bag].split_inclusive(|&key| key == Key::NONE).enumerate() {
                 let order = u32::from(bags.get(bag).is_reversed(index));
                 codes.extend(keys.iter().filter_map(|key| Some(ids.get(key)? << 1 | order)));

@@ -1,6 +1,7 @@
 //! Bootstraps every relation once for each fold and once from all seeds.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,9 +13,13 @@ use super::index::{Index, Ordered};
 use super::training_pairs::TrainingPairs;
 use super::{Entry, Patterns};
 use crate::dataset::Examples;
-use crate::dataset::align::{Bags, Label, Target, Targets};
+use crate::dataset::align::{Label, Target};
+use crate::extractors::cue_exceptions::CueExceptions;
+use crate::extractors::extractor::Extractor;
+use crate::extractors::reading::{BagInFold, Reader};
+use crate::extractors::training::{Draft, Prepared, Trainer, TrainingInput};
 use crate::extractors::{Claim, SCORE_FLOOR, logit};
-use crate::util::Progress;
+use crate::ml::encoder::EncoderError;
 
 /// What the patterns that are trusted by the end of a round find among held-out pairs.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -36,32 +41,70 @@ pub struct Learned {
     pub patterns: Vec<Listed>,
 }
 
-pub struct Trainer<'a> {
-    bags: &'a Bags,
-    targets: &'a Targets,
+struct PatternTrainer<'a> {
+    input: TrainingInput<'a>,
     index: Index,
 }
 
 /// One relation's patterns from one set of seeds, and what they find in the fold that was left out.
 struct Outcome {
     found: FxHashMap<Ordered, Found>,
-    /// The pairs, those in the KB and the conflicts that each round adds.
-    held_out: [[u64; 3]; MAX_ROUNDS],
+    /// What each round adds.
+    held_out: [Added; MAX_ROUNDS],
 }
 
-impl<'a> Trainer<'a> {
-    pub fn new(bags: &'a Bags, targets: &'a Targets, progress: &dyn Progress) -> Self {
-        Self { bags, targets, index: Index::new(bags, progress) }
+#[derive(Clone, Copy, Default)]
+struct Added {
+    pairs: u64,
+    in_kb: u64,
+    conflicts: u64,
+}
+
+pub fn prepare(input: TrainingInput<'_>) -> Prepared<'_> {
+    if input.targets.learned == 0 {
+        return Ok(None);
+    }
+    Ok(Some(Box::new(PatternTrainer { input, index: Index::new(input.bags, input.progress) })))
+}
+
+impl Trainer for PatternTrainer<'_> {
+    fn draft<'a>(&'a self, examples: Examples<'a>) -> Option<Draft<'a>> {
+        let TrainingInput { bags, kb, targets, progress, .. } = self.input;
+        progress.step("Estimating the KB's coverage", 0);
+        let extractors: [Arc<dyn Extractor>; 1] =
+            [Arc::new(self.fit(examples, &vec![Some(1.0); targets.learned]))];
+        Some(Box::new(move |bag, scores| {
+            let reader =
+                Reader { extractors: &extractors, cue_exceptions: &CueExceptions::default(), kb };
+            let bag = BagInFold { bag: bags.get(bag), fold: Some(examples.fold_of(bag)) };
+            let found = reader.read(&[bag]).expect("patterns use no encoder").remove(0);
+            let asserted = found.findings.iter().filter(|finding| finding.doubt.is_none());
+            let scored = asserted.map(|finding| (finding.label, finding.hit.score()));
+            scores.extend(scored.filter(|&(_, score)| score > SCORE_FLOOR));
+        }))
     }
 
-    /// `coverage` is None for a relation that may have only seeds in the KB. Those that are not
-    /// `measured` get claims.
-    pub fn fit(
-        &self,
+    fn train(
+        self: Box<Self>,
         examples: Examples,
-        coverage: &[Option<f64>],
-        measured: &[bool],
-    ) -> (Patterns, Vec<Learned>) {
+        _: &[Arc<dyn Extractor>],
+    ) -> Result<Arc<dyn Extractor>, EncoderError> {
+        let TrainingInput { measured, given_coverage, progress, .. } = self.input;
+        progress.step("Bootstrapping patterns", 0);
+        let known_level = |(target, &level): (usize, &f64)| {
+            (measured[target] || given_coverage[target].is_some()).then_some(level)
+        };
+        let levels: Vec<_> =
+            examples.propensities.levels.iter().enumerate().map(known_level).collect();
+        Ok(Arc::new(self.fit(examples, &levels)))
+    }
+}
+
+impl PatternTrainer<'_> {
+    /// `coverage` is None for a relation that may have only seeds in the KB. Those that are not
+    /// measured get claims.
+    fn fit(&self, examples: Examples, coverage: &[Option<f64>]) -> Patterns {
+        let TrainingInput { bags, measured, .. } = self.input;
         let seeds = self.seeds(examples, coverage);
         let run = |fold: usize| {
             let training_pairs =
@@ -100,11 +143,11 @@ impl<'a> Trainer<'a> {
             let found = &own[examples.folds].found;
             Learned {
                 rounds: rounds(&own, seeds),
-                patterns: select(found, seeds, &self.index, self.bags, &patterns),
+                patterns: select(found, seeds, &self.index, bags, &patterns),
             }
         };
         let learned = seeds.par_iter().enumerate().map(learned).collect();
-        (patterns, learned)
+        Patterns { learned, ..patterns }
     }
 
     fn seeds(&self, examples: Examples, coverage: &[Option<f64>]) -> Vec<Seeds> {
@@ -115,7 +158,7 @@ impl<'a> Trainer<'a> {
             coverage,
         };
         let mut seeds: Vec<Seeds> =
-            coverage.iter().zip(&self.targets.all).zip(0..).map(empty).collect();
+            coverage.iter().zip(&self.input.targets.all).zip(0..).map(empty).collect();
         for bag in 0..examples.pairs.len() {
             for label in &examples.labels[bag] {
                 seeds[usize::from(label.target)]
@@ -139,9 +182,9 @@ impl<'a> Trainer<'a> {
                     .or_insert(round);
             }
         }
-        let mut held_out = [[0; 3]; MAX_ROUNDS];
+        let mut held_out = [Added::default(); MAX_ROUNDS];
         for (pair, round) in first_round {
-            let [pairs, in_kb, conflicts] = &mut held_out[round];
+            let Added { pairs, in_kb, conflicts } = &mut held_out[round];
             *pairs += 1;
             *in_kb += u64::from(seeds.has(pair));
             *conflicts += u64::from(bootstrap.contradicts(pair));
@@ -166,8 +209,9 @@ fn rounds(outcomes: &[&Outcome], seeds: &Seeds) -> Vec<Round> {
         || outcomes[outcomes.len() - 1].found.values().filter_map(|own| own.trusted_in);
     let round = |last: usize| {
         let added = || outcomes.iter().flat_map(|outcome| &outcome.held_out[..=last]);
-        let [pairs, in_kb, conflicts] =
-            [0, 1, 2].map(|which| added().map(|counts| counts[which]).sum::<u64>());
+        let pairs: u64 = added().map(|added| added.pairs).sum();
+        let in_kb: u64 = added().map(|added| added.in_kb).sum();
+        let conflicts = added().map(|added| added.conflicts).sum();
         Round {
             patterns: trusted_in().filter(|&round| round <= last).count() as u64,
             pairs,

@@ -1,11 +1,20 @@
 //! Tries rules on a sentence that a person has typed.
 
+use super::extractor::RuleExtractor;
 use super::matcher::{Matcher, Stop, Wanted};
 use super::parser::{WordLists, parse_pattern};
 use super::pattern::Pattern;
 use super::{Rule, Rules};
-use crate::ingest::corpus::{Argument, Mention, PHRASE_KIND, Passage, Sentence, Source};
+use crate::extractors::cue_exceptions::CueExceptions;
+use crate::extractors::extractor::Instance;
+use crate::extractors::hit::Hit;
+use crate::extractors::reading::read_with_doubts;
+use crate::ingest::corpus::{
+    AnalysedDocument, AnalysedSentence, Argument, Batch, DocumentStage, Mention, PHRASE_KIND,
+    Passage, Sentence, Source,
+};
 use crate::ingest::kb::{Kb, Typed};
+use crate::text::factuality::Doubt;
 
 const MAX_BYTES: usize = 10_000;
 const MAX_MENTIONS: usize = 50;
@@ -91,23 +100,32 @@ impl MarkedSentence {
         cuts.windows(2).map(column).collect::<Vec<_>>().join("\t")
     }
 
+    /// Its pairs, as reading a corpus would give them.
+    pub fn to_batch(&self, stages: &[Box<dyn DocumentStage>]) -> Batch {
+        let mut batch = Batch::default();
+        batch.add(&AnalysedDocument::of_sentence(self.analysed(), false), stages);
+        batch.with_tags(|mentions| self.tag_columns(mentions))
+    }
+
+    /// As a document of its own.
+    fn analysed(&self) -> AnalysedSentence<'_> {
+        let links = self.mentions.iter().map(|Mention { start, end, entity, kind }| Mention {
+            start: *start,
+            end: *end,
+            entity: entity.as_str(),
+            kind: kind.as_str(),
+        });
+        AnalysedSentence::new(&self.text, links.collect(), "", 1)
+    }
+
     /// Calls `read` for each two mentions, and for the pairs with phrases that the rule would take.
-    fn each_passage(&self, rule: &Rule, mut read: impl FnMut(&Passage)) {
-        let links: Vec<Mention<&str>> = self
-            .mentions
-            .iter()
-            .map(|own| Mention {
-                start: own.start,
-                end: own.end,
-                entity: own.entity.as_str(),
-                kind: own.kind.as_str(),
-            })
-            .collect();
+    fn each_passage(&self, rule: &Rule, mut read: impl FnMut(Passage)) {
+        let analysed = self.analysed();
+        let links = &analysed.links;
         let linked = (0..links.len())
             .flat_map(|later| (0..later).map(move |earlier| [earlier, later].map(Argument::Link)));
         let finder = Rules(vec![Rule { confidence: Some(1.0), ..rule.clone() }]).phrase_finder();
-        let with_phrases =
-            finder.into_iter().flat_map(|finder| finder.pairs(&self.text, &links, true));
+        let with_phrases = finder.into_iter().flat_map(|finder| finder.pairs(&analysed, true));
         for pair in linked.chain(with_phrases) {
             let mentions = pair.each_ref().map(|argument| match argument {
                 Argument::Link(index) => links[*index],
@@ -118,17 +136,17 @@ impl MarkedSentence {
                     kind: PHRASE_KIND,
                 },
             });
-            let tags = self.tag_columns(&mentions);
-            if mentions[0].entity == mentions[1].entity {
-                continue;
+            if mentions[0].entity != mentions[1].entity {
+                let tags = &self.tag_columns(&mentions);
+                let sentence = Sentence {
+                    text: &*self.text,
+                    offset: 0,
+                    mentions,
+                    tags,
+                    source: Source::default(),
+                };
+                read(Passage::in_analysis(sentence, &analysed.analysis));
             }
-            read(&Passage::of(Sentence {
-                text: &self.text,
-                offset: 0,
-                mentions,
-                tags: &tags,
-                source: Source::default(),
-            }));
         }
     }
 }
@@ -141,19 +159,19 @@ impl Rule {
                 nearest = Some((progress, miss()));
             }
         };
+        let extractor = RuleExtractor::new(Rules(vec![self.clone()]), |_| Some(0));
         sentence.each_passage(self, |passage| {
-            let [first, second] =
-                passage.sentence.mentions.map(|mention| mention.entity.to_owned());
-            let mut matcher = Matcher::of(passage, kb);
-            self.read(passage, &mut matcher, |reversed, spells_cue| {
-                if spells_cue || !is_doubted(passage) {
-                    facts.push(if reversed {
-                        [second.clone(), first.clone()]
-                    } else {
-                        [first.clone(), second.clone()]
-                    });
+            let batch = [Instance { passage, fold: None }];
+            let passage = &batch[0].passage;
+            let names = passage.sentence.mentions.map(|mention| mention.entity);
+            let take = |_, hit: Hit, doubt: Option<Doubt>| {
+                if doubt.is_none() {
+                    facts.push(hit.label.arrange(names).map(String::from));
                 }
-            });
+            };
+            read_with_doubts(&extractor, &batch, &CueExceptions::default(), kb, take)
+                .expect("rules use no encoder");
+            let matcher = Matcher::of(passage, kb);
             if let Some(link) = &passage.link {
                 let plain = passage.as_if_asserted();
                 self.read(&plain, &mut Matcher::of(&plain, kb), |_, _| {
@@ -210,11 +228,6 @@ pub fn example_for(pattern: &str, passage: &Passage) -> Option<String> {
     };
     let attempt = rule.attempt(&MarkedSentence::parse(&example).ok()?, &Kb::default());
     (!attempt.facts.is_empty()).then_some(example)
-}
-
-/// A match among the words of an aside stands, since the verb is withheld from it.
-fn is_doubted(passage: &Passage) -> bool {
-    passage.link.as_ref().is_some_and(|link| !link.has_aside)
 }
 
 fn describe(stop: Stop, pattern: &Pattern, passage: &Passage) -> String {

@@ -6,10 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::Rules;
 use super::matcher::{MAX_TOKENS, Matcher};
-use crate::ingest::corpus::{Argument, Mention, PHRASE_PREFIX, PhraseFinder};
+use crate::ingest::corpus::{
+    AnalysedDocument, AnalysedSentence, Argument, DocumentStage, PHRASE_PREFIX, PhrasePair,
+    StageOutput,
+};
 use crate::ingest::kb::Typed;
 use crate::text::factuality::Words;
-use crate::text::{Shape, Token, noun_phrases, singular, tokens, tokens_in};
+use crate::text::{Analysis, Shape, Token, singular};
 
 const MAX_PHRASE_TOKENS: usize = 6;
 const MAX_PHRASE_BYTES: usize = 200;
@@ -48,7 +51,7 @@ const EMPTY_MODIFIERS: &[&str] = &[
     "small",
 ];
 
-struct Finder {
+pub struct PhraseFinder {
     rules: Rules,
     /// A sentence needs one of these words. None if some pattern needs no word.
     triggers: Option<FxHashSet<u64>>,
@@ -67,12 +70,12 @@ impl Rules {
     }
 
     /// None if no rule takes phrases.
-    pub fn phrase_finder(&self) -> Option<Box<dyn PhraseFinder>> {
+    pub fn phrase_finder(&self) -> Option<PhraseFinder> {
         let rules = self.taking_phrases();
         let each = rules.0.iter().flat_map(|rule| &rule.patterns).map(|own| own.triggers.clone());
         let triggers =
             each.collect::<Option<Vec<_>>>().map(|all| all.into_iter().flatten().collect());
-        (!rules.0.is_empty()).then(|| Box::new(Finder { rules, triggers }) as _)
+        (!rules.0.is_empty()).then_some(PhraseFinder { rules, triggers })
     }
 }
 
@@ -81,70 +84,51 @@ struct Candidate {
     argument: Argument,
 }
 
-impl Finder {
+impl PhraseFinder {
     fn is_trigger(&self, token: Token) -> bool {
         self.triggers.as_ref().is_none_or(|words| words.contains(&token.word))
     }
-}
 
-impl PhraseFinder for Finder {
-    fn fingerprint(&self) -> String {
-        self.rules.digest()
-    }
-
-    fn pairs(
-        &self,
-        text: &str,
-        links: &[Mention<&str>],
-        all_links_given: bool,
-    ) -> Vec<[Argument; 2]> {
-        if !tokens(text).any(|token| self.is_trigger(token)) {
+    /// The pairs with a phrase that some rule matches, each in the order of the text.
+    pub fn pairs(&self, sentence: &AnalysedSentence, has_all_links: bool) -> Vec<[Argument; 2]> {
+        let Analysis { text, tokens, .. } = &sentence.analysis;
+        if !tokens.iter().any(|&token| self.is_trigger(token)) {
             return Vec::new();
         }
-        let (tokens, candidates) = candidates(text, links, all_links_given);
         let typed = |candidate: &Candidate| {
             let (bytes, kind) = match &candidate.argument {
-                Argument::Link(index) => {
-                    (links[*index].start..links[*index].end, links[*index].kind)
+                Argument::Link(place) => {
+                    (sentence.links[*place].bytes(), sentence.links[*place].kind)
                 }
-                Argument::Phrase { bytes, .. } => (bytes.clone(), ""),
+                Argument::Phrase { bytes, .. } => (bytes.start as usize..bytes.end as usize, ""),
             };
-            Typed {
-                text: &text[bytes.start as usize..bytes.end as usize],
-                kind,
-                entity: "",
-                partner: "",
-            }
+            Typed { text: &text[bytes], kind, entity: "", partner: "" }
         };
+        let candidates = candidates(&sentence.analysis, has_all_links);
         let mut pairs = Vec::new();
         for (index, first) in candidates.iter().enumerate() {
             let reach = first.tokens.end..tokens.len().min(first.tokens.end + MAX_TOKENS);
             let Some(trigger) = reach.clone().find(|&token| self.is_trigger(tokens[token])) else {
                 continue;
             };
-            let later =
-                candidates[index + 1..].iter().take_while(|own| own.tokens.start <= reach.end);
-            for second in later.filter(|own| own.tokens.start > trigger || self.triggers.is_none())
+            let later = candidates[index + 1..]
+                .iter()
+                .take_while(|second| second.tokens.start <= reach.end);
+            for second in
+                later.filter(|second| second.tokens.start > trigger || self.triggers.is_none())
             {
                 let pair = [first, second];
                 let linked =
-                    pair.iter().filter(|own| matches!(own.argument, Argument::Link(_))).count();
-                if linked == 2 || linked == 0 && !all_links_given {
+                    pair.iter().filter(|side| matches!(side.argument, Argument::Link(_))).count();
+                if linked == 2 || linked == 0 && !has_all_links {
                     continue;
                 }
-                let mentions = pair.map(|own| own.tokens.clone());
-                let matcher = Matcher::bare(
-                    Words { text, tokens: &tokens, mentions: &mentions },
-                    pair.map(typed),
-                );
-                if self
-                    .rules
-                    .0
-                    .iter()
-                    .flat_map(|rule| &rule.patterns)
-                    .any(|own| matcher.matches(own))
-                {
-                    pairs.push(pair.map(|own| own.argument.clone()));
+                let mentions = pair.map(|side| side.tokens.clone());
+                let matcher =
+                    Matcher::bare(Words { text, tokens, mentions: &mentions }, pair.map(typed));
+                let mut patterns = self.rules.0.iter().flat_map(|rule| &rule.patterns);
+                if patterns.any(|pattern| matcher.matches(pattern)) {
+                    pairs.push(pair.map(|side| side.argument.clone()));
                 }
             }
         }
@@ -152,36 +136,40 @@ impl PhraseFinder for Finder {
     }
 }
 
-/// The sentence's tokens, and its links and phrases in order. Of links that overlap, the first stays.
-fn candidates(
-    text: &str,
-    links: &[Mention<&str>],
-    with_names: bool,
-) -> (Vec<Token>, Vec<Candidate>) {
-    let (mut tokens, mut candidates, mut byte) = (Vec::new(), Vec::new(), 0);
-    for link in links.iter().enumerate().map(Some).chain([None]) {
-        let end = link.map_or(text.len(), |(_, link)| link.start as usize);
-        if end < byte {
-            continue;
-        }
-        let first = tokens.len();
-        tokens.extend(tokens_in(text, byte..end));
-        for phrase in noun_phrases(&tokens[first..], text, first == 0) {
-            // Words that touch a link describe it, as in "the composer [Bach]", or are described by it.
-            let touches = first > 0 && phrase.start == 0 && tokens[first].shape == Shape::Capital
-                || link.is_some() && first + phrase.end == tokens.len();
-            let phrase = first + phrase.start..first + phrase.end;
-            candidates.extend(candidate(text, &tokens, phrase, with_names).filter(|_| !touches));
-        }
-        if let Some((index, link)) = link {
-            let first = tokens.len();
-            byte = link.end as usize;
-            tokens.extend(tokens_in(text, end..byte));
-            candidates
-                .push(Candidate { tokens: first..tokens.len(), argument: Argument::Link(index) });
+impl DocumentStage for PhraseFinder {
+    fn fingerprint(&self) -> String {
+        self.rules.digest()
+    }
+
+    fn read(&self, document: &AnalysedDocument, output: &mut StageOutput) {
+        for (place, sentence) in document.sentences.iter().enumerate() {
+            let pairs = self.pairs(sentence, !document.is_one_pair).into_iter();
+            output.pairs.extend(pairs.map(|arguments| PhrasePair { sentence: place, arguments }));
         }
     }
-    (tokens, candidates)
+}
+
+/// The sentence's links and phrases in order. Of links that overlap, the first stays.
+fn candidates(analysis: &Analysis, with_names: bool) -> Vec<Candidate> {
+    let mut links: Vec<Candidate> = Vec::new();
+    for (place, tokens) in analysis.mentions.iter().enumerate() {
+        if links.last().is_none_or(|last| last.tokens.end <= tokens.start) {
+            links.push(Candidate { tokens: tokens.clone(), argument: Argument::Link(place) });
+        }
+    }
+    // Words that touch a link describe it, as in "the composer [Bach]", or are described by it.
+    let touches_link = |phrase: &Range<usize>| {
+        let follows = links.binary_search_by_key(&phrase.start, |link| link.tokens.end).is_ok();
+        let precedes = links.binary_search_by_key(&phrase.end, |link| link.tokens.start).is_ok();
+        precedes || follows && analysis.tokens[phrase.start].shape == Shape::Capital
+    };
+    let phrases = analysis.noun_phrases().into_iter().filter(|phrase| !touches_link(phrase));
+    let mut all: Vec<Candidate> = phrases
+        .filter_map(|phrase| candidate(analysis.text, &analysis.tokens, phrase, with_names))
+        .collect();
+    all.extend(links);
+    all.sort_by_key(|candidate| candidate.tokens.start);
+    all
 }
 
 /// A common noun's id is its singular in lower case, and a name's is its spelling.

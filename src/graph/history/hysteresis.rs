@@ -24,10 +24,9 @@ pub struct LastNight<'a> {
 impl LastNight<'_> {
     /// Gives last night's status back to the facts that have only just crossed their threshold.
     pub fn keep_statuses(&self, facts: &mut [Fact], states: &BagStates) {
-        let is_open = |fact: &Fact| fact.conflict.is_none() && !fact.reviewed;
-        let open = self.candidates.iter().filter(|fact| is_open(fact));
+        let open = self.candidates.iter().filter(|fact| fact.is_open());
         let earlier: HashMap<[&str; 3], &Fact> = open.map(|fact| (fact.triple(), fact)).collect();
-        for fact in facts.iter_mut().filter(|fact| is_open(fact)) {
+        for fact in facts.iter_mut().filter(|fact| fact.is_open()) {
             let Some((&before, threshold)) = earlier.get(&fact.triple()).zip(fact.threshold) else {
                 continue;
             };

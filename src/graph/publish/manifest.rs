@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::PublishError;
+use crate::dataset::TrainingSettings;
 use crate::ingest::input::InputFile;
 use crate::ingest::kb::KbSettings;
 use crate::ingest::link::LinkSettings;
-use crate::model::TrainingSettings;
-use crate::model::prediction::{Fact, Opinion, write_opinions, write_tsv};
+use crate::model::prediction::{Fact, write_tsv};
+use crate::opinions::{Opinion, write_opinions};
 
 pub(super) const MANIFEST_FILE: &str = "run.json";
 const FORMAT_VERSION: u32 = 2;
-/// Later versions have only added fields, which this one lacks and gets the defaults of.
+/// It lacks some fields, which get their defaults, and its sentences are analysed when they are read.
 const OLDEST_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use oxigraph::model::{Literal, NamedNode};
 
 use super::graphs::Quads;
 use super::vocabulary::{fm, marl, prov};
-use crate::model::prediction::Opinion;
+use crate::opinions::Opinion;
 
 impl<W: Write> Quads<'_, W> {
     pub(super) fn opinion(&mut self, opinion: &Opinion) -> io::Result<()> {

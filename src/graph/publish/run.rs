@@ -17,7 +17,8 @@ use crate::graph::report::Report;
 use crate::ingest::corpus::Batch;
 use crate::ingest::input::{FileSummary, write_rejects};
 use crate::ingest::kb::Kb;
-use crate::model::prediction::{Fact, Opinion, write_conflicts, write_opinions, write_tsv};
+use crate::model::prediction::{Fact, write_conflicts, write_tsv};
+use crate::opinions::{Opinion, write_opinions};
 use crate::util::files::{checksum, write_new};
 use crate::util::packing::pack;
 

@@ -17,8 +17,10 @@ use crate::evaluate::Decisions;
 use crate::evaluate::review::{Mirrors, Reviewable};
 use crate::graph::history::{BagStates, Change, Ledger};
 use crate::graph::report::Report;
+use crate::ingest::corpus::{Batch, UnanalysedBatch};
 use crate::ingest::kb::{Facts, Kb};
-use crate::model::prediction::{Fact, Opinion};
+use crate::model::prediction::Fact;
+use crate::opinions::Opinion;
 use crate::util::files::checksum;
 use crate::util::packing::unpack;
 
@@ -149,7 +151,14 @@ impl StoredRun {
 
     /// The candidates' evidence, and a few more sentences about each of their pairs.
     pub fn sentences(&self) -> Result<Bags, PublishError> {
-        self.decode(names::SENTENCES, |path| unpack(&fs::read(path)?)).map(Bags::group)
+        let read = |path: &Path| {
+            let bytes = fs::read(path)?;
+            if self.manifest.format_version > 1 {
+                return unpack(&bytes);
+            }
+            Ok(unpack::<Vec<UnanalysedBatch>>(&bytes)?.into_iter().map(Batch::from).collect())
+        };
+        self.decode(names::SENTENCES, read).map(Bags::group)
     }
 
     pub fn kb(&self) -> Result<Kb, PublishError> {

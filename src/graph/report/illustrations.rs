@@ -5,15 +5,18 @@ use serde::{Deserialize, Serialize};
 use crate::dataset::align::{Bags, Label};
 use crate::evaluate::{Decision, precision_by_recall};
 use crate::extractors::Reason;
+use crate::extractors::classifier::Classifier;
 use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
 use crate::model::Model;
-use crate::model::prediction::{Evidence, Fact, Scorer};
+use crate::model::prediction::{BagScores, Evidence, Fact, Scorer};
 
+pub(super) const EXAMPLES_PER_RELATION: usize = 5;
 const FEATURES: usize = 8;
 const FACTS_FOR_FEATURES: usize = 40;
 const ERRORS: usize = 3;
 /// Those that are shown as new facts are dropped later.
-const SPARE_ERRORS: usize = super::EXAMPLES_PER_RELATION;
+const SPARE_ERRORS: usize = EXAMPLES_PER_RELATION;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,32 +42,51 @@ pub struct Mistake {
     pub published: bool,
 }
 
+impl Mistake {
+    fn of(decision: &Decision, scores: BagScores, label: Label) -> Self {
+        let targets = &scores.model.targets;
+        let others = scores
+            .known
+            .iter()
+            .filter(|&&other| targets.equivalents(label).all(|same| same != other));
+        let spell = |&other: &Label| {
+            let [subject, object] = other.arrange(scores.bag.names());
+            [&targets.of(other).relation, subject, object].map(String::from)
+        };
+        let Decision { subject, object, probability, .. } = decision.clone();
+        Self {
+            subject,
+            object,
+            probability,
+            sentence: scores.best_sentence(label),
+            kb_has: others.map(spell).collect(),
+            published: false,
+        }
+    }
+}
+
 impl Illustrations {
-    pub fn of(relation: &str, decisions: &[Decision], model: &Model, bags: &Bags, kb: &Kb) -> Self {
-        let Some(target) = model.targets.place(relation) else { return Self::default() };
+    pub fn of(
+        relation: &str,
+        decisions: &[Decision],
+        model: &Model,
+        bags: &Bags,
+        kb: &Kb,
+    ) -> Result<Self, EncoderError> {
+        let Some(target) = model.targets.place(relation) else { return Ok(Self::default()) };
         let (scorer, is_symmetric) =
             (Scorer::new(model, kb), model.targets.all[usize::from(target)].symmetric);
         let find = |own: &Decision| {
             let (pair, reversed) = own.pair();
             Some((bags.find(pair)?, Label { target, reversed }))
         };
-        let mistake = |own: &Decision| {
-            let (bag, label) = find(own)?;
-            let (sentence, mut known) = scorer.best_sentence(bag, label);
-            known.retain(|other| model.targets.equivalents(label).all(|own| own != *other));
-            let spell = |other: Label| {
-                let [subject, object] = other.arrange(bag.names());
-                [&model.targets.of(other).relation, subject, object].map(String::from)
+        let mistakes = |decisions: Vec<&Decision>, count: usize| {
+            let in_sample =
+                decisions.into_iter().filter_map(|decision| Some((decision, find(decision)?)));
+            let mistake = |(decision, (bag, label))| {
+                scorer.score_one(bag, |scores| Ok(Mistake::of(decision, scores, label)))
             };
-            let Decision { subject, object, probability, .. } = own.clone();
-            Some(Mistake {
-                subject,
-                object,
-                probability,
-                sentence,
-                kb_has: known.into_iter().map(spell).collect(),
-                published: false,
-            })
+            in_sample.take(count).map(mistake).collect::<Result<_, _>>()
         };
         let with = |accepted: bool, is_fact: bool| {
             let distinct = decisions.iter().filter(|own| !is_symmetric || own.subject < own.object);
@@ -83,28 +105,25 @@ impl Illustrations {
         // Many are not ranked at all, and the alphabet should not choose among those.
         let mut missed = with(false, true);
         missed.sort_by_cached_key(|own| (own.probability.map(f64::to_bits), own.pair()));
-        let classifier = model.ensemble.classifier.as_ref();
-        Self {
+        let classifier = model.ensemble.find::<Classifier>();
+        Ok(Self {
             curve: precision_by_recall(decisions),
             features: classifier
-                .map(|own| own.strongest_features(&facts, FEATURES))
+                .map(|(_, classifier)| classifier.strongest_features(&facts, FEATURES))
                 .unwrap_or_default(),
-            false_positives: wrong
-                .into_iter()
-                .filter_map(mistake)
-                .take(ERRORS + SPARE_ERRORS)
-                .collect(),
-            false_negatives: missed.into_iter().filter_map(mistake).take(ERRORS).collect(),
-        }
+            false_positives: mistakes(wrong, ERRORS + SPARE_ERRORS)?,
+            false_negatives: mistakes(missed, ERRORS)?,
+        })
     }
 
     /// What a run publishes is a false positive too. It is marked, and not shown a second time.
-    pub(super) fn mark_published(&mut self, published: &[Fact], shown: &[Fact]) {
+    pub(super) fn beside_published(mut self, published: &[Fact], shown: &[Fact]) -> Self {
         let is_among = |own: &Mistake, facts: &[Fact]| {
             facts.iter().any(|fact| (&fact.subject, &fact.object) == (&own.subject, &own.object))
         };
         self.false_positives.retain(|own| !is_among(own, shown));
         self.false_positives.truncate(ERRORS);
         self.false_positives.iter_mut().for_each(|own| own.published = is_among(own, published));
+        self
     }
 }

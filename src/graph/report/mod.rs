@@ -5,37 +5,39 @@ mod html;
 mod illustrations;
 mod new_facts;
 mod opinions;
+mod relation;
+mod results;
 mod rules;
 mod trend;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::TrainingSettings;
+use crate::dataset::align::{Bags, Skipped, Summary};
+use crate::evaluate::review::Totals;
+use crate::evaluate::{
+    CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
+};
+use crate::extractors::patterns::Listed;
+use crate::ingest::input::Reject;
+use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
+use crate::model::prediction::Fact;
+use crate::model::propensity::CoverageGroup;
+use crate::model::{Model, Training};
+
 pub use evaluation::EvaluationReport;
 pub use html::templates;
 pub use illustrations::Illustrations;
 pub use new_facts::NewFacts;
 pub use opinions::OpinionReport;
+pub use relation::RelationReport;
+pub use results::RunResults;
 pub use rules::RuleReport;
 pub use trend::{LastRun, SinceLastRun, TrendPoint};
 
-use crate::dataset::align::{Bags, Label, Skipped, Summary, Target};
-use crate::evaluate::review::Totals;
-use crate::evaluate::{
-    CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
-};
-use crate::extractors::patterns::{Learned, Listed};
-use crate::ingest::input::Reject;
-use crate::ingest::kb::Kb;
-use crate::model::calibration::ProbabilityKind;
-use crate::model::prediction::Fact;
-use crate::model::propensity::{CoverageGroup, VIEWS};
-use crate::model::{Model, Training, TrainingSettings};
-use crate::text::factuality::Doubt;
-
 pub const FORMAT_VERSION: u32 = 1;
-const CONFLICTS_LISTED: usize = 50;
-const EXAMPLES_PER_RELATION: usize = 5;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -103,101 +105,6 @@ pub struct Conflicts {
     pub examples: Vec<Fact>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct RelationReport {
-    pub relation: String,
-    /// False if only a rule, a question or an inverse gives it.
-    pub learned: bool,
-    pub question: Option<String>,
-    pub symmetric: bool,
-    pub one_object: bool,
-    pub inverse: Option<String>,
-    /// The relations that a subject and an object do not hold beside it.
-    pub excludes: Vec<String>,
-    /// The kinds of cue that its facts are worded with.
-    pub cues_as_features: Vec<Doubt>,
-    pub measured: bool,
-    #[serde(flatten)]
-    pub metrics: Metrics,
-    pub kb_coverage: f64,
-    /// A far lower coverage that would fit too.
-    pub doubted_coverage: Option<f64>,
-    /// None if the relation has no signal.
-    pub thresholds: Option<Thresholds>,
-    pub new_facts: Option<NewFacts>,
-    /// The surest new facts, each with its best sentence.
-    pub examples: Vec<Fact>,
-    #[serde(flatten)]
-    pub illustrations: Illustrations,
-    #[serde(flatten)]
-    pub bootstrap: Learned,
-}
-
-impl RelationReport {
-    fn of(index: usize, model: &Model, training: &Training, evaluation: &Evaluation) -> Self {
-        let Target { relation, symmetric, one_object, inverse, .. } =
-            model.targets.all[index].clone();
-        let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
-        let question = model
-            .ensemble
-            .questions
-            .as_ref()
-            .and_then(|own| own.of(index as u16))
-            .map(String::from);
-        let excluded = model.exclusions.of(Label { target: index as u16, reversed: false });
-        let excludes = excluded
-            .filter(|label| !label.reversed)
-            .map(|label| model.targets.of(label).relation.clone())
-            .collect();
-        let described = Self {
-            relation,
-            question,
-            symmetric,
-            one_object,
-            inverse,
-            excludes,
-            ..Self::default()
-        };
-        let Some(stacking) = model.stacking.as_ref().filter(|_| index < model.targets.learned)
-        else {
-            return described;
-        };
-        let scales = (0..VIEWS).map(|view| stacking.calibration.scale(view, index));
-        let thresholds =
-            |question| scales.clone().map(|scale| scale.threshold(question)).collect::<Option<_>>();
-        let doubted_level = stacking.calibration.scale(0, index).doubted_level;
-        let both =
-            thresholds(ProbabilityKind::ByText).zip(thresholds(ProbabilityKind::GivenUnlisted));
-        Self {
-            learned: true,
-            cues_as_features: model.ensemble.cue_exceptions.of(index as u16),
-            measured: training.measured[index],
-            metrics: evaluation.relations[&described.relation].0,
-            kb_coverage: model.propensity.coverage_of(index),
-            doubted_coverage: doubted_level
-                .map(|level| level * training.survey.mean_exposure(Some(index), 1.0)),
-            thresholds: both.map(|(extract, publish)| Thresholds { extract, publish }),
-            bootstrap: training.patterns.get(index).cloned().unwrap_or_default(),
-            ..described
-        }
-    }
-
-    /// Whether nothing that was learned can give a fact of it.
-    pub fn is_silent(&self) -> bool {
-        self.learned
-            && self.thresholds.is_none()
-            && (self.measured || self.bootstrap.rounds.is_empty())
-    }
-}
-
-/// For pairs with hints on none, one and both of their entities.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Thresholds {
-    pub extract: Vec<f64>,
-    pub publish: Vec<f64>,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileReports {
     pub kb: Vec<FileReport>,
@@ -213,21 +120,27 @@ pub struct FileReport {
     pub first_rejects: Vec<Reject>,
 }
 
+/// What a report says of the inputs.
+pub struct InputsRead {
+    pub files: FileReports,
+    pub alignment: Summary,
+    pub merged_facts: u64,
+}
+
 impl Report {
     pub fn of_training(
         model: &Model,
         settings: &TrainingSettings,
         training: Training,
         trial: &Trial,
-        alignment: Summary,
+        inputs: InputsRead,
         skipped: Vec<Skipped>,
-        inputs: FileReports,
     ) -> Self {
         let evaluation = Evaluation::of(&trial.decisions, Measuring::of_run(settings));
         let mut relations: Vec<_> = (0..model.targets.all.len())
-            .map(|index| RelationReport::of(index, model, &training, &evaluation))
+            .map(|index| RelationReport::of(index, model, &settings.schema, &training, &evaluation))
             .collect();
-        relations.retain(|own| own.learned || !model.is_opinion(&own.relation));
+        relations.retain(|own| own.learned || !model.reserves(&own.relation));
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         let propensity = &model.propensity;
         Self {
@@ -254,7 +167,7 @@ impl Report {
                 correction: propensity.correction.map(|correction| correction.factor),
             },
             coverage_groups: training.survey.groups(propensity),
-            merged_facts: 0,
+            merged_facts: inputs.merged_facts,
             macro_average: evaluation.macro_average,
             micro_average: evaluation.micro_average,
             references: trial.references,
@@ -265,47 +178,30 @@ impl Report {
             rules: RuleReport::of_all(model, &training),
             conflicts: Conflicts::default(),
             skipped,
-            alignment,
-            inputs,
+            alignment: inputs.alignment,
+            inputs: inputs.files,
         }
     }
 
     /// `bags` are those that the model was trained on.
-    pub fn illustrate(&mut self, held_out: &Decisions, model: &Model, bags: &Bags, kb: &Kb) {
-        self.relations.par_iter_mut().filter(|own| own.learned).for_each(|own| {
-            own.illustrations =
-                Illustrations::of(&own.relation, held_out.of(&own.relation), model, bags, kb);
-        });
-    }
-
-    /// Expects the facts in the order of [`Fact::sort`].
-    pub fn add_new_facts(&mut self, facts: &[Fact], conflicts: &[Fact]) {
-        let by_text = |fact: &Fact| fact.conflict.as_ref().map_or(0.0, |own| own.by_text);
-        let mut surest: Vec<&Fact> = conflicts.iter().collect();
-        surest.sort_by(|a, b| by_text(b).total_cmp(&by_text(a)));
-        let examples = surest.into_iter().take(CONFLICTS_LISTED).cloned().collect();
-        self.conflicts = Conflicts { count: conflicts.len() as u64, examples };
-        self.new_facts = Some(NewFacts::of(facts));
-        for report in &mut self.relations {
-            let rest = &facts[facts.partition_point(|fact| fact.relation < report.relation)..];
-            let own = &rest[..rest.partition_point(|fact| fact.relation == report.relation)];
-            report.new_facts = Some(NewFacts::of(own));
-            let distinct =
-                own.iter().filter(|fact| !report.symmetric || fact.subject < fact.object);
-            report.examples = distinct.take(EXAMPLES_PER_RELATION).cloned().collect();
-            report.examples.iter_mut().for_each(|fact| fact.evidence.truncate(1));
-            report.illustrations.mark_published(own, &report.examples);
-        }
-    }
-
-    /// Notes how the published facts were chosen among the candidates.
-    pub fn add_choice(&mut self, facts: &[Fact], others: &[Fact], min_precision: Option<f64>) {
-        let all = || facts.iter().chain(others);
-        self.runners_up = others.iter().filter(|fact| fact.is_runner_up()).count() as u64;
-        self.kept_status = all().filter(|fact| fact.kept_status).count() as u64;
-        self.min_precision = min_precision;
-        self.min_precision_threshold = min_precision
-            .map(|precision| all().find_map(|fact| fact.threshold).unwrap_or(precision));
+    pub fn illustrated(
+        mut self,
+        held_out: &Decisions,
+        model: &Model,
+        bags: &Bags,
+        kb: &Kb,
+    ) -> Result<Self, EncoderError> {
+        self.relations.par_iter_mut().filter(|report| report.learned).try_for_each(|report| {
+            report.illustrations = Illustrations::of(
+                &report.relation,
+                held_out.of(&report.relation),
+                model,
+                bags,
+                kb,
+            )?;
+            Ok::<_, EncoderError>(())
+        })?;
+        Ok(self)
     }
 
     /// Each relation with its listed patterns.

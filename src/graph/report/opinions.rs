@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::prediction::Opinion;
+use crate::opinions::Opinion;
 
 const EXAMPLES_PER_KIND: usize = 3;
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::extractors::Record;
+use crate::extractors::rules::RuleExtractor;
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
 use crate::model::{Model, Training};
 
@@ -24,8 +25,11 @@ pub struct RuleReport {
 
 impl RuleReport {
     pub(super) fn of_all(model: &Model, training: &Training) -> Vec<Self> {
-        let Some(extractor) = &model.ensemble.rules else { return Vec::new() };
-        let rules = extractor.rules.all().iter().zip(&training.rules).enumerate();
+        let Some((place, extractor)) = model.ensemble.find::<RuleExtractor>() else {
+            return Vec::new();
+        };
+        let rules =
+            extractor.rules.all().iter().zip(&training.records[place].by_source).enumerate();
         let reports = rules.map(|(index, (rule, &record))| {
             let (veto, claim) = (rule.confidence.is_none(), extractor.claim_of(index));
             let is_learned = model

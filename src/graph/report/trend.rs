@@ -43,7 +43,7 @@ pub struct LastRun<'a> {
 
 impl Report {
     /// Each report carries the trend on, so that it outlives the runs that are pruned.
-    pub fn follow(&mut self, last: Option<LastRun>, run: u64) {
+    pub fn following(mut self, last: Option<LastRun>, run: u64) -> Self {
         self.trend = last.as_ref().map(|own| own.report.trend.clone()).unwrap_or_default();
         if let Some((point, last)) = self.trend.last_mut().zip(last.as_ref()) {
             point.date = last.ended.split('T').next().map(String::from);
@@ -62,5 +62,6 @@ impl Report {
             let [added, retracted, rescored] = ChangeKind::counts(changes);
             SinceLastRun { run: number, added, retracted, rescored, macro_f_beta }
         });
+        self
     }
 }

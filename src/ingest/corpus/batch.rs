@@ -1,16 +1,18 @@
-//! Many sentences in flat arrays, sharing one string.
+//! Many sentences with their analyses, in flat arrays.
 
 use std::io;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Argument, Mention, PHRASE_KIND, PhraseFinder, Sentence};
-use crate::text::Token;
+use super::passage::Passage;
+use super::stage::Excerpt;
+use super::{Mention, Sentence};
+use crate::text::{Analysis, Token, tokens_at};
 use crate::util::packing::unpack;
-use crate::util::{EntityId, Pair};
+use crate::util::{EntityId, Pair, hash};
 
-/// A piece of a batch's text.
+/// A piece of a batch's text, or of its packed analyses.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Span {
     start: u32,
@@ -57,45 +59,102 @@ pub struct Batch {
     text: String,
     sentences: Vec<Sentence<Span>>,
     keys: Vec<SentenceKey>,
+    /// For each sentence, its place in `packed_analyses`.
+    analyses: Vec<Span>,
+    #[serde(with = "serde_bytes")]
+    packed_analyses: Vec<u8>,
+    excerpts: Vec<Excerpt>,
+    #[serde(skip)]
+    excerpt_bytes: usize,
     #[serde(skip)]
     pub left_out: LeftOut,
-    #[serde(skip)]
-    scratch: Vec<Token>,
+}
+
+/// A batch as runs of version 1 have it.
+#[derive(Deserialize)]
+pub struct UnanalysedBatch {
+    text: String,
+    sentences: Vec<Sentence<Span>>,
+    keys: Vec<SentenceKey>,
+}
+
+impl From<UnanalysedBatch> for Batch {
+    fn from(UnanalysedBatch { text, sentences, keys }: UnanalysedBatch) -> Self {
+        let mut batch = Self { keys, ..Self::default() };
+        for sentence in &sentences {
+            let mentions = sentence.mentions.each_ref().map(Mention::bytes);
+            let packed =
+                batch.store_analysis(&Analysis::around(resolve(&text, sentence.text), &mentions));
+            batch.analyses.push(packed);
+        }
+        Self { text, sentences, ..batch }
+    }
 }
 
 impl Batch {
     /// A packed batch does not know its file's name, so that a file can be renamed for free.
     pub fn unpack(bytes: &[u8], file_name: &str) -> io::Result<Self> {
-        let mut batch: Self = unpack(bytes)?;
-        batch.text.reserve_exact(file_name.len());
-        let file = batch.store(file_name);
-        batch.sentences.iter_mut().for_each(|sentence| sentence.source.file = file);
-        Ok(batch)
+        Ok(unpack::<Self>(bytes)?.in_file(file_name))
+    }
+
+    pub fn in_file(mut self, file_name: &str) -> Self {
+        self.text.reserve_exact(file_name.len());
+        let file = self.store(file_name);
+        self.sentences.iter_mut().for_each(|sentence| sentence.source.file = file);
+        self.excerpts.iter_mut().for_each(|excerpt| excerpt.source.file = file_name.into());
+        self
+    }
+
+    /// Gives each sentence the tags that `columns` lays out for its mentions.
+    pub fn with_tags(mut self, columns: impl Fn(&[Mention<&str>; 2]) -> String) -> Self {
+        for index in 0..self.sentences.len() {
+            let tags = columns(&self.sentence(index).mentions);
+            self.sentences[index].tags = self.store(&tags);
+        }
+        self
     }
 
     /// About how many bytes it takes in memory.
     pub fn size(&self) -> usize {
-        self.text.len() + size_of_val(&self.sentences[..]) + size_of_val(&self.keys[..])
+        let per_sentence = size_of::<(Sentence<Span>, SentenceKey, Span)>();
+        self.text.len()
+            + self.packed_analyses.len()
+            + self.excerpt_bytes
+            + per_sentence * self.keys.len()
     }
 
-    /// Adds a sentence from another batch.
-    pub fn copy(&mut self, sentence: &Sentence<&str>, key: SentenceKey) {
-        let sentence = sentence.map(|text| self.store(text));
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.excerpts.is_empty()
+    }
+
+    /// Adds a sentence of another batch.
+    pub fn copy(&mut self, other: &Self, index: usize) {
+        let sentence = other.sentence(index).map(|text| self.store(text));
+        let start = self.packed_analyses.len() as u32;
+        self.packed_analyses.extend(other.packed_analysis(index));
+        self.analyses.push(Span { start, end: self.packed_analyses.len() as u32 });
         self.sentences.push(sentence);
-        self.keys.push(key);
+        self.keys.push(other.keys[index]);
     }
 
     /// Keeps the first `count` sentences, and gives back spare memory.
     pub fn truncate(&mut self, count: usize) {
         self.sentences.truncate(count);
         self.keys.truncate(count);
+        self.analyses.truncate(count);
         self.text.shrink_to_fit();
         self.sentences.shrink_to_fit();
         self.keys.shrink_to_fit();
+        self.analyses.shrink_to_fit();
+        self.packed_analyses.shrink_to_fit();
     }
 
     pub fn keys(&self) -> &[SentenceKey] {
         &self.keys
+    }
+
+    pub fn excerpts(&self) -> &[Excerpt] {
+        &self.excerpts
     }
 
     /// The entities of the linked pairs, with repeats.
@@ -108,6 +167,17 @@ impl Batch {
         self.sentences[index].map(|span| resolve(&self.text, span))
     }
 
+    pub fn passage(&self, index: usize) -> Passage<'_> {
+        let sentence = self.sentence(index);
+        let (tokens, scopes) = Analysis::unpack(sentence.text, self.packed_analysis(index));
+        Passage::new(sentence, tokens, scopes)
+    }
+
+    fn packed_analysis(&self, index: usize) -> &[u8] {
+        let Span { start, end } = self.analyses[index];
+        &self.packed_analyses[start as usize..end as usize]
+    }
+
     #[inline]
     pub(super) fn store(&mut self, text: &str) -> Span {
         if text.is_empty() {
@@ -118,66 +188,48 @@ impl Batch {
         Span { start, end: self.text.len() as u32 }
     }
 
-    /// Stores the parts with `separator` between those that are not empty. Returns the whole, and
-    /// the bytes of each part within it.
-    pub(super) fn store_joined<const N: usize>(
-        &mut self,
-        parts: [&str; N],
-        separator: char,
-    ) -> (Span, [Range<u32>; N]) {
-        let start = self.text.len() as u32;
-        let ranges = parts.map(|part| {
-            if !part.is_empty() && self.text.len() as u32 > start {
-                self.text.push(separator);
-            }
-            let first = self.text.len() as u32 - start;
-            self.text.push_str(part);
-            first..first + part.len() as u32
-        });
-        (Span { start, end: self.text.len() as u32 }, ranges)
+    pub(super) fn store_analysis(&mut self, analysis: &Analysis) -> Span {
+        let start = self.packed_analyses.len() as u32;
+        analysis.pack(&mut self.packed_analyses);
+        Span { start, end: self.packed_analyses.len() as u32 }
     }
 
-    /// Adds a sentence once for each pair that `finder` makes of its phrases and its `links`.
-    /// `place` cuts the sentence for two mentions, whose bytes count from the start of `text`.
-    pub(super) fn push_phrases(
-        &mut self,
-        finder: &dyn PhraseFinder,
-        text: Span,
-        links: &[Mention<Span>],
-        all_links_given: bool,
-        place: impl Fn([Mention<Span>; 2]) -> Sentence<Span>,
-    ) {
-        let view = |span| resolve(&self.text, span);
-        let shown: Vec<_> = links.iter().map(|link| link.map(view)).collect();
-        for pair in finder.pairs(view(text), &shown, all_links_given) {
-            let mentions = pair.map(|argument| match argument {
-                Argument::Link(index) => links[index],
-                Argument::Phrase { bytes, id } => Mention {
-                    start: bytes.start,
-                    end: bytes.end,
-                    entity: self.store(&id),
-                    kind: self.store(PHRASE_KIND),
-                },
-            });
-            self.push(place(mentions));
-        }
+    pub fn push_excerpt(&mut self, excerpt: Excerpt) {
+        self.excerpt_bytes += excerpt.size();
+        self.excerpts.push(excerpt);
     }
 
-    /// Adds a sentence, unless both its mentions are of one entity.
-    pub(super) fn push(&mut self, sentence: Sentence<Span>) {
+    /// Adds a sentence, unless both its mentions are of one entity. `tokens` are those of its `analysis`.
+    pub(super) fn push(&mut self, sentence: Sentence<Span>, tokens: &[Token], analysis: Span) {
         let view = sentence.map(|span| resolve(&self.text, span));
         let [first, second] = view.mentions.map(|mention| EntityId::of(mention.entity));
         if first != second {
-            let (pair, wording) = (Pair::new(first, second), view.wording(&mut self.scratch));
             self.keys.push(SentenceKey {
-                pair,
-                wording,
+                pair: Pair::new(first, second),
+                wording: wording(tokens, &view.mentions),
                 reversed: first > second,
                 linked: view.is_linked(),
             });
             self.sentences.push(sentence);
+            self.analyses.push(analysis);
         }
     }
+}
+
+/// A hash that copies of a sentence share, even when they start or end differently.
+fn wording(tokens: &[Token], mentions: &[Mention<&str>; 2]) -> u64 {
+    /// The tokens on each side of the mentions that must match.
+    const CONTEXT: usize = 3;
+
+    let [first, second] = mentions.each_ref().map(|mention| tokens_at(tokens, mention.bytes()));
+    let left = &tokens[first.start.saturating_sub(CONTEXT)..first.start];
+    let right = second.end..tokens.len().min(second.end + CONTEXT);
+    let add = |sum: u64, token: &Token| hash::mix(sum, token.word);
+    let middle = first.end..second.start;
+    let parts = [first, middle, second, right];
+    parts.into_iter().fold(left.iter().fold(0, add), |sum, part| {
+        tokens[part].iter().fold(hash::mix(sum, 0), add)
+    })
 }
 
 #[inline]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Source;
 use crate::ingest::markup::Prose;
+use crate::text::{Token, tokens_in};
 
 /// How far a document's mentions can be taken as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -119,5 +120,49 @@ impl Offsets {
             }
         };
         find(bytes.start)..find(bytes.end)
+    }
+}
+
+/// A document's tokens, and where each of its sentences ends among them.
+pub struct DocumentTokens {
+    pub all: Vec<Token>,
+    pub ends: Vec<usize>,
+}
+
+impl DocumentTokens {
+    pub fn of(document: &Document) -> Self {
+        let mut tokens =
+            Self { all: Vec::with_capacity(document.text.len() / 4), ends: Vec::new() };
+        for sentence in &document.sentences {
+            tokens.all.extend(tokens_in(&document.text, sentence.clone()));
+            tokens.ends.push(tokens.all.len());
+        }
+        tokens
+    }
+
+    /// Each with the place of its first token.
+    pub fn sentences(&self) -> impl Iterator<Item = (usize, &[Token])> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, &end)| (start, &self.all[start..end]))
+    }
+
+    /// For each token, the mention that it is in.
+    pub fn owners(&self, mentions: &[MarkedMention]) -> Vec<Option<u32>> {
+        let mut owners = vec![None; self.all.len()];
+        for (mention, place) in mentions.iter().zip(0..) {
+            owners[self.within(&mention.bytes)].fill(Some(place));
+        }
+        owners
+    }
+
+    /// The tokens that some bytes touch.
+    pub fn within(&self, bytes: &Range<usize>) -> Range<usize> {
+        let first = self.all.partition_point(|own| own.end as usize <= bytes.start);
+        first
+            ..first
+                + self.all[first..]
+                    .iter()
+                    .take_while(|own| (own.start as usize) < bytes.end)
+                    .count()
     }
 }

@@ -1,5 +1,6 @@
-//! Reads text into documents, and those into sentences that each mark two mentions.
+//! Reads text into documents, analyses each once, and pairs its mentions.
 
+mod analysed;
 mod batch;
 mod document;
 mod jsonl;
@@ -7,9 +8,9 @@ mod opennre;
 mod pair_tsv;
 mod pairing;
 mod passage;
-mod phrases;
 mod plain;
 mod sentence;
+mod stage;
 mod web;
 mod wikilinks;
 
@@ -20,11 +21,12 @@ use crate::ingest::input::{
 use crate::ingest::markup::{WikiPage, Wikitext, cut_pages};
 use crate::util::{Article, Progress};
 
-pub use batch::{Batch, LeftOut, SentenceKey};
-pub use document::{Document, Linking, MarkedMention};
+pub use analysed::{AnalysedDocument, AnalysedSentence, LinkContext};
+pub use batch::{Batch, LeftOut, SentenceKey, UnanalysedBatch};
+pub use document::{Document, DocumentTokens, Linking, MarkedMention};
 pub use passage::{OutlineItem, Passage};
-pub use phrases::{Argument, PHRASE_KIND, PHRASE_PREFIX, PhraseFinder};
-pub use sentence::{Mention, Sentence, Source};
+pub use sentence::{Mention, PHRASE_KIND, PHRASE_PREFIX, Sentence, Source};
+pub use stage::{Argument, DocumentStage, Excerpt, PhrasePair, StageOutput};
 
 /// Completes what a file gives with what is known from elsewhere.
 pub trait Annotator: Sync {
@@ -32,27 +34,28 @@ pub trait Annotator: Sync {
     fn resolve<'a>(&'a self, id: &'a str) -> &'a str;
 
     /// Splits the document, resolves its ids, and adds the mentions that can be found.
-    fn annotate(&self, document: &mut Document);
+    /// Returns its tokens, if it has needed them.
+    fn annotate(&self, document: &mut Document) -> Option<DocumentTokens>;
 }
 
 /// Hands a file's sentences to `sink` a batch at a time, from several threads.
 pub fn read(
     file: &InputFile,
     annotator: &dyn Annotator,
-    phrases: Option<&dyn PhraseFinder>,
+    stages: &[Box<dyn DocumentStage>],
     progress: &dyn Progress,
     sink: impl Fn(Batch) + Sync,
 ) -> Result<FileSummary, InputError> {
     let sink = |_, batch| sink(batch);
     if format_of(file)? == Format::Table {
         let parse = |block: &Block, batch: &mut Batch, rows: &mut Rows| {
-            pair_tsv::each_row(block, rows, |row| row.add_to(batch, annotator, phrases));
+            pair_tsv::each_row(block, rows, |row| row.add_to(batch, annotator, stages));
         };
         return read_blocks(file, progress, parse, sink);
     }
     let add = |mut document: Document, batch: &mut Batch| {
-        annotator.annotate(&mut document);
-        batch.add(&document, phrases);
+        let tokens = annotator.annotate(&mut document);
+        batch.add(&AnalysedDocument::of(&document, tokens), stages);
     };
     read_documents(file, progress, add, sink)
 }

@@ -1,8 +1,11 @@
 //! Pair TSV: `entity_1 entity_2 left mention_1 middle mention_2 right`, and optionally the five
 //! texts again as `word/TAG`.
 
-use super::batch::Span;
-use super::{Annotator, Batch, Document, MarkedMention, Mention, PhraseFinder, Sentence, Source};
+use std::ops::Range;
+
+use super::analysed::{AnalysedDocument, AnalysedSentence};
+use super::stage::DocumentStage;
+use super::{Annotator, Batch, Document, MarkedMention, Mention};
 use crate::ingest::input::{Block, Line, Rows, checked_id};
 
 const PLAIN_COLUMNS: usize = 7;
@@ -64,39 +67,45 @@ fn parse_row(line: Line<'_>) -> Result<Row<'_>, String> {
 }
 
 impl Row<'_> {
-    /// Goes straight into a batch, since a large corpus is many millions of rows.
+    /// The parts with spaces between them, and the bytes of the two mentions.
+    fn joined(&self) -> (String, [Range<usize>; 2]) {
+        let mut text = String::with_capacity(self.parts.iter().map(|part| part.len() + 1).sum());
+        let [_, first, _, second, _] = self.parts.map(|part| {
+            if !part.is_empty() && !text.is_empty() {
+                text.push(' ');
+            }
+            text.push_str(part);
+            text.len() - part.len()..text.len()
+        });
+        (text, [first, second])
+    }
+
+    /// Makes no [`Document`], since a large corpus is many millions of rows.
     pub fn add_to(
         self,
         batch: &mut Batch,
         annotator: &dyn Annotator,
-        phrases: Option<&dyn PhraseFinder>,
+        stages: &[Box<dyn DocumentStage>],
     ) {
-        let (text, parts) = batch.store_joined(self.parts, ' ');
-        let mentions = [0, 1].map(|side| Mention {
-            start: parts[1 + 2 * side].start,
-            end: parts[1 + 2 * side].end,
-            entity: batch.store(annotator.resolve(self.entities[side])),
-            kind: batch.store(""),
-        });
-        let (tags, source) =
-            (batch.store(self.tags), Source { line: self.line, ..Source::default() });
-        batch.push(Sentence { text, offset: 0, mentions, tags, source });
-        if let Some(finder) = phrases {
-            let untagged =
-                |mentions| Sentence { text, offset: 0, mentions, tags: Span::default(), source };
-            batch.push_phrases(finder, text, &mentions, false, untagged);
-        }
+        let (text, mentions) = self.joined();
+        let link = |(bytes, entity): (Range<usize>, _)| Mention {
+            start: bytes.start as u32,
+            end: bytes.end as u32,
+            entity: annotator.resolve(entity),
+            kind: "",
+        };
+        let links = mentions.into_iter().zip(self.entities).map(link).collect();
+        let sentence = AnalysedSentence::new(&text, links, self.tags, self.line);
+        batch.add(&AnalysedDocument::of_sentence(sentence, true), stages);
     }
 
     pub fn into_document(self) -> Document {
-        let (mut text, mut mentions) = (String::new(), Vec::new());
-        for (place, part) in self.parts.into_iter().enumerate().filter(|own| !own.1.is_empty()) {
-            text.extend([if text.is_empty() { "" } else { " " }, part]);
-            let entity = (place % 2 == 1).then(|| self.entities[place / 2]);
-            mentions.extend(
-                entity.map(|own| MarkedMention::new(text.len() - part.len()..text.len(), own, "")),
-            );
-        }
-        Document::of_pair(text, mentions, self.line)
+        let (text, mentions) = self.joined();
+        let mark = |(bytes, entity)| MarkedMention::new(bytes, entity, "");
+        Document::of_pair(
+            text,
+            mentions.into_iter().zip(self.entities).map(mark).collect(),
+            self.line,
+        )
     }
 }

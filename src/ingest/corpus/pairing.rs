@@ -1,126 +1,146 @@
-//! Makes a document's sentences into pairs.
+//! Makes an analysed document's sentences into pairs.
 
 use std::ops::Range;
 
-use super::batch::Span;
-use super::document::Offsets;
-use super::{Batch, Document, Mention, PhraseFinder, Sentence, Source};
-use crate::text::{DATE_KIND, NUMBER_KIND};
+use super::analysed::{AnalysedDocument, AnalysedSentence};
+use super::batch::{Batch, Span};
+use super::sentence::{Mention, PHRASE_KIND, Sentence, Source};
+use super::stage::{Argument, DocumentStage, StageOutput};
+use crate::text::{Analysis, DATE_KIND, NUMBER_KIND};
 
 // These limits keep the cost of a sentence in proportion to its length.
 /// A mention is paired with this many of the mentions that follow it.
 const MAX_MENTIONS_APART: usize = 40;
 /// The code points from the start of one mention to the end of the other.
 const MAX_PAIR_SPAN: usize = 4000;
-/// The code points of a sentence that are kept on each side of a pair.
-const MAX_CONTEXT: usize = 500;
 
 impl Batch {
-    pub(super) fn add(&mut self, document: &Document, phrases: Option<&dyn PhraseFinder>) {
-        let (offsets, text) = (Offsets::of(&document.text), self.store(&document.text));
-        let Source { document: id, url, title, date, line, .. } = &document.source;
-        let [id, url, title, date] = [id, url, title, date].map(|own| self.store(own));
-        let mut source =
-            Source { document: id, url, title, date, line: *line, file: Span::default() };
-        self.left_out.stray_mentions += document.mentions.len() as u64;
-        let (mut links, mut counted) = (document.mentions.iter().peekable(), 0);
-        for sentence in &document.sentences {
-            if document.has_own_lines {
-                source.line += document.text[counted..sentence.start].matches('\n').count() as u64;
-                counted = sentence.start;
+    pub fn add(&mut self, document: &AnalysedDocument, stages: &[Box<dyn DocumentStage>]) {
+        let mut output = StageOutput::default();
+        stages.iter().for_each(|stage| stage.read(document, &mut output));
+        output.pairs.sort_by_key(|pair| pair.sentence);
+        output.excerpts.into_iter().for_each(|excerpt| self.push_excerpt(excerpt));
+        self.left_out.stray_mentions += document.stray_mentions as u64;
+
+        let Some(first) = document.sentences.first() else { return };
+        let source = first.source.map(|text| self.store(text));
+        let mut phrase_pairs = output.pairs.iter().peekable();
+        for (place, sentence) in document.sentences.iter().enumerate() {
+            let has_phrases = phrase_pairs.peek().is_some_and(|pair| pair.sentence == place);
+            if sentence.links.len() < 2 && !has_phrases {
+                continue;
             }
-            let (mut inside, mut is_value) = (Vec::new(), Vec::new());
-            while let Some(link) = links.next_if(|link| link.bytes.start < sentence.end) {
-                if sentence.start <= link.bytes.start && link.bytes.end <= sentence.end {
-                    let Range { start, end } = offsets.code_points(link.bytes.clone());
-                    let (entity, kind) = (self.store(&link.entity), self.store(&link.kind));
-                    inside.push(Mention { start: start as u32, end: end as u32, entity, kind });
-                    is_value.push(
-                        link.entity.starts_with('"')
-                            && [DATE_KIND, NUMBER_KIND].contains(&link.kind.as_str()),
-                    );
+            let mut pairing = Pairing::new(self, sentence, source, document.is_one_pair);
+            pairing.pair_links();
+            while let Some(pair) = phrase_pairs.next_if(|pair| pair.sentence == place) {
+                pairing.pair_arguments(&pair.arguments);
+            }
+        }
+    }
+}
+
+/// One sentence, stored once for all its pairs.
+struct Pairing<'a> {
+    batch: &'a mut Batch,
+    sentence: &'a AnalysedSentence<'a>,
+    text: Span,
+    tags: Span,
+    source: Source<Span>,
+    links: Vec<Mention<Span>>,
+    /// Its packed analysis, if it is short enough for its pairs to share that.
+    analysis: Option<Span>,
+    /// A row of pair TSV is not cut, since its tags would no longer line up.
+    is_kept_whole: bool,
+}
+
+impl<'a> Pairing<'a> {
+    fn new(
+        batch: &'a mut Batch,
+        sentence: &'a AnalysedSentence<'a>,
+        source: Source<Span>,
+        is_one_pair: bool,
+    ) -> Self {
+        Self {
+            text: batch.store(sentence.text()),
+            tags: batch.store(sentence.tags),
+            source: Source { line: sentence.source.line, ..source },
+            links: sentence.links.iter().map(|link| link.map(|text| batch.store(text))).collect(),
+            analysis: sentence.is_short().then(|| batch.store_analysis(&sentence.analysis)),
+            is_kept_whole: is_one_pair || sentence.is_short(),
+            sentence,
+            batch,
+        }
+    }
+
+    fn pair_links(&mut self) {
+        let links = &self.sentence.links;
+        for (first, earlier) in links.iter().enumerate() {
+            let following = links.len() - first - 1;
+            self.batch.left_out.distant_pairs +=
+                following.saturating_sub(MAX_MENTIONS_APART) as u64;
+            for (second, later) in links.iter().enumerate().skip(first + 1).take(MAX_MENTIONS_APART)
+            {
+                if later.start < earlier.end || is_value(earlier) && is_value(later) {
+                    continue;
+                }
+                let pair = [self.links[first], self.links[second]];
+                if let Some(analysis) = self.analysis {
+                    let row = self.row(pair, 0..self.sentence.text().len(), self.sentence.offset);
+                    self.batch.push(row, &self.sentence.analysis.tokens, analysis);
+                } else if self.is_too_distant(earlier.start as usize..later.end as usize) {
+                    self.batch.left_out.distant_pairs += 1;
+                } else {
+                    self.analyse_alone(pair);
                 }
             }
-            self.left_out.stray_mentions -= inside.len() as u64;
-            let sentence = offsets.code_points(sentence.clone());
-            let cutter = Cutter {
-                sentence,
-                document: text,
-                offsets: &offsets,
-                source,
-                origin: document.offset,
-            };
-            pair_up(&inside, &is_value, &cutter, self);
-            if let Some(finder) = phrases {
-                pair_with_phrases(finder, &inside, &cutter, self);
-            }
         }
     }
-}
 
-/// Adds a sentence once for each two of its mentions, whose offsets are still the document's. Two
-/// dates or numbers are no pair.
-fn pair_up(mentions: &[Mention<Span>], is_value: &[bool], cutter: &Cutter, batch: &mut Batch) {
-    for (index, first) in mentions.iter().enumerate() {
-        let following = &mentions[index + 1..];
-        batch.left_out.distant_pairs += following.len().saturating_sub(MAX_MENTIONS_APART) as u64;
-        for (second, &is_other_value) in
-            following.iter().zip(&is_value[index + 1..]).take(MAX_MENTIONS_APART)
-        {
-            if second.start < first.end || is_value[index] && is_other_value {
-                continue;
-            } else if (second.end - first.start) as usize > MAX_PAIR_SPAN {
-                batch.left_out.distant_pairs += 1;
-            } else {
-                batch.push(cutter.cut([*first, *second]));
-            }
-        }
+    fn is_too_distant(&self, bytes: Range<usize>) -> bool {
+        !self.is_kept_whole && self.sentence.code_points.code_points(bytes).len() > MAX_PAIR_SPAN
     }
-}
 
-fn pair_with_phrases(
-    finder: &dyn PhraseFinder,
-    mentions: &[Mention<Span>],
-    cutter: &Cutter,
-    batch: &mut Batch,
-) {
-    let bytes = cutter.offsets.bytes(cutter.sentence.clone());
-    let links: Vec<_> =
-        mentions.iter().map(|&link| cutter.in_bytes_from(bytes.start, link)).collect();
-    let in_document = |mention: Mention<Span>| {
-        let own = bytes.start + mention.start as usize..bytes.start + mention.end as usize;
-        let own = cutter.offsets.code_points(own);
-        Mention { start: own.start as u32, end: own.end as u32, ..mention }
-    };
-    let text = cutter.document.part(bytes.clone());
-    batch.push_phrases(finder, text, &links, true, |pair| cutter.cut(pair.map(in_document)));
-}
+    fn pair_arguments(&mut self, arguments: &[Argument; 2]) {
+        let pair = arguments.each_ref().map(|argument| match argument {
+            Argument::Link(place) => self.links[*place],
+            Argument::Phrase { bytes, id } => Mention {
+                start: bytes.start,
+                end: bytes.end,
+                entity: self.batch.store(id),
+                kind: self.batch.store(PHRASE_KIND),
+            },
+        });
+        // The tags line up with the links, and not with a phrase.
+        self.tags = Span::default();
+        self.analyse_alone(pair);
+    }
 
-/// Cuts a sentence, given in code points, down to what lies around a pair.
-struct Cutter<'a> {
-    sentence: Range<usize>,
-    document: Span,
-    offsets: &'a Offsets,
-    source: Source<Span>,
-    origin: u32,
-}
+    /// For a pair that the sentence's analysis does not serve: one in a long sentence, or with a phrase.
+    fn analyse_alone(&mut self, pair: [Mention<Span>; 2]) {
+        let (kept, offset) = if self.is_kept_whole {
+            (0..self.sentence.text().len(), self.sentence.offset)
+        } else {
+            self.sentence.kept_around(pair[0].start as usize..pair[1].end as usize)
+        };
+        let row = self.row(pair, kept.clone(), offset);
+        let mentions = row.mentions.each_ref().map(Mention::bytes);
+        let analysis = Analysis::around(&self.sentence.text()[kept], &mentions);
+        let packed = self.batch.store_analysis(&analysis);
+        self.batch.push(row, &analysis.tokens, packed);
+    }
 
-impl Cutter<'_> {
-    fn cut(&self, pair: [Mention<Span>; 2]) -> Sentence<Span> {
-        let kept = self.sentence.start.max((pair[0].start as usize).saturating_sub(MAX_CONTEXT))
-            ..self.sentence.end.min(pair[1].end as usize + MAX_CONTEXT);
-        let bytes = self.offsets.bytes(kept.clone());
+    fn row(&self, pair: [Mention<Span>; 2], kept: Range<usize>, offset: u32) -> Sentence<Span> {
         Sentence {
-            mentions: pair.map(|mention| self.in_bytes_from(bytes.start, mention)),
-            text: self.document.part(bytes),
-            offset: self.origin.saturating_add(kept.start as u32),
-            tags: Span::default(),
+            mentions: pair.map(|mention| mention.counted_from(kept.start)),
+            text: self.text.part(kept),
+            offset,
+            tags: self.tags,
             source: self.source,
         }
     }
+}
 
-    fn in_bytes_from(&self, origin: usize, mention: Mention<Span>) -> Mention<Span> {
-        let own = self.offsets.bytes(mention.start as usize..mention.end as usize);
-        Mention { start: (own.start - origin) as u32, end: (own.end - origin) as u32, ..mention }
-    }
+/// Two dates or numbers are no pair.
+fn is_value(link: &Mention<&str>) -> bool {
+    link.entity.starts_with('"') && [DATE_KIND, NUMBER_KIND].contains(&link.kind)
 }

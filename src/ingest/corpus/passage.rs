@@ -1,18 +1,16 @@
-//! A sentence as every extractor reads it: in tokens, with what it withholds.
+//! One pair's view of an analysed sentence, which is what every extractor reads.
 
 use std::ops::Range;
 
 use crate::ingest::corpus::Sentence;
-use crate::text::factuality::{Doubt, LinkDoubt, Words, link_doubt, scopes};
-use crate::text::{Shape, Token, insertion_at, tokens_before, tokens_in};
-
-/// The tokens that are read on each side of the two mentions.
-const CONTEXT_TOKENS: usize = 60;
+use crate::text::factuality::{Doubt, LinkDoubt, Scope, Words, find_link_doubt};
+use crate::text::{Analysis, Shape, Token, insertion_at, tokens_at};
 
 #[derive(Clone)]
 pub struct Passage<'a> {
     pub sentence: Sentence<&'a str>,
     pub tokens: Vec<Token>,
+    pub scopes: Vec<Scope>,
     pub mentions: [Range<usize>; 2],
     /// The cue that governs the link between the mentions, if one does.
     pub link: Option<LinkDoubt>,
@@ -30,44 +28,23 @@ pub struct OutlineItem {
 }
 
 impl<'a> Passage<'a> {
-    pub fn of(sentence: Sentence<&'a str>) -> Self {
-        let (text, mut tokens) = (sentence.text, Vec::with_capacity(64));
-        let [first, second] = sentence.mentions.map(|own| own.start as usize..own.end as usize);
-        tokens_before(&text[..first.start], CONTEXT_TOKENS, &mut tokens);
-        let mut add = |bytes: Range<usize>, most: usize| {
-            let start = tokens.len();
-            tokens.extend(tokens_in(text, bytes).take(most));
-            start..tokens.len()
-        };
-        let first_tokens = add(first.clone(), usize::MAX);
-        add(first.end..second.start, usize::MAX);
-        let mentions = [first_tokens, add(second.clone(), usize::MAX)];
-        add(second.end..text.len(), CONTEXT_TOKENS);
-        let mut passage = Self { sentence, tokens, mentions, link: None, withheld: Vec::new() };
-        passage.find_doubts();
-        passage
+    pub(super) fn new(sentence: Sentence<&'a str>, tokens: Vec<Token>, scopes: Vec<Scope>) -> Self {
+        let mentions = sentence.mentions.map(|mention| tokens_at(&tokens, mention.bytes()));
+        let words = Words { text: sentence.text, tokens: &tokens, mentions: &mentions };
+        let link = find_link_doubt(words, &scopes);
+        let withheld = withheld_tokens(tokens.len(), &scopes, link.as_ref());
+        Self { sentence, tokens, scopes, mentions, link, withheld }
     }
 
-    fn find_doubts(&mut self) {
-        let scopes = scopes(self.words());
-        self.link = link_doubt(self.words(), &scopes);
-        if scopes.is_empty() {
-            return;
-        }
-        self.withheld = vec![None; self.tokens.len()];
-        // In "could cause", the verb keeps its sense and the whole sentence is set aside.
-        let keeps_sense =
-            self.link.as_ref().is_some_and(|link| !link.scope.doubt.reverses() && !link.has_aside);
-        for scope in scopes.iter().filter(|scope| scope.doubt.reverses() || !keeps_sense) {
-            for &token in scope.governed.iter().chain(&scope.head) {
-                self.withheld[token] = Some(scope.cue.start as u32);
-            }
-        }
+    /// One for a sentence that a person has typed, whose `analysis` knows all its mentions.
+    pub fn in_analysis(sentence: Sentence<&'a str>, analysis: &Analysis) -> Self {
+        Self::new(sentence, analysis.tokens.clone(), analysis.scopes().to_vec())
     }
 
     /// The sentence without its cue, which shows what it would state if it were asserted.
     pub fn as_if_asserted(&self) -> Self {
-        let mut plain = Self { link: None, withheld: Vec::new(), ..self.clone() };
+        let mut plain =
+            Self { link: None, withheld: Vec::new(), scopes: Vec::new(), ..self.clone() };
         let Some(LinkDoubt { scope, .. }) = &self.link else { return plain };
         let second = self.mentions[1].start;
         let cue =
@@ -170,4 +147,19 @@ impl<'a> Passage<'a> {
         }
         tags
     }
+}
+
+fn withheld_tokens(tokens: usize, scopes: &[Scope], link: Option<&LinkDoubt>) -> Vec<Option<u32>> {
+    if scopes.is_empty() {
+        return Vec::new();
+    }
+    let mut withheld = vec![None; tokens];
+    // In "could cause", the verb keeps its sense and the whole sentence is set aside.
+    let keeps_sense = link.is_some_and(|link| !link.scope.doubt.reverses() && !link.has_aside);
+    for scope in scopes.iter().filter(|scope| scope.doubt.reverses() || !keeps_sense) {
+        for &token in scope.governed.iter().chain(&scope.head) {
+            withheld[token] = Some(scope.cue.start as u32);
+        }
+    }
+    withheld
 }

@@ -1,14 +1,15 @@
 //! A sentence with two marked mentions: what every corpus format is read into.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::PHRASE_KIND;
 use crate::ingest::kb::Typed;
-use crate::text::{Token, tokens, tokens_before};
-use crate::util::hash;
 
-/// The tokens on each side of the mentions that must match for two sentences to be duplicates.
-const DUPLICATE_CONTEXT: usize = 3;
+/// The type of a mention that is a noun phrase without a link.
+pub const PHRASE_KIND: &str = "unlinked phrase";
+/// Starts a phrase's id, so that a name never passes for the entity of that spelling.
+pub const PHRASE_PREFIX: &str = "phrase:";
 
 /// `T` is how text is held: a `&str`, a `String`, or a place in a [`Batch`](super::Batch).
 /// Text that the input does not give is empty.
@@ -43,7 +44,33 @@ pub struct Source<T> {
     pub date: T,
 }
 
+impl<T> Source<T> {
+    #[inline]
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Source<U> {
+        let Self { file, line, document, url, title, date } = self;
+        let [file, document, url, title, date] =
+            [file, document, url, title, date].map(&mut convert);
+        Source { file, line, document, url, title, date }
+    }
+}
+
+impl Source<String> {
+    pub fn borrowed(&self) -> Source<&str> {
+        let Self { file, line, document, url, title, date } = self;
+        Source { file, line: *line, document, url, title, date }
+    }
+}
+
 impl<T> Mention<T> {
+    pub fn bytes(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The same mention in a text that has lost its first `origin` bytes.
+    pub(super) fn counted_from(self, origin: usize) -> Self {
+        Self { start: self.start - origin as u32, end: self.end - origin as u32, ..self }
+    }
+
     #[inline]
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Mention<U> {
         let Self { start, end, entity, kind } = self;
@@ -55,20 +82,12 @@ impl<T: Copy> Sentence<T> {
     /// The same sentence with its text held another way.
     #[inline]
     pub fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> Sentence<U> {
-        let Source { file, line, document, url, title, date } = self.source;
         Sentence {
             text: convert(self.text),
             offset: self.offset,
             mentions: self.mentions.map(|mention| mention.map(&mut convert)),
             tags: convert(self.tags),
-            source: Source {
-                file: convert(file),
-                line,
-                document: convert(document),
-                url: convert(url),
-                title: convert(title),
-                date: convert(date),
-            },
+            source: self.source.map(convert),
         }
     }
 }
@@ -94,17 +113,5 @@ impl<T: AsRef<str>> Sentence<T> {
         let [first, second] = &self.mentions;
         let cuts = [0, first.start, first.end, second.start, second.end, text.len() as u32];
         std::array::from_fn(|part| &text[cuts[part] as usize..cuts[part + 1] as usize])
-    }
-
-    /// A hash that copies of this sentence share, even when they start or end differently.
-    pub(super) fn wording(&self, scratch: &mut Vec<Token>) -> u64 {
-        let [left, first, middle, second, right] = self.parts();
-        let add = |sum, token: Token| hash::mix(sum, token.word);
-        tokens_before(left, DUPLICATE_CONTEXT, scratch);
-        let mut sum = scratch.iter().copied().fold(0, add);
-        for part in [first, middle, second] {
-            sum = tokens(part).fold(hash::mix(sum, 0), add);
-        }
-        tokens(right).take(DUPLICATE_CONTEXT).fold(hash::mix(sum, 0), add)
     }
 }

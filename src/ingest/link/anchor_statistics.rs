@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::WordStats;
 use super::gazetteer::Gazetteer;
-use super::{Tokens, WordStats};
-use crate::ingest::corpus::Document;
+use crate::ingest::corpus::{Document, DocumentTokens};
 use crate::util::EntityId;
 
 /// An entity is known by so many words, from this many tokens on each side of its links.
@@ -61,7 +61,7 @@ impl Gazetteer {
         words: &WordStats,
     ) -> AnchorStatistics {
         let (tokens, mut statistics, mut found) =
-            (Tokens::of(document), AnchorStatistics::default(), Vec::new());
+            (DocumentTokens::of(document), AnchorStatistics::default(), Vec::new());
         let (owners, place_of) =
             (tokens.owners(&document.mentions), |id: &str| places.get(&EntityId::of(id)).copied());
         let linked: Vec<(u32, _)> = document

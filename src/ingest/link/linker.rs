@@ -10,8 +10,8 @@ use super::anchor_statistics::WINDOW;
 use super::gazetteer::{Case, Gazetteer, Match};
 use super::names::{capitalised_runs, is_title, looks_personal, stands_alone};
 use super::tagger::{Labelled, NameKnowledge, NeuralTagger, Span, Tagger, TaggerError, Trained};
-use super::{CorpusSurvey, LinkSettings, Tokens, WordStats, bytes_of};
-use crate::ingest::corpus::{Document, MarkedMention};
+use super::{CorpusSurvey, LinkSettings, WordStats, bytes_of};
+use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
 use crate::ingest::input::{InputFile, checked_id};
 use crate::ingest::kb::{Identities, Kb};
 use crate::text::{Shape, Token};
@@ -90,7 +90,7 @@ impl Linker {
         Some(self.tagger.as_ref()?.tag_labelled(labelled, &self.knowledge))
     }
 
-    pub(super) fn link(&self, document: &mut Document, tokens: &Tokens) {
+    pub(super) fn link(&self, document: &mut Document, tokens: &DocumentTokens) {
         let (text, entities) = (&document.text, &self.knowledge.gazetteer.entities);
         let names: Vec<Span> = self
             .tagger
@@ -142,7 +142,12 @@ impl Linker {
         document.sort_mentions();
     }
 
-    fn candidates(&self, text: &str, tokens: &Tokens, names: &[Span]) -> Vec<Candidate<'_>> {
+    fn candidates(
+        &self,
+        text: &str,
+        tokens: &DocumentTokens,
+        names: &[Span],
+    ) -> Vec<Candidate<'_>> {
         let NameKnowledge { gazetteer, words } = &self.knowledge;
         let (mut candidates, mut found, mut surnames) =
             (Vec::new(), Vec::new(), FxHashSet::default());
@@ -202,7 +207,7 @@ impl Linker {
     fn choose(
         &self,
         candidate: &Candidate,
-        tokens: &Tokens,
+        tokens: &DocumentTokens,
         subject: Option<EntityId>,
         others: &FxHashSet<u32>,
     ) -> Option<u32> {

@@ -13,15 +13,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use linker::Linker;
-pub use survey::CorpusSurvey;
-pub use words::WordStats;
-
+use super::corpus::DocumentTokens;
 use crate::ingest::corpus::{Annotator, Document, Linking, MarkedMention};
 use crate::ingest::input::Format;
 use crate::ingest::kb::Identities;
 use crate::ml::encoder::Pretrained;
-use crate::text::{Token, tokens_in, values};
+use crate::text::{Token, values};
+
+pub use linker::Linker;
+pub use survey::CorpusSurvey;
+pub use words::WordStats;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -53,12 +54,6 @@ pub struct Annotation {
     /// None if all files come with their links.
     pub linker: Option<Linker>,
     coreference: bool,
-}
-
-/// A document's tokens, and where each of its sentences ends among them.
-struct Tokens {
-    all: Vec<Token>,
-    ends: Vec<usize>,
 }
 
 /// Whether a file of this format may have documents without links.
@@ -102,15 +97,15 @@ impl Annotator for Annotation {
         self.identities.resolve(id)
     }
 
-    fn annotate(&self, document: &mut Document) {
+    fn annotate(&self, document: &mut Document) -> Option<DocumentTokens> {
         self.resolve_ids(document);
         document.split();
         let is_left_alone = document.linking == Linking::Given
             && (!self.coreference || document.sentences.len() < 2);
         if is_left_alone || document.linking == Linking::Pair {
-            return;
+            return None;
         }
-        let tokens = Tokens::of(document);
+        let tokens = DocumentTokens::of(document);
         if let Some(linker) = self.linker.as_ref().filter(|_| document.linking == Linking::None) {
             linker.link(document, &tokens);
         }
@@ -120,44 +115,7 @@ impl Annotator for Annotation {
         if self.coreference {
             coreference::carry_links(document, &tokens);
         }
-    }
-}
-
-impl Tokens {
-    fn of(document: &Document) -> Self {
-        let mut tokens =
-            Self { all: Vec::with_capacity(document.text.len() / 4), ends: Vec::new() };
-        for sentence in &document.sentences {
-            tokens.all.extend(tokens_in(&document.text, sentence.clone()));
-            tokens.ends.push(tokens.all.len());
-        }
-        tokens
-    }
-
-    /// Each with the place of its first token.
-    fn sentences(&self) -> impl Iterator<Item = (usize, &[Token])> {
-        let starts = [0].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| (start, &self.all[start..end]))
-    }
-
-    /// For each token, the mention that it is in.
-    fn owners(&self, mentions: &[MarkedMention]) -> Vec<Option<u32>> {
-        let mut owners = vec![None; self.all.len()];
-        for (mention, place) in mentions.iter().zip(0..) {
-            owners[self.within(&mention.bytes)].fill(Some(place));
-        }
-        owners
-    }
-
-    /// The tokens that some bytes touch.
-    fn within(&self, bytes: &Range<usize>) -> Range<usize> {
-        let first = self.all.partition_point(|own| own.end as usize <= bytes.start);
-        first
-            ..first
-                + self.all[first..]
-                    .iter()
-                    .take_while(|own| (own.start as usize) < bytes.end)
-                    .count()
+        Some(tokens)
     }
 }
 
@@ -166,7 +124,7 @@ fn bytes_of(tokens: &[Token]) -> Range<usize> {
 }
 
 /// Adds the dates and numbers that are in no mention.
-fn add_values(document: &mut Document, tokens: &Tokens) {
+fn add_values(document: &mut Document, tokens: &DocumentTokens) {
     let owners = tokens.owners(&document.mentions);
     for (first, sentence) in tokens.sentences() {
         let free = values(sentence, &document.text)

@@ -11,15 +11,16 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-pub use cache::{Cache, CacheError};
-pub use splitter::{Parsed, Segment, SplitError, split};
-pub use statements::KbShard;
-
-use crate::ingest::corpus::{Batch, PhraseFinder, format_of};
+use super::corpus::DocumentStage;
+use crate::ingest::corpus::{Batch, format_of};
 use crate::ingest::input::InputFile;
 use crate::ingest::link::Annotation;
 use crate::util::files::write_step;
 use crate::util::{Pair, Progress};
+
+pub use cache::{Cache, CacheError};
+pub use splitter::{Parsed, Segment, SplitError, split};
+pub use statements::KbShard;
 
 pub const PARTITIONS: usize = 256;
 
@@ -49,7 +50,7 @@ impl Shard {
     pub fn of(
         file: &InputFile,
         annotation: &Annotation,
-        phrases: Option<&dyn PhraseFinder>,
+        stages: &[Box<dyn DocumentStage>],
         cache: &Cache,
         buffer_bytes: usize,
         progress: &dyn Progress,
@@ -57,11 +58,11 @@ impl Shard {
         let cache_key = format!(
             "corpus {} {}",
             annotation.fingerprint(format_of(file)?),
-            phrases.map(PhraseFinder::fingerprint).unwrap_or_default()
+            stages.iter().map(|stage| stage.fingerprint()).collect::<String>()
         );
         let (path, mut index) = cache.get_or_make(file, &cache_key, progress, |shard| {
             let state = Mutex::new((shard, vec![Vec::new(); PARTITIONS], vec![0; PARTITIONS]));
-            let parsed = split(file, annotation, phrases, buffer_bytes, progress, |segment| {
+            let parsed = split(file, annotation, stages, buffer_bytes, progress, |segment| {
                 let (shard, segments, sizes) = &mut *state.lock().expect("no panic");
                 segments[segment.partition].push((shard.stream_position()?, segment.bytes.len()));
                 sizes[segment.partition] += segment.size;

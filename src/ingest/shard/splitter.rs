@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{CacheError, PARTITIONS, partition_of};
-use crate::ingest::corpus::{self, Annotator, Batch, LeftOut, PhraseFinder};
+use crate::ingest::corpus::{self, Annotator, Batch, DocumentStage, LeftOut};
 use crate::ingest::input::{FileSummary, InputError, InputFile};
 use crate::util::packing::pack;
-use crate::util::{EntityId, Progress};
+use crate::util::{EntityId, Pair, Progress};
 
 pub struct Segment {
     pub partition: usize,
@@ -42,7 +42,7 @@ pub enum SplitError {
 pub fn split(
     file: &InputFile,
     annotator: &dyn Annotator,
-    phrases: Option<&dyn PhraseFinder>,
+    stages: &[Box<dyn DocumentStage>],
     buffer_bytes: usize,
     progress: &dyn Progress,
     sink: impl Fn(Segment) -> io::Result<()> + Sync,
@@ -51,12 +51,17 @@ pub fn split(
     let found = Mutex::new((FxHashSet::default(), LeftOut::default()));
     let failure = OnceLock::new();
     let flush = |partition: usize, batch: Batch| {
-        if !batch.keys().is_empty() && failure.get().is_none() {
+        if !batch.is_empty() && failure.get().is_none() {
             let segment = Segment { partition, size: batch.size() as u64, bytes: pack(&batch) };
             let _ = sink(segment).map_err(|error| failure.set(error));
         }
     };
-    let summary = corpus::read(file, annotator, phrases, progress, |batch| {
+    let flush_if_full = |partition: usize, buffer: &mut Batch| {
+        if buffer.size() > buffer_bytes / PARTITIONS {
+            flush(partition, std::mem::take(buffer));
+        }
+    };
+    let summary = corpus::read(file, annotator, stages, progress, |batch| {
         let mut order: Vec<(usize, usize)> =
             batch.keys().iter().map(|key| partition_of(key.pair)).zip(0..).collect();
         order.sort_unstable();
@@ -64,11 +69,16 @@ pub fn split(
             let partition = same[0].0;
             let mut buffer = buffers[partition].lock().expect("no panic");
             for &(_, index) in same {
-                buffer.copy(&batch.sentence(index), batch.keys()[index]);
-                if buffer.size() > buffer_bytes / PARTITIONS {
-                    flush(partition, std::mem::take(&mut buffer));
-                }
+                buffer.copy(&batch, index);
+                flush_if_full(partition, &mut buffer);
             }
+        }
+        for excerpt in batch.excerpts() {
+            let entity = EntityId::of(&excerpt.mention.entity);
+            let partition = partition_of(Pair::new(entity, entity));
+            let mut buffer = buffers[partition].lock().expect("no panic");
+            buffer.push_excerpt(excerpt.clone());
+            flush_if_full(partition, &mut buffer);
         }
         let (entities, left_out) = &mut *found.lock().expect("no panic");
         entities.extend(batch.entities());

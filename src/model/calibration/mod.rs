@@ -7,7 +7,7 @@ mod threshold;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::stacker::{Bin, HeldOut, Histogram};
+use super::stacker::{Bin, Histogram, ScoreHistograms};
 use crate::dataset::though_unlisted;
 use crate::model::propensity::VIEWS;
 use curve::{Curve, PriorPrecision};
@@ -101,7 +101,7 @@ pub struct Fitted {
 impl Calibration {
     /// `given_overall` and `given` are the levels that the settings fix: of all relations, and of each.
     pub fn fit(
-        held_out: &HeldOut,
+        held_out: &ScoreHistograms,
         given_overall: Option<f64>,
         given: &[Option<f64>],
         beta: f64,
@@ -163,7 +163,7 @@ impl Calibration {
     }
 
     /// Fits each relation's curve and thresholds anew to `held_out`, keeping the levels.
-    pub fn refit(&self, held_out: &HeldOut, beta: f64) -> Self {
+    pub fn refit(&self, held_out: &ScoreHistograms, beta: f64) -> Self {
         let refit_view = |(view, histograms): (&View, &Vec<Histogram>)| {
             let has_signal: Vec<bool> =
                 view.scales.iter().map(|scale| scale.thresholds.is_some()).collect();
@@ -195,6 +195,11 @@ impl Calibration {
                 .map(|(own, floor)| [own[0].max(floor[0]), own[1]]);
         }
         Self { level: self.level, views }
+    }
+
+    /// Whether its scores tell a relation's pairs from others.
+    pub fn has_signal(&self, target: usize) -> bool {
+        self.scale(0, target).thresholds.is_some()
     }
 
     /// One relation's level in each view.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{BagScores, Basis, Prediction, Scorer};
-use crate::dataset::align::{Bag, Label};
+use super::{BagScores, Basis, Prediction};
+use crate::dataset::align::Label;
 use crate::util::percent;
 
 /// A reason that moves the propensity's log-odds by less is left out.
@@ -18,14 +18,8 @@ pub struct Absence {
     pub reasons: Vec<String>,
 }
 
-impl Scorer<'_> {
-    pub(super) fn absence(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-        prediction: &Prediction,
-    ) -> Option<Absence> {
+impl BagScores<'_> {
+    pub(super) fn absence(&self, label: Label, prediction: &Prediction) -> Option<Absence> {
         let (fact, propensity) = (prediction.propensity?, &self.model.propensity);
         let weight = match fact.chance() {
             ..0.3 => "counts for little",
@@ -53,7 +47,7 @@ impl Scorer<'_> {
         } else if let Some(attention) =
             propensity.attention.as_ref().filter(|_| fact.chance() < 1.0)
         {
-            for reason in attention.reasons(bag, label, self.kb, bag_scores.fold.is_some()) {
+            for reason in attention.reasons(self.bag, label, self.scorer.kb, self.fold.is_some()) {
                 if reason.weight.abs() >= NOTABLE {
                     let amount = if reason.weight > 0.0 { "more" } else { "fewer" };
                     reasons.push(format!("It has {amount} where, as here, {}.", reason.text));

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{BagScores, Basis, Doubting, Evidence, Scorer};
-use crate::dataset::align::{Bag, Label};
-use crate::extractors::Effect;
-use crate::ingest::corpus::Passage;
-use crate::model::ensemble::Finding;
+use super::{BagScores, Basis, Doubting, Evidence};
+use crate::dataset::align::Label;
+use crate::extractors::{Effect, Finding, Hit, Instance, Support};
+use crate::ingest::corpus::{Passage, Sentence};
+use crate::ml::encoder::EncoderError;
 use crate::text::factuality::{Doubt, speaker};
 
 const EVIDENCE_PER_FACT: usize = 3;
@@ -17,105 +17,88 @@ const CLOSE_TO_BEST: f32 = 1.0;
 /// A sentence doubts a fact if it would have these log-odds without its cue.
 const WORDS_IT: f32 = -1.0;
 
-/// A sentence's best finding from each extractor, the strongest first.
-pub(super) type Stating = Vec<Finding>;
+/// A sentence with an asserted finding for a fact.
+pub struct ClearSentence {
+    pub index: usize,
+    /// Log-odds, or for a claimed fact the claim's confidence.
+    pub strength: f32,
+    /// The best from each extractor, the strongest first.
+    pub(super) findings: Vec<Finding>,
+}
 
-impl Scorer<'_> {
-    /// The sentences with an asserted finding for a fact, from the clearest down.
-    pub(super) fn stating(
-        &self,
-        bag_scores: &BagScores,
-        label: Label,
-        basis: Basis,
-    ) -> Vec<(f32, Stating)> {
-        let strength = |own: &Finding| match basis {
-            Basis::Claimed { by } => {
-                let mut alone = [(own.sentence, own.hit)].into_iter();
-                let claim = self
-                    .model
-                    .ensemble
-                    .extractor(own.extractor)
-                    .claim(&mut alone)
-                    .filter(|_| own.extractor == by);
-                claim.map_or(own.hit.score().min(CLEAR_SENTENCE - 2.0 * CLOSE_TO_BEST), |claim| {
-                    claim.confidence as f32
-                })
+impl BagScores<'_> {
+    /// From the clearest down.
+    pub(super) fn stating(&self, label: Label, basis: Basis) -> Vec<ClearSentence> {
+        let strength = |finding: &Finding| {
+            let Basis::Claimed { by } = basis else { return finding.hit.score() };
+            let extractor = self.model.ensemble.extractor(finding.extractor);
+            match extractor.claim(Support::of_one(finding)) {
+                Some(claim) if extractor.kind().name == by => claim.confidence as f32,
+                _ => finding.hit.score().min(CLEAR_SENTENCE - 2.0 * CLOSE_TO_BEST),
             }
-            _ => own.hit.score(),
         };
-        let all = self.findings(bag_scores, label);
-        let mut findings: Vec<(f32, Finding)> = all
-            .filter(|own| own.hit.effect != Effect::Vetoes)
-            .map(|own| (strength(own), *own))
-            .collect();
-        findings.sort_by(|a, b| a.1.sentence.cmp(&b.1.sentence).then(b.0.total_cmp(&a.0)));
-        let best_of_each = |same: &[(f32, Finding)]| {
-            let mut best: Stating = Vec::new();
+        let supporting =
+            self.findings(label).filter(|finding| finding.hit.effect != Effect::Vetoes);
+        let mut ranked: Vec<(f32, Finding)> =
+            supporting.map(|finding| (strength(finding), *finding)).collect();
+        ranked.sort_by(|(a_strength, a), (b_strength, b)| {
+            a.sentence.cmp(&b.sentence).then(b_strength.total_cmp(a_strength))
+        });
+        let sentence = |same: &[(f32, Finding)]| {
+            let mut findings: Vec<Finding> = Vec::new();
             for &(_, finding) in same {
-                if best.iter().all(|earlier| earlier.extractor != finding.extractor) {
-                    best.push(finding);
+                if findings.iter().all(|earlier| earlier.extractor != finding.extractor) {
+                    findings.push(finding);
                 }
             }
-            (same[0].0, best)
+            let (strength, best) = same[0];
+            ClearSentence { index: best.sentence as usize, strength, findings }
         };
-        let mut ranked: Vec<_> =
-            findings.chunk_by(|a, b| a.1.sentence == b.1.sentence).map(best_of_each).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked
+        let mut sentences: Vec<_> =
+            ranked.chunk_by(|(_, a), (_, b)| a.sentence == b.sentence).map(sentence).collect();
+        sentences.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        sentences
     }
 
-    /// The places of the sentences that state a fact clearly, best first, each with its strength and a way to make its evidence.
-    pub(super) fn clear_sentences(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-        basis: Basis,
-    ) -> impl Iterator<Item = (usize, f32, impl FnOnce() -> Evidence)> {
-        let ranked = self.stating(bag_scores, label, basis);
-        let enough = ranked.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.0 - CLOSE_TO_BEST));
-        ranked.into_iter().take_while(move |own| own.0 >= enough).map(
-            move |(strength, findings)| {
-                let index = findings[0].sentence as usize;
-                let evidence = move || {
-                    let passage = Passage::of(bag.sentence(index));
-                    let agreeing = findings
-                        .iter()
-                        .enumerate()
-                        .filter(|(rank, own)| *rank == 0 || own.hit.score() > WORDS_IT);
-                    let name = |(_, own): (usize, &Finding)| {
-                        self.model
-                            .ensemble
-                            .extractor(own.extractor)
-                            .source_name(&passage, own.hit.source)
-                    };
-                    Evidence {
-                        found_by: agreeing.map(name).collect(),
-                        ..Evidence::of(bag, index, label)
-                    }
-                };
-                (index, strength, evidence)
-            },
-        )
+    /// Those that state a fact clearly, best first.
+    pub fn clear_sentences(&self, label: Label, basis: Basis) -> Vec<ClearSentence> {
+        let mut sentences = self.stating(label, basis);
+        let enough =
+            sentences.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.strength - CLOSE_TO_BEST));
+        sentences.retain(|sentence| sentence.strength >= enough);
+        sentences
+    }
+
+    pub(super) fn source_name(&self, finding: &Finding) -> String {
+        let passage = self.bag.passage(finding.sentence as usize);
+        self.model.ensemble.extractor(finding.extractor).source_name(&passage, finding.hit.source)
+    }
+
+    pub fn as_evidence(&self, sentence: &ClearSentence, label: Label) -> Evidence {
+        let (best, others) = (&sentence.findings[0], &sentence.findings[1..]);
+        let agreeing = [best]
+            .into_iter()
+            .chain(others.iter().filter(|finding| finding.hit.score() > WORDS_IT));
+        Evidence {
+            found_by: agreeing.map(|finding| self.source_name(finding)).collect(),
+            ..Evidence::of(self.bag, sentence.index, label)
+        }
     }
 
     /// The sentences that state a fact most clearly, best first, and the dates of all that state it.
-    pub(super) fn evidence(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-        basis: Basis,
-    ) -> (Vec<Evidence>, Vec<String>) {
-        let (mut chosen, mut dates): (Vec<Evidence>, _) = (Vec::new(), BTreeSet::new());
-        for (index, _, evidence) in self.clear_sentences(bag, bag_scores, label, basis) {
-            let sentence = bag.sentence(index);
-            dates.extend(Some(sentence.source.date).filter(|date| !date.is_empty()));
+    pub(super) fn evidence(&self, label: Label, basis: Basis) -> (Vec<Evidence>, Vec<String>) {
+        let mut chosen: Vec<Evidence> = Vec::new();
+        let mut dates = BTreeSet::new();
+        for clear in self.clear_sentences(label, basis) {
+            let Sentence { text, source, .. } = self.bag.sentence(clear.index);
+            if !source.date.is_empty() {
+                dates.insert(source.date);
+            }
             // A sentence that names an entity twice is in the bag twice.
             if chosen.len() < EVIDENCE_PER_FACT
-                && chosen.iter().all(|own| own.text != sentence.text)
+                && chosen.iter().all(|evidence| evidence.text != text)
             {
-                chosen.push(evidence());
+                chosen.push(self.as_evidence(&clear, label));
             }
         }
         // The first and the last in the order of their spelling, which for ISO dates is that of time.
@@ -124,73 +107,72 @@ impl Scorer<'_> {
         (chosen, kept.map(|(_, date)| date.into()).collect())
     }
 
-    /// The sentence that speaks most for a triple, even if that is little, and the KB's facts about its pair.
-    pub fn best_sentence(&self, bag: Bag, label: Label) -> (Evidence, Vec<Label>) {
-        let mut bag_scores = BagScores::default();
-        self.read_bag(bag, &mut bag_scores);
-        let stating = self.stating(&bag_scores, label, Basis::Nothing);
-        let index = stating.first().map_or(0, |(_, findings)| findings[0].sentence as usize);
-        (Evidence::of(bag, index, label), bag_scores.known)
+    /// The sentence that speaks most for a triple, even if that is little.
+    pub fn best_sentence(&self, label: Label) -> Evidence {
+        let index = self.stating(label, Basis::Nothing).first().map_or(0, |best| best.index);
+        Evidence::of(self.bag, index, label)
     }
 
-    /// The sentences that would state a fact, but are opinions or do not pass a screen.
-    fn barred(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<Doubting> {
-        let all = self
-            .model
-            .targets
-            .equivalents(label)
-            .flat_map(|own| bag_scores.reading.findings_of(own));
-        let worded =
-            all.filter(|own| own.doubt >= Some(Doubt::Subjective) && own.hit.score() > WORDS_IT);
+    /// The sentences that would state a fact, but that a filter has barred.
+    fn barred(&self, label: Label) -> Vec<Doubting> {
+        let findings = self.model.targets.equivalents(label).flat_map(|same| self.found.of(same));
+        let worded = findings.filter(|finding| {
+            finding.doubt >= Some(Doubt::Subjective) && finding.hit.score() > WORDS_IT
+        });
         let doubting = |index: usize| {
-            let (doubt, cue) = self.model.ensemble.bar(&Passage::of(bag.sentence(index)))?;
+            let (doubt, cue) = self.found.screening_of(index)?.barred.clone()?;
             Some(Doubting {
-                sentence: Evidence::of(bag, index, label),
+                sentence: Evidence::of(self.bag, index, label),
                 doubt,
-                cue: cue.into(),
+                cue,
                 speaker: None,
             })
         };
-        let places: BTreeSet<usize> = worded.map(|own| own.sentence as usize).collect();
+        let places: BTreeSet<usize> = worded.map(|finding| finding.sentence as usize).collect();
         places.into_iter().filter_map(doubting).take(EVIDENCE_PER_FACT).collect()
     }
 
     /// The sentences that would state a fact but for a cue. Denials come first.
-    pub(super) fn doubts(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<Doubting> {
-        let equivalents = || self.model.targets.equivalents(label);
-        let (mut doubts, mut hits): (Vec<Doubting>, _) =
-            (self.barred(bag, bag_scores, label), Vec::new());
-        if bag_scores.reading.asserted == bag.size() {
-            return doubts;
+    pub(super) fn doubts(&self, label: Label) -> Result<Vec<Doubting>, EncoderError> {
+        let mut doubts = self.barred(label);
+        if self.found.asserted == self.bag.size() {
+            return Ok(doubts);
         }
-        let findings = self.findings(bag_scores, label);
-        let counted: BTreeSet<u32> =
-            findings.filter(|own| own.hit.score() > WORDS_IT).map(|own| own.sentence).collect();
-        for index in (0..bag.size()).filter(|&index| !counted.contains(&(index as u32))) {
-            let passage = Passage::of(bag.sentence(index));
-            let Some(link) = &passage.link else { continue };
-            let (doubt, plain) = (link.scope.doubt, passage.as_if_asserted());
-            hits.clear();
-            let readers = self.model.ensemble.readers(bag);
-            readers.for_each(|own| own.read(&plain, self.context(bag_scores), &mut hits));
-            let is_it = |own: Label| {
-                equivalents().any(|wanted| wanted == own.flipped(bag.is_reversed(index)))
-            };
-
-            if hits.iter().any(|hit| is_it(hit.label) && hit.score() > WORDS_IT)
-                && doubts.iter().filter(|own| own.doubt <= doubt).count() < EVIDENCE_PER_FACT
-                && doubts.iter().all(|own| own.sentence.text != passage.sentence.text)
+        let worded = self.findings(label).filter(|finding| finding.hit.score() > WORDS_IT);
+        let counted: BTreeSet<usize> = worded.map(|finding| finding.sentence as usize).collect();
+        for index in (0..self.bag.size()).filter(|index| !counted.contains(index)) {
+            let passage = self.bag.passage(index);
+            let Some(doubt) = passage.doubt() else { continue };
+            if doubts.iter().filter(|earlier| earlier.doubt <= doubt).count() < EVIDENCE_PER_FACT
+                && doubts.iter().all(|earlier| earlier.sentence.text != passage.sentence.text)
+                && self.would_state(&passage, label.flipped(self.bag.is_reversed(index)))?
             {
                 doubts.push(Doubting {
-                    sentence: Evidence::of(bag, index, label),
+                    sentence: Evidence::of(self.bag, index, label),
                     doubt,
                     cue: passage.cue_text().into(),
                     speaker: speaker(passage.words()).map(|tokens| passage.text_of(tokens).into()),
                 });
             }
         }
-        doubts.sort_by_key(|own| own.doubt);
+        doubts.sort_by_key(|doubting| doubting.doubt);
         doubts.truncate(EVIDENCE_PER_FACT);
-        doubts
+        Ok(doubts)
+    }
+
+    /// Whether some extractor finds a fact, given in the order of the text, once the cue is gone.
+    fn would_state(&self, passage: &Passage, label: Label) -> Result<bool, EncoderError> {
+        let batch = [Instance { passage: passage.as_if_asserted(), fold: self.fold }];
+        let states_it = |hit: &Hit| {
+            hit.score() > WORDS_IT
+                && self.model.targets.equivalents(label).any(|same| same == hit.label)
+        };
+        for extractor in &self.model.ensemble.extractors {
+            let reads_it = self.bag.is_linked() || extractor.kind().reads_phrases;
+            if reads_it && extractor.read(&batch, self.scorer.kb)?[0].iter().any(states_it) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -2,15 +2,14 @@
 
 use serde::Serialize;
 
-use super::evidence::Stating;
-use super::{Absence, BagScores, Doubting, Evidence, Prediction, Scorer};
-use crate::dataset::align::{Bag, Label};
+use super::probability::Basis;
+use super::{Absence, BagScores, Doubting, Evidence, Prediction};
+use crate::dataset::align::Label;
 use crate::dataset::features::Hint;
-use crate::extractors::{Effect, ExtractorKind, Reason};
-use crate::ingest::corpus::Passage;
+use crate::extractors::{Finding, Reason, Score, Support};
+use crate::ml::encoder::EncoderError;
 use crate::ml::linear::sigmoid;
 use crate::model::calibration::ProbabilityKind;
-use crate::model::ensemble::{Finding, Score};
 use crate::model::stacker::{StackedScores, UNSTATED};
 
 const SENTENCES_SHOWN: usize = 5;
@@ -35,145 +34,158 @@ pub struct Explanation {
 #[derive(Serialize)]
 pub struct SentencePart {
     pub sentence: Evidence,
-    /// Each extractor's probability for it, with its reasons.
-    pub findings: Vec<(ExtractorKind, f32, Vec<Reason>)>,
+    pub findings: Vec<FindingPart>,
     /// The way in which a cue governs its link, and that cue.
     pub cue: Option<(&'static str, String)>,
 }
 
+/// What one extractor makes of one sentence.
+#[derive(Serialize)]
+pub struct FindingPart {
+    pub extractor: &'static str,
+    pub probability: f32,
+    /// Whether its reasons are weights that add up, and not the name of what matched.
+    pub is_weighted: bool,
+    pub reasons: Vec<Reason>,
+}
+
 #[derive(Serialize)]
 pub struct ExtractorPart {
-    pub extractor: ExtractorKind,
+    pub extractor: &'static str,
     /// Its probability for its clearest sentence, if it has one.
     pub best: Option<f32>,
     /// What it adds to the fused log-odds. None if it is the only evidence, or nothing is fused.
     pub adds: Option<f32>,
 }
 
-impl Scorer<'_> {
-    pub fn explain(&self, bag: Bag, label: Label, kind: ProbabilityKind) -> Explanation {
-        let mut bag_scores = BagScores::default();
-        self.read_bag(bag, &mut bag_scores);
-        let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
-        let kind = if is_opinion { ProbabilityKind::ByText } else { kind };
-        let prediction = self.prediction(bag, &bag_scores, label, kind);
-        let is_it = |own: Label| self.model.targets.equivalents(label).any(|wanted| wanted == own);
-        let (scores, hints) = (&bag_scores.reading.scores, &bag_scores.hints);
-        let log_odds = |scores: &[Score], hints: &[Hint]| {
-            let mut stacked = StackedScores::default();
-            let stacker = &self.model.stacking.as_ref().filter(|_| bag.is_linked())?.stacker;
-            stacker.score_bag(
-                scores,
-                bag_scores.reading.asserted,
-                hints,
-                bag_scores.fold,
-                &mut stacked,
-            );
-            stacked.score(label).filter(|&score| score != UNSTATED)
+impl BagScores<'_> {
+    pub fn explain(
+        &self,
+        label: Label,
+        kind: ProbabilityKind,
+    ) -> Result<Explanation, EncoderError> {
+        // What is reserved for another output is published whether the KB has it or not.
+        let kind =
+            if self.model.is_reserved(label.target) { ProbabilityKind::ByText } else { kind };
+        let prediction = self.predict(label, kind);
+        let describe_veto = |veto: &Finding| {
+            (Evidence::of(self.bag, veto.sentence as usize, label), self.source_name(veto))
         };
-        let adds = |scores: &[Score], hints: &[Hint]| {
-            Some(
-                log_odds(&bag_scores.reading.scores, &bag_scores.hints)? - log_odds(scores, hints)?,
-            )
-        };
-        let part = |extractor: ExtractorKind| {
-            let others: Vec<Score> =
-                scores.iter().filter(|own| own.extractor != extractor).copied().collect();
-            let own = scores.iter().filter(|own| {
-                own.extractor == extractor && own.doubt.is_none() && is_it(own.label)
-            });
-            ExtractorPart {
-                extractor,
-                best: own.map(|own| sigmoid(own.best)).reduce(f32::max),
-                adds: adds(&others, hints),
-            }
-        };
-        let described = self.hinter.described(bag.pair, bag.names());
-        let weigh = |(_, text): &(Hint, String)| {
-            let others: Vec<Hint> =
-                described.iter().filter(|own| own.1 != *text).map(|own| own.0).collect();
-            Some(Reason { text: text.clone(), weight: adds(scores, &others)? })
-        };
-        Explanation {
-            absence: self
-                .absence(bag, &bag_scores, label, &prediction)
-                .filter(|_| kind == ProbabilityKind::GivenUnlisted),
-            in_kb: bag_scores.known.contains(&label),
-            vetoes: self.vetoes(bag, &bag_scores, label),
-            sentences: self.sentence_parts(bag, &bag_scores, label, &prediction),
-            all_sentences: bag.size(),
-            doubts: self.doubts(bag, &bag_scores, label),
-            extractors: self.model.ensemble.extractors().map(|own| part(own.kind())).collect(),
-            hints: Reason::merged(
-                described.chunk_by(|a, b| a.1 == b.1).filter_map(|same| weigh(&same[0])),
-            ),
-            all_hints: adds(scores, &[]).filter(|_| !hints.is_empty()),
+        let extractors = 0..self.model.ensemble.extractors.len() as u8;
+        Ok(Explanation {
+            absence: match kind {
+                ProbabilityKind::GivenUnlisted => self.absence(label, &prediction),
+                ProbabilityKind::ByText => None,
+            },
+            in_kb: self.known.contains(&label),
+            vetoes: self.vetoes(label).take(SENTENCES_SHOWN).map(describe_veto).collect(),
+            sentences: self.sentence_parts(label, prediction.basis),
+            all_sentences: self.bag.size(),
+            doubts: self.doubts(label)?,
+            extractors: extractors.map(|extractor| self.extractor_part(extractor, label)).collect(),
+            hints: self.hint_reasons(label),
+            all_hints: if self.hints.is_empty() {
+                None
+            } else {
+                self.loss_with_only(&self.found.scores, &[], label)
+            },
             prediction,
+        })
+    }
+
+    /// What a fact's stacked log-odds lose if the stacker is told no more than this.
+    fn loss_with_only(&self, scores: &[Score], hints: &[Hint], label: Label) -> Option<f32> {
+        if !self.bag.is_linked() {
+            return None;
+        }
+        let mut partial = StackedScores::default();
+        self.model.stacking.as_ref()?.stacker.score_bag(
+            scores,
+            self.found.asserted,
+            hints,
+            self.fold,
+            &mut partial,
+        );
+        let [whole, partial] = [self.stacked, &partial]
+            .map(|stacked| stacked.score(label).filter(|&score| score != UNSTATED));
+        Some(whole? - partial?)
+    }
+
+    fn extractor_part(&self, extractor: u8, label: Label) -> ExtractorPart {
+        let (its, others): (Vec<Score>, Vec<Score>) =
+            self.found.scores.iter().partition(|score| score.extractor == extractor);
+        let is_for_fact = |score: &&Score| {
+            score.doubt.is_none()
+                && self.model.targets.equivalents(label).any(|same| same == score.label)
+        };
+        ExtractorPart {
+            extractor: self.model.ensemble.extractor(extractor).kind().name,
+            best: its.iter().filter(is_for_fact).map(|score| sigmoid(score.best)).reduce(f32::max),
+            adds: self.loss_with_only(&others, self.hints, label),
         }
     }
 
-    fn vetoes(&self, bag: Bag, bag_scores: &BagScores, label: Label) -> Vec<(Evidence, String)> {
-        let findings = self.findings(bag_scores, label);
-        let describe = |veto: &Finding| {
-            let index = veto.sentence as usize;
-            let passage = Passage::of(bag.sentence(index));
-            let name = self
-                .model
-                .ensemble
-                .extractor(veto.extractor)
-                .source_name(&passage, veto.hit.source);
-            (Evidence::of(bag, index, label), name)
+    fn hint_reasons(&self, label: Label) -> Vec<Reason> {
+        let described = self.scorer.hinter.described(self.bag.pair, self.bag.names());
+        let weigh = |same: &[(Hint, String)]| {
+            let (_, text) = &same[0];
+            let others: Vec<Hint> = described
+                .iter()
+                .filter(|(_, other)| other != text)
+                .map(|&(hint, _)| hint)
+                .collect();
+            Some(Reason {
+                text: text.clone(),
+                weight: self.loss_with_only(&self.found.scores, &others, label)?,
+            })
         };
-        findings
-            .filter(|own| own.hit.effect == Effect::Vetoes)
-            .take(SENTENCES_SHOWN)
-            .map(describe)
+        Reason::merged(described.chunk_by(|(_, a), (_, b)| a == b).filter_map(weigh))
+    }
+
+    /// The clearest sentences, and if those are few, some that state nothing.
+    fn sentence_parts(&self, label: Label, basis: Basis) -> Vec<SentencePart> {
+        let stating = self.stating(label, basis);
+        let silent = (0..self.bag.size())
+            .filter(|&index| stating.iter().all(|sentence| sentence.index != index));
+        let all = stating
+            .iter()
+            .map(|sentence| (sentence.index, &sentence.findings[..]))
+            .chain(silent.map(|index| (index, &[][..])));
+        all.take(SENTENCES_SHOWN)
+            .map(|(index, findings)| self.sentence_part(index, findings, label))
             .collect()
     }
 
-    fn sentence_parts(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-        prediction: &Prediction,
-    ) -> Vec<SentencePart> {
-        let stating = self.stating(bag_scores, label, prediction.basis);
-        let mut chosen: Vec<_> = stating
-            .into_iter()
-            .take(SENTENCES_SHOWN)
-            .map(|(_, own)| (own[0].sentence as usize, own))
-            .collect();
-        let silent: Vec<usize> = (0..bag.size())
-            .filter(|index| chosen.iter().all(|own| own.0 != *index))
-            .take(SENTENCES_SHOWN - chosen.len())
-            .collect();
-        chosen.extend(silent.into_iter().map(|index| (index, Vec::new())));
-        let part = |(index, findings): (usize, Stating)| {
-            let passage = Passage::of(bag.sentence(index));
-            let findings = findings.into_iter().map(|own| {
-                let extractor = self.model.ensemble.extractor(own.extractor);
-                let claim = extractor.claim(&mut [(0, own.hit)].into_iter());
-                let probability =
-                    claim.map_or(sigmoid(own.hit.score()), |claim| claim.confidence as f32);
-                (
-                    own.extractor,
-                    probability,
-                    extractor.reasons(&passage, self.context(bag_scores), own.hit),
-                )
-            });
-            let is_opinion = self.model.is_opinion(&self.model.targets.of(label).relation);
-            let reversal = is_opinion
-                .then(|| self.model.ensemble.screens.pass(passage.sentence.text).reversed_as)
-                .flatten();
-            SentencePart {
-                sentence: Evidence::of(bag, index, label),
-                findings: findings.collect(),
-                cue: reversal
-                    .map(|own| ("reversed by a screen", own.into()))
-                    .or(passage.doubt().map(|doubt| (doubt.name(), passage.cue_text().into()))),
+    fn sentence_part(&self, index: usize, findings: &[Finding], label: Label) -> SentencePart {
+        let instance = self.instance(index);
+        let finding_part = |finding: &Finding| {
+            let extractor = self.model.ensemble.extractor(finding.extractor);
+            let claim = extractor.claim(Support::of_one(finding));
+            FindingPart {
+                extractor: extractor.kind().name,
+                probability: claim
+                    .map_or(sigmoid(finding.hit.score()), |claim| claim.confidence as f32),
+                is_weighted: extractor.kind().is_statistical,
+                reasons: extractor.reasons(&instance, finding.hit),
             }
         };
-        chosen.into_iter().map(part).collect()
+        let cue = match self
+            .found
+            .screening_of(index)
+            .and_then(|screened| screened.reversed_as.clone())
+        {
+            Some(class) if self.model.is_reserved(label.target) => {
+                Some(("reversed by a screen", class))
+            }
+            _ => instance
+                .passage
+                .doubt()
+                .map(|doubt| (doubt.name(), instance.passage.cue_text().into())),
+        };
+        SentencePart {
+            sentence: Evidence::of(self.bag, index, label),
+            findings: findings.iter().map(finding_part).collect(),
+            cue,
+        }
     }
 }

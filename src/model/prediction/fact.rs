@@ -1,11 +1,13 @@
 //! An extracted fact, and the sentences behind it.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Objection;
 use crate::dataset::align::{Bag, Label};
-use crate::ingest::corpus::{Sentence, Source};
+use crate::ingest::corpus::{Mention, Sentence, Source};
 use crate::text::factuality::Doubt;
 use crate::util::stats::Interval;
 
@@ -62,9 +64,14 @@ impl Fact {
         });
     }
 
+    /// Whether its probability decides on it, and no verdict or conflict.
+    pub(crate) fn is_open(&self) -> bool {
+        !self.reviewed && self.conflict.is_none()
+    }
+
     /// Whether only its probability keeps it from being published.
-    pub fn is_runner_up(&self) -> bool {
-        !self.accepted && !self.reviewed && self.conflict.is_none()
+    pub(crate) fn is_runner_up(&self) -> bool {
+        !self.accepted && self.is_open()
     }
 
     pub fn triple(&self) -> [&str; 3] {
@@ -95,12 +102,22 @@ pub struct Evidence {
 impl Evidence {
     /// One of a bag's sentences, with its mentions in the roles that the fact gives them.
     pub(super) fn of(bag: Bag, index: usize, label: Label) -> Self {
-        let sentence = bag.sentence(index);
-        let code_points = |byte: u32| sentence.text[..byte as usize].chars().count() as u32;
-        let spans = sentence.mentions.map(|mention| [mention.start, mention.end].map(code_points));
-        let [subject, object] = label.flipped(bag.is_reversed(index)).arrange(spans);
-        let Sentence { text, offset, source, .. } = sentence.map(String::from);
-        Self { text, offset, subject, object, source, found_by: Vec::new() }
+        let Sentence { text, offset, mentions, source, .. } = bag.sentence(index);
+        let roles =
+            label.flipped(bag.is_reversed(index)).arrange(mentions.each_ref().map(Mention::bytes));
+        Self::new(text, offset, roles, source.map(String::from))
+    }
+
+    /// Takes the bytes of the subject and of the object.
+    pub(crate) fn new(
+        text: &str,
+        offset: u32,
+        roles: [Range<usize>; 2],
+        source: Source<String>,
+    ) -> Self {
+        let code_points = |byte: usize| text[..byte].chars().count() as u32;
+        let [subject, object] = roles.map(|bytes| [bytes.start, bytes.end].map(code_points));
+        Self { text: text.into(), offset, subject, object, source, found_by: Vec::new() }
     }
 
     /// The text cut at its mentions. Every second piece is a mention.

@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BagScores, Conflict, Fact, Scorer};
-use crate::dataset::align::{Bag, Label, Target, Targets};
-use crate::extractors::Effect;
+use super::{BagScores, Conflict, Fact};
+use crate::dataset::align::{Label, Target, Targets};
+use crate::extractors::{Effect, Finding};
 use crate::ingest::kb::{Kb, Type};
 use crate::model::Model;
 use crate::util::EntityId;
@@ -105,38 +105,42 @@ fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool 
     one != other && (target.one_object_declared || kb.node(one).edges_to(other).is_empty())
 }
 
-impl Scorer<'_> {
-    pub(super) fn objection(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-    ) -> Option<Objection> {
-        let veto = self.findings(bag_scores, label).find(|own| own.hit.effect == Effect::Vetoes);
-        let vetoed = veto.zip(self.model.ensemble.rules.as_ref()).map(|(veto, extractor)| {
-            Objection::Vetoed { rule: extractor.rules.all()[veto.hit.source as usize].name.clone() }
-        });
-        vetoed
-            .or_else(|| {
-                self.model.targets.equivalents(label).find_map(|same| self.wrong_type(bag, same))
-            })
-            .or_else(|| kb_objection(self.model, self.kb, &bag_scores.known, label, bag.names()))
+impl BagScores<'_> {
+    pub(super) fn objection(&self, label: Label) -> Option<Objection> {
+        if let Some(veto) = self.vetoes(label).next() {
+            let name = self.source_name(veto);
+            return Some(Objection::Vetoed {
+                rule: name.strip_prefix("rule ").unwrap_or(&name).into(),
+            });
+        }
+        let wrong_type =
+            self.model.targets.equivalents(label).find_map(|same| self.wrong_type(same));
+        wrong_type.or_else(|| {
+            kb_objection(self.model, self.scorer.kb, self.known, label, self.bag.names())
+        })
+    }
+
+    pub(super) fn vetoes(&self, label: Label) -> impl Iterator<Item = &Finding> {
+        self.findings(label).filter(|finding| finding.hit.effect == Effect::Vetoes)
     }
 
     /// One mention that fits is enough, and an entity of unknown type passes.
-    fn wrong_type(&self, bag: Bag, label: Label) -> Option<Objection> {
-        let sides = label.arrange([0, 1]);
-        self.model.targets.of(label).types.iter().zip(sides).find_map(|(allowed, side)| {
-            let mentions = (0..bag.size())
-                .map(|index| bag.sentence(index).typed(side ^ usize::from(bag.is_reversed(index))));
-            let fits = mentions.flat_map(|mention| {
-                allowed.iter().filter_map(move |own| own.fits(mention, self.kb))
-            });
-            (!allowed.is_empty() && fits.max() == Some(false)).then(|| Objection::WrongType {
-                entity: bag.names()[side].into(),
-                allowed: allowed.clone(),
-            })
-        })
+    fn wrong_type(&self, label: Label) -> Option<Objection> {
+        let (bag, kb) = (self.bag, self.scorer.kb);
+        self.model.targets.of(label).types.iter().zip(label.arrange([0, 1])).find_map(
+            |(allowed, side)| {
+                let mentions = (0..bag.size()).map(|index| {
+                    bag.sentence(index).typed(side ^ usize::from(bag.is_reversed(index)))
+                });
+                let fits = mentions.flat_map(|mention| {
+                    allowed.iter().filter_map(move |kind| kind.fits(mention, kb))
+                });
+                (!allowed.is_empty() && fits.max() == Some(false)).then(|| Objection::WrongType {
+                    entity: bag.names()[side].into(),
+                    allowed: allowed.clone(),
+                })
+            },
+        )
     }
 }
 

@@ -1,8 +1,8 @@
 //! Gives one possible fact of a bag its probability, and decides on it.
 
-use super::{BagScores, Objection, Scorer};
-use crate::dataset::align::{Bag, Label};
-use crate::extractors::{Effect, ExtractorKind};
+use super::{BagScores, Objection};
+use crate::dataset::align::Label;
+use crate::extractors::Support;
 use crate::model::calibration::{ProbabilityKind, least_to_publish};
 use crate::model::propensity::{FactPropensity, PairAttention, Reviewed, Source, WORTH_A_REVIEW};
 use crate::model::stacker::{StackedScores, UNSTATED};
@@ -11,8 +11,6 @@ use crate::model::stacker::{StackedScores, UNSTATED};
 const PLAUSIBLE: f32 = -2.0;
 /// Such a fact is listed from this probability up, by its text alone.
 const CLEARLY_STATED: f64 = 0.85;
-/// What is left of the patterns' claim for the worse order of a pair.
-const WRONG_WAY_ROUND: f64 = 0.2;
 
 /// What a probability rests on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +19,8 @@ pub enum Basis {
     Nothing,
     Stacked,
     Claimed {
-        by: ExtractorKind,
+        /// The extractor's name.
+        by: &'static str,
     },
 }
 
@@ -110,7 +109,7 @@ impl Prediction {
     }
 }
 
-/// The fused scores that a prediction goes by, and what of the KB went into them.
+/// The stacked scores that a prediction goes by, and what of the KB went into them.
 #[derive(Clone, Copy)]
 struct View<'a> {
     stacked: &'a StackedScores,
@@ -118,51 +117,41 @@ struct View<'a> {
     known: &'a [Label],
 }
 
-impl BagScores {
+impl BagScores<'_> {
     fn with_hints(&self) -> View<'_> {
-        View { stacked: &self.stacked, hinted_entities: self.view, known: &self.known }
+        View { stacked: self.stacked, hinted_entities: self.view, known: self.known }
     }
-}
 
-impl Scorer<'_> {
-    pub(super) fn prediction(
-        &self,
-        bag: Bag,
-        bag_scores: &BagScores,
-        label: Label,
-        kind: ProbabilityKind,
-    ) -> Prediction {
-        let prediction = self.unopposed(bag_scores, bag_scores.with_hints(), label, kind);
-        let is_plausible =
-            || self.findings(bag_scores, label).any(|finding| finding.hit.score() > PLAUSIBLE);
+    pub fn predict(&self, label: Label, kind: ProbabilityKind) -> Prediction {
+        let prediction = self.unopposed(self.with_hints(), label, kind);
+        let is_plausible = || self.findings(label).any(|finding| finding.hit.score() > PLAUSIBLE);
         if !prediction.is_sure_enough() && !prediction.is_worth_a_review() && !is_plausible() {
             return prediction;
         }
-        let Some(objection) = self.objection(bag, bag_scores, label) else {
-            return self.beside_exclusive_facts(prediction, bag, bag_scores, label, kind);
+        let Some(objection) = self.objection(label) else {
+            return self.beside_exclusive_facts(prediction, label, kind);
         };
-        // The hints have learned to silence such a fact, so the text alone says whether to list it.
+        // Given that the KB has another birthplace for someone, the stacker gives this one next to no
+        // chance. So the score without hints decides whether it is listed as a conflict.
         let mut unhinted = StackedScores::default();
-        if let Some(stacking) = self.model.stacking.as_ref().filter(|_| bag.is_linked()) {
+        if let Some(stacking) = &self.model.stacking
+            && self.bag.is_linked()
+        {
             stacking.stacker.score_bag(
-                &bag_scores.reading.scores,
-                bag_scores.reading.asserted,
+                &self.found.scores,
+                self.found.asserted,
                 &[],
-                bag_scores.fold,
+                self.fold,
                 &mut unhinted,
             );
         }
         let text_alone = View { stacked: &unhinted, hinted_entities: 0, known: &[] };
-        let by_text = self.unopposed(bag_scores, text_alone, label, ProbabilityKind::ByText);
+        let by_text = self.unopposed(text_alone, label, ProbabilityKind::ByText);
         let is_stated = prediction.is_sure_enough()
             || by_text.is_sure_enough() && by_text.probability >= CLEARLY_STATED;
-        let probability = if matches!(objection, Objection::Vetoed { .. }) {
-            0.0
-        } else {
-            prediction.probability
-        };
+        let is_vetoed = matches!(objection, Objection::Vetoed { .. });
         Prediction {
-            probability,
+            probability: if is_vetoed { 0.0 } else { prediction.probability },
             objection: is_stated.then_some(objection),
             is_contested: true,
             by_text: by_text.probability,
@@ -171,18 +160,17 @@ impl Scorer<'_> {
     }
 
     /// None if a review cannot correct the probability of such a fact. The KB may have it by now.
-    pub fn reviewed(&self, bag: Bag, label: Label, is_right: bool) -> Option<Reviewed> {
-        let mut bag_scores = BagScores::default();
-        self.read_bag(bag, &mut bag_scores);
-        let prediction = self.prediction(bag, &bag_scores, label, ProbabilityKind::GivenUnlisted);
+    pub fn reviewed(&self, label: Label, is_right: bool) -> Option<Reviewed> {
+        let prediction = self.predict(label, ProbabilityKind::GivenUnlisted);
         let is_correctable = match self.model.propensity.source(label)? {
             Source::Settings => false,
             Source::Measured => prediction.basis != Basis::Nothing,
             Source::Borrowed => prediction.basis == Basis::Stacked,
         };
-        let propensity =
-            prediction.propensity.filter(|_| is_correctable && !prediction.is_contested)?;
-        Some(propensity.reviewed(prediction.truth, is_right))
+        if !is_correctable || prediction.is_contested {
+            return None;
+        }
+        Some(prediction.propensity?.reviewed(prediction.truth, is_right))
     }
 
     /// Two facts that exclude each other cannot both be likely. Where they seem so, each keeps the
@@ -190,19 +178,16 @@ impl Scorer<'_> {
     fn beside_exclusive_facts(
         &self,
         prediction: Prediction,
-        bag: Bag,
-        bag_scores: &BagScores,
         label: Label,
         kind: ProbabilityKind,
     ) -> Prediction {
         let rivals = self.model.exclusions.of(label).filter_map(|rival| {
-            let prediction = self.unopposed(bag_scores, bag_scores.with_hints(), rival, kind);
-            let is_open =
-                prediction.probability > 0.0 && self.objection(bag, bag_scores, rival).is_none();
+            let prediction = self.unopposed(self.with_hints(), rival, kind);
+            let is_open = prediction.probability > 0.0 && self.objection(rival).is_none();
             is_open.then_some((rival, prediction))
         });
         let Some((rival, other)) =
-            rivals.max_by(|a, b| a.1.probability.total_cmp(&b.1.probability))
+            rivals.max_by(|(_, a), (_, b)| a.probability.total_cmp(&b.probability))
         else {
             return prediction;
         };
@@ -217,7 +202,7 @@ impl Scorer<'_> {
         if !is_outdone && shared.is_sure_enough() == prediction.is_sure_enough() {
             return shared;
         }
-        let objection = Objection::excluded_by(rival, false, &self.model.targets, bag.names());
+        let objection = Objection::excluded_by(rival, false, &self.model.targets, self.bag.names());
         Prediction {
             objection: prediction.is_sure_enough().then_some(objection),
             is_contested: true,
@@ -226,64 +211,53 @@ impl Scorer<'_> {
     }
 
     /// The best of the stacker and the claims, for the fact and its equivalents.
-    fn unopposed(
-        &self,
-        bag_scores: &BagScores,
-        view: View,
-        label: Label,
-        kind: ProbabilityKind,
-    ) -> Prediction {
+    fn unopposed(&self, view: View, label: Label, kind: ProbabilityKind) -> Prediction {
         let of_label = |label: Label| {
-            let stacked = self.stacked(bag_scores, view, label, kind);
-            self.claimed(bag_scores, view, label, kind).fold(stacked, Prediction::or_better)
+            self.claimed(view, label, kind)
+                .fold(self.by_stacker(view, label, kind), Prediction::or_better)
         };
         let predictions = self.model.targets.equivalents(label).map(of_label);
         predictions.reduce(Prediction::or_better).expect("a label is its own equivalent")
     }
 
-    fn propensity(
-        &self,
-        bag_scores: &BagScores,
-        view: View,
-        label: Label,
-    ) -> Option<FactPropensity> {
+    fn propensity(&self, view: View, label: Label) -> Option<FactPropensity> {
         let targets = &self.model.targets;
         let attention = if targets.of(label).symmetric {
-            PairAttention::mean(bag_scores.attention)
+            PairAttention::mean(self.attention)
         } else {
-            bag_scores.attention[usize::from(label.reversed)]
+            self.attention[usize::from(label.reversed)]
         };
         let is_related = targets.has_other_fact(view.known, label);
         self.model.propensity.of(label, view.hinted_entities, attention, is_related)
     }
 
-    fn stacked(
-        &self,
-        bag_scores: &BagScores,
-        view: View,
-        label: Label,
-        kind: ProbabilityKind,
-    ) -> Prediction {
-        let learned = self.model.stacking.as_ref().zip(self.calibration);
-        let Some(((stacking, calibration), score)) = learned.zip(view.stacked.score(label)) else {
+    fn by_stacker(&self, view: View, label: Label, kind: ProbabilityKind) -> Prediction {
+        let (Some(stacking), Some(calibration), Some(score)) =
+            (&self.model.stacking, self.scorer.calibration, view.stacked.score(label))
+        else {
             return Prediction::without_evidence(Some(self.least_to_claim(kind)));
         };
         let scale = calibration.scale(view.hinted_entities, label.target.into());
         let threshold = scale.threshold(kind).map(|usual| self.threshold(usual, kind));
-        let Some(propensity) =
-            self.propensity(bag_scores, view, label).filter(|_| score != UNSTATED)
-        else {
-            return Prediction::without_evidence(threshold);
-        };
-        let truth =
-            stacking.stacker.soft_exclusions.factor(view.known, label) * scale.truth(score.into());
-        Prediction::new(truth, propensity, kind, threshold, Basis::Stacked)
+        match self.propensity(view, label) {
+            Some(propensity) if score != UNSTATED => {
+                let factor = stacking.stacker.soft_exclusions.factor(view.known, label);
+                Prediction::new(
+                    factor * scale.truth(score.into()),
+                    propensity,
+                    kind,
+                    threshold,
+                    Basis::Stacked,
+                )
+            }
+            _ => Prediction::without_evidence(threshold),
+        }
     }
 
     fn threshold(&self, usual: f64, kind: ProbabilityKind) -> f64 {
         match kind {
             ProbabilityKind::ByText => usual,
-            ProbabilityKind::GivenUnlisted => self.least_published.unwrap_or(usual),
+            ProbabilityKind::GivenUnlisted => self.scorer.least_published.unwrap_or(usual),
         }
     }
 
@@ -295,45 +269,43 @@ impl Scorer<'_> {
         self.threshold(usual, kind)
     }
 
+    fn support(&self, extractor: u8, label: Label) -> Support<'_> {
+        let has_direction = !self.model.targets.of(label).symmetric;
+        let reverse = label.flipped(true);
+        Support {
+            label,
+            findings: self.found.asserted_by(extractor, label),
+            for_reverse: if has_direction {
+                self.found.asserted_by(extractor, reverse)
+            } else {
+                &[]
+            },
+            kb_has_reverse: has_direction && self.known.contains(&reverse),
+            is_blind: self.is_blind,
+        }
+    }
+
     fn claimed(
         &self,
-        bag_scores: &BagScores,
         view: View,
         label: Label,
         kind: ProbabilityKind,
     ) -> impl Iterator<Item = Prediction> {
-        self.model.ensemble.extractors().filter_map(move |extractor| {
-            let by = extractor.kind();
-            let claim_for = |label| {
-                let findings = bag_scores.asserted(label).filter(|finding| {
-                    finding.extractor == by && finding.hit.effect != Effect::Vetoes
-                });
-                extractor.claim(&mut findings.map(|finding| (finding.sentence, finding.hit)))
-            };
-            let mut claim = claim_for(label)?;
-            // Loose patterns match both ways round, and the better order is the one that is meant.
-            let reverse = label.flipped(true);
-            let is_outdone = || {
-                bag_scores.known.contains(&reverse)
-                    || claim_for(reverse).is_some_and(|other| other.confidence >= claim.confidence)
-            };
-            if by == ExtractorKind::Patterns
-                && !self.model.targets.of(label).symmetric
-                && is_outdone()
-            {
-                claim.confidence *= WRONG_WAY_ROUND;
-            }
-            let propensity = match self.propensity(bag_scores, view, label) {
+        let by_extractor = self.found.of(label).chunk_by(|a, b| a.extractor == b.extractor);
+        by_extractor.filter_map(move |findings| {
+            let extractor = self.model.ensemble.extractor(findings[0].extractor);
+            let claim = extractor.claim(self.support(findings[0].extractor, label))?;
+            let propensity = match self.propensity(view, label) {
                 Some(propensity) if self.model.propensity.is_known(label) => propensity,
                 _ => FactPropensity::unmeasured(claim.coverage),
             };
-            let threshold = Some(self.least_to_claim(kind));
+            let basis = Basis::Claimed { by: extractor.kind().name };
             Some(Prediction::new(
                 claim.confidence,
                 propensity,
                 kind,
-                threshold,
-                Basis::Claimed { by },
+                Some(self.least_to_claim(kind)),
+                basis,
             ))
         })
     }

@@ -1,16 +1,17 @@
-//! Reads a bag with a model, and keeps what its possible facts are judged by.
+//! Has a model read bags, and gathers what their possible facts are judged by.
 
 use crate::dataset::align::{Bag, Label, Labeller};
 use crate::dataset::features::{Hint, Hinter};
-use crate::extractors::Context;
+use crate::extractors::{BagFindings, BagInFold, Finding, Instance};
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
 use crate::model::calibration::Calibration;
-use crate::model::ensemble::{BagFindings, Consulted, Finding};
 use crate::model::propensity::PairAttention;
-use crate::model::stacker::{HeldOutBag, StackedScores};
-use crate::util::Silent;
+use crate::model::stacker::StackedScores;
+
+/// Encoders are faster with many sentences at once.
+const BAGS_AT_ONCE: usize = 512;
 
 /// Applies one model, with one KB's hints, to any bags.
 pub struct Scorer<'a> {
@@ -21,41 +22,45 @@ pub struct Scorer<'a> {
     pub(super) calibration: Option<&'a Calibration>,
     /// Replaces the thresholds for new facts.
     pub(super) least_published: Option<f64>,
-    consulted: Consulted,
 }
 
-/// What is known of the bag that was heard last.
-#[derive(Default)]
-pub struct BagScores {
-    pub(super) reading: BagFindings,
-    pub(super) stacked: StackedScores,
-    pub(super) hints: Vec<Hint>,
-    pub(super) known: Vec<Label>,
+/// All that is known of one bag.
+#[derive(Clone, Copy)]
+pub struct BagScores<'a> {
+    pub(super) scorer: &'a Scorer<'a>,
+    pub model: &'a Model,
+    pub bag: Bag<'a>,
+    pub found: &'a BagFindings,
     pub(super) fold: Option<usize>,
+    pub(super) hints: &'a [Hint],
+    pub(super) stacked: &'a StackedScores,
+    /// On how many of its entities the stacker had hints.
     pub(super) view: usize,
+    /// The KB's facts about the pair.
+    pub known: &'a [Label],
     /// The KB's, in each order of the pair.
     pub(super) attention: [PairAttention; 2],
+    /// As in [`Support`].
+    pub(super) is_blind: bool,
 }
 
-impl BagScores {
-    /// The findings that count for or against a fact.
-    pub(super) fn asserted(&self, label: Label) -> impl Iterator<Item = &Finding> + Clone {
-        self.reading.findings_of(label).iter().filter(|own| own.doubt.is_none())
-    }
+/// What a [`BagScores`] borrows, kept from one bag to the next.
+#[derive(Default)]
+pub struct Buffers {
+    hints: Vec<Hint>,
+    stacked: StackedScores,
+    known: Vec<Label>,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(model: &'a Model, kb: &'a Kb) -> Self {
-        let labeller = Labeller::new(kb, &model.targets);
-        let calibration = model.stacking.as_ref().map(|own| &own.calibration);
         Self {
             model,
             kb,
             hinter: Hinter::new(kb),
-            labeller,
-            calibration,
+            labeller: Labeller::new(kb, &model.targets),
+            calibration: model.stacking.as_ref().map(|stacking| &stacking.calibration),
             least_published: None,
-            consulted: Consulted::default(),
         }
     }
 
@@ -68,88 +73,109 @@ impl<'a> Scorer<'a> {
         Self { least_published, ..self }
     }
 
-    /// Has any encoders read these bags at once.
-    pub fn prepared_for<'b>(
-        self,
-        bags: impl Iterator<Item = Bag<'b>>,
-    ) -> Result<Self, EncoderError> {
-        let bags = bags.map(|own| (own, self.model.fold_for(own.pair)));
-        Ok(Self { consulted: self.model.ensemble.consult(bags, self.kb, &Silent)?, ..self })
+    /// What `take` makes of each bag's scores, in the order of the bags.
+    pub fn score<T>(
+        &self,
+        bags: &[Bag],
+        mut take: impl FnMut(BagScores) -> Result<T, EncoderError>,
+    ) -> Result<Vec<T>, EncoderError> {
+        let (mut results, mut buffers) = (Vec::with_capacity(bags.len()), Buffers::default());
+        for bags in bags.chunks(BAGS_AT_ONCE) {
+            let bags: Vec<_> = bags
+                .iter()
+                .map(|&bag| BagInFold { bag, fold: self.model.fold_for(bag.pair) })
+                .collect();
+            for (&bag, found) in bags.iter().zip(self.model.ensemble.read(&bags, self.kb)?) {
+                results.push(take(self.stack(bag, &found, &mut buffers))?);
+            }
+        }
+        Ok(results)
     }
 
-    pub(super) fn context(&self, bag_scores: &BagScores) -> Context<'a> {
-        Context { kb: self.kb, fold: bag_scores.fold }
+    pub fn score_one<T>(
+        &self,
+        bag: Bag,
+        take: impl FnMut(BagScores) -> Result<T, EncoderError>,
+    ) -> Result<T, EncoderError> {
+        Ok(self.score(&[bag], take)?.remove(0))
+    }
+
+    /// Weighs findings that are there already.
+    pub fn stack<'b>(
+        &'b self,
+        BagInFold { bag, fold }: BagInFold<'b>,
+        found: &'b BagFindings,
+        Buffers { hints, stacked, known }: &'b mut Buffers,
+    ) -> BagScores<'b> {
+        let model = self.model;
+        self.labeller.label(bag.pair, known);
+        self.hinter.hints(bag.pair, hints);
+        let has_findings = !found.scores.is_empty() || !found.findings.is_empty();
+        let attention = if has_findings {
+            model.propensity.attention_to(bag, self.kb, fold.is_some())
+        } else {
+            [PairAttention::FULL; 2]
+        };
+        let view = model.stacking.as_ref().map_or(0, |stacking| {
+            // The stacker never met a phrase.
+            let scores = if bag.is_linked() { &found.scores[..] } else { &[] };
+            stacking.stacker.score_bag(scores, found.asserted, hints, fold, stacked)
+        });
+        BagScores {
+            scorer: self,
+            model,
+            bag,
+            found,
+            fold,
+            hints,
+            stacked,
+            view,
+            known,
+            attention,
+            is_blind: false,
+        }
+    }
+}
+
+impl<'a> BagScores<'a> {
+    /// The facts that the KB has about the pair become candidates like any other.
+    pub fn with_known_as_candidates(self) -> Self {
+        Self { known: &[], ..self }
+    }
+
+    pub(super) fn instance(&self, sentence: usize) -> Instance<'a> {
+        Instance { passage: self.bag.passage(sentence), fold: self.fold }
     }
 
     /// The findings that count for or against a fact or its equivalents.
-    pub(super) fn findings<'h>(
-        &self,
-        bag_scores: &'h BagScores,
-        label: Label,
-    ) -> impl Iterator<Item = &'h Finding> + use<'h> {
-        self.model.targets.equivalents(label).flat_map(|own| bag_scores.asserted(own))
+    pub(super) fn findings(&self, label: Label) -> impl Iterator<Item = &'a Finding> + use<'a> {
+        let found = self.found;
+        let all = self.model.targets.equivalents(label).flat_map(|same| found.of(same));
+        all.filter(|finding| finding.doubt.is_none())
     }
 
-    pub(super) fn read_bag(&self, bag: Bag, bag_scores: &mut BagScores) {
-        bag_scores.fold = self.model.fold_for(bag.pair);
-        self.model.ensemble.read(
-            bag,
-            self.context(bag_scores),
-            &self.consulted,
-            &mut bag_scores.reading,
-        );
-        self.labeller.label(bag.pair, &mut bag_scores.known);
-        self.weigh(bag, bag_scores);
+    /// The facts that the KB lacks and some sentence speaks of.
+    pub fn candidates(&self) -> Vec<Label> {
+        let BagFindings { findings, scores, .. } = self.found;
+        let found = findings.chunk_by(|a, b| a.label == b.label).map(|same| same[0].label);
+        let labels = found.chain(scores.iter().map(|score| score.label));
+        self.unknown(labels.flat_map(|label| self.model.targets.equivalents(label)).collect())
     }
 
-    /// Hears a training bag by its held-out scores, as if the KB had no fact about it. Patterns make
-    /// no claims here, since those rest on the seeds of all folds.
-    pub(super) fn hear_again(&self, bag: Bag, text: HeldOutBag, bag_scores: &mut BagScores) {
-        bag_scores.fold = self.model.fold_for(bag.pair);
-        bag_scores.reading.findings.clear();
-        if text.has_rule {
-            self.model.ensemble.read_plainly(
-                bag,
-                self.context(bag_scores),
-                &mut bag_scores.reading,
-            );
-            bag_scores.reading.findings.retain(|own| own.extractor.is_handmade());
-        }
-        text.scores.clone_into(&mut bag_scores.reading.scores);
-        bag_scores.reading.asserted = text.sentences;
-        bag_scores.known.clear();
-        self.weigh(bag, bag_scores);
-    }
-
-    fn weigh(&self, bag: Bag, bag_scores: &mut BagScores) {
-        self.hinter.hints(bag.pair, &mut bag_scores.hints);
-        let BagScores { reading, hints, fold, stacked, view, attention, .. } = bag_scores;
-        if !reading.scores.is_empty() || !reading.findings.is_empty() {
-            *attention = self.model.propensity.attention_to(bag, self.kb, fold.is_some());
-        }
-        if let Some(stacking) = &self.model.stacking {
-            // The stacker never met a phrase.
-            let scores = if bag.is_linked() { &reading.scores[..] } else { &[] };
-            *view = stacking.stacker.score_bag(scores, reading.asserted, hints, *fold, stacked);
-        }
-    }
-
-    /// The facts that the KB lacks and some sentence speaks of, or else all that it lacks.
-    pub(super) fn candidates(&self, bag_scores: &BagScores, all: bool) -> Vec<Label> {
-        let targets = &self.model.targets;
-        let mut labels: Vec<Label> = if all {
-            (0..targets.all.len() as u16)
+    /// All facts that the KB lacks.
+    pub(super) fn possible_facts(&self) -> Vec<Label> {
+        let targets = 0..self.model.targets.all.len() as u16;
+        self.unknown(
+            targets
                 .flat_map(|target| [false, true].map(|reversed| Label { target, reversed }))
-                .collect()
-        } else {
-            let BagFindings { findings, scores, .. } = &bag_scores.reading;
-            let found = findings.chunk_by(|a, b| a.label == b.label).map(|same| same[0].label);
-            let scored = scores.iter().map(|own| own.label);
-            found.chain(scored).flat_map(|own| targets.equivalents(own)).collect()
-        };
+                .collect(),
+        )
+    }
+
+    fn unknown(&self, mut labels: Vec<Label>) -> Vec<Label> {
         labels.sort_unstable();
         labels.dedup();
-        labels.retain(|label| !bag_scores.known.contains(label));
+        labels.retain(|label| !self.known.contains(label));
         labels
     }
 }

@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::features::{Hint, Sides, Vocabulary};
-use crate::extractors::{ExtractorKind, SCORE_FLOOR};
+use crate::extractors::{SCORE_FLOOR, Score};
 use crate::ml::linear::sigmoid;
-use crate::model::ensemble::Score;
 
 pub const BIAS_ROW: usize = 0;
 const SIZE_ROW: usize = 1;
 const FIRST_SCORE_ROW: usize = 2;
 /// A relation's best score, how sure that is, and its support, each for the same and the opposite order.
 const ROWS_PER_TARGET: usize = 6;
+const SURENESS_OFFSET: usize = 2;
+const SUPPORT_OFFSET: usize = 4;
 /// The log-odds that an input of 1 stands for.
 pub const SCORE_UNIT: f32 = 4.0;
 /// A text score below this gives one input, not three.
@@ -34,13 +35,13 @@ pub struct Case<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Inputs {
+pub struct InputLayout {
     pub targets: usize,
-    pub extractors: Vec<ExtractorKind>,
+    pub extractors: usize,
     pub hints: Vocabulary,
 }
 
-impl Inputs {
+impl InputLayout {
     pub fn rows(&self) -> usize {
         self.first_hint_row() + self.hints.rows()
     }
@@ -51,7 +52,7 @@ impl Inputs {
     }
 
     pub fn first_hint_row(&self) -> usize {
-        self.score_row(self.extractors.len(), 0)
+        self.score_row(self.extractors, 0)
     }
 
     /// Turns the hints' features into rows, and drops those that training did not meet.
@@ -73,14 +74,13 @@ impl Inputs {
             inputs.push(Input { row: SIZE_ROW, value: damped(case.sentences as f32) });
         }
         for score in case.scores {
-            let extractor = self.extractors.partition_point(|&kind| kind < score.extractor);
-            let row = self.score_row(extractor, usize::from(score.label.target))
+            let row = self.score_row(score.extractor.into(), score.label.target.into())
                 + usize::from(score.label.reversed != reversed);
             inputs.push(Input { row, value: (score.best - SCORE_FLOOR) / SCORE_UNIT });
             if score.best > PLAUSIBLE {
-                inputs.push(Input { row: row + 2, value: sigmoid(score.best) });
+                inputs.push(Input { row: row + SURENESS_OFFSET, value: sigmoid(score.best) });
                 if score.support > 1.0 {
-                    inputs.push(Input { row: row + 4, value: damped(score.support) });
+                    inputs.push(Input { row: row + SUPPORT_OFFSET, value: damped(score.support) });
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Weighs a bag's text scores against each other and against the KB's hints.
 
-mod held_out;
+mod histograms;
 mod inputs;
 mod network;
 mod soft_exclusions;
@@ -8,25 +8,28 @@ mod trainer;
 
 use serde::{Deserialize, Serialize};
 
-use super::ensemble::Score;
-use crate::dataset::align::{Label, Target};
+use crate::dataset::align::Label;
 use crate::dataset::features::{Hint, Sides};
+use crate::extractors::Score;
 use crate::ml::linear::LANES;
-use inputs::{Case, Input, Inputs};
-use network::{Activations, Network};
-use soft_exclusions::SoftExclusions;
+use inputs::{Case, Input};
+use network::Activations;
 
-pub use held_out::{Bin, HeldOut, Histogram};
-pub use trainer::{HeldOutBag, HeldOutScores, Trained, train};
+pub use histograms::{Bin, Histogram, ScoreHistograms};
+pub use inputs::InputLayout;
+pub use network::Network;
+pub use soft_exclusions::SoftExclusions;
+pub use trainer::train;
 
 /// The log-odds of a fact that no sentence is evidence for, whatever the hints say.
 pub const UNSTATED: f32 = -30.0;
 
 #[derive(Serialize, Deserialize)]
 pub struct Stacker {
-    inputs: Inputs,
-    folds: Vec<Network>,
-    symmetric: Vec<bool>,
+    pub inputs: InputLayout,
+    pub folds: Vec<Network>,
+    /// For each learned relation.
+    pub symmetric: Vec<bool>,
     pub soft_exclusions: SoftExclusions,
 }
 
@@ -57,15 +60,6 @@ impl StackedScores {
 }
 
 impl Stacker {
-    fn new(inputs: Inputs, targets: &[Target]) -> Self {
-        Self {
-            inputs,
-            folds: Vec::new(),
-            soft_exclusions: SoftExclusions::default(),
-            symmetric: targets.iter().map(|target| target.symmetric).collect(),
-        }
-    }
-
     /// Scores a pair with one fold's model, or with the mean of them all.
     /// Returns the view that was taken: on how many of its entities there were hints.
     pub fn score_bag(

@@ -5,9 +5,9 @@
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-use super::inputs::{BIAS_ROW, Input, Inputs, SCORE_UNIT};
-use crate::dataset::{Loss, PairFactor, Propensities, Visit};
-use crate::extractors::{ExtractorKind, SCORE_FLOOR};
+use super::inputs::{BIAS_ROW, Input, InputLayout, SCORE_UNIT};
+use crate::dataset::{Loss, PairFactor, Propensities};
+use crate::extractors::SCORE_FLOOR;
 use crate::ml::linear::{Adagrad, Block, LANES, Table, sigmoid};
 use crate::util::hash;
 
@@ -46,17 +46,21 @@ impl Network {
     }
 }
 
-pub struct Learner {
+pub struct NetworkLearner {
     inputs: Adagrad,
     hidden: Adagrad,
     loss: Loss,
     activations: Activations,
 }
 
-impl Learner {
-    /// Starts out passing the first extractor's scores through, or their mean with the neural one's, so that
-    /// little data does little harm.
-    pub fn new(layout: &Inputs, propensities: &Propensities, seed: u64) -> Self {
+impl NetworkLearner {
+    /// Starts out passing on the mean of the `passed` extractors' scores, so that little data does little harm.
+    pub fn new(
+        layout: &InputLayout,
+        passed: &[usize],
+        propensities: &Propensities,
+        seed: u64,
+    ) -> Self {
         let width = layout.targets.div_ceil(LANES);
         let mut inputs = Table::filled(layout.rows(), HIDDEN_BLOCKS + width, 0.0);
         let noise = |row: usize, column: usize| {
@@ -71,13 +75,12 @@ impl Learner {
             }
         }
         inputs[BIAS_ROW][HIDDEN_BLOCKS..].fill(Block::splat(SCORE_FLOOR));
-        let neural = layout.extractors.iter().position(|&own| own == ExtractorKind::Neural);
-        let passed: Vec<usize> = [0].into_iter().chain(neural).collect();
-        for (target, &extractor) in
-            (0..layout.targets).flat_map(|target| passed.iter().map(move |own| (target, own)))
-        {
-            inputs[layout.score_row(extractor, target)][HIDDEN_BLOCKS + target / LANES].0
-                [target % LANES] = SCORE_UNIT / passed.len() as f32;
+        for target in 0..layout.targets {
+            for &extractor in passed {
+                let block = &mut inputs[layout.score_row(extractor, target)]
+                    [HIDDEN_BLOCKS + target / LANES];
+                block.0[target % LANES] = SCORE_UNIT / passed.len() as f32;
+            }
         }
         let hidden = Table::filled(HIDDEN_BLOCKS * LANES, width, 0.0);
         Self {
@@ -95,10 +98,11 @@ impl Learner {
         inputs: &[Input],
         known: &[Vec<usize>; 2],
         pair: PairFactor,
-        visit: Visit,
+        weight: f32,
+        decay: f32,
     ) {
         forward(&self.inputs.weights, &self.hidden.weights, inputs, &mut self.activations);
-        backward(self, inputs, known, pair, visit);
+        backward(self, inputs, known, pair, weight, decay);
     }
 
     pub fn finish(self) -> Network {
@@ -133,13 +137,13 @@ fn forward(weights: &Table, hidden: &Table, inputs: &[Input], activations: &mut 
 
 #[multiversion(targets("x86_64+avx2"))]
 fn backward(
-    learner: &mut Learner,
+    learner: &mut NetworkLearner,
     inputs: &[Input],
     known: &[Vec<usize>; 2],
     pair: PairFactor,
-    visit: Visit,
+    weight: f32,
+    decay: f32,
 ) {
-    let Visit { weight, decay, .. } = visit;
     let Activations { blocks, active } = &mut learner.activations;
     let (hidden_gradient, outputs) = blocks.split_at_mut(HIDDEN_BLOCKS);
     hidden_gradient.fill(Block::default());
@@ -186,5 +190,82 @@ fn backward(
                 );
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dataset::features::Vocabulary;
+
+    const TARGETS: usize = 3;
+    const PROPENSITY: f64 = 0.6;
+
+    /// The likelihood that [`backward`] descends, written out. The KB has the first relation,
+    /// contradicts the second, and is silent on the third.
+    fn loss(weights: &Table, hidden: &Table, inputs: &[Input]) -> f64 {
+        let mut activations = Activations::default();
+        forward(weights, hidden, inputs, &mut activations);
+        let truth = activations.outputs()[0].0.map(|score| 1.0 / (1.0 + f64::from(-score).exp()));
+        -(truth[0].ln() + (1.0 - truth[1]).ln() + (1.0 - PROPENSITY * truth[2]).ln())
+    }
+
+    #[test]
+    fn each_step_follows_the_numerical_gradient_of_the_loss() {
+        let layout =
+            InputLayout { targets: TARGETS, extractors: 1, hints: Vocabulary::from(Vec::new()) };
+        let mut propensities = Propensities::complete(TARGETS);
+        propensities.levels.fill(PROPENSITY);
+        let mut learner = NetworkLearner::new(&layout, &[0], &propensities, 1);
+        // Hidden weights start at zero, which would hide any error in passing the gradient back.
+        for (unit, lane) in
+            (0..HIDDEN_BLOCKS * LANES).flat_map(|unit| (0..TARGETS).map(move |lane| (unit, lane)))
+        {
+            learner.hidden.weights[unit][0].0[lane] =
+                hash::unit(hash::mix(unit as u64, lane as u64)) as f32 - 0.5;
+        }
+        let inputs = [
+            (BIAS_ROW, 1.0),
+            (layout.score_row(0, 0), 1.5),
+            (layout.score_row(0, 1), 1.75),
+            (layout.score_row(0, 2), 2.0),
+        ]
+        .map(|(row, value)| Input { row, value });
+        let before = [learner.inputs.weights.clone(), learner.hidden.weights.clone()];
+        let pair = propensities.pair_factors(0, false)[0];
+        learner.learn(&inputs, &[vec![0], vec![1]], pair, 1.0, 1.0);
+
+        let mut checked = 0;
+        let after = [&learner.inputs.weights, &learner.hidden.weights];
+        let rows =
+            [Vec::from_iter(inputs.map(|input| input.row)), (0..HIDDEN_BLOCKS * LANES).collect()];
+        for (table, row) in
+            (0..2).flat_map(|table| rows[table].iter().map(move |&row| (table, row)))
+        {
+            for (column, lane) in (0..before[table].width())
+                .flat_map(|column| (0..LANES).map(move |lane| (column, lane)))
+            {
+                let nudged = |by: f32| {
+                    let mut tables = before.clone();
+                    tables[table][row][column].0[lane] += by;
+                    loss(&tables[0], &tables[1], &inputs)
+                };
+                let slope = (nudged(1e-3) - nudged(-1e-3)) / 2e-3;
+                let is_direct = table == 0 && column >= HIDDEN_BLOCKS;
+                let rate = f64::from(if is_direct { DIRECT_RATE } else { HIDDEN_RATE });
+                // AdaGrad's first step.
+                let expected = -rate * slope / (f64::from(DAMPING) + slope * slope).sqrt();
+                let step = f64::from(
+                    after[table][row][column].0[lane] - before[table][row][column].0[lane],
+                );
+                // The step size is exact to 6%.
+                assert!(
+                    (step - expected).abs() < 0.06 * expected.abs() + 2e-4,
+                    "{table} {row} {column} {lane}: {step}, not {expected}"
+                );
+                checked += usize::from(expected.abs() > 5e-3);
+            }
+        }
+        assert!(checked > 50, "only {checked} weights moved");
     }
 }

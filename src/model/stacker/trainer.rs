@@ -2,18 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::inputs::{Case, Inputs};
-use super::network::Learner;
+use super::inputs::{Case, InputLayout};
+use super::network::{Network, NetworkLearner};
 use super::soft_exclusions::{Cooccurrence, SoftExclusions};
-use super::{HeldOut, StackedScores, Stacker};
-use crate::dataset::Examples;
-use crate::dataset::Schedule;
-use crate::dataset::align::{Negatives, Schema, Targets};
+use super::{ScoreHistograms, StackedScores, Stacker};
+use crate::dataset::align::{Negatives, Targets};
 use crate::dataset::features::{Hint, Hinter, Sides, Vocabulary};
-use crate::extractors::ExtractorKind;
+use crate::dataset::{Examples, Schedule};
+use crate::extractors::Score;
 use crate::ml::linear::{prefetch, sigmoid};
-use crate::model::ensemble::Score;
-use crate::model::exclusions::{Coincidences, Exclusions, ScoredFact};
+use crate::model::ensemble::Ensemble;
+use crate::model::exclusions::{Coincidences, ScoredFact};
+use crate::model::held_out::HeldOutScores;
 use crate::util::{Draw, Progress, Ragged, Silent, hash};
 
 const EPOCHS: usize = 6;
@@ -27,149 +27,186 @@ const MIN_PAIRS_PER_HINT: usize = 3;
 const VIEW_SHARES: [(Sides, f64); 4] =
     [(Sides::BOTH, 0.45), (Sides::NONE, 0.25), (Sides::FIRST, 0.15), (Sides::SECOND, 0.15)];
 
-/// What the extractors made of each bag, without having seen it.
-pub struct HeldOutScores {
-    pub extractors: Vec<ExtractorKind>,
-    /// Only those that are evidence.
-    pub scores: Ragged<Score>,
-    /// How many of its sentences are asserted.
-    pub sentences: Vec<usize>,
-    /// Whether a rule matches it.
-    pub has_rule: Vec<bool>,
-}
-
-/// One bag's part of them.
-#[derive(Clone, Copy)]
-pub struct HeldOutBag<'a> {
-    pub scores: &'a [Score],
-    pub sentences: usize,
-    pub has_rule: bool,
-}
-
-impl HeldOutScores {
-    pub fn of(&self, bag: usize) -> HeldOutBag<'_> {
-        HeldOutBag {
-            scores: &self.scores[bag],
-            sentences: self.sentences[bag],
-            has_rule: self.has_rule[bag],
-        }
-    }
-}
-
-pub struct Trained {
+pub struct TrainedStacker {
     pub stacker: Stacker,
-    pub exclusions: Exclusions,
     /// How each fold scored the pairs that it did not see.
-    pub held_out: Vec<HeldOut>,
+    pub histograms: Vec<ScoreHistograms>,
+    pub coincidences: Vec<Coincidences>,
+}
+
+/// What one fold's network made of the pairs that it did not see.
+struct FoldResults {
+    histograms: ScoreHistograms,
+    cooccurrence: Cooccurrence,
+    coincidences: Coincidences,
+}
+
+struct StackerTrainer<'a> {
+    /// It has its layout, and no networks yet.
+    untrained: &'a Stacker,
+    held_out: &'a HeldOutScores,
+    /// For each bag, its hints as rows, and the entities that they are about.
+    hints: Ragged<Hint>,
+    hinted: Vec<Sides>,
+    examples: Examples<'a>,
+    targets: &'a Targets,
 }
 
 pub fn train(
-    texts: &HeldOutScores,
+    ensemble: &Ensemble,
+    held_out: &HeldOutScores,
     hinter: &Hinter,
-    all_targets: &Targets,
-    schema: &Schema,
+    targets: &Targets,
     examples: Examples,
     progress: &dyn Progress,
-) -> Trained {
-    let (targets, propensities) = (&all_targets.all[..all_targets.learned], examples.propensities);
-    let (scores, bags) = (&texts.scores, examples.pairs);
+) -> TrainedStacker {
+    let bags = examples.pairs.len();
     progress.step("Weighing text and KB hints", (examples.folds * (EPOCHS + 1)) as u64);
     let is_hard = |bag: usize| {
-        let least =
-            |score: &Score| if score.extractor == texts.extractors[0] { HARD_SCORE } else { 0.0 };
-        scores[bag].iter().any(|score| score.best > least(score))
+        let least = |score: &Score| if score.extractor == 0 { HARD_SCORE } else { 0.0 };
+        held_out.scores[bag].iter().any(|score| score.best > least(score))
     };
     let schedule =
         Schedule::new(examples, Negatives::new(EASY_NEGATIVE_RATE, examples.seed), EPOCHS, is_hard);
-    let mut hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, hints| {
-        hinter.hints(examples.pairs[bag], hints);
-    });
-    let known: Vec<Sides> =
-        (0..bags.len()).into_par_iter().map(|bag| Hint::sides(&hints[bag])).collect();
-    let sightings = schedule.sample().flat_map_iter(|bag| {
-        hints[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
-    });
-    let vocabulary = Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS);
-    let mut stacker = Stacker::new(
-        Inputs { targets: targets.len(), extractors: texts.extractors.clone(), hints: vocabulary },
-        targets,
-    );
-    hints = Ragged::build(bags.len(), &Silent, |(): &mut (), bag, encoded| {
-        encoded.extend(&hints[bag]);
-        stacker.inputs.encode_hints(encoded);
-    });
-    let case = |bag: usize| Case {
-        scores: &scores[bag],
-        sentences: texts.sentences[bag],
-        hints: &hints[bag],
-    };
 
+    let hashed =
+        Ragged::build(bags, &Silent, |bag, hints| hinter.hints(examples.pairs[bag], hints));
+    let hinted = (0..bags).into_par_iter().map(|bag| Hint::sides(&hashed[bag])).collect();
+    let sightings = schedule.sample().flat_map_iter(|bag| {
+        hashed[bag].iter().flat_map(move |hint| hint.features.map(|feature| (feature, bag as u32)))
+    });
+    let inputs = InputLayout {
+        targets: targets.learned,
+        extractors: ensemble.extractors.len(),
+        hints: Vocabulary::select(sightings, MIN_PAIRS_PER_HINT, MAX_HINTS),
+    };
+    let hints = Ragged::build(bags, &Silent, |bag, encoded| {
+        encoded.extend(&hashed[bag]);
+        inputs.encode_hints(encoded);
+    });
+    drop(hashed);
+
+    let symmetric = targets.all[..targets.learned].iter().map(|target| target.symmetric).collect();
+    let untrained = Stacker {
+        inputs,
+        folds: Vec::new(),
+        symmetric,
+        soft_exclusions: SoftExclusions::default(),
+    };
+    let trainer =
+        StackerTrainer { untrained: &untrained, held_out, hints, hinted, examples, targets };
+    let is_passed = |&place: &usize| place == 0 || ensemble.extractors[place].kind().is_statistical;
+    let passed: Vec<usize> = (0..ensemble.extractors.len()).filter(is_passed).collect();
     let train_fold = |fold: usize| {
-        let mut learner =
-            Learner::new(&stacker.inputs, propensities, hash::mix(examples.seed, fold as u64));
-        let (mut inputs, mut facts) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let network = trainer.fit(fold, &schedule, &passed, progress);
+        let results = trainer.score_held_out(fold, &network);
+        progress.advance(1);
+        (network, results)
+    };
+    let (folds, results): (_, Vec<FoldResults>) =
+        (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
+
+    let (mut histograms, mut cooccurrences, mut coincidences) =
+        (Vec::new(), Vec::new(), Vec::new());
+    for fold in results {
+        histograms.push(fold.histograms);
+        cooccurrences.push(fold.cooccurrence);
+        coincidences.push(fold.coincidences);
+    }
+    let stacker =
+        Stacker { folds, soft_exclusions: SoftExclusions::find(&cooccurrences), ..untrained };
+    TrainedStacker { stacker, histograms, coincidences }
+}
+
+impl StackerTrainer<'_> {
+    fn case(&self, bag: usize) -> Case<'_> {
+        Case {
+            scores: &self.held_out.scores[bag],
+            sentences: self.held_out.asserted[bag],
+            hints: &self.hints[bag],
+        }
+    }
+
+    fn fit(
+        &self,
+        fold: usize,
+        schedule: &Schedule,
+        passed: &[usize],
+        progress: &dyn Progress,
+    ) -> Network {
+        let (examples, layout) = (self.examples, &self.untrained.inputs);
+        let mut learner = NetworkLearner::new(
+            layout,
+            passed,
+            examples.propensities,
+            hash::mix(examples.seed, fold as u64),
+        );
+        let (mut inputs, mut known) = (Vec::new(), [Vec::new(), Vec::new()]);
         for epoch in 0..EPOCHS {
             for (visit, next) in schedule.visits(epoch, fold) {
-                prefetch(&scores[next]);
-                prefetch(&hints[next]);
+                prefetch(&self.held_out.scores[next]);
+                prefetch(&self.hints[next]);
                 let shown =
                     draw_view(examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch }));
-                let shown = shown.within(known[visit.bag]);
+                let shown = shown.within(self.hinted[visit.bag]);
                 for reversed in [false, true] {
-                    stacker.inputs.gather(case(visit.bag), shown, reversed, &mut inputs);
-                    let both = [&examples.labels[visit.bag], examples.negatives_in(visit)];
-                    for (targets, labels) in facts.iter_mut().zip(both) {
-                        let own = labels.iter().filter(|label| label.reversed == reversed);
+                    layout.gather(self.case(visit.bag), shown, reversed, &mut inputs);
+                    let true_and_false =
+                        [&examples.labels[visit.bag], examples.negatives_in(visit)];
+                    for (targets, labels) in known.iter_mut().zip(true_and_false) {
+                        let in_order = labels.iter().filter(|label| label.reversed == reversed);
                         targets.clear();
-                        targets.extend(own.map(|label| usize::from(label.target)));
+                        targets.extend(in_order.map(|label| usize::from(label.target)));
                     }
                     let pair = examples.pair_factors(visit.bag)[usize::from(reversed)];
-                    learner.learn(&inputs, &facts, pair, visit);
+                    learner.learn(&inputs, &known, pair, visit.weight, visit.decay);
                 }
             }
             progress.advance(1);
         }
-        let network = learner.finish();
-        let (mut held_out, mut stacked) = (HeldOut::new(targets.len()), StackedScores::default());
-        let (mut together, mut coincidences) =
-            (Cooccurrence::new(targets.len()), Coincidences::default());
-        for bag in (0..examples.sampled).filter(|&bag| examples.fold_of(bag) == fold) {
-            let (facts, exposure) =
-                (&examples.listed[bag], |label| propensities.exposure(bag, label));
-            for shown in views_to_calibrate(known[bag], examples.pairs[bag].key()) {
-                stacker.score(std::slice::from_ref(&network), case(bag), shown, &mut stacked);
-                held_out.record(shown.count(), &stacked, facts, exposure);
+        learner.finish()
+    }
+
+    fn score_held_out(&self, fold: usize, network: &Network) -> FoldResults {
+        let Examples { pairs, listed, propensities, sampled, .. } = self.examples;
+        let mut histograms = ScoreHistograms::new(self.targets.learned);
+        let mut cooccurrence = Cooccurrence::new(self.targets.learned);
+        let mut coincidences = Coincidences::default();
+        let mut stacked = StackedScores::default();
+        for bag in (0..sampled).filter(|&bag| self.examples.fold_of(bag) == fold) {
+            let facts = &listed[bag];
+            let exposure = |label| propensities.exposure(bag, label);
+            for shown in views_to_calibrate(self.hinted[bag], pairs[bag].key()) {
+                self.untrained.score(
+                    std::slice::from_ref(network),
+                    self.case(bag),
+                    shown,
+                    &mut stacked,
+                );
+                histograms.record(shown.count(), &stacked, facts, exposure);
             }
             // The last view was the one that extraction takes.
-            held_out.record_actual(&stacked, facts, all_targets);
-            if !facts.is_empty() {
-                let predictions = || {
-                    stacked.scores().map(|(label, score)| ScoredFact {
-                        label,
-                        truth: sigmoid(score).into(),
-                        propensity: propensities.levels[usize::from(label.target)]
-                            * f64::from(exposure(label)),
-                        is_listed: facts.contains(&label),
-                    })
-                };
-                let chance_of_listing = |fact: ScoredFact| {
-                    (
-                        fact.label,
-                        fact.truth * f64::from(propensities.in_loss(bag, fact.label, false)),
-                    )
-                };
-                together.record(facts, predictions().map(chance_of_listing));
-                coincidences.record(predictions());
+            histograms.record_actual(&stacked, facts, self.targets);
+            if facts.is_empty() {
+                continue;
             }
+            let scored = || {
+                stacked.scores().map(|(label, score)| ScoredFact {
+                    label,
+                    truth: sigmoid(score).into(),
+                    propensity: propensities.levels[usize::from(label.target)]
+                        * f64::from(exposure(label)),
+                    is_listed: facts.contains(&label),
+                })
+            };
+            let chance_of_listing = |fact: ScoredFact| {
+                (fact.label, fact.truth * f64::from(propensities.in_loss(bag, fact.label, false)))
+            };
+            cooccurrence.record(facts, scored().map(chance_of_listing));
+            coincidences.record(scored());
         }
-        progress.advance(1);
-        (network, (held_out, (together, coincidences)))
-    };
-    let (folds, (held_out, (together, coincidences))): (_, (_, (Vec<_>, Vec<_>))) =
-        (0..examples.folds).into_par_iter().with_max_len(1).map(train_fold).unzip();
-    stacker.folds = folds;
-    stacker.soft_exclusions = SoftExclusions::find(&together);
-    Trained { stacker, exclusions: Exclusions::learn(&coincidences, all_targets, schema), held_out }
+        FoldResults { histograms, cooccurrence, coincidences }
+    }
 }
 
 fn draw_view(draw: u64) -> Sides {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::seeds::{DEGREES, SHIFTERS};
 use super::{Lexicon, Use, spellings};
-use crate::text::factuality::{Doubt, Scope, Words, scopes};
+use crate::text::factuality::{Doubt, Scope, Words};
 use crate::text::{Shape, Token, word_hash};
 
 /// "Not good" is less bad than "bad", and "not bad" still less good than "good".
@@ -72,8 +72,8 @@ pub fn balance<'a>(
 }
 
 impl Lexicon {
-    /// In the order of the text. Those in a mention or a name are left out.
-    pub fn expressions(&self, words: Words) -> Vec<Expression> {
+    /// In the order of the text. Those in a mention or a name are left out. `scopes` are those of the words.
+    pub fn expressions(&self, words: Words, scopes: &[Scope]) -> Vec<Expression> {
         let (mut found, mut index) = (Vec::new(), 0);
         while index < words.tokens.len() {
             let entry = self.entry_at(&words.tokens[index..], words.text).filter(|entry| {
@@ -95,7 +95,7 @@ impl Lexicon {
         }
         if !found.is_empty() {
             found.iter_mut().for_each(|own| grade(own, words));
-            scopes(words).iter().for_each(|scope| govern(scope, &mut found, words));
+            scopes.iter().for_each(|scope| govern(scope, &mut found, words));
             concede(&mut found, words);
         }
         found
@@ -207,11 +207,11 @@ fn concede(all: &mut [Expression], words: Words) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::tokens;
+    use crate::text::Analysis;
 
     fn polarity(text: &str) -> f32 {
-        let tokens: Vec<_> = tokens(text).collect();
-        let all = Lexicon::default().expressions(Words { text, tokens: &tokens, mentions: &[] });
+        let analysis = Analysis::of(text, &[]);
+        let all = Lexicon::default().expressions(analysis.words(), analysis.scopes());
         balance(all.iter()).map_or(0.0, |own| own.0)
     }
 

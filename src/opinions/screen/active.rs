@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Screen;
+use super::{Screen, ScreenOutput};
 use crate::ml::encoder::{Caching, EncoderError};
 use crate::util::Silent;
 
@@ -19,7 +19,7 @@ pub struct ActiveScreen {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ActiveScreens(pub Vec<ActiveScreen>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ScreenOutcome<'a> {
     /// The class that makes it no evidence for facts.
     pub barred_as: Option<&'a str>,
@@ -39,32 +39,27 @@ impl ActiveScreens {
             .map(|own| own as _)
     }
 
-    /// Has any encoders read these sentences at once, which is faster and lets a failure show.
-    pub fn read_ahead(&self, sentences: &[&str]) -> Result<(), EncoderError> {
-        let mut readers =
-            self.0.iter().filter_map(|own| own.screen.feature_settings.reader.as_ref());
-        readers.try_for_each(|own| {
-            sentences.chunks(10_000).try_for_each(|part| own.read(part, &Silent).map(drop))
-        })
-    }
-
-    pub fn pass(&self, sentence: &str) -> ScreenOutcome<'_> {
-        let mut passed = ScreenOutcome::default();
-        for ActiveScreen { screen, no_evidence, reverse, threshold } in &self.0 {
-            let Some(prediction) =
-                screen.predict(&[sentence], &Silent).ok().and_then(|mut own| own.pop())
-            else {
-                return ScreenOutcome { barred_as: Some("unread"), ..passed };
-            };
-            let chance = |&class: &usize| prediction.0[class];
-            let class_among = |classes: &[usize]| {
-                let likeliest = classes.iter().max_by(|a, b| chance(a).total_cmp(&chance(b)))?;
-                (classes.iter().map(chance).sum::<f32>() >= *threshold)
-                    .then_some(&*screen.classes[*likeliest])
-            };
-            passed.barred_as = passed.barred_as.or(class_among(no_evidence));
-            passed.reversed_as = passed.reversed_as.or(class_among(reverse));
+    pub fn outcomes(&self, sentences: &[&str]) -> Result<Vec<ScreenOutcome<'_>>, EncoderError> {
+        let mut outcomes = vec![ScreenOutcome::default(); sentences.len()];
+        for active in &self.0 {
+            for (outcome, chances) in
+                outcomes.iter_mut().zip(active.screen.predict(sentences, &Silent)?)
+            {
+                outcome.barred_as =
+                    outcome.barred_as.or(active.class_among(&active.no_evidence, &chances));
+                outcome.reversed_as =
+                    outcome.reversed_as.or(active.class_among(&active.reverse, &chances));
+            }
         }
-        passed
+        Ok(outcomes)
+    }
+}
+
+impl ActiveScreen {
+    /// The likeliest of some classes, if together they reach the threshold.
+    fn class_among(&self, classes: &[usize], ScreenOutput(chances): &ScreenOutput) -> Option<&str> {
+        let likeliest = classes.iter().max_by(|&&a, &&b| chances[a].total_cmp(&chances[b]))?;
+        let together: f32 = classes.iter().map(|&class| chances[class]).sum();
+        (together >= self.threshold).then_some(&self.screen.classes[*likeliest])
     }
 }

@@ -3,8 +3,7 @@
 use super::trainer::Examples;
 use super::{FeatureSettings, Screen, ScreenError};
 use crate::opinions::lexicon::{Expression, Lexicon, Use};
-use crate::text::factuality::Words;
-use crate::text::tokens;
+use crate::text::Analysis;
 use crate::util::Progress;
 
 const CLASSES: [&str; 2] = ["objective", "subjective"];
@@ -17,8 +16,8 @@ const CANDIDATES_PER_KEPT: usize = 3;
 
 /// The sentence without its words of opinion, and whether it is subjective, if the lexicon is sure.
 fn judged(text: &str, lexicon: &Lexicon) -> Option<(String, bool)> {
-    let all: Vec<_> = tokens(text).collect();
-    let found = lexicon.expressions(Words { text, tokens: &all, mentions: &[] });
+    let analysis = Analysis::of(text, &[]);
+    let (all, found) = (&analysis.tokens, lexicon.expressions(analysis.words(), analysis.scopes()));
     let judges = |own: &&Expression| own.usage.judges() && own.usage != Use::Deed;
     let strength: f32 = found.iter().filter(judges).map(|own| own.prior.abs()).sum();
     let (mut rest, mut start) = (String::new(), 0);

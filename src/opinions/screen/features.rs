@@ -93,7 +93,8 @@ impl Described {
         let tokens = tokens(text);
         let words = Words { text, tokens: &tokens, mentions: &[] };
         let mut negated = vec![false; tokens.len()];
-        for scope in scopes(words).iter().filter(|own| own.doubt.reverses()) {
+        let scopes = scopes(words);
+        for scope in scopes.iter().filter(|own| own.doubt.reverses()) {
             scope.reach().take(NEGATION_REACH).for_each(|at| negated[at] = true);
         }
         let after_but = tokens.iter().rposition(|own| own.is("but")).map_or(0, |at| at + 1);
@@ -136,7 +137,7 @@ impl Described {
         add(Kind::Length, (tokens.len() / 4).min(12) as u64);
         features.sort_unstable();
         features.dedup();
-        let all = feature_settings.lexicon.expressions(words);
+        let all = feature_settings.lexicon.expressions(words, &scopes);
         let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
         let overall = balance(all.iter()).map_or(0.0, |own| own.0);
         let last = all.last().map_or(0.0, |own| own.value);

@@ -13,7 +13,8 @@ use crate::ingest::corpus::Batch;
 use crate::ingest::input::{InputError, InputFile};
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{Cache, PARTITIONS, Parsed};
-use crate::model::Resources;
+use crate::pipeline::model_file::ModelFile;
+use crate::pipeline::resources::Resources;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
 use crate::util::Progress;
 use crate::util::packing::pack;
@@ -109,7 +110,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
     fn score(&self, scoring: &Scoring, _progress: &dyn Progress) -> Result<Scored, Error> {
         let facts = scoring.kb.to_facts();
         let bundle = Bundle {
-            model: scoring.model.to_bytes(),
+            model: ModelFile::of(scoring.model).to_bytes(),
             facts,
             selection: scoring.selection,
             least_published: scoring.least_published,

@@ -7,13 +7,14 @@ use std::sync::Mutex;
 use super::messages::{
     Bundle, FILE_FIELD, FileFault, NamedSegment, ScoredPartition, SplitFile, decode, encode,
 };
+use crate::dataset::align::Bags;
 use crate::ingest::input::{InputError, InputFile};
 use crate::ingest::kb::Kb;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{self, PARTITIONS, SplitError};
-use crate::model::Model;
-use crate::model::Resources;
 use crate::pipeline::Scoring;
+use crate::pipeline::model_file::ModelFile;
+use crate::pipeline::resources::Resources;
 use crate::util::Silent;
 use crate::util::packing::unpack;
 
@@ -31,7 +32,7 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
         let parsed = shard::split(
             &file,
             &annotation,
-            resources.phrase_finder().as_deref(),
+            &resources.document_stages(),
             BUFFER_BYTES,
             &Silent,
             |segment| {
@@ -65,7 +66,7 @@ pub fn split(lines: impl BufRead, out: impl Write + Send) -> io::Result<()> {
 pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Result<()> {
     let Bundle { model, facts, selection, least_published, earlier } =
         unpack(&std::fs::read(bundle)?)?;
-    let model = Model::load_bytes(&model, bundle).map_err(io::Error::other)?;
+    let model = ModelFile::load_bytes(&model, bundle).map_err(io::Error::other)?;
     let kb = Kb::from_stored(&facts);
     let scoring = Scoring { model: &model, kb: &kb, selection, least_published, earlier: &earlier };
     let parse = |line: io::Result<String>| {
@@ -87,7 +88,7 @@ pub fn score(bundle: &Path, lines: impl BufRead, mut out: impl Write) -> io::Res
         let answer = ScoredPartition {
             partition,
             segments: batches.len() as u64,
-            scored: scoring.score(batches).map_err(io::Error::other)?,
+            scored: scoring.score(&Bags::group(batches)).map_err(io::Error::other)?,
         };
         writeln!(out, "{}", encode(partition, &answer))?;
     }

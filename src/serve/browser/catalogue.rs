@@ -13,7 +13,9 @@ use crate::graph::report::Report;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
 use crate::model::calibration::ProbabilityKind;
-use crate::model::prediction::{Explanation, Fact, Opinion, Scorer};
+use crate::model::prediction::{Explanation, Fact, Scorer};
+use crate::opinions::Opinion;
+use crate::pipeline::ModelFile;
 use crate::util::{EntityId, Pair};
 
 /// The places of the things that each entity is in.
@@ -106,7 +108,7 @@ impl Catalogue {
     pub(super) fn explain(&self, fact: &Fact) -> Option<Explanation> {
         let load = || {
             Some(Explainer {
-                model: Model::load(&self.run.model_path()).ok()?,
+                model: ModelFile::load(&self.run.model_path()).ok()?,
                 bags: self.run.sentences().ok()?,
                 kb: self.kb.without(self.run.ledger().ok()?.ever_published()).map(|(rest, _)| rest),
             })
@@ -114,10 +116,11 @@ impl Catalogue {
         let Explainer { model, bags, kb } = self.explainer.get_or_init(load).as_ref()?;
         let (pair, reversed) = Pair::named(&fact.subject, &fact.object);
         let label = Label { target: model.targets.place(&fact.relation)?, reversed };
-        Some(Scorer::new(model, kb.as_ref().unwrap_or(&self.kb)).explain(
-            bags.find(pair)?,
-            label,
-            ProbabilityKind::GivenUnlisted,
-        ))
+        let scorer = Scorer::new(model, kb.as_ref().unwrap_or(&self.kb));
+        scorer
+            .score_one(bags.find(pair)?, |scores| {
+                scores.explain(label, ProbabilityKind::GivenUnlisted)
+            })
+            .ok()
     }
 }

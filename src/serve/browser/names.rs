@@ -8,7 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::ingest::kb::Kb;
-use crate::model::prediction::{Fact, Opinion};
+use crate::model::prediction::Fact;
+use crate::opinions::Opinion;
 use crate::text::is_pronoun;
 use crate::util::{EntityId, readable};
 

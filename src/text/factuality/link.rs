@@ -23,7 +23,7 @@ pub struct LinkDoubt {
 }
 
 /// The words must have two mentions.
-pub fn link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
+pub fn find_link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
     let [first, second] = words.mentions else { return None };
     let middle = first.end..second.start;
     let reaches = |scope: &&Scope| {

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use link::{LinkDoubt, link_doubt};
+pub use link::{LinkDoubt, find_link_doubt};
 pub use scopes::{Scope, scopes};
 pub use speaker::speaker;
 

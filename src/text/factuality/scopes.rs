@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::cues::{Cue, Reach, cues};
 use super::{Doubt, Words};
 use crate::text::{Shape, Token, WordClass, name_at};
@@ -65,7 +67,7 @@ const STANCES: &[&str] = &[
     "afford",
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub doubt: Doubt,
     pub cue: Range<usize>,

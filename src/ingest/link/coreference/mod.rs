@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::bytes_of;
 use super::names::{
     capitalised_runs, is_impersonal, is_title, key_of, looks_personal, stands_alone, unqualified,
 };
-use super::{Tokens, bytes_of};
-use crate::ingest::corpus::{Document, MarkedMention};
+use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
 use crate::text::{Shape, Token, WordClass, tokens};
 use crate::util::hash::mix;
 use crate::util::{EntityId, literal_parts, readable};
@@ -51,7 +51,7 @@ struct Alias {
 
 struct Chains<'a> {
     text: &'a str,
-    tokens: &'a Tokens,
+    tokens: &'a DocumentTokens,
     referents: Vec<Referent>,
     places: FxHashMap<EntityId, usize>,
     /// Also has the starts of the aliases, with none.
@@ -62,7 +62,7 @@ struct Chains<'a> {
     found: Vec<MarkedMention>,
 }
 
-pub(super) fn carry_links(document: &mut Document, tokens: &Tokens) {
+pub(super) fn carry_links(document: &mut Document, tokens: &DocumentTokens) {
     let (text, owners) = (document.text.as_str(), vec![None; tokens.all.len()]);
     let mut chains = Chains {
         text,

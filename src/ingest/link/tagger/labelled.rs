@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::TaggerError;
-use crate::ingest::corpus::Document;
+use crate::ingest::corpus::{Document, DocumentTokens};
 use crate::ingest::input::{Block, InputError, InputFile, read_whole};
 use crate::ingest::link::names::looks_personal;
-use crate::ingest::link::{Tokens, bytes_of, coreference};
+use crate::ingest::link::{bytes_of, coreference};
 use crate::text::{Shape, Token, WordClass, tokens_in};
 
 /// Training takes time in proportion.
@@ -113,7 +113,7 @@ impl Labelled {
             if sentences.len() >= MAX_SENTENCES_FROM_LINKS {
                 break;
             }
-            let (mut document, tokens) = (document.clone(), Tokens::of(document));
+            let (mut document, tokens) = (document.clone(), DocumentTokens::of(document));
             coreference::carry_links(&mut document, &tokens);
             let owners = tokens.owners(&document.mentions);
             for (first, all) in tokens.sentences().filter(|own| own.1.len() > 3) {

@@ -15,8 +15,9 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::WordStats;
 use super::gazetteer::Gazetteer;
-use super::{Tokens, WordStats};
+use crate::ingest::corpus::DocumentTokens;
 use crate::ingest::input::InputError;
 use crate::ml::crf::Crf;
 use crate::ml::encoder::EncoderError;
@@ -220,7 +221,7 @@ impl Tagger {
     pub(super) fn tag_document(
         &self,
         text: &str,
-        tokens: &Tokens,
+        tokens: &DocumentTokens,
         knowledge: &NameKnowledge,
     ) -> Vec<Span> {
         let found =

@@ -1,0 +1,205 @@
+//! Training and scoring, on inputs that have been read.
+
+use std::path::Path;
+
+use super::engine::Engine;
+use super::error::Error;
+use super::held_out::held_out_trial;
+use super::inputs::Inputs;
+use super::last_stage::LastStage;
+use super::memory::Memory;
+use super::resources::Resources;
+use super::sample::{self, Sample};
+use super::scoring::{Scored, Scoring};
+use super::{min_precision, warnings};
+use crate::dataset::TrainingSettings;
+use crate::dataset::align::{Bags, Diagnosis, Label, Skipped, Summary, Tally, Targets};
+use crate::evaluate::review::{EffectiveVerdicts, Mirrors};
+use crate::evaluate::{Decisions, Measuring};
+use crate::graph::report::Report;
+use crate::ingest::corpus::LeftOut;
+use crate::ingest::kb::Kb;
+use crate::ingest::shard::PARTITIONS;
+use crate::model::prediction::{Fact, Scorer, Selection};
+use crate::model::propensity::{Correction, Propensity};
+use crate::model::{self, Feedback, Model};
+use crate::util::{Pair, Progress, Silent};
+
+/// The inputs, once read, and the means to work on them.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub inputs: &'a Inputs,
+    pub engine: &'a dyn Engine,
+    pub memory: Memory,
+    /// Where an encoder keeps its encodings and checkpoints.
+    pub workspace: Option<&'a Path>,
+    pub progress: &'a dyn Progress,
+}
+
+pub(super) struct Learned {
+    pub model: Model,
+    /// Its alignment is that of the sample.
+    pub report: Report,
+    pub held_out: Decisions,
+}
+
+impl<'a> Job<'a> {
+    /// Trains a model for every relation that has enough facts in the sample.
+    pub fn train(
+        self,
+        settings: &TrainingSettings,
+        resources: &Resources,
+    ) -> Result<(Model, Report), Error> {
+        let Inputs { kb, left_out, .. } = self.inputs;
+        let sample = self.draw_sample(settings)?;
+        let Learned { model, report, .. } = self.learn(&sample, settings, resources)?;
+        let Sample { mut tally, partitions, .. } = { sample };
+        for partition in partitions..PARTITIONS {
+            tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
+        }
+        Ok((model, Report { alignment: tally.summary(kb, *left_out), ..report }))
+    }
+
+    /// The facts that a model finds and the KB lacks, in the order of [`Fact::sort`].
+    pub fn extract(self, model: &Model, selection: Selection) -> Result<Vec<Fact>, Error> {
+        let kb = &self.inputs.kb;
+        if !self.inputs.has_pairs {
+            self.progress.warn("no sentence of the corpus has mentions of two entities");
+        }
+        let Scored { mut facts, tally, .. } =
+            self.score(&Scoring::new(model, kb, selection), &self.last_stage(model, selection))?;
+        // New text may well be about new entities, so only ids that nearly match get a warning.
+        if Diagnosis::is_needed(&tally.summary(kb, LeftOut::default())) {
+            let diagnosis = sample::diagnose(self.engine, kb, &Silent)?;
+            if diagnosis.respelled {
+                self.progress.warn(&format!(
+                    "the KB's facts are not recognised in this corpus\n{diagnosis}"
+                ));
+            }
+        }
+        if let Some(warning) = warnings::about_conflicts(&facts) {
+            self.progress.warn(&warning);
+        }
+        facts.retain(|fact| selection.returns(fact));
+        Ok(facts)
+    }
+
+    pub(super) fn draw_sample(self, settings: &TrainingSettings) -> Result<Sample, Error> {
+        let reviewed =
+            EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::default()).feedback().pairs();
+        sample::draw(
+            self.engine,
+            &self.inputs.kb,
+            settings.training_sentences,
+            &reviewed,
+            self.progress,
+        )
+    }
+
+    pub(super) fn feedback(self, targets: &Targets) -> Feedback {
+        EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::of(targets)).feedback()
+    }
+
+    /// The relations to find, with what aligned and what is skipped.
+    pub(super) fn targets(
+        self,
+        sample: &Bags,
+        settings: &TrainingSettings,
+        resources: &Resources,
+    ) -> Result<(Targets, Summary, Vec<Skipped>), Error> {
+        let kb = &self.inputs.kb;
+        let alignment = Tally::of(sample, kb).summary(kb, LeftOut::default());
+        let (targets, skipped) = resources.targets(&alignment, kb, &settings.schema);
+        if targets.all.is_empty() {
+            return Err(Error::NothingToLearn {
+                skipped,
+                diagnosis: Box::new(Diagnosis::of(sample, kb)),
+            });
+        }
+        Ok((targets, alignment, skipped))
+    }
+
+    pub(super) fn learn(
+        self,
+        sample: &Sample,
+        settings: &TrainingSettings,
+        resources: &Resources,
+    ) -> Result<Learned, Error> {
+        let kb = &self.inputs.kb;
+        let (targets, alignment, skipped) = self.targets(&sample.bags, settings, resources)?;
+        if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
+            self.progress.warn(&warning);
+        }
+        let feedback = self.feedback(&targets);
+        let data = sample.data(kb, &feedback);
+        let (model, training) =
+            model::train(data, targets, settings, resources, self.workspace, self.progress)?;
+
+        self.progress.step("Evaluating", 0);
+        let trial = held_out_trial(&model, &training, data, Measuring::of_run(settings));
+        let correction = correction(&model, &sample.bags, kb, &feedback)?;
+        let model = Model { propensity: Propensity { correction, ..model.propensity }, ..model };
+        let inputs = self.inputs.described(alignment);
+        let report = Report::of_training(&model, settings, training, &trial, inputs, skipped);
+        let warnings = warnings::about_training(&report, &model, &sample.bags, kb);
+        Ok(Learned { model, report: Report { warnings, ..report }, held_out: trial.decisions })
+    }
+
+    /// With this job's KB and verdicts.
+    pub(super) fn last_stage(self, model: &'a Model, selection: Selection) -> LastStage<'a> {
+        LastStage {
+            has_merged_facts: !self.inputs.merged.facts.is_empty(),
+            verdicts: Some(&self.inputs.verdicts),
+            ..LastStage::new(model, self.inputs.whole_kb(), selection)
+        }
+    }
+
+    pub(super) fn score(self, scoring: &Scoring, last_stage: &LastStage) -> Result<Scored, Error> {
+        scoring.model.ensemble.keep_work_in(self.workspace)?;
+        self.progress.step("Scoring pairs", PARTITIONS as u64);
+        Ok(last_stage.settle(self.engine.score(scoring, self.progress)?))
+    }
+
+    /// Accepts the most facts that reach an expected precision, whatever their thresholds.
+    pub(super) fn score_to_precision(
+        self,
+        scoring: &Scoring,
+        last_stage: &LastStage,
+        precision: f64,
+    ) -> Result<Scored, Error> {
+        let least_published = Some(min_precision::least_gathered(precision));
+        let mut scored = self.score(&Scoring { least_published, ..*scoring }, last_stage)?;
+        if min_precision::has_room(&scored.facts, precision) {
+            let all_bags = Scoring::new(scoring.model, scoring.kb, scoring.selection);
+            scored = self.score(
+                &Scoring { least_published: Some(min_precision::LEAST_PUBLISHED), ..all_bags },
+                last_stage,
+            )?;
+        }
+        min_precision::cut_at_precision(&mut scored.facts, precision);
+        Ok(scored)
+    }
+}
+
+/// Holds the model's probabilities against the reviewed sample. Each is from the fold that did not
+/// see the verdict, so what the model has learned from the verdicts is not counted twice.
+fn correction(
+    model: &Model,
+    bags: &Bags,
+    kb: &Kb,
+    feedback: &Feedback,
+) -> Result<Option<Correction>, Error> {
+    let (mut reviewed_bags, mut verdicts) = (Vec::new(), Vec::new());
+    for ([relation, subject, object], is_right) in &feedback.sample {
+        let (pair, reversed) = Pair::named(subject, object);
+        if let Some((bag, target)) = bags.find(pair).zip(model.targets.place(relation)) {
+            reviewed_bags.push(bag);
+            verdicts.push((Label { target, reversed }, *is_right));
+        }
+    }
+    let mut verdicts = verdicts.into_iter();
+    let sample = Scorer::new(model, kb).score(&reviewed_bags, |scores| {
+        Ok(verdicts.next().and_then(|(label, is_right)| scores.reviewed(label, is_right)))
+    })?;
+    Ok(Correction::fit(&sample.into_iter().flatten().collect::<Vec<_>>()))
+}
