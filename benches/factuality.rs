@@ -6,10 +6,17 @@ use std::error::Error;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use factmill::text::factuality::{Words, scopes};
-use factmill::text::{Token, tokens};
 use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
+use text::Analysis;
+
+// The library exports no more than its jobs, so the two folders that this measures are built in.
+#[allow(dead_code, unused_imports)]
+#[path = "../src/text/mod.rs"]
+mod text;
+#[allow(dead_code, unused_imports, unused_macros)]
+#[path = "../src/util/mod.rs"]
+mod util;
 
 #[derive(Deserialize)]
 struct Rated {
@@ -31,8 +38,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut verdicts: Vec<(bool, f64)> = Vec::new();
     for line in BufReader::new(MultiGzDecoder::new(File::open(path)?)).lines() {
         let Rated { text, targets } = serde_json::from_str(&line?)?;
-        let tokens: Vec<Token> = tokens(&text).collect();
-        let scopes = scopes(Words { text: &text, tokens: &tokens, mentions: &[] });
+        let analysis = Analysis::of(&text, &[]);
+        let (tokens, scopes) = (&analysis.tokens, analysis.scopes());
         for Predicate { span1: [word, _], label } in targets {
             let byte: usize = text.split(' ').take(word).map(|word| word.len() + 1).sum();
             let token = tokens.partition_point(|token| (token.start as usize) < byte);

@@ -1,17 +1,47 @@
 //! factmill finds the facts that a corpus states and a knowledge base lacks.
+//!
+//! A [`Config`] names the inputs, as files or in memory. [`run`] learns from them and publishes the new
+//! facts as an RDF graph. [`train`] gives a [`Model`], whose [`extract`](Model::extract) finds the
+//! [`Fact`]s in any [`Document`]s.
+//!
+//! Each job runs on threads of its own. It prints nothing, and reports its steps and its warnings as
+//! events of the crate `tracing`.
 
-pub mod cli;
-pub mod dataset;
-pub mod evaluate;
-pub mod extractors;
-pub mod graph;
-pub mod ingest;
-pub mod ml;
-pub mod model;
-pub mod opinions;
-pub mod pipeline;
-pub mod serve;
-pub mod text;
-pub mod util;
+// Each folder uses only those above it. `docs/architecture.md` says what they hold.
+mod util;
+
+mod text;
+
+mod ml;
+
+mod ingest;
+
+mod dataset;
+
+mod extractors;
+
+mod model;
+
+mod opinions;
+
+mod evaluate;
+
+mod graph;
+
+mod pipeline;
+
+mod serve;
+
+mod cli;
+
+pub use dataset::TrainingSettings;
+pub use ingest::corpus::Source;
+pub use model::prediction::{Evidence, Fact};
+pub use pipeline::library::{Document, Mention, Model, Run, run, train};
+pub use pipeline::{Config, Error};
+
+/// The whole command line, for the binary.
+#[doc(hidden)]
+pub use cli::main as command_line;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,18 +2,26 @@
 
 use std::io::{self, Write};
 
+use clap::Args;
 use serde::Serialize;
 
-use super::args::{AblateArgs, TableOrJson};
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::scoring::Measurement;
-use super::settings::Settings;
+use super::measurement::{MeasureArgs, Measurement};
 use super::summary::{headline, signed_range};
 use super::terminal::{write_json, write_table};
+use super::values::TableOrJson;
 use crate::evaluate::{Change, Comparison, Evaluation, Measuring, Metrics, References};
 use crate::graph::report::FORMAT_VERSION;
 use crate::util::stats::Interval;
+
+#[derive(Args)]
+pub struct AblateArgs {
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: TableOrJson,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+}
 
 #[derive(Serialize)]
 struct Ablation {
@@ -40,20 +48,12 @@ struct Loss {
     effect: Change,
 }
 
-pub fn ablate(
-    args: AblateArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let AblateArgs { inputs, resources, measure, training, format } = args;
-    let measurement = Measurement { inputs, measure, training, settings, progress };
-    let measuring = measurement.measuring(None)?;
-    let ablation = measurement.experiment(
-        settings,
-        resources,
-        measuring,
-        |experiment, settings, resources| {
+pub fn ablate(args: AblateArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let AblateArgs { measure, format } = args;
+    let measurement = Measurement { args: measure, context };
+    let measuring = measurement.measuring(None);
+    let ablation =
+        measurement.experiment(&context.config, measuring, |experiment, settings, resources| {
             let (whole, mut parts) =
                 (experiment.run("Training with everything", settings, resources)?, Vec::new());
             for own in experiment.ablations(settings, resources) {
@@ -81,8 +81,7 @@ pub fn ablate(
                 measuring,
                 parts,
             })
-        },
-    )?;
+        })?;
     Ok(match format {
         TableOrJson::Table => ablation.write(out),
         TableOrJson::Json => write_json(&ablation, out),

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::args::{CheckArgs, TrainingArgs};
+use clap::Args;
+
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::settings::Settings;
 use super::summary;
 use super::terminal::{printable, tell, write_table};
 use crate::evaluate::review::Log;
@@ -16,21 +16,29 @@ use crate::pipeline::{Checked, Sources, check_data, facts_by_rules, read_kb_alon
 use crate::util::Progress;
 use crate::util::toml_file::Faults;
 
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Try the rules on this in place of the data, such as "[Ada Venn|PER] founded [Quillworks]."
+    #[arg(long, value_name = "TEXT")]
+    pub sentence: Option<String>,
+}
+
 /// `faults` are those of the settings file.
 pub fn check(
     args: CheckArgs,
-    settings: &Settings,
+    context: &Context,
     mut faults: Faults,
-    progress: &Reporter,
+
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
+    let (config, progress) = (&context.config, &*context.progress);
     let sentence = args.sentence.as_deref().map(MarkedSentence::parse).transpose();
     let sentence =
         sentence.map_err(|cause| Failure::Usage(format!("cannot read the sentence: {cause}")))?;
-    let (resources, of_rules) = settings.load_resources(args.resources)?;
+    let (resources, of_rules) = config.load_resources()?;
     let rules = &resources.rules;
     faults.0.extend(of_rules.0);
-    let (memory, sources) = (settings.memory(&args.inputs), settings.any_sources(args.inputs)?);
+    let (memory, sources) = (config.memory(), config.any_sources()?);
     let has_data = !sources.kb.is_empty() || !sources.corpus.is_empty();
     let has_more =
         sentence.is_none() && (resources.lexicon.is_some() || !resources.screens.0.is_empty());
@@ -64,15 +72,13 @@ pub fn check(
         };
         progress.finish();
         try_sentence(rules, &sentence, &kb, out)?;
-        held_back(&facts_by_rules(&sentence, rules, &settings.schema, &kb, &verdicts)?, out)?;
-    } else if has_data {
-        let checked = check_data(
-            &sources,
-            &settings.training(TrainingArgs::default())?,
-            &resources,
-            memory,
-            progress,
+        held_back(
+            &facts_by_rules(&sentence, rules, &config.training.schema, &kb, &verdicts)?,
+            out,
         )?;
+    } else if has_data {
+        let checked =
+            check_data(&sources, &config.training_settings()?, &resources, memory, progress)?;
         progress.finish();
         checked.warnings.iter().for_each(|warning| progress.warn(warning));
         describe(&checked, out)?;

@@ -4,31 +4,53 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use clap::{Args, ValueEnum};
 use serde::Serialize;
 
-use super::args::{CompareArgs, CompareFormat};
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::reading::with_job;
-use super::resources::ResourceArgs;
-use super::scoring::{Measurement, one_file};
-use super::settings::Settings;
+use super::measurement::{MeasureArgs, Measurement};
 use super::summary::{p_value, signed_range};
 use super::terminal::{printable, write_json, write_table};
+use super::values::one_file;
 use crate::evaluate::{Change, Comparison, Decisions, Difference, Disagreement, Measuring};
 use crate::graph::publish::StoredRun;
 use crate::graph::report::FORMAT_VERSION;
 use crate::model::Model;
-use crate::pipeline::{ModelError, ModelFile, Predictor};
+use crate::pipeline::{Config, ModelError, ModelFile, Predictor};
 use crate::util::Progress;
+use crate::util::settings::Group;
 use crate::util::versioned::FileError;
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// A run (its number, its folder or an output folder), a model, a settings file, or predictions
+    pub a: PathBuf,
+    /// Another of these
+    pub b: PathBuf,
+    /// The true facts of a test set [default: runs and settings are compared on held-out pairs]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub gold: Vec<PathBuf>,
+    /// tsv lists the facts on which they differ
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: CompareFormat,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CompareFormat {
+    Table,
+    Json,
+    Tsv,
+}
 
 const DISAGREEMENTS_SHOWN: usize = 20;
 
 enum System {
     Run(Box<StoredRun>),
     Model(Box<Model>),
-    Settings(Box<Settings>),
+    Settings(Box<Config>),
     Predictions(PathBuf),
 }
 
@@ -46,20 +68,15 @@ struct Outcome {
     published: Vec<Disagreement>,
 }
 
-pub fn compare(
-    args: CompareArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let CompareArgs { a, b, gold, inputs, measure, training, format } = args;
-    let measurement = Measurement { inputs, measure, training, settings, progress };
-    let systems = [System::open(&a, settings)?, System::open(&b, settings)?];
+pub fn compare(args: CompareArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let CompareArgs { a, b, gold, measure, format } = args;
+    let measurement = Measurement { args: measure, context };
+    let systems = [System::open(&a, context)?, System::open(&b, context)?];
     let names = [a, b].map(|path| path.display().to_string());
-    let measuring = measurement.measuring(systems[0].beta())?;
+    let measuring = measurement.measuring(systems[0].beta());
     let is_given = |own: &System| matches!(own, System::Model(_) | System::Predictions(_));
     let on_test_set = !gold.is_empty() || systems.iter().any(is_given);
-    let reads_text = !measurement.inputs.corpus.is_empty()
+    let reads_text = context.flags.has("corpus")
         || systems.iter().any(|own| matches!(own, System::Model(_) | System::Settings(_)));
     let mut decisions = Vec::new();
     for (system, name) in systems.iter().zip(&names) {
@@ -76,7 +93,7 @@ pub fn compare(
         && a != b
     {
         let shared = a.iter().filter(|key| b.binary_search(key).is_ok()).count();
-        progress.warn(&format!(
+        context.progress.warn(&format!(
             "A has {} pairs and B has {}; they are compared on the {shared} that both have",
             a.len(),
             b.len()
@@ -104,17 +121,17 @@ pub fn compare(
 
 impl System {
     /// A bare number names a run of the output folder.
-    fn open(path: &Path, settings: &Settings) -> Result<Self, Failure> {
+    fn open(path: &Path, context: &Context) -> Result<Self, Failure> {
         if let Some(number) =
             path.to_str().and_then(|own| own.parse().ok()).filter(|_| !path.exists())
         {
             return Ok(Self::Run(Box::new(
-                StoredRun::current(&settings.output(Default::default()))?.sibling(number)?,
+                StoredRun::current(&context.config.output)?.sibling(number)?,
             )));
         } else if path.is_dir() {
             return Ok(Self::Run(Box::new(StoredRun::open(path)?)));
         } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
-            return Ok(Self::Settings(Box::new(settings.overlaid_by(path)?)));
+            return Ok(Self::Settings(Box::new(context.other_file(path)?)));
         } else if !path.is_file() {
             return Ok(Self::Predictions(one_file(path)?.path));
         }
@@ -128,7 +145,7 @@ impl System {
         match self {
             Self::Run(run) => Some(run.manifest.recipe.settings.beta),
             Self::Model(model) => Some(model.beta),
-            Self::Settings(settings) => settings.beta,
+            Self::Settings(config) => config.given.contains("beta").then_some(config.training.beta),
             Self::Predictions(_) => None,
         }
     }
@@ -144,16 +161,17 @@ impl System {
                 measurement.refuse_split("a run was split by pair")?;
                 Ok(run.held_out()?)
             }
-            Self::Settings(settings) => measurement.experiment(
-                settings,
-                ResourceArgs::default(),
-                measuring,
-                |own, settings, resources| {
-                    Ok(own
+            Self::Settings(config) => {
+                let config = measurement
+                    .context
+                    .flags
+                    .applied_to((**config).clone(), |group| group != Group::General)?;
+                measurement.experiment(&config, measuring, |experiment, settings, resources| {
+                    Ok(experiment
                         .run(&format!("Training and testing {name}"), settings, resources)?
                         .decisions)
-                },
-            ),
+                })
+            }
             Self::Model(_) | Self::Predictions(_) => unreachable!("these are judged on a test set"),
         }
     }
@@ -175,25 +193,15 @@ impl System {
             Self::Run(run) => test(Predictor::File(&one_file(&run.facts_path())?)),
             Self::Model(model) => test(Predictor::Model(model)),
             Self::Predictions(path) => test(Predictor::File(&one_file(path)?)),
-            Self::Settings(settings) => {
-                let training = settings.training(measurement.training.clone())?;
-                let resources = settings.resources(ResourceArgs::default(), &training)?;
-                let (sources, memory) = (
-                    settings.sources(Default::default(), true)?,
-                    settings.memory(&measurement.inputs),
-                );
-                let (model, _) = with_job(
-                    &sources,
-                    &resources,
-                    (memory, settings.neural.cache.as_deref()),
-                    Path::new(""),
-                    measurement.progress,
-                    |job| Ok(job.train(&training, &resources)?),
-                )?;
-                test(Predictor::Model(&model))
+            Self::Settings(config) => {
+                // The flags' inputs are the test set.
+                let is_training = |group| matches!(group, Group::Training | Group::Neural);
+                let config =
+                    measurement.context.flags.applied_to((**config).clone(), is_training)?;
+                test(Predictor::Model(&crate::train(&config)?.trained))
             }
         }?;
-        trial.warnings.iter().for_each(|warning| measurement.progress.warn(warning));
+        trial.warnings.iter().for_each(|warning| measurement.context.progress.warn(warning));
         Ok(trial.decisions)
     }
 }

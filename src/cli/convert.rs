@@ -1,38 +1,49 @@
 //! `factmill convert` and `factmill tag`.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 
-use super::args::{ConvertArgs, InputArgs, TagArgs};
+use clap::Args;
+
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::reading::{rejected_in, tell_of_rejects};
-use super::scoring::one_file;
-use super::settings::Settings;
 use super::terminal::{tell, write_table};
+use super::values::one_file;
 use crate::ingest::kb::{NAME, TYPE};
 use crate::pipeline::{self, Converted, Sources, titled};
 use crate::util::Progress;
 
+#[derive(Args)]
+pub struct ConvertArgs {
+    /// Print the KB's types and names too
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct TagArgs {
+    /// The CoNLL file to score it on
+    #[arg(value_name = "FILE")]
+    pub test: PathBuf,
+}
+
 pub fn convert(
     args: ConvertArgs,
-    settings: &Settings,
-    progress: &Reporter,
+    context: &Context,
     out: &mut (dyn Write + Send),
 ) -> Result<(), Failure> {
-    let InputArgs { kb, corpus, .. } = &args.inputs;
-    let wants_corpus = !corpus.is_empty();
-    if kb.is_empty() && !wants_corpus {
+    let (config, progress) = (&context.config, &*context.progress);
+    let wants_corpus = context.flags.has("corpus");
+    if !context.flags.has("kb") && !wants_corpus {
         return Err(Failure::Usage("give --corpus PATH, or --kb PATH".into()));
     }
-    let sources = settings.any_sources(args.inputs)?;
-    let failed = |error: &pipeline::Error| {
-        tell_of_rejects(&rejected_in(error), false, Path::new(""), progress)
-    };
+    let sources = config.any_sources()?;
     if wants_corpus {
-        let Converted { files, documents, mentions, unlinked } =
-            pipeline::convert_corpus(&sources.list()?, progress, out).inspect_err(failed)??;
-        tell_of_rejects(&Vec::from_iter(&files), true, Path::new(""), progress);
+        let converted = pipeline::convert_corpus(&sources.list()?, progress, out);
+        let Converted { documents, mentions, unlinked, .. } = context
+            .telling_of_rejects(converted, |written| {
+                written.iter().flat_map(|converted| &converted.files).collect()
+            })??;
         progress.finish();
         if unlinked > 0 && sources.kb.is_empty() && unlinked == documents {
             progress
@@ -44,8 +55,8 @@ pub fn convert(
         return Ok(());
     }
     let files = Sources { corpus: Vec::new(), ..sources }.list()?;
-    let read = pipeline::read_kb_alone(&files, args.all, progress).inspect_err(failed)?;
-    tell_of_rejects(&Vec::from_iter(&read.files), true, Path::new(""), progress);
+    let read = pipeline::read_kb_alone(&files, args.all, progress);
+    let read = context.telling_of_rejects(read, |read| read.files.iter().collect())?;
     progress.finish();
     read.warnings.iter().for_each(|own| progress.warn(own));
     writeln!(out, "relation\tsubject\tobject")?;
@@ -71,13 +82,8 @@ pub fn convert(
     Ok(())
 }
 
-pub fn tag(
-    args: TagArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let files = settings.any_sources(args.inputs)?.list()?;
+pub fn tag(args: TagArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let (files, progress) = (context.config.any_sources()?.list()?, &*context.progress);
     let no_tagger = || {
         Failure::Usage(
             "give --tagger: a CoNLL file to train on, or `links`; or --neural-tagger".into(),

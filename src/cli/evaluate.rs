@@ -1,37 +1,56 @@
 //! `factmill evaluate`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use super::args::{EvaluateArgs, EvaluateFormat, TrainingArgs};
+use clap::{Args, ValueEnum};
+
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::scoring::{Measurement, one_file};
-use super::settings::Settings;
+use super::measurement::{MeasureArgs, Measurement};
 use super::summary::{headline, range};
 use super::terminal::{printable, write_json, write_table};
+use super::values::one_file;
 use crate::evaluate::Metrics;
 use crate::graph::report::EvaluationReport;
 use crate::pipeline::{ModelFile, Predictor};
 use crate::util::Progress;
+use crate::util::settings::Group;
 
-pub fn evaluate(
-    args: EvaluateArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let EvaluateArgs { model, predictions, gold, inputs, resources, measure, training, format } =
-        args;
-    let measurement = Measurement { inputs, measure, training, settings, progress };
+#[derive(Args)]
+pub struct EvaluateArgs {
+    /// A model to apply to --corpus
+    #[arg(long, value_name = "PATH", group = "system", conflicts_with_all = ["rules", "opinions", "lexicon"])]
+    pub model: Option<PathBuf>,
+    /// A table of triples with a probability or a decision each, as `extract` prints it
+    #[arg(long, value_name = "FILE", group = "system", conflicts_with_all = ["rules", "opinions", "lexicon"])]
+    pub predictions: Option<PathBuf>,
+    /// The true facts. Those of --kb are then left out, as known before [default: --kb is the truth]
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "system")]
+    pub gold: Vec<PathBuf>,
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: EvaluateFormat,
+    #[command(flatten)]
+    pub measure: MeasureArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum EvaluateFormat {
+    Table,
+    Json,
+    Html,
+}
+
+pub fn evaluate(args: EvaluateArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let EvaluateArgs { model, predictions, gold, measure, format } = args;
+    let measurement = Measurement { args: measure, context };
     let model = model.as_deref().map(ModelFile::load).transpose()?;
     let file = predictions.as_deref().map(one_file).transpose()?;
-    let measuring = measurement.measuring(model.as_ref().map(|own| own.beta))?;
+    let measuring = measurement.measuring(model.as_ref().map(|model| model.beta));
     let trial = match model.as_ref().map(Predictor::Model).or(file.as_ref().map(Predictor::File)) {
         Some(predictor) => {
             measurement.refuse_split("a model or a file is scored as it is")?;
-            if measurement.training
-                != (TrainingArgs { beta: measurement.training.beta, ..Default::default() })
-            {
+            if context.flags.keys_in(&[Group::Training, Group::Neural]).any(|key| key != "beta") {
                 return Err(Failure::Usage(
                     "of the training flags, only --beta applies to a model or a file".into(),
                 ));
@@ -39,16 +58,15 @@ pub fn evaluate(
             measurement.test(predictor, &gold, measuring)?
         }
         None => measurement.experiment(
-            settings,
-            resources,
+            &context.config,
             measuring,
             |experiment, settings, resources| {
-                Ok(experiment.run("Training and testing", settings, resources)?)
+                experiment.run("Training and testing", settings, resources)
             },
         )?,
     };
     let report = EvaluationReport::of(trial, measuring);
-    report.warnings.iter().for_each(|warning| progress.warn(warning));
+    report.warnings.iter().for_each(|warning| context.progress.warn(warning));
     Ok(match format {
         EvaluateFormat::Table => write(&report, out),
         EvaluateFormat::Json => write_json(&report, out),

@@ -1,20 +1,32 @@
 //! `factmill explain`.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use super::args::ExplainArgs;
+use clap::Args;
+
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::settings::Settings;
 use super::terminal::printable;
 use crate::extractors::Reason;
-use crate::graph::publish::{InputRecord, Recipe, StoredRun};
+use crate::graph::publish::{InputRecord, StoredRun};
 use crate::model::prediction::{
     Basis, Evidence, Explanation, Fact, FindingPart, Objection, SentencePart,
 };
 use crate::opinions::Opinion;
-use crate::pipeline::{self, Explained, ModelFile, ReadSettings, RunContext, Sources};
+use crate::pipeline::{self, Explained, Files, ModelFile, ReadSettings, RunContext, Sources};
 use crate::util::Progress;
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    pub relation: String,
+    /// An entity's id, as the inputs give it
+    pub subject: String,
+    pub object: String,
+    /// Explain what `extract` makes of --corpus with this model, and not the published run
+    #[arg(long, value_name = "PATH", conflicts_with = "output")]
+    pub model: Option<PathBuf>,
+}
 
 const REASONS_SHOWN: usize = 6;
 /// Lighter reasons are left out.
@@ -30,62 +42,59 @@ struct RunStatus {
     opinions: Vec<Opinion>,
 }
 
-pub fn explain(
-    args: ExplainArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
+pub fn explain(args: ExplainArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
     let triple = [&args.relation, &args.subject, &args.object].map(|id| id.trim());
-    let (model, files, context, status) = if let Some(path) = &args.model {
-        (
-            ModelFile::load(path)?,
-            settings.sources(args.inputs, false)?.list()?,
-            None,
-            RunStatus::default(),
-        )
+    let progress = &*context.progress;
+    let (explained, status) = if let Some(path) = &args.model {
+        let (model, files) = (ModelFile::load(path)?, context.config.sources(false)?.list()?);
+        (pipeline::explain(triple, &model, &files, None, progress)?, RunStatus::default())
     } else {
-        let run = StoredRun::current(&settings.output(args.output))?;
-        let (mut inputs, noted) = (args.inputs, run.sources::<Sources>().unwrap_or_default());
-        for (given, noted) in [(&mut inputs.kb, noted.kb), (&mut inputs.corpus, noted.corpus)] {
-            if given.is_empty() {
-                *given = noted;
-            }
-        }
-        let Recipe { kb_settings, link_settings, .. } = run.manifest.recipe.clone();
-        let (given, reading) = (
-            settings.sources(inputs, !run.manifest.recipe.kb.is_empty())?,
-            ReadSettings { kb: kb_settings, link: link_settings },
-        );
-        let sources = Sources { reading, tagger: noted.tagger, ..given };
-        let mut files = sources.list().map_err(|error| {
-            Failure::Other(format!("{error}; explain reads the run's inputs again, so give --kb and --corpus if they have moved"))
-        })?;
-        files.take_digests()?;
-        let recipe = &run.manifest.recipe;
-        let now = files.kb.iter().chain(&files.corpus).map(InputRecord::from);
-        if !now.eq(recipe.kb.iter().chain(&recipe.corpus).cloned()) {
-            progress.warn(
-                "the inputs have changed since the run; the figures below are for the new ones",
-            );
-        }
+        let run = StoredRun::current(&context.config.output)?;
+        let (files, model) = (files_of(&run, context)?, ModelFile::load(&run.model_path())?);
+        let history = RunContext {
+            ledger: run.ledger()?,
+            least_published: run.report()?.min_precision_threshold,
+        };
         (
-            ModelFile::load(&run.model_path())?,
-            files,
-            Some(RunContext {
-                ledger: run.ledger()?,
-                least_published: run.report()?.min_precision_threshold,
-            }),
+            pipeline::explain(triple, &model, &files, Some(&history), progress)?,
             RunStatus::of(triple, &run)?,
         )
     };
-    let explained = pipeline::explain(triple, &model, &files, context.as_ref(), progress)?;
     progress.finish();
     let mut text = Vec::new();
     write(triple, &explained, &status, &mut text)?;
     Ok(String::from_utf8_lossy(&text)
         .split_terminator('\n')
         .try_for_each(|line| writeln!(out, "{}", printable(line)))?)
+}
+
+/// A run's inputs, where it found them unless the flags say otherwise, to be read as it read them.
+fn files_of(run: &StoredRun, context: &Context) -> Result<Files, Failure> {
+    let (recipe, noted) = (&run.manifest.recipe, run.sources::<Sources>().unwrap_or_default());
+    let mut config = context.config.clone();
+    for (key, paths, noted) in
+        [("kb", &mut config.kb, &noted.kb), ("corpus", &mut config.corpus, &noted.corpus)]
+    {
+        if !context.flags.has(key) && !noted.is_empty() {
+            paths.clone_from(noted);
+        }
+    }
+    let Sources { kb, corpus, verdicts, .. } = config.sources(!recipe.kb.is_empty())?;
+    let reading =
+        ReadSettings { kb: recipe.kb_settings.clone(), link: recipe.link_settings.clone() };
+    let sources =
+        Sources { kb, corpus, reading, verdicts: verdicts.or(noted.verdicts.clone()), ..noted };
+    let mut files = sources.list().map_err(|error| {
+        Failure::Other(format!("{error}; explain reads the run's inputs again, so give --kb and --corpus if they have moved"))
+    })?;
+    files.take_digests()?;
+    let now = files.kb.iter().chain(&files.corpus).map(InputRecord::from);
+    if !now.eq(recipe.kb.iter().chain(&recipe.corpus).cloned()) {
+        context
+            .progress
+            .warn("the inputs have changed since the run; the figures below are for the new ones");
+    }
+    Ok(files)
 }
 
 impl RunStatus {

@@ -8,19 +8,16 @@ use crate::evaluate::review::LogError;
 use crate::graph::publish::PublishError;
 use crate::graph::query::QueryError;
 use crate::ingest::input::InputError;
-use crate::ingest::shard::CacheError;
 use crate::opinions::screen::ScreenError;
 use crate::pipeline::{self, ModelError};
 use crate::serve::ServeError;
-use crate::util::toml_file::Faults;
 use crate::util::versioned::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error("{0}")]
     Usage(String),
-    #[error("the settings have faults:\n{0}")]
-    Settings(Faults),
+
     #[error("{0}")]
     Other(String),
     #[error("cannot write the output: {0}")]
@@ -29,8 +26,7 @@ pub enum Failure {
     Input(#[from] InputError),
     #[error(transparent)]
     Pipeline(#[from] pipeline::Error),
-    #[error(transparent)]
-    Cache(#[from] CacheError),
+
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
@@ -57,11 +53,19 @@ impl Failure {
             }
             _ => {
                 tell(&format!("error: {self}"));
-                ExitCode::from(if matches!(self, Self::Usage(_) | Self::Settings(_)) {
-                    2
-                } else {
-                    1
-                })
+                ExitCode::from(
+                    if matches!(
+                        self,
+                        Self::Usage(_)
+                            | Self::Pipeline(
+                                pipeline::Error::Usage(_) | pipeline::Error::Settings(_)
+                            )
+                    ) {
+                        2
+                    } else {
+                        1
+                    },
+                )
             }
         }
     }

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::Path;
 
 use super::failure::Failure;
-use super::settings::DEFAULT_FILE;
 use super::terminal::tell;
+use crate::pipeline::DEFAULT_FILE;
 use crate::util::files::write_new;
 
 const SAMPLE: [(&str, &str); 5] = [

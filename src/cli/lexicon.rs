@@ -1,18 +1,18 @@
 //! `factmill lexicon`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::args::InputArgs;
+use super::context::Context;
 use super::failure::Failure;
-use super::progress::Reporter;
-use super::reading::{rejected_in, tell_of_rejects};
-use super::settings::{Settings, flag};
-use crate::opinions::lexicon::growth::{Growth, Method, NEGATIVE_SEEDS, POSITIVE_SEEDS, Sample};
+use super::values::in_range;
+use crate::opinions::lexicon::growth::{Growth, Method, Sample};
 use crate::opinions::lexicon::{Scores, read_lexicons, write_lexicon};
 use crate::pipeline::sample_sentences;
+use crate::text::english::opinion_words::{NEGATIVE_SEEDS, POSITIVE_SEEDS};
+use crate::util::Progress;
 
 #[derive(Args)]
 pub struct LexiconArgs {
@@ -41,18 +41,14 @@ pub struct LexiconArgs {
     #[arg(long, value_name = "PATH", num_args = 1.., requires = "target")]
     kb: Vec<PathBuf>,
     /// The most words of each polarity
-    #[arg(long, value_name = "N", default_value = "2000")]
+    #[arg(long, value_name = "N", default_value = "2000", value_parser = in_range(1..=1_000_000usize))]
     count: usize,
 }
 
-pub fn lexicon(
-    args: LexiconArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
+pub fn lexicon(args: LexiconArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let (config, progress) = (&context.config, &*context.progress);
     let takes_settings = args.wordnet.is_none() || args.target.is_some();
-    let has_corpus = !args.corpus.is_empty() || takes_settings && !settings.corpus.is_empty();
+    let has_corpus = !args.corpus.is_empty() || takes_settings && !config.corpus.is_empty();
     let has_input =
         |own: &Method| if *own == Method::Wordnet { args.wordnet.is_some() } else { has_corpus };
     let possible = Method::value_variants()
@@ -66,14 +62,11 @@ pub fn lexicon(
     } else if !has_corpus && (methods != [Method::Wordnet] || args.target.is_some()) {
         return Err(Failure::Usage("give --corpus PATH".into()));
     }
-    flag("count", Some(args.count), 1..=1_000_000)?;
+
     let growth = Growth { seeds: seeds(&args)?, methods, wordnet: args.wordnet, count: args.count };
-    let (inputs, target) = (
-        InputArgs { corpus: args.corpus, kb: args.kb, ..InputArgs::default() },
-        args.target.as_deref().map(str::trim),
-    );
+    let target = args.target.as_deref().map(str::trim);
     let sample =
-        if has_corpus { sample(inputs, target, settings, progress)? } else { Sample::default() };
+        if has_corpus { sample(args.corpus, args.kb, target, context)? } else { Sample::default() };
     if let Some(target) = target.filter(|_| sample.about_target() == 0) {
         return Err(Failure::Other(format!("no sentence mentions {target}")));
     }
@@ -91,16 +84,22 @@ pub fn lexicon(
     Ok(write_lexicon(&entries, out)?)
 }
 
+/// Paths that are not given come from the settings.
 pub fn sample(
-    inputs: InputArgs,
+    corpus: Vec<PathBuf>,
+    kb: Vec<PathBuf>,
     target: Option<&str>,
-    settings: &Settings,
-    progress: &Reporter,
+    context: &Context,
 ) -> Result<Sample, Failure> {
-    let sampled = sample_sentences(&settings.any_sources(inputs)?.list()?, target, progress);
-    let files = sampled.as_ref().map_or_else(rejected_in, |own| own.1.iter().collect());
-    tell_of_rejects(&files, sampled.is_ok(), Path::new(""), progress);
-    Ok(sampled?.0)
+    let mut sources = context.config.any_sources()?;
+    for (given, paths) in [(corpus, &mut sources.corpus), (kb, &mut sources.kb)] {
+        if !given.is_empty() {
+            *paths = given;
+        }
+    }
+    let sampled = sample_sentences(&sources.list()?, target, &*context.progress);
+    let (sample, _) = context.telling_of_rejects(sampled, |(_, files)| files.iter().collect())?;
+    Ok(sample)
 }
 
 fn seeds(args: &LexiconArgs) -> Result<Scores, Failure> {

@@ -4,50 +4,115 @@ mod ablate;
 mod args;
 mod changes;
 mod check;
-mod commands;
 mod compare;
+mod context;
 mod convert;
 mod evaluate;
 mod explain;
+mod export;
 mod failure;
+mod flags;
 mod init;
 mod lexicon;
-mod neural;
+mod measurement;
+mod model;
 mod progress;
 mod query;
-mod reading;
-mod resources;
 mod review;
-mod scoring;
+mod run;
 mod screen;
 mod serve;
-mod settings;
-mod settings_file;
 mod summary;
 mod terminal;
+mod values;
+mod worker;
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
-use args::Cli;
+use crate::pipeline::{DEFAULT_FILE, Error, on_threads};
+use crate::util::Progress;
+use crate::util::toml_file::Faults;
+use args::{Cli, Command};
+use context::Context;
 use failure::Failure;
-
-use crate::ingest::input::STACK_BYTES;
+use flags::Flags;
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = args::definition().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let _failures_for_tests = fail::has_failpoints().then(fail::FailScenario::setup);
-    let work = || {
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-        commands::execute(cli, &mut out)?;
-        Ok(out.flush()?)
+    if cli.verbose {
+        progress::log_events();
+    }
+    match start(cli, Flags::of(&matches)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn start(cli: Cli, flags: Flags) -> Result<(), Failure> {
+    let usual_file = Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists());
+    let path = match cli.command {
+        Command::Init { .. }
+        | Command::Completions { .. }
+        | Command::Man { .. }
+        | Command::Worker(_) => None,
+        _ => cli.config.as_deref().or(usual_file),
     };
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-    match worker.map_err(Failure::from).map(|worker| worker.join()) {
-        Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
-        Ok(Ok(Err(failure))) | Err(failure) => failure.report(),
-        Ok(Err(_panic)) => ExitCode::FAILURE,
+    let (context, faults) = Context::new(path, flags, cli.quiet)?;
+    if !faults.0.is_empty() && !matches!(cli.command, Command::Check(_)) {
+        return Err(Error::Settings(faults).into());
+    }
+    on_threads(&context.config, || {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+        let result = execute(cli.command, &context, faults, &mut out);
+        context.progress.finish();
+        result.and_then(|()| Ok(out.flush()?))
+    })
+}
+
+fn execute(
+    command: Command,
+    context: &Context,
+    faults: Faults,
+    out: &mut (dyn Write + Send),
+) -> Result<(), Failure> {
+    match command {
+        Command::Init { folder } => init::write_sample(&folder),
+        Command::Run(args) => run::run(args, context, out),
+        Command::Train { model } => model::train(&model, context, out),
+        Command::Extract { model, min_probability } => {
+            model::extract(&model, min_probability, context, out)
+        }
+        Command::Evaluate(args) => evaluate::evaluate(args, context, out),
+        Command::Compare(args) => compare::compare(args, context, out),
+        Command::Ablate(args) => ablate::ablate(args, context, out),
+        Command::Convert(args) => convert::convert(args, context, out),
+        Command::Tag(args) => convert::tag(args, context, out),
+        Command::Lexicon(args) => lexicon::lexicon(args, context, out),
+        Command::Screen(command) => screen::screen(command, context, out),
+        Command::Explain(args) => explain::explain(args, context, out),
+        Command::Check(args) => check::check(args, context, faults, out),
+        Command::Export(args) => export::export(args, context, out),
+        Command::Query(args) => query::query(args, context, out),
+        Command::Serve(args) => serve::serve(args, context),
+        Command::Review(args) => review::review(args, context, out),
+        Command::Diff { format } => changes::diff(format, context, out),
+        Command::Rollback => changes::rollback(context),
+        Command::Completions { shell } => {
+            // clap_complete panics if it cannot write, as when the reader has gone.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut args::definition(), "factmill", &mut script);
+            Ok(out.write_all(&script)?)
+        }
+        Command::Man { folder } => {
+            std::fs::create_dir_all(&folder)?;
+            Ok(clap_mangen::generate_to(args::definition(), folder)?)
+        }
+        Command::Worker(command) => worker::work(command),
     }
 }

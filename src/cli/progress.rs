@@ -4,7 +4,11 @@ use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::Uptime;
+use tracing_subscriber::prelude::*;
 
 use super::terminal::tell;
 use crate::util::Progress;
@@ -27,13 +31,6 @@ struct Step {
 impl Reporter {
     pub fn new(quiet: bool) -> Self {
         Self { quiet, started: Instant::now(), step: Mutex::new(None) }
-    }
-
-    /// Takes the bar off the screen, so that something else can be printed.
-    pub fn finish(&self) {
-        if let Some(step) = self.step.lock().expect("no panic").take() {
-            step.bar.finish_and_clear();
-        }
     }
 
     /// A message that `--quiet` leaves out.
@@ -61,6 +58,10 @@ impl Progress for Reporter {
         };
         let style = ProgressStyle::with_template(layout).expect("the layouts are valid");
         let bar = ProgressBar::new(total).with_style(style).with_message(name.to_owned());
+        // A bar would be torn by the lines of `--verbose`.
+        if tracing::enabled!(Level::DEBUG) {
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
         if io::stderr().is_terminal() && !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         } else {
@@ -69,8 +70,18 @@ impl Progress for Reporter {
         *self.step.lock().expect("no panic") = Some(Step { bar, logged: Instant::now() });
     }
 
+    fn finish(&self) {
+        if let Some(step) = self.step.lock().expect("no panic").take() {
+            step.bar.finish_and_clear();
+        }
+    }
+
     fn warn(&self, message: &str) {
-        let say = || tell(&format!("warning: {message}"));
+        self.tell(&format!("warning: {message}"));
+    }
+
+    fn tell(&self, message: &str) {
+        let say = || tell(message);
         match &*self.step.lock().expect("no panic") {
             Some(step) => step.bar.suspend(say),
             None => say(),
@@ -101,4 +112,16 @@ impl Drop for Reporter {
     fn drop(&mut self) {
         self.finish();
     }
+}
+
+/// Prints factmill's `tracing` events, for `--verbose`.
+pub fn log_events() {
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .with_timer(Uptime::default());
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target("factmill", Level::DEBUG))
+        .init();
 }

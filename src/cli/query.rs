@@ -2,25 +2,45 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use clap::{Args, ValueEnum};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use oxigraph::sparql::results::QueryResultsFormat;
 
-use super::args::{QueryArgs, QueryFormat};
+use super::context::Context;
 use super::failure::Failure;
-use super::settings::{SECONDS, Settings, flag};
 use super::terminal::{self, tell};
+use super::values::seconds;
 use crate::graph::publish::StoredRun;
 use crate::graph::query::{self, MAX_QUERY_BYTES};
 
-pub fn query(args: QueryArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
-    let (run, limit) = (
-        StoredRun::current(&settings.output(args.output))?,
-        flag("timeout", args.timeout, SECONDS)?,
-    );
+#[derive(Args)]
+pub struct QueryArgs {
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: QueryFormat,
+    /// Read the query from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "query")]
+    pub file: Option<PathBuf>,
+    /// Fail, and print nothing, if it takes longer
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// The query, or its file [default: read it from stdin]. The prefixes entity, relation, fm and the common ones are declared
+    pub query: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum QueryFormat {
+    Table,
+    Csv,
+    Tsv,
+    Json,
+}
+
+pub fn query(args: QueryArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let run = StoredRun::current(&context.config.output)?;
     let text = match (args.file, args.query) {
         (None, Some(text)) if text != "-" && !Path::new(&text).is_file() => text,
         (file, text) => {
@@ -36,14 +56,15 @@ pub fn query(args: QueryArgs, settings: &Settings, out: &mut dyn Write) -> Resul
             QueryFormat::Json => answer.write(QueryResultsFormat::Json, out),
         }
     };
-    let Some(seconds) = limit else { return Ok(write(out)?) };
+    let Some(limit) = args.timeout else { return Ok(write(out)?) };
     // Nothing is printed until all is there, so that a part cannot pass for the whole.
     let ((running, ended), mut whole) = (mpsc::channel::<()>(), Vec::new());
     std::thread::spawn(move || {
-        if ended.recv_timeout(Duration::from_secs_f64(seconds))
-            == Err(mpsc::RecvTimeoutError::Timeout)
-        {
-            tell(&format!("error: the query was stopped at the time limit of {seconds} s"));
+        if ended.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+            tell(&format!(
+                "error: the query was stopped at the time limit of {} s",
+                limit.as_secs_f64()
+            ));
             std::process::exit(1);
         }
     });

@@ -3,25 +3,50 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::args::{ReviewArgs, ReviewCommand, VerdictsArgs};
+use clap::{Args, Subcommand};
+
+use super::context::Context;
 use super::failure::Failure;
-use super::scoring::one_file;
-use super::settings::{DEFAULT_FILE, Settings};
 use super::terminal::tell;
+use super::values::one_file;
 use crate::evaluate::review::{
-    EffectiveVerdicts, Log, Mirrors, ReviewItem, RunnersUp, Totals, Verdict, read_sheet,
+    EffectiveVerdicts, Log, Mirrors, Mode, ReviewItem, RunnersUp, Totals, Verdict, read_sheet,
     write_sheet,
 };
 use crate::graph::publish::StoredRun;
 use crate::model::propensity::MIN_TO_CORRECT;
-use crate::pipeline::Sources;
+use crate::pipeline::{Config, DEFAULT_FILE, Sources};
 
-pub fn review(args: ReviewArgs, settings: &Settings, out: &mut dyn Write) -> Result<(), Failure> {
-    let output = settings.output(args.output);
-    let path = verdicts_path(args.verdicts, &output, settings)?;
+#[derive(Args)]
+pub struct ReviewArgs {
+    #[command(subcommand)]
+    pub command: Option<ReviewCommand>,
+}
+
+#[derive(Subcommand)]
+pub enum ReviewCommand {
+    /// Print facts to review as a CSV sheet
+    Export {
+        #[arg(long, default_value = "stratified", ignore_case = true)]
+        mode: Mode,
+        #[arg(long, value_name = "N", default_value = "100")]
+        count: usize,
+        /// Excel wants ; where the decimal mark is a comma
+        #[arg(long, value_name = "CHAR", default_value = ",")]
+        separator: char,
+    },
+    /// Add the verdicts of a filled sheet
+    Import {
+        #[arg(value_name = "FILE")]
+        sheet: PathBuf,
+    },
+}
+
+pub fn review(args: ReviewArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let path = verdicts_path(&context.config)?;
     // Verdicts outlive runs, so only drawing a sample needs one.
-    let published =
-        StoredRun::current(&output).and_then(|run| Ok((run.reviewable(&run.report()?), run)));
+    let published = StoredRun::current(&context.config.output)
+        .and_then(|run| Ok((run.reviewable(&run.report()?), run)));
     let mirrors = published.as_ref().map(|own| own.0.mirrors.clone()).unwrap_or_default();
     match args.command {
         Some(ReviewCommand::Export { mode, count, separator }) => {
@@ -128,34 +153,14 @@ pub fn describe(
     Ok(())
 }
 
-/// Verdicts that were given since the last run lie beside that run's KB, which may not be this one's.
-pub fn check_none_left_behind(output: &Path, found: &Log) -> Result<(), Failure> {
-    let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
-    let Some(path) = noted.and_then(|own| own.verdicts_path().ok().flatten()) else {
-        return Ok(());
-    };
-    match Log::read(&path).map_or(0, |own| own.verdicts.len()) {
-        there if there > found.verdicts.len() => Err(Failure::Other(format!(
-            "{} has {there} verdicts, and this run would find {}; copy that file beside the new KB, or name it with --verdicts. --force runs without them",
-            path.display(),
-            found.verdicts.len()
-        ))),
-        _ => Ok(()),
-    }
-}
-
 /// Where the next run will look: as the user says, or as the last run did, or beside the settings' KB.
-pub fn verdicts_path(
-    args: VerdictsArgs,
-    output: &Path,
-    settings: &Settings,
-) -> Result<PathBuf, Failure> {
-    if let Some(path) = args.verdicts.or(settings.verdicts.clone()) {
-        return Ok(path);
+pub fn verdicts_path(config: &Config) -> Result<PathBuf, Failure> {
+    if let Some(path) = &config.verdicts {
+        return Ok(path.clone());
     }
-    let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
-    let noted = noted.filter(|own| own.kb.is_empty() || own.kb.iter().any(|path| path.exists()));
-    let path =
-        noted.map_or_else(|| settings.any_sources(Default::default()), Ok)?.verdicts_path()?;
+    let noted = StoredRun::current(&config.output).ok().and_then(|run| run.sources::<Sources>());
+    let noted = noted
+        .filter(|sources| sources.kb.is_empty() || sources.kb.iter().any(|path| path.exists()));
+    let path = noted.map_or_else(|| config.any_sources(), Ok)?.verdicts_path()?;
     path.ok_or_else(|| Failure::Usage(format!("verdicts are kept beside the KB, which was not found; give --verdicts FILE, or set kb in {DEFAULT_FILE}")))
 }

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::args::{InputArgs, TableOrJson};
+use super::context::Context;
 use super::failure::Failure;
+use super::lexicon;
 use super::progress::Reporter;
-use super::settings::Settings;
 use super::summary::range;
 use super::terminal::{write_json, write_table};
-use super::{lexicon, neural};
+use super::values::TableOrJson;
 use crate::ml::encoder::Task;
 use crate::opinions::lexicon::read_lexicons;
 use crate::opinions::screen::{
     self, FeatureSettings, Row, Scores, Screen, ScreenError, Trained, read_rows,
 };
+use crate::pipeline::find_model;
 use crate::util::versioned::Versioned;
 use crate::util::{Progress, inert_cell};
 
@@ -74,17 +75,17 @@ pub struct ApplyArgs {
 
 pub fn screen(
     command: ScreenCommand,
-    settings: &Settings,
-    progress: &Reporter,
+    context: &Context,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
+    let progress = &*context.progress;
     let open = |args: ApplyArgs, needs_labels| {
         let (screen, rows) = (Screen::load(&args.model)?, read_rows(&args.files, needs_labels)?);
         progress.step("Reading the texts", rows.len() as u64);
         Ok::<_, Failure>((screen, rows))
     };
     match command {
-        ScreenCommand::Train(args) => train(args, settings, progress, out),
+        ScreenCommand::Train(args) => train(args, context, out),
         ScreenCommand::Evaluate { applied, format } => {
             let (screen, rows) = open(applied, true)?;
             let scores = screen.evaluate(&rows, progress)?;
@@ -101,18 +102,14 @@ pub fn screen(
     }
 }
 
-fn train(
-    args: TrainArgs,
-    settings: &Settings,
-    progress: &Reporter,
-    out: &mut dyn Write,
-) -> Result<(), Failure> {
+fn train(args: TrainArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
+    let progress = &*context.progress;
     Screen::check_destination(&args.model)?;
-    let encoder = args.neural.map(|own| neural::find(&own, Task::Pairs)).transpose()?;
+    let encoder = args.neural.map(|own| find_model(&own, Task::Pairs, progress)).transpose()?;
     let feature_settings =
         FeatureSettings::new(read_lexicons(&args.lexicon)?.into(), args.stem, encoder)
             .map_err(ScreenError::from)?;
-    let seed = settings.seed.unwrap_or_default();
+    let seed = context.config.training.seed;
     if args.corpus.is_empty() {
         let Trained { screen, scores } = screen::train(
             &read_rows(&args.tables, true)?,
@@ -132,12 +129,7 @@ fn train(
         writeln!(out, "On held-out rows:\n")?;
         describe(&scores, out)?;
     } else {
-        let sample = lexicon::sample(
-            InputArgs { corpus: args.corpus, ..InputArgs::default() },
-            None,
-            settings,
-            progress,
-        )?;
+        let sample = lexicon::sample(args.corpus, Vec::new(), None, context)?;
         let (screen, count) = screen::bootstrap(
             &Vec::from_iter(sample.sentences()),
             feature_settings,

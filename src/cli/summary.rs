@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::settings::DEFAULT_OUTPUT;
 use super::terminal::{printable, tell, write_table};
 use crate::dataset::align::{Skipped, Summary};
 use crate::evaluate::{Change, Metrics, References};
 use crate::graph::report::{NewFacts, OpinionReport, Report};
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
 use crate::opinions::Opinion;
+use crate::pipeline::Config;
 use crate::util::percent;
 use crate::util::stats::Interval;
 
@@ -243,9 +243,10 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
             path.display()
         )?;
     }
-    let flag = match output.to_string_lossy() {
-        folder if folder == DEFAULT_OUTPUT => String::new(),
-        folder => format!(" --output '{}'", folder.replace('\'', r"'\''")),
+    let flag = if output == Config::default().output {
+        String::new()
+    } else {
+        format!(" --output '{}'", output.to_string_lossy().replace('\'', r"'\''"))
     };
     let Some(NewFacts {
         count,

@@ -10,7 +10,4 @@ mod settings;
 pub use loss::Loss;
 pub use propensities::{PairFactor, Propensities, exposure, though_unlisted};
 pub use schedule::{Examples, Schedule, Visit};
-pub use settings::{
-    ClassifierSettings, DEFAULT_BUDGET, Learner, NeuralSettings, Penalty, QuestionSettings,
-    TrainingSettings,
-};
+pub use settings::{Learner, NeuralSettings, Penalty, QuestionSettings, SHARE, TrainingSettings};

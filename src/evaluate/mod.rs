@@ -20,7 +20,7 @@ pub use curves::{CalibrationBin, precision_by_recall};
 pub use decisions::{Decision, Decisions};
 pub use gold::{Gold, Listed, Scope};
 pub use metrics::{Evaluation, Measuring, Metrics};
-pub use references::{Middles, Reference, References};
+pub use references::{Middles, References};
 pub use split::{Part, Split, about_unstated, course_split};
 pub use tables::{read_gold, read_predictions};
 pub use trial::Trial;

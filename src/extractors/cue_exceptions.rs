@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::findings::Score;
 use crate::dataset::align::Label;
-use crate::text::factuality::{Doubt, LinkDoubt};
+use crate::text::Doubt;
+use crate::text::factuality::LinkDoubt;
 
 /// A sentence with these log-odds or more is taken to word a fact.
 const WORDED: f32 = -1.0;

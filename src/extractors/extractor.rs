@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::findings::Finding;
 use super::hit::{Claim, Hit, Reason};
 use super::records::HeldOutResults;
-use crate::dataset::align::{Bag, Label};
+use crate::dataset::align::Bag;
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::{Caching, EncoderError};
@@ -100,7 +100,6 @@ pub struct Choice {
 /// One extractor's findings for one fact, in asserted sentences and in their order.
 #[derive(Clone, Copy)]
 pub struct Support<'a> {
-    pub label: Label,
     pub findings: &'a [Finding],
     /// Those for the fact with its subject and object exchanged, unless the relation is symmetric.
     pub for_reverse: &'a [Finding],
@@ -113,13 +112,7 @@ impl<'a> Support<'a> {
     /// What one finding gives by itself.
     pub fn of_one(finding: &'a Finding) -> Self {
         let findings = std::slice::from_ref(finding);
-        Self {
-            label: finding.label,
-            findings,
-            for_reverse: &[],
-            kb_has_reverse: false,
-            is_blind: false,
-        }
+        Self { findings, for_reverse: &[], kb_has_reverse: false, is_blind: false }
     }
 }
 

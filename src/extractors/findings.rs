@@ -3,7 +3,7 @@
 use super::hit::{Hit, SCORE_FLOOR};
 use crate::dataset::align::Label;
 use crate::ml::linear::exp;
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 
 /// The source of a finding that only stands in for a costly extractor's.
 pub const STAND_IN: u32 = u32::MAX;

@@ -17,12 +17,11 @@ mod records;
 pub mod rules;
 mod training;
 
-pub use cascade::{Cascade, Shortlist};
 pub use cue_exceptions::{CueCounts, CueExceptions};
-pub use extractor::{Choice, Extractor, Instance, Kind, LoadError, Support, load_packed};
-pub use findings::{BagFindings, Finding, STAND_IN, Score, Screened};
+pub use extractor::{Extractor, Instance, Kind, LoadError, Support, load_packed};
+pub use findings::{BagFindings, Finding, Score, Screened};
 pub use hit::{Claim, Effect, Hit, Reason, SCORE_FLOOR, logit};
-pub use reading::{BagInFold, Reader, read_with_doubts};
+pub use reading::{BagInFold, Reader};
 pub use recorder::Recorder;
 pub use records::{HeldOutResults, Record, Records, RuleMatch};
-pub use training::{Draft, Prepared, Trainer, TrainingInput, untrained};
+pub use training::{Prepared, Trainer, TrainingInput, untrained};

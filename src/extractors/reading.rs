@@ -10,7 +10,7 @@ use crate::dataset::align::Bag;
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 
 /// An aside states a fact by itself if the verb would add no more than this to its log-odds.
 const VERB_ADDS_LITTLE: f32 = 1.0;

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::wording::Stance;
 use super::wording::claims::is_reporting;
 use super::wording::judgements::{Judgement, is_own_act};
-use super::words::SPEAKERS;
 use crate::ingest::corpus::{AnalysedDocument, DocumentStage, Excerpt, LinkContext, StageOutput};
-use crate::opinions::lexicon::{Lexicon, Use};
+use crate::opinions::lexicon::Lexicon;
 use crate::opinions::wording::judgements;
-use crate::text::factuality::Words;
-use crate::text::{Analysis, Shape, Token, tokens_at};
+use crate::text::english::opinion_grammar::SPEAKERS;
+use crate::text::english::opinion_words::OpinionUse;
+use crate::text::{Analysis, Shape, Token, Words, tokens_at};
 use crate::util::packing::pack;
 use crate::util::{hash, literal_parts};
 
@@ -83,7 +83,7 @@ fn stance(lexicon: &Lexicon, analysis: &Analysis, target: Range<usize>) -> Optio
     let describes = next[0].is_some_and(Token::has_content);
     let is_mild = own_act.is_none()
         && match leading.usage {
-            Use::Unknown if describes => leading.sureness < 0.8,
+            OpinionUse::Unknown if describes => leading.sureness < 0.8,
             _ if leading.sureness < 0.6 => next[0].is_some_and(|own| own.shape != Shape::Mark),
             _ => {
                 describes
@@ -108,7 +108,7 @@ impl AuthorOpinions {
     fn may_judge(&self, Analysis { text, tokens, .. }: &Analysis) -> bool {
         let mut uses = self.0.uses(tokens, text).peekable();
         uses.peek().is_some()
-            && (uses.any(Use::judges) || tokens.iter().any(|token| token.is_any(SPEAKERS)))
+            && (uses.any(OpinionUse::judges) || tokens.iter().any(|token| token.is_any(SPEAKERS)))
     }
 }
 

@@ -1,11 +1,10 @@
 //! Tells a pair whose one mention only judges the other, and which therefore states no fact.
 
 use super::lexicon::Lexicon;
-use super::words::COPULAS;
 use crate::ingest::corpus::{PHRASE_KIND, Passage, Sentence};
-use crate::opinions::lexicon::Use;
-use crate::text::factuality::Words;
-use crate::text::{Shape, WordClass, is_plural, tokens};
+use crate::text::english::opinion_grammar::COPULAS;
+use crate::text::english::opinion_words::OpinionUse;
+use crate::text::{Shape, WordClass, Words, is_plural, tokens};
 
 const MIN_SURENESS: f32 = 0.5;
 
@@ -43,8 +42,8 @@ impl Lexicon {
                 Words { text: words.text, tokens: &words.tokens[mention.clone()], mentions: &[] };
             let found = self.expressions(inside, &[]).into_iter().find(|own| {
                 let fits = match own.usage {
-                    Use::Epithet => any_word_counts || is_class,
-                    Use::Quality | Use::Unknown => any_word_counts,
+                    OpinionUse::Epithet => any_word_counts || is_class,
+                    OpinionUse::Quality | OpinionUse::Unknown => any_word_counts,
                     _ => false,
                 };
                 fits && own.sureness >= MIN_SURENESS

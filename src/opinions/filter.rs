@@ -8,7 +8,7 @@ use crate::dataset::align::Bag;
 use crate::extractors::{BagFindings, BagInFold, Effect, Finding, LoadError, Screened};
 use crate::ml::encoder::{Caching, EncoderError};
 use crate::model::{Ensemble, SentenceFilter};
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 use crate::util::sections::{Section, Sections};
 
 const SCREENS: Section = Section { name: "screens", version: 1 };

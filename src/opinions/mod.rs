@@ -10,7 +10,6 @@ pub mod lexicon;
 mod opinion;
 pub mod screen;
 mod wording;
-mod words;
 
 pub use author::AuthorOpinions;
 pub use extractor::{KIND, OpinionExtractor, RELATIONS, prepare};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::inputs::{in_order, total_bytes};
 use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::resources::Resources;
-use super::{Engine, Error, Files, Local, Memory, Sources, sample, warnings};
+use super::{Engine, Error, Local, Memory, Sources, sample, warnings};
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::evaluate::review::Log;
@@ -51,13 +51,7 @@ pub fn check_data(
     let verdicts =
         sources.verdicts_path().and_then(|path| path.as_deref().map(Log::read).transpose());
     faults.extend(verdicts.err().map(|error| error.to_string()));
-    let files = Files {
-        kb,
-        corpus,
-        tagger: tagger.pop(),
-        reading: sources.reading.clone(),
-        verdicts: Log::default(),
-    };
+    let files = sources.files(kb, corpus, tagger.pop(), Log::default());
     let prepared = PreparedInputs::new(&files, false, &cache, progress, &mut |error| {
         note(error, &mut faults)
     })?;

@@ -1,3 +1,5 @@
+//! Why a job failed.
+
 use std::fmt::Write;
 use std::io;
 use std::path::PathBuf;
@@ -10,13 +12,34 @@ use crate::ingest::input::InputError;
 use crate::ingest::link::tagger::TaggerError;
 use crate::ingest::shard::{CacheError, SplitError};
 use crate::ml::encoder::EncoderError;
+use crate::util::toml_file::Faults;
 
 const RELATIONS_NAMED: usize = 10;
 
+/// Why a job failed. Each message names the cause and, where it can, the fix.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
+    /// A setting is missing or out of its range, or some do not go together.
+    #[error("{0}")]
+    Usage(String),
+    /// The settings file has faults, each of which is named with its line.
+    #[error("the settings have faults:\n{0}")]
+    Settings(Faults),
+    /// The rules or the screens have faults.
+    #[error("the {what} have faults:\n{faults}")]
+    Resources { what: &'static str, faults: Faults },
+    /// The last run had verdicts that this one would not find.
+    #[error(
+        "{path} has {there} verdicts, and this run would find {found}; copy that file beside the new KB, or name it with --verdicts. --force runs without them"
+    )]
+    VerdictsLeftBehind { path: PathBuf, there: usize, found: usize },
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+    /// A file is missing or cannot be understood, or has too many bad rows.
     #[error(transparent)]
     Input(#[from] InputError),
+    /// Too few of the KB's facts have a sentence, and there is no rule.
     #[error("no relation can be learned from this KB and corpus\n{diagnosis}{}", list(skipped))]
     NothingToLearn { skipped: Vec<Skipped>, diagnosis: Box<Diagnosis> },
     #[error(transparent)]
@@ -27,6 +50,7 @@ pub enum Error {
     Tagger(#[from] TaggerError),
     #[error(transparent)]
     Encoder(#[from] EncoderError),
+    /// The file is no model, is damaged, or is from a later release.
     #[error(transparent)]
     Model(#[from] ModelError),
     #[error(transparent)]
@@ -45,6 +69,7 @@ pub enum Error {
         "the training settings, the rules, the lexicon or the screens differ from those of the published model; run without --keep-model"
     )]
     KeptModelDiffers,
+    /// The run looks as if it had lost an input, so the one before it stays published.
     #[error(
         "the run was not published, because {reason}. Is an input missing? The run is kept in {folder}; give --force to publish"
     )]

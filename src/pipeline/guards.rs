@@ -1,7 +1,12 @@
 //! Signs that a run lost some of its input, such as a folder that was not mounted.
 
+use std::path::Path;
+
+use super::error::Error;
+use super::inputs::Sources;
+use crate::evaluate::review::Log;
 use crate::graph::history::{Change, ChangeKind, Reason};
-use crate::graph::publish::Recipe;
+use crate::graph::publish::{Recipe, StoredRun};
 use crate::graph::report::{RelationReport, Report};
 use crate::opinions::RELATIONS;
 
@@ -52,4 +57,15 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
     let (then, beta) = (before.macro_average.f_beta, before.settings.beta);
     (beta == after.settings.beta && now < COLLAPSE * then)
         .then(|| format!("its held-out F{beta} fell from {then:.3} to {now:.3}"))
+}
+
+/// Verdicts that were given since the last run lie beside that run's KB, which may not be this one's.
+pub(super) fn check_none_left_behind(output: &Path, found: &Log) -> Result<(), Error> {
+    let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
+    let Some(path) = noted.and_then(|sources| sources.verdicts_path().ok().flatten()) else {
+        return Ok(());
+    };
+    let (there, found) =
+        (Log::read(&path).map_or(0, |log| log.verdicts.len()), found.verdicts.len());
+    if there > found { Err(Error::VerdictsLeftBehind { path, there, found }) } else { Ok(()) }
 }

@@ -14,7 +14,7 @@ use crate::dataset::align::Summary;
 use crate::evaluate::review::{Log, LogError};
 use crate::graph::report::{FileReport, FileReports, InputsRead};
 use crate::ingest::corpus::LeftOut;
-use crate::ingest::input::{FileSummary, InputError, InputFile, list_files};
+use crate::ingest::input::{FileSummary, InputError, InputFile, NamedFormat, list_files};
 use crate::ingest::kb::{Kb, KbSettings, Merged};
 use crate::ingest::link::LinkSettings;
 use crate::ingest::shard::Cache;
@@ -41,6 +41,19 @@ pub struct Sources {
     pub tagger: Option<PathBuf>,
     /// None means beside the KB.
     pub verdicts: Option<PathBuf>,
+    #[serde(default)]
+    pub kb_format: Option<NamedFormat>,
+    #[serde(default)]
+    pub corpus_format: Option<NamedFormat>,
+    #[serde(skip)]
+    pub in_memory: InMemory,
+}
+
+/// The inputs that a program gives in the place of files.
+#[derive(Clone, Debug, Default)]
+pub struct InMemory {
+    pub kb: Vec<InputFile>,
+    pub corpus: Vec<InputFile>,
 }
 
 pub struct Files {
@@ -62,8 +75,16 @@ impl Sources {
             corpus: all(&self.corpus),
             verdicts: all(self.verdicts.as_slice()).pop(),
             tagger: all(self.tagger.as_slice()).pop(),
-            reading: self.reading.clone(),
+            ..self.clone()
         }
+    }
+
+    pub fn has_kb(&self) -> bool {
+        !self.kb.is_empty() || !self.in_memory.kb.is_empty()
+    }
+
+    pub fn has_corpus(&self) -> bool {
+        !self.corpus.is_empty() || !self.in_memory.corpus.is_empty()
     }
 
     pub fn verdicts_path(&self) -> Result<Option<PathBuf>, LogError> {
@@ -71,16 +92,36 @@ impl Sources {
     }
 
     pub fn list(&self) -> Result<Files, Error> {
-        let (mut kb, verdicts) = (list_files(&self.kb)?, self.verdicts_path()?);
-        let own = verdicts.as_ref().and_then(|path| path.canonicalize().ok());
-        kb.retain(|file| own.is_none() || file.path.canonicalize().ok() != own);
-        Ok(Files {
-            verdicts: verdicts.as_deref().map(Log::read).transpose()?.unwrap_or_default(),
-            kb,
-            corpus: list_files(&self.corpus)?,
-            tagger: list_files(self.tagger.as_slice())?.pop(),
+        let verdicts = self.verdicts_path()?;
+        let mut kb = list_files(&self.kb)?;
+        if let Some(verdicts) = verdicts.as_ref().and_then(|path| path.canonicalize().ok()) {
+            kb.retain(|file| file.path.canonicalize().ok().as_ref() != Some(&verdicts));
+        }
+        let verdicts = verdicts.as_deref().map(Log::read).transpose()?.unwrap_or_default();
+        let corpus = list_files(&self.corpus)?;
+        Ok(self.files(kb, corpus, list_files(self.tagger.as_slice())?.pop(), verdicts))
+    }
+
+    /// Takes the files that its paths hold.
+    pub(super) fn files(
+        &self,
+        kb: Vec<InputFile>,
+        corpus: Vec<InputFile>,
+        tagger: Option<InputFile>,
+        verdicts: Log,
+    ) -> Files {
+        let complete = |mut files: Vec<InputFile>, format, in_memory: &[InputFile]| {
+            files.iter_mut().for_each(|file| file.format = format);
+            files.extend_from_slice(in_memory);
+            files
+        };
+        Files {
+            kb: complete(kb, self.kb_format, &self.in_memory.kb),
+            corpus: complete(corpus, self.corpus_format, &self.in_memory.corpus),
+            tagger,
+            verdicts,
             reading: self.reading.clone(),
-        })
+        }
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::engine::Engine;
+use super::config::Config;
+use super::engine::{Engine, Local};
 use super::error::Error;
 use super::held_out::held_out_trial;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Sources};
 use super::last_stage::LastStage;
 use super::memory::Memory;
+use super::rejects::telling_of_rejects;
 use super::resources::Resources;
 use super::sample::{self, Sample};
 use super::scoring::{Scored, Scoring};
@@ -19,7 +21,7 @@ use crate::evaluate::{Decisions, Measuring};
 use crate::graph::report::Report;
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::kb::Kb;
-use crate::ingest::shard::PARTITIONS;
+use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::prediction::{Fact, Scorer, Selection};
 use crate::model::propensity::{Correction, Propensity};
 use crate::model::{self, Feedback, Model};
@@ -41,6 +43,24 @@ pub(super) struct Learned {
     /// Its alignment is that of the sample.
     pub report: Report,
     pub held_out: Decisions,
+}
+
+/// Reads the sources, and gives `work` a job on this machine that leaves no cache behind.
+pub fn with_job<T>(
+    config: &Config,
+    sources: &Sources,
+    resources: &Resources,
+    work: impl FnOnce(Job) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (memory, progress) = (config.memory(), config.progress());
+    let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
+    let inputs = Inputs::read(&sources.list()?, resources, engine, &cache, progress);
+    let inputs =
+        &telling_of_rejects(inputs, Inputs::files, config.rejects_folder.as_deref(), progress)?;
+    let result =
+        work(Job { inputs, engine, memory, workspace: config.neural_cache.as_deref(), progress });
+    progress.finish();
+    result
 }
 
 impl<'a> Job<'a> {
@@ -130,6 +150,13 @@ impl<'a> Job<'a> {
         if let Some(warning) = warnings::about_memory(self.memory, &sample.bags, kb) {
             self.progress.warn(&warning);
         }
+        tracing::debug!(
+            pairs = alignment.pairs,
+            aligned_facts = alignment.aligned_facts,
+            learned = targets.learned,
+            skipped = skipped.len(),
+            "aligned the sample"
+        );
         let feedback = self.feedback(&targets);
         let data = sample.data(kb, &feedback);
         let (model, training) =
@@ -157,7 +184,9 @@ impl<'a> Job<'a> {
     pub(super) fn score(self, scoring: &Scoring, last_stage: &LastStage) -> Result<Scored, Error> {
         scoring.model.ensemble.keep_work_in(self.workspace)?;
         self.progress.step("Scoring pairs", PARTITIONS as u64);
-        Ok(last_stage.settle(self.engine.score(scoring, self.progress)?))
+        let scored = self.engine.score(scoring, self.progress)?;
+        tracing::debug!(pairs = scored.bags_scored, candidates = scored.facts.len(), "scored");
+        Ok(last_stage.settle(scored))
     }
 
     /// Accepts the most facts that reach an expected precision, whatever their thresholds.

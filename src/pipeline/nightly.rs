@@ -111,8 +111,9 @@ impl Nightly {
 
 impl Plan<'_> {
     /// Takes the facts that earlier runs published out of the KB that is learned from.
-    pub fn set_merged_facts_apart(&self, inputs: &mut Inputs) {
+    pub fn without_merged_facts(&self, mut inputs: Inputs) -> Inputs {
         inputs.merged.take_from(&mut inputs.kb, self.ledger.ever_published());
+        inputs
     }
 
     pub fn run(self, job: Job) -> Result<Published, Error> {

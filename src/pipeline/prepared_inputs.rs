@@ -68,6 +68,9 @@ impl<'a> PreparedInputs<'a> {
         // A corpus file that cannot be read says so when its turn comes.
         let corpus: Vec<_> =
             files.corpus.iter().filter_map(|file| Some((file, format_of(file).ok()?))).collect();
+        for (file, format) in dumps.iter().chain(&tables).chain(&corpus) {
+            tracing::debug!(file = ?file.path, bytes = file.bytes, "reading {}", format.name());
+        }
         let wikis = corpus.iter().filter(|own| own.1 == Format::MediaWiki).map(|own| own.0);
         let wikis: Vec<&InputFile> =
             wikis.filter(|file| dumps.iter().all(|own| own.0.path != file.path)).collect();
@@ -82,11 +85,15 @@ impl<'a> PreparedInputs<'a> {
                     .sum(),
             );
         }
-        let cache_key = format!("dump {settings:?}");
+
         let read = |&(file, format): &(&InputFile, Format)| {
-            Ok(KbShard::of(file, &cache_key, cache, progress, |sink| {
-                Ok((kb::read_dump(file, format, settings, progress, sink)?, true))
-            })?)
+            Ok(KbShard::of(
+                file,
+                &format!("dump {format:?} {settings:?}"),
+                cache,
+                progress,
+                |sink| Ok((kb::read_dump(file, format, settings, progress, sink)?, true)),
+            )?)
         };
         let mut dumps = sound(dumps.par_iter().map(read).collect(), on_fault)?;
         let redirects = wikis

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::factuality::{Scope, Words, scopes};
+use super::factuality::{Scope, scopes};
 use super::phrases::noun_phrases;
 use super::tokens::{Token, tokens_before, tokens_in};
+use super::words::Words;
 
 /// The tokens on each side of the mentions that [`Analysis::around`] reads.
 const CONTEXT_TOKENS: usize = 60;

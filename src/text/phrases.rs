@@ -2,47 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Shape, Token, WordClass, singular};
+use super::english::forms::is_plural;
+use super::english::names::PARTICLES;
+use super::english::phrases::{BEFORE_VERBS, LIGHT_VERBS};
+use super::words::Words;
+use super::{Shape, Token, WordClass};
 
 const MAX_NAME_TOKENS: usize = 12;
-const MAX_INSERTION: usize = 30;
-/// Small words that a name may hold between its capitalised ones.
-const PARTICLES: &[&str] = &["of", "the", "de", "del", "da", "di", "van", "von", "der", "la", "le"];
-
-const BEFORE_VERBS: &[&str] = &[
-    "i", "you", "we", "they", "to", "who", "which", "that", "can", "may", "will", "would", "could",
-    "should", "must", "not", "also", "often",
-];
-/// Verbs that often stand right before a class of things.
-const LIGHT_VERBS: &[&str] = &[
-    "include",
-    "includes",
-    "contain",
-    "contains",
-    "using",
-    "use",
-    "uses",
-    "featuring",
-    "involving",
-    "containing",
-    "produce",
-    "produces",
-    "provide",
-    "provides",
-    "providing",
-    "making",
-    "playing",
-    "winning",
-    "receiving",
-    "beating",
-    "alongside",
-    "excluding",
-    "serving",
-    "one",
-    "amongst",
-    "throughout",
-    "unlike",
-];
 
 /// Whether the word has a capital letter anywhere, as "Tarn", "eBay" and "3M" do.
 fn is_capitalised(token: Token, text: &str) -> bool {
@@ -68,23 +34,22 @@ pub fn name_at(tokens: &[Token], text: &str) -> usize {
     length
 }
 
-/// The length of the insertion that the tokens start with, if a verb follows it, as in
+/// The length of the aside that the tokens start with, if a verb follows it, as in
 /// ", who never drank, married" or "(1903–1988) wrote". Otherwise 0.
 pub fn insertion_at(tokens: &[Token], text: &str) -> usize {
-    let close = match tokens {
-        [open, ..] if open.is("(") => ")",
-        [open, first, ..]
-            if open.is(",")
-                && first.shape == Shape::Lower
-                && !first.is_any(&["and", "or", "but"]) =>
-        {
-            ","
+    let is_insertion = match tokens {
+        [open, ..] if open.is("(") => true,
+        [open, first, ..] => {
+            open.is(",") && first.shape == Shape::Lower && !first.is_any(&["and", "or", "but"])
         }
-        _ => return 0,
+        _ => false,
     };
-    let end = (2..tokens.len().min(MAX_INSERTION)).find(|&index| tokens[index].is(close));
-    let verb = |end: &usize| tokens[end + 1..].iter().find(|token| !token.is_adverb(text));
-    end.filter(|end| verb(end).is_some_and(|own| own.is_verb(text))).map_or(0, |end| end + 1)
+    if !is_insertion {
+        return 0;
+    }
+    let Some(end) = (Words { text, tokens, mentions: &[] }).aside_end(0) else { return 0 };
+    let next = tokens[end + 1..].iter().find(|token| !token.is_adverb(text));
+    if next.is_some_and(|verb| verb.is_verb(text)) { end + 1 } else { 0 }
 }
 
 /// Whether what stands before these tokens only describes them: "Bo's sister", "Tarn-based".
@@ -94,10 +59,6 @@ pub fn is_modifier(after: &[Token]) -> bool {
         [mark, next, ..] if mark.is("-") => mark.end == next.start && next.shape == Shape::Lower,
         _ => false,
     }
-}
-
-pub fn is_plural(word: &str) -> bool {
-    singular(&word.to_lowercase()).is_some()
 }
 
 /// The names and the runs of nouns and adjectives among some tokens. `opens` tells whether they

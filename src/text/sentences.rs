@@ -4,11 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Words whose full stop seldom ends a sentence.
-const ABBREVIATIONS: &[&str] = &[
-    "Capt", "Col", "Dr", "Fr", "Ft", "Gen", "Gov", "Hon", "Lt", "Maj", "Mr", "Mrs", "Ms", "Mt",
-    "No", "Pres", "Prof", "Rep", "Rev", "Sen", "Sgt", "St", "approx", "cf", "vs",
-];
+use super::english::names::is_abbreviation;
 
 /// The bytes of a full line in wrapped text, and how much longer than it the next may be.
 const WIDTHS: Range<usize> = 45..130;
@@ -46,7 +42,7 @@ fn runs_on(piece: &str, following: &str) -> bool {
         Some(before) => {
             let last = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
             let is_initial = last.chars().count() == 1 && last.starts_with(char::is_uppercase);
-            !piece.ends_with('\n') && (is_initial || ABBREVIATIONS.contains(&last))
+            !piece.ends_with('\n') && (is_initial || is_abbreviation(last))
         }
         // A line that was wrapped in mid-sentence.
         None => {

@@ -2,25 +2,11 @@
 
 use std::ops::Range;
 
+use super::english::forms::is_plural;
+use super::english::phrases::{MONTHS, SCALES};
 use super::{Shape, Token, tokens};
 use crate::util::literal_id;
 
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-const SCALES: [(&str, usize); 4] =
-    [("thousand", 3), ("million", 6), ("billion", 9), ("trillion", 12)];
 /// Four digits in this range are a year, unless a plural follows them.
 const YEARS: Range<u32> = 1000..2100;
 pub const DATE_KIND: &str = "DATE";
@@ -193,9 +179,9 @@ impl Reader<'_> {
                 end
             }));
         let power = SCALES.iter().find(|own| own.0 == after).map(|own| own.1);
-        let is_plural =
-            after.len() > 3 && after.ends_with('s') && after.starts_with(char::is_lowercase);
-        let counts_things = (is_plural || after == "of")
+        let is_counted =
+            after.len() > 3 && after.starts_with(char::is_lowercase) && is_plural(after);
+        let counts_things = (is_counted || after == "of")
             && !self.tokens.get(before).is_some_and(|own| own.is_any(&["in", "the"]))
             || ["$", "€", "£"].contains(&self.word(before));
         let year = self.digits(first, 4..5).filter(|own| {

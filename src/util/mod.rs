@@ -9,6 +9,7 @@ mod percent;
 mod progress;
 mod ragged;
 pub mod sections;
+pub mod settings;
 mod sheets;
 mod spelling;
 pub mod stats;
@@ -20,7 +21,7 @@ pub mod versioned;
 pub use hash_filter::HashFilter;
 pub use ids::{Draw, EntityId, Pair, RelationId};
 pub use percent::percent;
-pub use progress::{Progress, Silent};
+pub use progress::{Progress, Silent, Traced};
 pub use ragged::{Chunk, Ragged, chunk_ranges};
 pub use sheets::{inert_cell, starts_like_formula};
 pub use spelling::{

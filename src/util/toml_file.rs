@@ -163,6 +163,42 @@ impl<'d> Keys<'d> {
         self.take(key, faults).map(Spanned::into_inner)
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
+    }
+
+    /// That of the file.
+    pub fn folder(&self) -> &'d Path {
+        self.toml.path.parent().unwrap_or(&self.toml.path)
+    }
+
+    pub fn fail(&self, byte: usize, message: impl fmt::Display, faults: &mut Faults) {
+        faults.0.push(self.toml.fault(byte, message));
+    }
+
+    /// The value, if it passes a check.
+    pub fn checked<T>(
+        &self,
+        value: Spanned<T>,
+        faults: &mut Faults,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
+        check(value.get_ref())
+            .map_err(|cause| self.fail(value.span().start, cause, faults))
+            .ok()?;
+        Some(value.into_inner())
+    }
+
+    pub fn take_checked<T: DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        faults: &mut Faults,
+        check: impl FnOnce(&T) -> Result<(), String>,
+    ) -> Option<T> {
+        let value = self.take(key, faults)?;
+        self.checked(value, faults, check)
+    }
+
     /// Reports a key that is missing.
     pub fn require(&self, keys: &[&str], faults: &mut Faults) {
         for key in keys.iter().filter(|&&key| !self.table.contains_key(key)) {

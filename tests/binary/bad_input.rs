@@ -1,6 +1,7 @@
 //! Bad input gets a message with its file, line and cause, and never a panic.
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::{RUN, assert_mentions, candidates, gzip, triple};
 use crate::world::{World, document};
@@ -142,7 +143,7 @@ fn ids_that_do_not_match_are_shown_with_the_cause() {
     let respellings: [(Respell, &str); 3] = [
         (str::to_lowercase, "letter case"),
         (|id| format!("http://example.org/resource/{id}"), "a prefix"),
-        (|id| format!("Q{}", factmill::util::hash::text(id)), "different ids"),
+        (|id| format!("Q{}", xxh3_64(id.as_bytes())), "different ids"),
     ];
     for (respell, cause) in respellings {
         let mut world = World::new();

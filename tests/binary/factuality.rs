@@ -1,45 +1,7 @@
 //! Only what the text asserts is evidence.
 
-use factmill::ingest::corpus::Passage;
-use factmill::ingest::corpus::{Mention, Sentence, Source};
-use factmill::text::factuality::speaker;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use crate::support::{about, triple};
 use crate::world::World;
-
-/// Calls `read` with a sentence whose two mentions are in brackets.
-fn with_passage<T>(marked: &str, read: impl FnOnce(&Passage) -> T) -> T {
-    let parts: Vec<&str> = marked.split(['[', ']']).collect();
-    let cut = |count: usize| parts[..count].concat().len() as u32;
-    let mentions = [1, 3].map(|part| Mention {
-        start: cut(part),
-        end: cut(part + 1),
-        entity: parts[part],
-        kind: "",
-    });
-    let text = &parts.concat();
-    let analysis = factmill::text::Analysis::of(text, &mentions.map(|mention| mention.bytes()));
-    read(&Passage::in_analysis(
-        Sentence { text, offset: 0, mentions, tags: "", source: Source::default() },
-        &analysis,
-    ))
-}
-
-#[test]
-fn a_cue_counts_only_where_it_governs_the_link() {
-    let cases =
-        include_str!("factuality.tsv").lines().map(|line| line.split('\t').collect::<Vec<_>>());
-    for case in cases {
-        let found = with_passage(case[1], |passage| {
-            let speaker =
-                passage.doubt().and(speaker(passage.words())).map(|tokens| passage.text_of(tokens));
-            (passage.doubt().map_or("asserted", |doubt| doubt.name()), speaker.map(String::from))
-        });
-        assert_eq!((found.0, found.1.as_deref()), (case[0], case.get(2).copied()), "{}", case[1]);
-    }
-}
 
 #[test]
 fn a_sentence_that_does_not_assert_gives_no_fact() {
@@ -138,22 +100,4 @@ fn words_that_the_cue_takes_for_granted_still_count() {
     scratch.run();
     let found = scratch.ok("extract --model output/current/model --corpus corpus");
     assert!(found.contains("spouse\tAl\tBea") && !found.contains("Cy"), "{found}");
-}
-
-const WORDS: &str = "((not|never|if|had|denied|that|rumoured|to|according|rumours|said|who|and|his|wife|n't|Bo|wed|may|please|é|[,.?()\"-]) ){0,7}";
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn removing_a_cue_keeps_the_mentions(parts in [WORDS, "A|not| ", WORDS, "B|if| ", WORDS]) {
-        let [left, first, middle, second, right] = &parts;
-        let names = with_passage(&format!("{left}[{first}] {middle}[{second}] {right}"), |passage| {
-            speaker(passage.words()).map(|tokens| passage.text_of(tokens));
-            let plain = passage.as_if_asserted();
-            factmill::dataset::features::features(passage);
-            plain.mentions.clone().map(|mention| plain.text_of(mention).to_owned())
-        });
-        prop_assert_eq!(names, [first.trim(), second.trim()]);
-    }
 }

@@ -176,3 +176,17 @@ fn check_lists_the_relations_that_align_best_and_a_missing_one_is_named() {
         &["fonded is chosen"],
     );
 }
+
+#[test]
+fn unclear_columns_name_the_setting() {
+    let world = World::new();
+    let scratch = world.scratch();
+    let numbered =
+        world.kb.iter().enumerate().map(|(n, [r, s, o])| format!("{n}\t{o}\t{r}\t{s}\n"));
+    scratch.run();
+    let expected = scratch.published();
+    scratch.write("kb/facts.tsv", numbered.collect::<String>());
+    scratch.fails(RUN, 1, &["kb/facts.tsv", "line 1 is not a header", "--kb-columns"]);
+    scratch.ok("run --kb kb --corpus corpus --output other --kb-columns _,object,relation,subject");
+    assert_eq!(crate::support::accepted(&scratch.ok("export --output other")), expected);
+}

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use candle_core::{Device, Tensor};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::opinions::stances;
 use crate::screens::table;
@@ -104,8 +104,19 @@ fn no_pair_is_scored_by_a_reader_that_saw_it() {
     }
     let scratch = with_tiny(&world);
     scratch.write("factmill.toml", "neural_epochs = 100\nkb_coverage = 1");
-    let scores = scratch.json("evaluate --kb kb --corpus corpus --neural tiny --format json");
-    assert!(scores["macro"]["precision"].as_f64().unwrap() < 0.65, "{scores}");
+    let precision = |failpoints: &str| {
+        let mut command = scratch.command(
+            "evaluate --kb kb --corpus corpus --neural tiny --neural-layers all --format json",
+        );
+        let scores: Value = serde_json::from_str(
+            &Outcome::of(command.env("FAILPOINTS", failpoints)).expect(0).stdout,
+        )
+        .unwrap();
+        scores["macro"]["average_precision"].as_f64().unwrap()
+    };
+    // The labels are noise, so only a reader that has learned a pair by heart can beat 0.5.
+    let [held_out, leaked] = ["", "leak=return"].map(precision);
+    assert!(held_out < 0.65 && leaked > 0.8, "{held_out} held out, and {leaked} with a leak");
 }
 
 #[test]
@@ -182,11 +193,12 @@ fn a_model_that_cannot_be_used_is_named_before_the_corpus_is_read() {
 }
 
 #[test]
-fn a_model_is_downloaded_once_into_the_standard_cache() {
+fn a_model_is_downloaded_once_from_a_hub_that_refuses_and_stalls() {
     let (scratch, listener) = (with_tiny(&World::new()), TcpListener::bind("127.0.0.1:0").unwrap());
     let (endpoint, folder) =
         (format!("http://{}", listener.local_addr().unwrap()), scratch.path("tiny"));
     std::thread::spawn(move || {
+        let mut tries_for_weights = 0;
         for mut stream in listener.incoming().flatten() {
             let head: Vec<String> = BufReader::new(&stream)
                 .lines()
@@ -200,9 +212,25 @@ fn a_model_is_downloaded_once_into_the_standard_cache() {
             )
             .ok()
             .filter(|_| is_let_in);
-            let (status, body) = body.map_or((404, Vec::new()), |own| (200, own));
+            let (mut status, mut body) = body.map_or((404, Vec::new()), |body| (200, body));
+            let is_for_weights = head[0].contains("safetensors");
+            tries_for_weights += usize::from(is_for_weights);
+            let range = head.iter().find_map(|line| {
+                line.to_lowercase().strip_prefix("range: bytes=")?.strip_suffix('-')?.parse().ok()
+            });
+            if let Some(start) = range {
+                (status, body) = (206, body.split_off(start));
+            } else if is_for_weights && tries_for_weights == 1 {
+                (status, body) = (429, Vec::new());
+            }
             write!(stream, "HTTP/1.1 {status} X\r\nX-Repo-Commit: abc123\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
-            let _ = stream.write_all(if head[0].starts_with("GET") { &body } else { &[] });
+            if is_for_weights && tries_for_weights == 2 {
+                stream.write_all(&body[..1000]).unwrap();
+                // The connection stays open, and nothing more comes.
+                std::mem::forget(stream);
+            } else if head[0].starts_with("GET") {
+                let _ = stream.write_all(&body);
+            }
         }
     });
     let train = |name: &str, offline: &str| {
@@ -212,13 +240,15 @@ fn a_model_is_downloaded_once_into_the_standard_cache() {
         Outcome::of(command.envs([
             ("HF_ENDPOINT", &*endpoint),
             ("HF_TOKEN", "secret"),
+            ("HF_HUB_DOWNLOAD_TIMEOUT", "1"),
             ("HF_HUB_OFFLINE", offline),
         ]))
     };
     assert_mentions(&train("org/tiny", "1").expect(1).stderr, &["org/tiny", "HF_HUB_OFFLINE"]);
     assert_mentions(&train("org/other", "0").expect(1).stderr, &["org/other", "no such model"]);
     train("org/tiny", "0").expect(0);
-    assert!(scratch.path("hf/hub/models--org--tiny/snapshots/abc123/model.safetensors").exists());
+    let downloaded = bytes(&scratch, "hf/hub/models--org--tiny/snapshots/abc123/model.safetensors");
+    assert!(downloaded == bytes(&scratch, "tiny/model.safetensors"));
     train("org/tiny", "1").expect(0);
 }
 
@@ -278,19 +308,25 @@ fn a_screen_reads_with_the_encoder_alone_and_in_a_run() {
         words.split(' ').map(move |word| format!("{label}\tthe {word} came\n"))
     });
     scratch.write("pets.tsv", format!("label\ttext\n{}", String::from_iter(rows)));
-    scratch.write("new.txt", "the rabbit came\nthe bulldozer came");
-    let gap_between_unseen_words = |flags: &str| {
+    let animals = "rabbit donkey badger hamster pony lamb beaver deer";
+    let vehicles = "bulldozer taxi ambulance forklift locomotive jeep minibus scooter";
+    let unseen = animals.split(' ').chain(vehicles.split(' '));
+    scratch.write("new.txt", String::from_iter(unseen.map(|word| format!("the {word} came\n"))));
+    // Of the 64 pairs of an animal and a vehicle, chance puts half in the right order.
+    let pairs_in_order = |flags: &str| {
         let trained = scratch.ok(format!("screen train pets.tsv --model pets {flags}").trim());
         assert_mentions(&trained, &["regression"]);
         let applied = scratch.ok("screen apply new.txt --model pets");
-        let values = applied
-            .lines()
-            .skip(1)
-            .map(|own| own.split('\t').next().unwrap().parse::<f64>().unwrap());
-        values.reduce(|rabbit, bulldozer| rabbit - bulldozer).unwrap()
+        let value = |line: &str| line.split('\t').next().unwrap().parse::<f64>().unwrap();
+        let values: Vec<f64> = applied.lines().skip(1).map(value).collect();
+        let (animals, vehicles) = values.split_at(8);
+        animals
+            .iter()
+            .map(|animal| vehicles.iter().filter(|&vehicle| animal > vehicle).count())
+            .sum::<usize>()
     };
-    let gaps = ["", small].map(gap_between_unseen_words);
-    assert!(gaps[0].abs() < 0.02 && gaps[1] > 0.1, "{gaps:?}");
+    let [without, with] = ["", small].map(pairs_in_order);
+    assert!(without <= 48 && with == 64, "{without} without the encoder, and {with} with it");
 
     scratch.write("irony.tsv", table(&[("ironic", "zzz"), ("plain", ".")], 1));
     scratch.ok("screen train irony.tsv --model irony --neural tiny");

@@ -1,8 +1,5 @@
 //! The rule language, and rules in a run.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use crate::support::{Outcome, RUN, Scratch, about, assert_mentions, triple};
 use crate::world::World;
 
@@ -253,20 +250,4 @@ fn a_rule_that_fails_its_example_stops_the_run() {
         1,
         &["r.toml:5:14", "wants `led` and finds \"leads\""],
     );
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn any_pattern_and_example_give_a_rule_or_a_fault(
-        parts in prop::collection::vec(r"([a-cé ]|\.\.\.|[()|?!@~*/<>`{},2]|<name>|<end>){0,6}", 3),
-        example in r"([abé,.?\(\) ]|\[A\]|\[Bé\|X\]| and | not |'s| such as |n't){0,12}",
-    ) {
-        let pattern = format!("{} {{subjects}} {} {{objects}} {}", parts[0], parts[1], parts[2]);
-        let scratch = Scratch::new();
-        scratch.write("r.toml", rule("r", "r", &pattern, &format!("phrases = true\nmust_not_match = \"{example}\"")));
-        let (rules, faults) = factmill::extractors::rules::load(&[scratch.path("r.toml")]);
-        prop_assert!(rules.all().len() + faults.0.len() > 0);
-    }
 }

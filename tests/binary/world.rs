@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::support::{Scratch, Triple, triple};
 
@@ -138,7 +139,7 @@ pub fn document(marked: &str) -> Value {
         }
         text.push_str(name);
     }
-    json!({ "id": format!("d{}", factmill::util::hash::text(marked)), "text": text, "mentions": mentions })
+    json!({ "id": format!("d{}", xxh3_64(marked.as_bytes())), "text": text, "mentions": mentions })
 }
 
 pub fn link(mention: &str) -> (&str, &str) {
@@ -147,7 +148,7 @@ pub fn link(mention: &str) -> (&str, &str) {
 
 /// A different name for each number, which tells nothing about its bearer.
 pub fn name(number: usize) -> String {
-    let code = factmill::util::hash::text(&number.to_string()).to_le_bytes();
+    let code = xxh3_64(number.to_string().as_bytes()).to_le_bytes();
     let letter = |(index, byte): (usize, u8)| {
         let letters: &[u8] = [b"BDFGKLMNPRTV".as_slice(), b"aeiou", b"bdfgklmnprstv"]
             [if index == 0 { 0 } else { 2 - index % 2 }];

@@ -3,6 +3,8 @@
 mod bags;
 mod diagnosis;
 mod negatives;
+#[cfg(test)]
+mod reading_tests;
 mod schema;
 mod summary;
 mod targets;
@@ -11,5 +13,5 @@ pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
 pub use schema::{Declared, Schema};
-pub use summary::{Overlap, RelationSummary, Summary, Tally};
+pub use summary::{RelationSummary, Summary, Tally};
 pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Target, Targets, choose_targets};

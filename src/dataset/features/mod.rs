@@ -4,6 +4,8 @@ mod description;
 mod feature;
 mod group;
 mod hints;
+#[cfg(test)]
+mod passage_tests;
 mod vocabulary;
 mod wording;
 

@@ -12,4 +12,4 @@ pub use estimate::{Estimate, RunnersUp};
 pub use item::{Mode, ReviewItem};
 pub use log::{Answer, Log, LogError, Verdict};
 pub use queue::{Drawn, Mirrors, Reviewable};
-pub use sheet::{Filled, read_sheet, write_sheet};
+pub use sheet::{read_sheet, write_sheet};

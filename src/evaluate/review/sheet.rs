@@ -2,17 +2,17 @@
 
 use std::io::{self, Write};
 
-use csv::{ByteRecord, ReaderBuilder, WriterBuilder};
+use csv::{ReaderBuilder, WriterBuilder};
 
 use super::{Answer, ReviewItem, Verdict};
-use crate::ingest::input::{InputError, InputFile, parse_truth, read_whole};
+use crate::ingest::input::{
+    Block, InputError, InputFile, SEPARATORS, TopRow, find_header, parse_truth, read_whole,
+};
 use crate::model::prediction::Evidence;
 use crate::util::inert_cell;
 
 const HEADER: [&str; 8] =
     ["verdict", "relation", "subject", "object", "sentence", "source", "note", "key"];
-const SEPARATORS: [u8; 4] = *b",;\t|";
-const MAX_TITLE_ROWS: usize = 10;
 const FAULTS_LISTED: usize = 10;
 
 pub struct Filled {
@@ -48,9 +48,24 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(fault("this is a spreadsheet's own format; save it as CSV".into()));
     }
-    let (rows, [verdict, key], [note, relation, subject, object]) = SEPARATORS.into_iter().find_map(|own| table(&bytes, own)).ok_or_else(|| {
+    let block = Block::new(1, bytes);
+    let needed = |row: &TopRow| Some([row.column(&["verdict"])?, row.column(&["key"])?]);
+    let (header, [verdict, key]) = find_header(&block, &SEPARATORS, needed).ok_or_else(|| {
         fault("no row names the columns verdict and key; is it a sheet from `factmill review export`?".into())
     })?;
+    let [note, relation, subject, object] =
+        ["note", "relation", "subject", "object"].map(|name| header.column(&[name]));
+    // A spreadsheet may have saved the sentences in any encoding, so the rows are read as bytes.
+    let below_header = block
+        .bytes()
+        .splitn(header.line.number as usize + 1, |&byte| byte == b'\n')
+        .nth(header.line.number as usize);
+    let reader = ReaderBuilder::new()
+        .delimiter(header.separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(below_header.unwrap_or_default());
+    let rows = reader.into_byte_records().map_while(Result::ok);
     let (mut filled, mut faults) =
         (Filled { verdicts: Vec::new(), blank_rows: 0, skipped_rows: 0 }, Vec::new());
     for row in rows {
@@ -75,7 +90,7 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
                 filled.verdicts.push(Verdict::now(item, answer, note.map(cell).unwrap_or_default()))
             }
             Err(cause) => {
-                let line = row.position().map_or(0, csv::Position::line);
+                let line = header.line.number + row.position().map_or(0, csv::Position::line);
                 faults.push(format!("\n  {}:{line}: {cause}", file.path.display()));
             }
         }
@@ -86,28 +101,6 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
     }
     let listed = faults[..faults.len().min(FAULTS_LISTED)].concat();
     Err(fault(format!("nothing was imported, because of bad rows ({}):{listed}", faults.len())))
-}
-
-/// The rows below the header, the places of the verdict and the key, and those of the note and the triple.
-type Table = (Vec<ByteRecord>, [usize; 2], [Option<usize>; 4]);
-
-fn table(bytes: &[u8], separator: u8) -> Option<Table> {
-    let reader = ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(bytes);
-    let mut rows = reader.into_byte_records().map_while(Result::ok);
-    let (places, note) = rows.by_ref().take(MAX_TITLE_ROWS + 1).find_map(|row| {
-        let place = |name: &str| {
-            row.iter().position(|cell| cell.trim_ascii().eq_ignore_ascii_case(name.as_bytes()))
-        };
-        Some((
-            [place("verdict")?, place("key")?],
-            ["note", "relation", "subject", "object"].map(place),
-        ))
-    })?;
-    Some((rows.collect(), places, note))
 }
 
 /// A spreadsheet may rewrite accents, digits, marks and case, but no plain letters.

@@ -1,10 +1,10 @@
 //! The penalty on the classifier's weights.
 
-use crate::dataset::{ClassifierSettings, Penalty};
+use crate::dataset::{Penalty, TrainingSettings};
 use crate::ml::linear::Block;
 
 /// The penalty's proximal step. Each weight has its own step size.
-pub fn shrink(settings: &ClassifierSettings, weights: Block, steps: Block) -> Block {
+pub fn shrink(settings: &TrainingSettings, weights: Block, steps: Block) -> Block {
     let penalties = steps.map(|step| step * settings.penalty_strength as f32);
     match settings.penalty {
         Penalty::None => weights,

@@ -8,7 +8,7 @@ use super::encoding::{BIAS_ROW, encode};
 use super::feature_choice::FeatureChoice;
 use super::{Classifier, bayes, descent, place, score, target_at};
 use crate::dataset::features::{Vocabulary, features};
-use crate::dataset::{ClassifierSettings, Examples, Learner, Loss, Schedule};
+use crate::dataset::{Examples, Learner, Loss, Schedule, TrainingSettings};
 use crate::extractors::extractor::Extractor;
 use crate::extractors::training::{Draft, Prepared, Trainer, TrainingInput};
 use crate::ml::encoder::EncoderError;
@@ -33,7 +33,7 @@ pub(super) struct Fold<'a> {
     pub codes: &'a Ragged<u32>,
     pub examples: Examples<'a>,
     pub schedule: &'a Schedule,
-    pub settings: &'a ClassifierSettings,
+    pub settings: &'a TrainingSettings,
     pub loss: &'a Loss,
     pub progress: &'a dyn Progress,
 }
@@ -48,7 +48,7 @@ pub fn prepare(input: TrainingInput<'_>) -> Prepared<'_> {
     let has_gaps = input.given_coverage.iter().any(|&coverage| coverage != Some(1.0));
     let choice = FeatureChoice {
         without: &settings.without_features,
-        min_documents: settings.classifier.min_feature_count,
+        min_documents: settings.min_feature_count,
         incomplete_kb: has_gaps.then_some(input.kb),
     };
     let vocabulary = choice.vocabulary(bags, &schedule, targets.learned);
@@ -67,7 +67,7 @@ impl Trainer for ClassifierTrainer<'_> {
         let epochs = epochs.div_ceil(3);
         progress.step("Estimating the KB's coverage", (examples.folds * epochs) as u64);
         let schedule = Schedule::new(examples, negatives, epochs, |_| false);
-        let folds = self.fit(examples, &schedule, &ClassifierSettings::default());
+        let folds = self.fit(examples, &schedule, &TrainingSettings::default());
         Some(Box::new(move |bag, scores| {
             let fold = examples.fold_of(bag);
             let mut hits = Vec::new();
@@ -83,7 +83,7 @@ impl Trainer for ClassifierTrainer<'_> {
     ) -> Result<Arc<dyn Extractor>, EncoderError> {
         let TrainingInput { targets, settings, epochs, progress, .. } = self.input;
         progress.step("Training the classifiers", (examples.folds * epochs) as u64);
-        let folds = self.fit(examples, &self.schedule, &settings.classifier);
+        let folds = self.fit(examples, &self.schedule, settings);
         Ok(Arc::new(Classifier { targets: targets.learned, vocabulary: self.vocabulary, folds }))
     }
 }
@@ -94,7 +94,7 @@ impl ClassifierTrainer<'_> {
         &self,
         examples: Examples,
         schedule: &Schedule,
-        settings: &ClassifierSettings,
+        settings: &TrainingSettings,
     ) -> Vec<PackedTable> {
         let TrainingInput { targets, progress, .. } = self.input;
         let width = targets.learned.div_ceil(HALF);

@@ -72,6 +72,13 @@ fn text_of<'a>(sentence: Sentence<&'a str>) -> PairText<'a> {
     }
 }
 
+/// The one that was trained without a fold.
+fn model_for(fold: usize, models: usize) -> usize {
+    // With this failpoint, a test shows that it would notice a leak.
+    fail::fail_point!("leak", |_| (fold + 1) % models);
+    fold % models
+}
+
 fn label_of(output: usize) -> Label {
     Label { target: (output / 2) as u16, reversed: output % 2 == 1 }
 }
@@ -86,7 +93,10 @@ impl Extractor for Neural {
         let texts: Vec<_> = batch
             .iter()
             .map(|instance| {
-                (text_of(instance.passage.sentence), instance.fold.map(|fold| fold % folds))
+                (
+                    text_of(instance.passage.sentence),
+                    instance.fold.map(|fold| model_for(fold, folds)),
+                )
             })
             .collect();
         let hits = |scores: Vec<f32>| {

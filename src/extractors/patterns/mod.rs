@@ -23,7 +23,7 @@ use crate::util::packing::pack;
 use templates::{Key, each_template};
 
 pub use catalogue::{Listed, write_as_rules};
-pub use trainer::{Learned, Round, prepare};
+pub use trainer::{Learned, prepare};
 
 pub const KIND: Kind = Kind::new("patterns", load_packed::<Patterns>);
 

@@ -14,7 +14,7 @@ use crate::ingest::corpus::{
     Passage, Sentence, Source,
 };
 use crate::ingest::kb::{Kb, Typed};
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 
 const MAX_BYTES: usize = 10_000;
 const MAX_MENTIONS: usize = 50;

@@ -180,3 +180,26 @@ impl Reader<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::util::testing::{seeded, temporary_file};
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn any_pattern_and_example_give_a_rule_or_a_fault(
+            parts in prop::collection::vec(r"([a-cé ]|\.\.\.|[()|?!@~*/<>`{},2]|<name>|<end>){0,6}", 3),
+            example in r"([abé,.?\(\) ]|\[A\]|\[Bé\|X\]| and | not |'s| such as |n't){0,12}",
+        ) {
+            let pattern = format!("{} {{subjects}} {} {{objects}} {}", parts[0], parts[1], parts[2]);
+            let rule = format!("[[rule]]\nname = 'r'\nrelation = 'r'\npattern = '{pattern}'\nphrases = true\nmust_not_match = \"{example}\"");
+            let (_folder, path) = temporary_file("r.toml", rule);
+            let (rules, faults) = super::load(&[path]);
+            prop_assert!(rules.all().len() + faults.0.len() > 0);
+        }
+    }
+}

@@ -5,13 +5,10 @@
 use std::ops::Range;
 
 use super::matcher::Places;
-use crate::text::factuality::Words;
-use crate::text::{Shape, Token, insertion_at, noun_phrases};
+use crate::text::{Shape, Token, Words, insertion_at, noun_phrases};
 
 const OPENERS: &[&str] = &["the", "a", "an", "\"", "“"];
 const CLOSERS: &[&str] = &["\"", "”"];
-/// The most tokens in brackets after an item.
-const MAX_BRACKETED: usize = 12;
 
 pub struct Extent {
     /// Where the slot may start, in the part before the mention.
@@ -43,10 +40,12 @@ pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -
     };
     // A list needs its "and": "born in Tarn, France" has none.
     let mut is_joined = false;
-    if separator(right, past_item(right, 0)).is_some() {
+    if separator(right, past_item(right, words.text, 0)).is_some() {
         let mut end = 0;
         for item in items(right, false) {
-            let Some((next, joins)) = separator(right, past_item(right, end)) else { break };
+            let Some((next, joins)) = separator(right, past_item(right, words.text, end)) else {
+                break;
+            };
             if item.start < next {
                 continue;
             } else if with_openers(right, item.start) & 1 << next == 0 {
@@ -59,7 +58,7 @@ pub fn extent(words: Words, [before, after]: [Range<usize>; 2], is_list: bool) -
     let (mut starts, mut start, mut is_last) = (extent.starts, left.len(), None);
     if left.iter().rev().take(3).any(|token| token.is_any(&[",", "and", "or", "&", "as"])) {
         for item in items(left, before.start == 0).into_iter().rev() {
-            match separator(left, past_item(left, item.end)) {
+            match separator(left, past_item(left, words.text, item.end)) {
                 Some((next, joins)) if with_openers(left, start) & 1 << next != 0 => {
                     start = item.start;
                     starts |= with_openers(left, start);
@@ -93,10 +92,10 @@ fn with_closers(tokens: &[Token], end: usize) -> Places {
 }
 
 /// The place after an item's closing quote and what it has in brackets.
-fn past_item(tokens: &[Token], end: usize) -> usize {
+fn past_item(tokens: &[Token], text: &str, end: usize) -> usize {
     let end = with_closers(tokens, end).ilog2() as usize;
-    let bracketed = tokens[end..].iter().take(MAX_BRACKETED + 2).position(|token| token.is(")"));
-    bracketed.filter(|_| tokens[end].is("(")).map_or(end, |length| end + length + 1)
+    let words = Words { text, tokens, mentions: &[] };
+    if words.is(end, &["("]) { words.aside_end(end).map_or(end, |close| close + 1) } else { end }
 }
 
 /// The place after the separator that starts here, and whether it has a word such as "and".

@@ -10,8 +10,7 @@ use super::lists::{Extent, extent};
 use super::pattern::{Element, Pattern, Step, Test};
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::{Kb, Typed};
-use crate::text::factuality::Words;
-use crate::text::{Shape, is_modifier};
+use crate::text::{Shape, Words, is_modifier};
 
 /// Places between tokens, as bits that count from the start of a part.
 pub type Places = u128;

@@ -18,11 +18,10 @@ use crate::util::packing::pack;
 use matcher::Matcher;
 use pattern::Pattern;
 
-pub use examples::{Attempt, MarkedSentence, example_for};
+pub use examples::{MarkedSentence, example_for};
 pub use extractor::{KIND, RuleExtractor, prepare};
 pub use file::load;
 pub use parser::quoted;
-pub use phrases::PhraseFinder;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {

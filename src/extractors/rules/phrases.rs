@@ -11,45 +11,13 @@ use crate::ingest::corpus::{
     StageOutput,
 };
 use crate::ingest::kb::Typed;
-use crate::text::factuality::Words;
-use crate::text::{Analysis, Shape, Token, singular};
+use crate::text::english::phrases::EMPTY_MODIFIERS;
+use crate::text::{Analysis, Shape, Token, Words, singular};
 
 const MAX_PHRASE_TOKENS: usize = 6;
 const MAX_PHRASE_BYTES: usize = 200;
 /// Of a longer run of common words, the first are seldom part of the phrase.
 const MAX_COMMON_WORDS: usize = 3;
-/// They praise or count, and are no part of what a thing is.
-const EMPTY_MODIFIERS: &[&str] = &[
-    "famous",
-    "notable",
-    "major",
-    "important",
-    "prominent",
-    "popular",
-    "great",
-    "leading",
-    "top",
-    "different",
-    "certain",
-    "similar",
-    "common",
-    "additional",
-    "multiple",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "successful",
-    "new",
-    "early",
-    "large",
-    "small",
-];
 
 pub struct PhraseFinder {
     rules: Rules,

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::PublishError;
 use crate::dataset::TrainingSettings;
-use crate::ingest::input::InputFile;
+use crate::ingest::input::{InputFile, NamedFormat};
 use crate::ingest::kb::KbSettings;
 use crate::ingest::link::LinkSettings;
 use crate::model::prediction::{Fact, write_tsv};
@@ -67,11 +67,19 @@ pub struct InputRecord {
     pub file: String,
     pub bytes: u64,
     pub xxh3_128: Option<String>,
+    /// The one that the settings name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<NamedFormat>,
 }
 
 impl From<&InputFile> for InputRecord {
     fn from(file: &InputFile) -> Self {
-        Self { file: file.name.clone(), bytes: file.bytes, xxh3_128: file.digest.clone() }
+        Self {
+            file: file.name.clone(),
+            bytes: file.bytes,
+            xxh3_128: file.digest.clone(),
+            format: file.format,
+        }
     }
 }
 

@@ -115,6 +115,7 @@ impl StoredRun {
     }
 
     /// The on-disk store, if the run has one.
+    #[cfg(feature = "rocksdb")]
     pub fn store_path(&self) -> Option<PathBuf> {
         Some(self.folder.join(names::STORE)).filter(|path| path.is_dir())
     }

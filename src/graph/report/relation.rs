@@ -11,7 +11,7 @@ use crate::model::calibration::ProbabilityKind;
 use crate::model::prediction::Fact;
 use crate::model::propensity::VIEWS;
 use crate::model::{Model, Training};
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -14,6 +14,7 @@ mod stage;
 mod web;
 mod wikilinks;
 
+use super::input::{Cutter, Halt, Stream};
 use crate::ingest::input::{
     Block, FileSummary, Format, InputError, InputFile, Line, Rows, open, read_blocks, read_records,
     text_of,
@@ -63,14 +64,16 @@ pub fn read(
 pub fn format_of(file: &InputFile) -> Result<Format, InputError> {
     match Format::of_file(file)? {
         format @ (Format::RdfLines | Format::Rdf(_) | Format::WikidataJson) => {
-            let cause = format!(
-                "it is {}, which has facts and no sentences; give it as --kb",
-                format.name()
-            );
-            Err(InputError::Layout { path: file.path.clone(), cause })
+            Err(not_a_corpus(file, format))
         }
         format => Ok(format),
     }
+}
+
+fn not_a_corpus(file: &InputFile, format: Format) -> InputError {
+    let cause =
+        format!("it is {}, which has facts and no sentences; give it as --kb", format.name());
+    InputError::Layout { path: file.path.clone(), cause }
 }
 
 /// Has `take` add each document, as its file gives it, to the output of its part of the file. `sink` gets
@@ -92,66 +95,62 @@ pub fn read_documents<T: Default>(
     let take_any = |document: Option<Document>, output: &mut T| {
         document.into_iter().for_each(|own| take(own, output))
     };
-    let format = format_of(file)?;
-    match format {
-        Format::Documents { unlinked } => return by_line(&|line| jsonl::parse(line, unlinked)),
-        Format::OpenNre => return by_line(&opennre::parse),
+    let by_page = |cut: fn(Stream, &mut Cutter<web::Fetched>) -> Result<(), Halt>| {
+        let stream = open(file, progress)?;
+        let parse = |page: web::Fetched, output: &mut T, rows: &mut Rows| {
+            rows.record_at(
+                page.number,
+                &page.name,
+                web::parse(&page).map(|document| take_any(document, output)),
+            )
+        };
+        read_records(file, |pages| cut(stream, pages), parse, &sink)
+    };
+    let by_part = |has_doc_tags: bool| {
+        let text = text_of(open(file, progress)?);
+        let parse =
+            |part, output: &mut T, rows: &mut Rows| take_any(plain::parse(part, rows), output);
+        read_records(file, |parts| plain::cut(text, has_doc_tags, parts), parse, &sink)
+    };
+    match Format::of_file(file)? {
+        Format::Documents { unlinked } => by_line(&|line| jsonl::parse(line, unlinked)),
+        Format::OpenNre => by_line(&opennre::parse),
+        Format::Prose => by_part(false),
+        Format::WikiExtractor => by_part(true),
+        Format::Html => by_page(|stream, pages| web::cut_page(stream, pages)),
+        Format::Warc => by_page(|stream, pages| web::cut_warc(stream, pages)),
+        Format::Tar => by_page(|stream, pages| web::cut_tar(stream, pages)),
         Format::Table => {
             let parse = |block: &Block, output: &mut T, rows: &mut Rows| {
                 pair_tsv::each_row(block, rows, |row| take(row.into_document(), output))
             };
-            return read_blocks(file, progress, parse, sink);
+            read_blocks(file, progress, parse, &sink)
         }
-        _ => {}
-    }
-    let stream = open(file, progress)?;
-    match format {
-        Format::MediaWiki => read_records(
-            file,
-            |pages| cut_pages(text_of(stream), pages),
-            |page, output, rows| {
+        Format::MediaWiki => {
+            let text = text_of(open(file, progress)?);
+            let parse = |page: WikiPage, output: &mut T, rows: &mut Rows| {
                 rows.record_at(
                     page.line,
                     &page.title,
-                    article(&page).map(|own| take_any(own, output)),
+                    article(&page).map(|document| take_any(document, output)),
                 )
-            },
-            sink,
-        ),
-        Format::Wikilinks => read_records(
-            file,
-            |items| wikilinks::cut(stream, items),
-            |item, output, rows| {
+            };
+            read_records(file, |pages| cut_pages(text, pages), parse, &sink)
+        }
+        Format::Wikilinks => {
+            let stream = open(file, progress)?;
+            let parse = |item: wikilinks::Item, output: &mut T, rows: &mut Rows| {
                 rows.record_at(
                     item.number,
                     &item.url,
-                    item.to_document().map(|own| take(own, output)),
+                    item.to_document().map(|document| take(document, output)),
                 )
-            },
-            sink,
-        ),
-        Format::Html | Format::Warc | Format::Tar => read_records(
-            file,
-            |pages| match format {
-                Format::Warc => web::cut_warc(stream, pages),
-                Format::Tar => web::cut_tar(stream, pages),
-                _ => web::cut_page(stream, pages),
-            },
-            |page, output, rows| {
-                rows.record_at(
-                    page.number,
-                    &page.name,
-                    web::parse(&page).map(|own| take_any(own, output)),
-                )
-            },
-            sink,
-        ),
-        _ => read_records(
-            file,
-            |parts| plain::cut(text_of(stream), format == Format::WikiExtractor, parts),
-            |part, output, rows| take_any(plain::parse(part, rows), output),
-            sink,
-        ),
+            };
+            read_records(file, |items| wikilinks::cut(stream, items), parse, &sink)
+        }
+        format @ (Format::RdfLines | Format::Rdf(_) | Format::WikidataJson) => {
+            Err(not_a_corpus(file, format))
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::ingest::corpus::Sentence;
-use crate::text::factuality::{Doubt, LinkDoubt, Scope, Words, find_link_doubt};
-use crate::text::{Analysis, Shape, Token, insertion_at, tokens_at};
+use crate::text::factuality::{LinkDoubt, Scope, find_link_doubt};
+use crate::text::{Analysis, Doubt, Shape, Token, Words, insertion_at, tokens_at};
 
 #[derive(Clone)]
 pub struct Passage<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use tempfile::{NamedTempFile, TempPath};
 use walkdir::{DirEntry, WalkDir};
 
 use super::InputError;
+use super::named_format::NamedFormat;
 use crate::util::files::checksum;
 
 pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
@@ -25,14 +26,40 @@ pub struct InputFile {
     pub bytes: u64,
     /// A hash of its content, once that is taken. A pipe has none.
     pub digest: Option<String>,
-    /// What came through a pipe, since files are read more than once.
+    /// None if its first bytes are to tell.
+    pub format: Option<NamedFormat>,
     #[serde(skip)]
-    copy: Option<Arc<TempPath>>,
+    content: Content,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Content {
+    #[default]
+    AtPath,
+    /// What came through a pipe, since files are read more than once.
+    Copied(Arc<TempPath>),
+    InMemory(Arc<[u8]>),
 }
 
 impl InputFile {
-    pub(super) fn content(&self) -> &Path {
-        self.copy.as_ref().map_or(&self.path, |own| own)
+    /// `name` stands for it in messages and in evidence.
+    pub fn in_memory(name: &str, format: NamedFormat, content: Vec<u8>) -> Self {
+        Self {
+            path: name.into(),
+            name: name.into(),
+            bytes: content.len() as u64,
+            digest: Some(format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&content))),
+            format: Some(format),
+            content: Content::InMemory(content.into()),
+        }
+    }
+
+    pub(super) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match &self.content {
+            Content::AtPath => Box::new(File::open(&self.path)?),
+            Content::Copied(path) => Box::new(File::open(&**path)?),
+            Content::InMemory(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+        })
     }
 
     /// The same file under another path.
@@ -48,12 +75,22 @@ impl InputFile {
             };
             let (bytes, copy) =
                 copy().map_err(|source| InputError::Open { path: self.path.clone(), source })?;
-            (self.bytes, self.copy) = (bytes, Some(Arc::new(copy)));
+            (self.bytes, self.content) = (bytes, Content::Copied(Arc::new(copy)));
         }
         Ok(self)
     }
 
+    /// Whether its content differs from what it was when the digest was taken.
+    pub fn has_changed(&self) -> bool {
+        matches!(self.content, Content::AtPath)
+            && self.digest.is_some()
+            && checksum(&self.path).ok() != self.digest
+    }
+
     pub fn take_digest(&mut self) -> Result<(), InputError> {
+        if matches!(self.content, Content::InMemory(_)) {
+            return Ok(());
+        }
         let digest = self.path.is_file().then(|| checksum(&self.path)).transpose();
         self.digest =
             digest.map_err(|source| InputError::Open { path: self.path.clone(), source })?;
@@ -109,7 +146,8 @@ fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
         name: absolute.strip_prefix(&shared).unwrap_or(&absolute).to_string_lossy().into(),
         bytes: path.metadata().map_or(0, |metadata| metadata.len()),
         digest: None,
-        copy: None,
+        format: None,
+        content: Content::AtPath,
         path,
     };
     Ok(found.into_iter().map(describe).collect())

@@ -5,6 +5,7 @@ use std::io::Read;
 use memchr::memmem;
 use oxigraph::io::{JsonLdProfileSet, RdfFormat};
 
+use super::named_format::NamedFormat;
 use super::stream::{open, text_of};
 use super::{Block, InputError, InputFile};
 use crate::util::Silent;
@@ -40,8 +41,39 @@ impl Format {
         let mut head = Vec::new();
         // A file that is cut short tells of that when it is read.
         let _ = open(file, &Silent)?.take(HEAD_BYTES).read_to_end(&mut head);
-        Self::of(&head, &file.name)
-            .map_err(|cause| InputError::Layout { path: file.path.clone(), cause: cause.into() })
+        let sniffed = Self::of(&head, &file.name);
+        match file.format {
+            Some(named) => Ok(Self::named(named, sniffed.ok())),
+            None => sniffed.map_err(|cause| InputError::Layout {
+                path: file.path.clone(),
+                cause: cause.into(),
+            }),
+        }
+    }
+
+    fn named(named: NamedFormat, sniffed: Option<Self>) -> Self {
+        match named {
+            NamedFormat::Table => Self::Table,
+            NamedFormat::Text => Self::Prose,
+            NamedFormat::WikiExtractor => Self::WikiExtractor,
+            NamedFormat::Jsonl => {
+                Self::Documents { unlinked: sniffed != Some(Self::Documents { unlinked: false }) }
+            }
+            NamedFormat::MixedJsonl => Self::Documents { unlinked: true },
+            NamedFormat::OpenNre => Self::OpenNre,
+            NamedFormat::Html => Self::Html,
+            NamedFormat::Warc => Self::Warc,
+            NamedFormat::Tar => Self::Tar,
+            NamedFormat::MediaWiki => Self::MediaWiki,
+            NamedFormat::Wikilinks => Self::Wikilinks,
+            NamedFormat::NTriples => Self::RdfLines,
+            NamedFormat::Turtle => Self::Rdf(RdfFormat::TriG),
+            NamedFormat::RdfXml => Self::Rdf(RdfFormat::RdfXml),
+            NamedFormat::JsonLd => {
+                Self::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() })
+            }
+            NamedFormat::Wikidata => Self::WikidataJson,
+        }
     }
 
     pub fn of(head: &[u8], name: &str) -> Result<Self, &'static str> {

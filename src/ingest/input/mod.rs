@@ -6,10 +6,12 @@ mod cells;
 mod error;
 mod files;
 mod format;
+mod named_format;
 pub mod opennre;
 mod records;
 mod rejects;
 mod stream;
+mod table_head;
 mod table_rows;
 
 use std::sync::Mutex;
@@ -26,10 +28,12 @@ pub use files::{
     InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_sound_files, list_toml_files,
 };
 pub use format::Format;
+pub use named_format::NamedFormat;
 pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
 pub use rejects::{FileSummary, Reject, Rows, write_rejects};
-pub use stream::{decompress, open, text_of};
-pub use table_rows::{InCorpus, TableRows, sniff_separator};
+pub use stream::{Stream, decompress, open, text_of};
+pub use table_head::{MAX_TITLE_ROWS, SEPARATORS, TopRow, find_header, sniff_separator};
+pub use table_rows::{InCorpus, TableRows};
 
 /// The longest entity id or relation name, in bytes.
 const MAX_ID_BYTES: usize = 4096;

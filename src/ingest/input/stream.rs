@@ -1,6 +1,5 @@
 //! Opens a plain or compressed file.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -11,8 +10,7 @@ use crate::util::Progress;
 pub type Stream<'a> = Box<dyn BufRead + Send + 'a>;
 
 pub fn open<'a>(file: &InputFile, progress: &'a dyn Progress) -> Result<Stream<'a>, InputError> {
-    let bytes =
-        File::open(file.content()).and_then(|inner| decompress(Counted { inner, progress }));
+    let bytes = file.open().and_then(|inner| decompress(Counted { inner, progress }));
     let bytes = bytes.map_err(|source| InputError::Open { path: file.path.clone(), source })?;
     Ok(Box::new(BufReader::new(bytes)))
 }
@@ -40,7 +38,7 @@ pub fn decompress<'a>(mut file: impl Read + Send + 'a) -> io::Result<Box<dyn Rea
 }
 
 struct Counted<'a> {
-    inner: File,
+    inner: Box<dyn Read + Send>,
     progress: &'a dyn Progress,
 }
 

@@ -6,24 +6,11 @@ use csv::{ByteRecord, Position, Reader, ReaderBuilder, Terminator};
 
 use super::{Block, Line};
 
-const ROWS_TO_SNIFF: usize = 200;
 /// The lines that a quoted cell may span. Beyond them, the quote was a slip.
 const MAX_LINES_PER_ROW: usize = 50;
 
 /// Tells whether the corpus mentions an id.
 pub type InCorpus<'a> = &'a (dyn Fn(&str) -> bool + Sync);
-
-/// The separator that splits the most rows into three cells or more. Ids hold commas more often
-/// than semicolons, and never tabs, so a near tie goes to the rarer mark.
-pub fn sniff_separator(head: &Block, in_corpus: InCorpus) -> u8 {
-    let wide_rows = TableRows::SEPARATORS.map(|separator| {
-        let records = TableRows::new(head, separator, in_corpus).take(ROWS_TO_SNIFF);
-        records.filter(|(_, cells)| cells.as_ref().is_ok_and(|cells| cells.len() >= 3)).count()
-    });
-    let most = wide_rows.into_iter().max().unwrap_or_default();
-    TableRows::SEPARATORS
-        [wide_rows.iter().position(|&rows| rows * 10 >= most * 8).unwrap_or_default()]
-}
 
 /// The rows that have some text and are not comments, each with its trimmed cells.
 pub struct TableRows<'a> {
@@ -39,8 +26,6 @@ pub struct TableRows<'a> {
 }
 
 impl<'a> TableRows<'a> {
-    pub const SEPARATORS: [u8; 4] = *b"\t;,|";
-
     pub fn new(block: &'a Block, separator: u8, in_corpus: InCorpus<'a>) -> Self {
         let (bytes, tabs) = (block.bytes(), separator == b'\t');
         let reader = ReaderBuilder::new()

@@ -1,6 +1,7 @@
 //! Finds which columns of a table hold the relation, the subject and the object.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::str::FromStr;
 
 use crate::ingest::input::InCorpus;
@@ -111,3 +112,11 @@ impl From<ColumnOrder> for String {
         names.join(",")
     }
 }
+
+impl fmt::Display for ColumnOrder {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&String::from(*self))
+    }
+}
+
+crate::util::settings::parsed_items!(Word: ColumnOrder);

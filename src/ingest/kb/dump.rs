@@ -67,9 +67,15 @@ pub fn read_dump(
                 sink,
             )
         }
-        other => {
+        Format::Table | Format::Prose => unreachable!("a table is read once the corpus is known"),
+        Format::WikiExtractor
+        | Format::Documents { .. }
+        | Format::Html
+        | Format::Warc
+        | Format::Tar
+        | Format::Wikilinks => {
             let cause =
-                format!("it is {}, which has no facts to read; give it as --corpus", other.name());
+                format!("it is {}, which has no facts to read; give it as --corpus", format.name());
             Err(InputError::Layout { path: file.path.clone(), cause })
         }
     }

@@ -12,6 +12,8 @@ mod merged;
 mod rdf;
 mod statements;
 mod table;
+#[cfg(test)]
+mod table_tests;
 mod types;
 mod vocabularies;
 mod wikidata;
@@ -21,7 +23,7 @@ pub use assembly::{assemble, identities, without_mediators};
 pub use columns::ColumnOrder;
 pub use dump::{KbSettings, is_table, read_dump};
 pub use identities::Identities;
-pub use index::{Edge, Kb, Node, Role};
+pub use index::{Kb, Node, Role};
 pub use merged::Merged;
 pub use statements::{Choice, Facts, NAME, REDIRECT, Statements, TYPE, reserved};
 pub use table::{TableFacts, TableReader};

@@ -3,11 +3,10 @@
 use super::columns::simplified;
 use super::{ColumnOrder, Facts};
 use crate::ingest::input::{
-    Block, InCorpus, Line, Reader, Rows, TableRows, checked_id, parse_truth, sniff_separator,
+    Block, InCorpus, Line, MAX_TITLE_ROWS, Reader, Rows, TableRows, checked_id, find_header,
+    parse_truth, sniff_separator,
 };
 
-/// The rows of titles and notes that may stand above a table.
-const MAX_TITLE_ROWS: usize = 10;
 const ROWS_TO_SNIFF: usize = 5000;
 
 pub struct TableReader<'a> {
@@ -40,23 +39,17 @@ impl Reader for TableReader<'_> {
 
     fn layout(&self, head: &Block) -> Result<Layout, String> {
         let separator = sniff_separator(head, self.in_corpus);
+        if let Some((row, order)) =
+            find_header(head, &[separator], |row| ColumnOrder::from_header(&row.cells))
+        {
+            let (width, first_line) = (row.cells.len(), row.line.number + 1);
+            return Ok(Layout { separator, order, header: Some(row.cells), width, first_line });
+        }
         let rows: Vec<(Line, Vec<String>)> = TableRows::new(head, separator, self.in_corpus)
             .filter_map(|(line, cells)| Some((line, cells.ok()?)))
             .take(ROWS_TO_SNIFF)
             .collect();
         let top = || rows.iter().take(MAX_TITLE_ROWS + 1);
-        for (line, cells) in top() {
-            if let Some(order) = ColumnOrder::from_header(cells) {
-                let header = Some(cells.clone());
-                return Ok(Layout {
-                    separator,
-                    order,
-                    header,
-                    width: cells.len(),
-                    first_line: line.number + 1,
-                });
-            }
-        }
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
         // Prose has a space after its commas, and names no entity.
         let has_spaces = |line: &Line| line.bytes.windows(2).any(|two| two == [separator, b' ']);

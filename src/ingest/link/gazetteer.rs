@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::names::{key_of, unqualified};
 use super::{CorpusSurvey, WordStats};
 use crate::ingest::kb::{Identities, Kb};
+use crate::text::english::forms::plural;
 use crate::text::{Shape, Token, WordClass, singular, tokens};
 use crate::util::hash::{self, mix};
 use crate::util::{Article, EntityId, literal_parts, readable};
@@ -248,14 +249,4 @@ fn is_worded(id: &str) -> bool {
     let is_code = name.starts_with('/')
         || !name.contains(' ') && name.chars().skip(1).all(|own| own.is_ascii_digit());
     !is_code || Article::at(id).is_some()
-}
-
-fn plural(noun: &str) -> String {
-    match noun.strip_suffix('y').filter(|own| !own.ends_with(['a', 'e', 'o', 'u'])) {
-        Some(start) => format!("{start}ies"),
-        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") || noun.ends_with("sh") => {
-            format!("{noun}es")
-        }
-        None => format!("{noun}s"),
-    }
 }

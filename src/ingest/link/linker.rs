@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::anchor_statistics::WINDOW;
 use super::gazetteer::{Case, Gazetteer, Match};
-use super::names::{capitalised_runs, is_title, looks_personal, stands_alone};
+use super::names::{capitalised_runs, looks_personal, stands_alone};
 use super::tagger::{Labelled, NameKnowledge, NeuralTagger, Span, Tagger, TaggerError, Trained};
 use super::{CorpusSurvey, LinkSettings, WordStats, bytes_of};
 use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
 use crate::ingest::input::{InputFile, checked_id};
 use crate::ingest::kb::{Identities, Kb};
+use crate::text::english::names::is_title;
 use crate::text::{Shape, Token};
 use crate::util::hash::mix;
 use crate::util::{EntityId, NEW_PREFIX};

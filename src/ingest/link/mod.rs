@@ -58,15 +58,12 @@ pub struct Annotation {
 
 /// Whether a file of this format may have documents without links.
 pub fn needs_linking(format: Format) -> bool {
-    matches!(
-        format,
-        Format::Prose
-            | Format::WikiExtractor
-            | Format::Documents { unlinked: true }
-            | Format::Html
-            | Format::Warc
-            | Format::Tar
-    )
+    match format {
+        Format::Documents { unlinked } => unlinked,
+        Format::Prose | Format::WikiExtractor | Format::Html | Format::Warc | Format::Tar => true,
+        Format::Table | Format::OpenNre | Format::MediaWiki | Format::Wikilinks => false,
+        Format::RdfLines | Format::Rdf(_) | Format::WikidataJson => false,
+    }
 }
 
 impl Annotation {

@@ -1,40 +1,10 @@
 //! What the look of a name tells.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
-
-use crate::text::{Shape, Token, WordClass, name_at, word_hash};
+use crate::text::english::names::{is_impersonal, is_title};
+use crate::text::{Shape, Token, WordClass, name_at};
 use crate::util::hash::mix;
-
-/// They stand before a person's name and are no part of it.
-const TITLES: &str = "mr mrs ms miss dr prof professor sir dame lord lady president senator governor general gen colonel col captain capt \
-    admiral lieutenant major judge justice minister prime chancellor secretary king queen prince princess emperor empress pope bishop \
-    archbishop cardinal reverend rev mayor vice duke director chairman";
-/// A name with one of these words is no person's.
-const IMPERSONAL: &str = "new north south east west northern southern eastern western central upper lower great greater old united national \
-    international royal american british european african asian world states state san santa saint st los las el la fort port mount mt lake \
-    cape real holy first second third grand high black white red blue green golden city county island islands river sea ocean bay valley \
-    mountains park street road square bridge hall house palace castle church cathedral temple university college school institute academy \
-    museum gallery library hospital company corporation inc ltd group bank records studios pictures press times news post journal magazine party \
-    army navy force forces union league club association society council committee court department ministry office congress senate \
-    parliament empire kingdom republic province region district war revolution battle act treaty prize award awards cup games festival \
-    airlines airport station center centre system systems motors foundation day age era program project series band orchestra";
-
-fn set(words: &str) -> FxHashSet<u64> {
-    words.split_whitespace().map(word_hash).collect()
-}
-
-pub fn is_title(token: Token) -> bool {
-    static ALL: LazyLock<FxHashSet<u64>> = LazyLock::new(|| set(TITLES));
-    ALL.contains(&token.word)
-}
-
-pub fn is_impersonal(token: Token) -> bool {
-    static ALL: LazyLock<FxHashSet<u64>> = LazyLock::new(|| set(IMPERSONAL));
-    ALL.contains(&token.word)
-}
 
 /// Such as "Ada Venn", "J. R. Rusk" or "Ludwig van Beethoven".
 pub fn looks_personal(name: &[Token], text: &str) -> bool {

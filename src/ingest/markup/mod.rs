@@ -6,13 +6,13 @@ mod prose;
 mod templates;
 mod wikitext;
 
+use crate::util::Article;
+
 pub use dump::{WikiPage, cut_pages};
 pub use html::WebPage;
-pub use prose::{Link, Prose};
-pub use templates::{Infobox, infoboxes};
+pub use prose::Prose;
+pub use templates::infoboxes;
 pub use wikitext::{Wikitext, has_markup};
-
-use crate::util::Article;
 
 /// The sections of an article that hold lists of sources and links, and no prose.
 const APPENDICES: [&str; 10] = [

@@ -4,6 +4,7 @@ use parse_wiki_text_2::{Node, Parameter};
 
 use super::wikitext::{Writer, plain};
 use super::{Prose, Wikitext};
+use crate::text::english::phrases::MONTHS;
 
 const WRAPPERS: &[&str] = &[
     "nowrap",
@@ -43,8 +44,6 @@ const DATES: &[&str] = &[
     "bda",
     "dda",
 ];
-const MONTHS: &str =
-    "January February March April May June July August September October November December";
 
 pub struct Infobox {
     /// Such as `officeholder`.
@@ -96,7 +95,7 @@ pub(super) fn write(name: &str, parameters: &[Parameter], writer: &mut Writer) {
             let mut parts = words(if name.contains("year") { 1 } else { 3 });
             let month = parts
                 .get(1)
-                .and_then(|own| MONTHS.split(' ').nth(own.parse::<usize>().ok()?.checked_sub(1)?));
+                .and_then(|own| MONTHS.into_iter().nth(own.parse::<usize>().ok()?.checked_sub(1)?));
             match month {
                 Some(month) => parts[1] = month.into(),
                 None => parts.truncate(1),

@@ -112,7 +112,7 @@ impl Cache {
         let (shard, path) =
             created.and_then(|shard| Ok(shard.keep()?)).map_err(writing(&self.shards))?;
         let (index, reusable) = make(&shard)?;
-        if file.digest.is_some() && checksum(&file.path).ok() != file.digest {
+        if file.has_changed() {
             return Err(CacheError::Changed(file.path.clone()).into());
         }
         if let Some((catalogue, key)) = self.catalogue.as_ref().zip(key).filter(|_| reusable) {

@@ -19,7 +19,7 @@ use crate::util::files::write_step;
 use crate::util::{Pair, Progress};
 
 pub use cache::{Cache, CacheError};
-pub use splitter::{Parsed, Segment, SplitError, split};
+pub use splitter::{Parsed, SplitError, split};
 pub use statements::KbShard;
 
 pub const PARTITIONS: usize = 256;
@@ -56,7 +56,8 @@ impl Shard {
         progress: &dyn Progress,
     ) -> Result<Self, SplitError> {
         let cache_key = format!(
-            "corpus {} {}",
+            "corpus {:?} {} {}",
+            file.format,
             annotation.fingerprint(format_of(file)?),
             stages.iter().map(|stage| stage.fingerprint()).collect::<String>()
         );

@@ -189,15 +189,3 @@ pub fn clear(folder: &Path, wants_encodings: bool) {
     }
     let _ = fs::remove_dir(folder);
 }
-
-/// Call it before any thread starts. Batches run side by side, so candle's own threads would only get
-/// in their way, and it takes their number from the environment alone.
-#[cfg(feature = "neural")]
-#[allow(unsafe_code)]
-pub fn share_threads(threads: usize) {
-    // SAFETY: no other thread exists yet.
-    unsafe {
-        std::env::set_var("RAYON_NUM_THREADS", threads.div_ceil(4).to_string());
-        std::env::set_var("CANDLE_NUM_THREADS", "1");
-    }
-}

@@ -13,7 +13,7 @@ use crate::util::stats::posterior_moments;
 /// A flat upper slope could explain any plateau away, so it is held up.
 pub const SHARED_PRECISION: PriorPrecision =
     PriorPrecision { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
-const OWN_PULL: PriorPrecision = PriorPrecision { flatter_top: 20.0, ..SHARED_PRECISION };
+const RELATION_PRECISION: PriorPrecision = PriorPrecision { flatter_top: 20.0, ..SHARED_PRECISION };
 const GRID: usize = 100;
 const LOWEST_PLATEAU: f64 = 0.05;
 /// At 1 every new fact would have a probability of 0, and no review could rank or repair them.
@@ -64,7 +64,7 @@ pub fn shared_plateau(bins: &[Bin]) -> (f64, f64) {
 
 /// One relation's plateau, which stays at the shared one unless its own pairs speak against that.
 pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
-    let fit = |plateau| shared.with_plateau(plateau).fit(bins, OWN_PULL).1;
+    let fit = |plateau| shared.with_plateau(plateau).fit(bins, RELATION_PRECISION).1;
     let plateaus = grid(GRID / 2);
     let nearness =
         |plateau: f64| libm::exp(-libm::pow((plateau / shared.plateau - 1.0) / NEAR, 2.0) / 2.0);
@@ -157,9 +157,25 @@ mod tests {
     #[test]
     fn a_relation_leaves_the_shared_plateau_only_on_evidence() {
         let shared = Curve::plain(0.6);
-        let own = |plateau, pairs| own_plateau(&bins_of([0.0, 1.0, 1.0], plateau, pairs), shared);
-        assert!((own(0.4, 0.2) - 0.6).abs() < 0.05);
-        assert!((own(0.4, 100.0) - 0.4).abs() < 0.05);
-        assert!(own(0.98, 100.0) > 0.95);
+        let bins = |plateau, pairs| bins_of([0.0, 1.0, 1.0], plateau, pairs);
+        for plateau in [0.3, 0.35, 0.4, 0.5] {
+            assert!((own_plateau(&bins(plateau, 0.2), shared) - 0.6).abs() < 0.05, "{plateau}");
+        }
+        for plateau in [0.35, 0.4, 0.5, 0.8, 0.98] {
+            let bins = bins(plateau, 100.0);
+            assert!((own_plateau(&bins, shared) - plateau).abs() < 0.05, "{plateau}");
+            assert_eq!(doubted(&bins, shared.plateau), None);
+        }
+    }
+
+    #[test]
+    fn a_plateau_under_half_of_the_shared_one_is_reported_and_not_believed() {
+        for plateau in [0.1, 0.2, 0.25] {
+            let bins = bins_of([0.0, 1.0, 1.0], plateau, 100.0);
+            assert!(own_plateau(&bins, Curve::plain(0.6)) >= 0.3, "{plateau}");
+            assert!((doubted(&bins, 0.6).unwrap() - plateau).abs() < 0.05, "{plateau}");
+        }
+        let at_the_limit = bins_of([0.0, 1.0, 1.0], 0.3, 100.0);
+        assert!((own_plateau(&at_the_limit, Curve::plain(0.6)) - 0.3).abs() < 0.05);
     }
 }

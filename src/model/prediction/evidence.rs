@@ -7,7 +7,8 @@ use crate::dataset::align::Label;
 use crate::extractors::{Effect, Finding, Hit, Instance, Support};
 use crate::ingest::corpus::{Passage, Sentence};
 use crate::ml::encoder::EncoderError;
-use crate::text::factuality::{Doubt, speaker};
+use crate::text::Doubt;
+use crate::text::factuality::speaker;
 
 const EVIDENCE_PER_FACT: usize = 3;
 const DATES_PER_FACT: usize = 20;

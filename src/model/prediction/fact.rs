@@ -8,34 +8,38 @@ use serde::{Deserialize, Serialize};
 use super::Objection;
 use crate::dataset::align::{Bag, Label};
 use crate::ingest::corpus::{Mention, Sentence, Source};
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 use crate::util::stats::Interval;
 
+/// A triple that the text states and the KB lacks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Fact {
     pub relation: String,
     pub subject: String,
     pub object: String,
+    /// The chance that it is true.
     pub probability: f64,
     /// For a new fact, where that may lie, since the propensity is an estimate.
     pub probability_range: Option<Interval>,
+    /// Whether it is sure enough, and nothing speaks against it.
     pub accepted: bool,
     /// Whether it keeps the status of the run before, against a probability that has just crossed the threshold.
-    pub kept_status: bool,
+    pub(crate) kept_status: bool,
     /// Its propensity: the chance that the KB would have it if it were true.
     pub kb_coverage: f64,
     pub threshold: Option<f64>,
     /// Whether the probability is a rule's or a pattern's own, and not the stacker's.
-    pub claimed: bool,
+    pub(crate) claimed: bool,
     /// Whether a person's verdict has settled it.
     pub reviewed: bool,
     /// Best first.
     pub evidence: Vec<Evidence>,
     /// Those of the sentences that state it.
     pub dates: Vec<String>,
-    pub doubts: Vec<Doubting>,
-    pub conflict: Option<Conflict>,
+    pub(crate) doubts: Vec<Doubting>,
+    pub(crate) conflict: Option<Conflict>,
 }
 
 /// A sentence that words a fact without asserting it.
@@ -57,7 +61,7 @@ pub struct Conflict {
 
 impl Fact {
     /// By relation, and then from the surest down.
-    pub fn sort(facts: &mut [Fact]) {
+    pub(crate) fn sort(facts: &mut [Fact]) {
         facts.par_sort_unstable_by(|a, b| {
             let surer = || b.probability.total_cmp(&a.probability);
             a.relation.cmp(&b.relation).then_with(surer).then_with(|| a.triple().cmp(&b.triple()))
@@ -74,17 +78,18 @@ impl Fact {
         !self.accepted && self.is_open()
     }
 
+    /// Its relation, its subject and its object.
     pub fn triple(&self) -> [&str; 3] {
         [&self.relation, &self.subject, &self.object]
     }
 
     /// The probability as it is printed and published.
-    pub fn probability_text(&self) -> String {
+    pub(crate) fn probability_text(&self) -> String {
         format!("{:.6}", self.probability)
     }
 }
 
-/// Offsets count code points, and ends are exclusive.
+/// A sentence behind a fact. Offsets count code points, and ends are exclusive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub text: String,
@@ -121,12 +126,13 @@ impl Evidence {
     }
 
     /// The text cut at its mentions. Every second piece is a mention.
-    pub fn pieces(&self) -> Vec<String> {
+    pub(crate) fn pieces(&self) -> Vec<String> {
         let [first, second] = [self.subject.min(self.object), self.subject.max(self.object)];
         let cuts = [0, first[0], first[1], second[0], second[1], u32::MAX];
         cuts.windows(2).map(|cut| self.slice([cut[0], cut[1]])).collect()
     }
 
+    /// The text with both mentions in square brackets.
     pub fn bracketed(&self) -> String {
         let marks = ["[", "]", "[", "]", ""];
         self.pieces().iter().zip(marks).flat_map(|(piece, mark)| [piece, mark]).collect()

@@ -12,8 +12,7 @@ mod spelling;
 mod tsv;
 
 pub use absence::Absence;
-pub use evidence::ClearSentence;
-pub use explanation::{Explanation, ExtractorPart, FindingPart, SentencePart};
+pub use explanation::{Explanation, FindingPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
 pub use objections::{Objection, kb_objection, withhold_rivals};
 pub use probability::{Basis, Prediction};

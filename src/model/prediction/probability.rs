@@ -273,7 +273,6 @@ impl BagScores<'_> {
         let has_direction = !self.model.targets.of(label).symmetric;
         let reverse = label.flipped(true);
         Support {
-            label,
             findings: self.found.asserted_by(extractor, label),
             for_reverse: if has_direction {
                 self.found.asserted_by(extractor, reverse)

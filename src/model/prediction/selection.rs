@@ -9,7 +9,7 @@ use crate::dataset::align::Label;
 use crate::ml::encoder::EncoderError;
 use crate::model::calibration::ProbabilityKind;
 use crate::model::propensity::FactPropensity;
-use crate::text::factuality::Doubt;
+use crate::text::Doubt;
 use crate::util::literal_parts;
 
 /// Evaluation ranks a model's candidates from this probability up.

@@ -69,7 +69,7 @@ impl NetworkLearner {
             };
             Block(std::array::from_fn(|lane| (draw(lane) as f32 * 2.0 - 1.0) * SPREAD))
         };
-        for row in 0..layout.score_row(1, 0) {
+        for row in 0..layout.score_row(layout.extractors.min(1), 0) {
             for column in 0..HIDDEN_BLOCKS {
                 inputs[row][column] = noise(row, column);
             }

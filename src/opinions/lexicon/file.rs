@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use super::Scores;
 use crate::ingest::input::{
-    Block, InputError, InputFile, Line, Rows, TableRows, list_files, parse_number, read_whole,
+    Block, InputError, InputFile, Line, Rows, SEPARATORS, TableRows, TopRow, find_header,
+    list_files, parse_number, read_whole,
 };
 
 const MAX_ENTRY_BYTES: usize = 200;
-const MAX_TITLE_ROWS: usize = 10;
 const WORD_COLUMNS: &[&str] = &["word", "term", "token", "phrase"];
 const SCORE_COLUMNS: &[&str] = &["score", "polarity", "sentiment", "valence"];
 
@@ -77,24 +77,14 @@ fn is_comment(line: &Line) -> bool {
 
 /// The separator, the places of the word and the score, and the first line of words.
 fn layout(block: &Block) -> Option<(u8, [usize; 2], u64)> {
-    let top = |separator| {
-        let rows = TableRows::new(block, separator, &|_| false).take(MAX_TITLE_ROWS + 1);
-        rows.filter_map(move |(line, cells)| Some((separator, line, cells.ok()?)))
-    };
-    let header =
-        TableRows::SEPARATORS.into_iter().flat_map(top).find_map(|(separator, line, cells)| {
-            let place = |names: &[&str]| {
-                cells.iter().position(|own| names.contains(&own.to_lowercase().as_str()))
-            };
-            Some((separator, [place(WORD_COLUMNS)?, place(SCORE_COLUMNS)?], line.number + 1))
-        });
+    let named = |row: &TopRow| Some([row.column(WORD_COLUMNS)?, row.column(SCORE_COLUMNS)?]);
+    if let Some((header, places)) = find_header(block, &SEPARATORS, named) {
+        return Some((header.separator, places, header.line.number + 1));
+    }
     // Without a header no line can be told to be a title, so each must be an entry.
-    header.or_else(|| {
-        let is_entry = |own: &(u8, Line, Vec<String>)| {
-            !is_comment(&own.1) && own.2.get(1).is_some_and(|own| score_of(own).is_some())
-        };
-        TableRows::SEPARATORS.into_iter().flat_map(top).find(is_entry).map(|own| (own.0, [0, 1], 1))
-    })
+    let score =
+        |row: &TopRow| if is_comment(&row.line) { None } else { score_of(row.cells.get(1)?) };
+    find_header(block, &SEPARATORS, score).map(|(entry, _)| (entry.separator, [0, 1], 1))
 }
 
 fn table(

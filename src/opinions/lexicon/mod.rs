@@ -1,51 +1,26 @@
 //! Words of opinion: how positive each is, how context changes that, and how more are found.
 
 mod file;
+#[cfg(test)]
+mod file_tests;
 pub mod growth;
 mod polarity;
-mod seeds;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub use file::{read_lexicons, write_lexicon};
-pub use polarity::{Expression, balance, is_denial};
-
+use crate::text::english::forms::plural;
+use crate::text::english::opinion_words::{OpinionUse, SEEDS};
 use crate::text::{Shape, Token, forms, tokens};
 use crate::util::HashFilter;
 
+pub use file::{read_lexicons, write_lexicon};
+pub use polarity::{Expression, balance, is_denial};
+
 /// Words in lower case, each with a score from -1 to 1.
 pub type Scores = BTreeMap<String, f32>;
-
-/// The grammar that a word comes with. A is the holder, and B the target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Use {
-    /// "A *praised* B"
-    Act,
-    /// "A's *admiration* for B", "A is *proud of* B"
-    Attitude,
-    /// "B *impressed* A"
-    Reaction,
-    /// "A is a *fan* of B"
-    Partisan,
-    /// "B is a *genius*"
-    Epithet,
-    /// "B is *brilliant*"
-    Quality,
-    /// "B *lied*"
-    Deed,
-    /// A user's word, which may be a verb or describe B.
-    Unknown,
-}
-
-impl Use {
-    /// Whether it tells what the target is like, and leaves the holder out.
-    pub fn judges(self) -> bool {
-        matches!(self, Self::Epithet | Self::Quality | Self::Deed | Self::Unknown)
-    }
-}
 
 #[derive(Clone)]
 struct Entry {
@@ -53,7 +28,7 @@ struct Entry {
     score: f32,
     /// How surely it is meant as an opinion. A user's score does not lower that of a seed.
     sureness: f32,
-    usage: Use,
+    usage: OpinionUse,
     /// An emoticon counts only between spaces, since prose has "):" too.
     stands_apart: bool,
 }
@@ -76,12 +51,6 @@ fn spellings(entry: &str) -> Vec<Vec<Token>> {
     firsts.iter().map(|own| tokens(&format!("{own} {rest}")).collect()).collect()
 }
 
-fn plurals(noun: &str) -> Vec<Vec<Token>> {
-    let all =
-        forms(noun).into_iter().skip(1).filter(|own| own.ends_with('s') || own.ends_with("men"));
-    all.map(|own| tokens(&own).collect()).collect()
-}
-
 impl Entry {
     /// A grown lexicon has faint scores of the wrong sign, which must not overturn a seed.
     fn rescore(&mut self, score: f32) {
@@ -95,27 +64,28 @@ impl Entry {
 impl From<Scores> for Lexicon {
     fn from(added: Scores) -> Self {
         let mut entries: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
-        let seeds = seeds::SEEDS
+        let seeds = SEEDS
             .iter()
             .flat_map(|&(usage, score, all)| all.split(", ").map(move |own| (own, score, usage)));
-        let own = added.iter().map(|(word, &score)| (word.as_str(), score, Use::Unknown));
+        let own = added.iter().map(|(word, &score)| (word.as_str(), score, OpinionUse::Unknown));
         for (entry, score, usage) in seeds.chain(own) {
-            let plurals = (usage == Use::Epithet).then(|| plurals(entry)).into_iter().flatten();
+            let in_plural =
+                (usage == OpinionUse::Epithet).then(|| tokens(&plural(entry)).collect());
             for spelling in
-                spellings(entry).into_iter().chain(plurals).filter(|own| !own.is_empty())
+                spellings(entry).into_iter().chain(in_plural).filter(|own| !own.is_empty())
             {
                 let words: Vec<u64> = spelling.iter().map(|own| own.word).collect();
                 let same = entries.entry(words[0]).or_default();
                 let mut known = same.iter_mut().filter(|own| own.words == words).peekable();
-                if usage == Use::Unknown && known.peek().is_some() {
+                if usage == OpinionUse::Unknown && known.peek().is_some() {
                     known.for_each(|own| own.rescore(score));
-                } else if usage == Use::Unknown
+                } else if usage == OpinionUse::Unknown
                     && matches!(spelling[..], [word] if polarity::is_grammar(word))
                 {
                     continue;
                 } else {
                     let is_word = |own: &Token| own.shape == Shape::Lower;
-                    let stands_apart = usage == Use::Unknown
+                    let stands_apart = usage == OpinionUse::Unknown
                         && !(is_word(&spelling[0]) && spelling.last().is_some_and(is_word));
                     same.push(Entry { words, score, sureness: score.abs(), usage, stands_apart });
                     same.sort_by_key(|own| std::cmp::Reverse(own.words.len()));
@@ -146,7 +116,7 @@ impl Lexicon {
     }
 
     /// The uses of the entries among some tokens. It ignores their context, and so is quick.
-    pub fn uses(&self, tokens: &[Token], text: &str) -> impl Iterator<Item = Use> {
+    pub fn uses(&self, tokens: &[Token], text: &str) -> impl Iterator<Item = OpinionUse> {
         (0..tokens.len()).filter_map(move |at| Some(self.entry_at(&tokens[at..], text)?.usage))
     }
 

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::seeds::{DEGREES, SHIFTERS};
-use super::{Lexicon, Use, spellings};
-use crate::text::factuality::{Doubt, Scope, Words};
-use crate::text::{Shape, Token, word_hash};
+use super::{Lexicon, spellings};
+use crate::text::english::cues::NEGATORS;
+use crate::text::english::opinion_words::{DEGREES, OpinionUse, PASS_NEGATION_ON, SHIFTERS};
+use crate::text::factuality::Scope;
+use crate::text::{Doubt, Shape, Token, Words, word_hash};
 
 /// "Not good" is less bad than "bad", and "not bad" still less good than "good".
 const NEGATED_PRAISE: f32 = -0.7;
@@ -17,13 +18,6 @@ const NEGATED_BLAME: f32 = -0.5;
 const CONCEDED: f32 = 0.3;
 /// The tokens that a negation reaches over, unless it takes in a whole clause.
 const NEGATION_REACH: usize = 6;
-
-const BRIDGES: &[&str] = &[
-    "longer", "ready", "going", "willing", "prepared", "able", "want", "plan", "intend", "seem",
-    "think", "believe",
-];
-
-const NEGATORS: &[&str] = &["not", "never"];
 
 static DEGREE: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| {
     let each = |&(factor, words): &(f32, &'static str)| {
@@ -40,7 +34,7 @@ pub struct Expression {
     pub tokens: Range<usize>,
     /// Where it starts with its negation and its degree.
     pub start: usize,
-    pub usage: Use,
+    pub usage: OpinionUse,
     /// Its score in the lexicon, and in this context.
     pub prior: f32,
     pub value: f32,
@@ -173,10 +167,10 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
         // In "did not send troops to support", the support is neither given nor refused.
         let is_other = |at: usize| {
             words.plain(at).is_some_and(|own| {
-                own.is_content_word() && !own.is_adverb(words.text) && !own.is_any(BRIDGES)
+                own.is_content_word() && !own.is_adverb(words.text) && !own.is_any(PASS_NEGATION_ON)
             })
         };
-        let is_indirect = own.usage == Use::Act
+        let is_indirect = own.usage == OpinionUse::Act
             && !scope.clausal
             && last.is_none()
             && (scope.cue.end..own.start).any(is_other);

@@ -2,8 +2,9 @@
 
 use super::trainer::Examples;
 use super::{FeatureSettings, Screen, ScreenError};
-use crate::opinions::lexicon::{Expression, Lexicon, Use};
+use crate::opinions::lexicon::{Expression, Lexicon};
 use crate::text::Analysis;
+use crate::text::english::opinion_words::OpinionUse;
 use crate::util::Progress;
 
 const CLASSES: [&str; 2] = ["objective", "subjective"];
@@ -18,7 +19,7 @@ const CANDIDATES_PER_KEPT: usize = 3;
 fn judged(text: &str, lexicon: &Lexicon) -> Option<(String, bool)> {
     let analysis = Analysis::of(text, &[]);
     let (all, found) = (&analysis.tokens, lexicon.expressions(analysis.words(), analysis.scopes()));
-    let judges = |own: &&Expression| own.usage.judges() && own.usage != Use::Deed;
+    let judges = |own: &&Expression| own.usage.judges() && own.usage != OpinionUse::Deed;
     let strength: f32 = found.iter().filter(judges).map(|own| own.prior.abs()).sum();
     let (mut rest, mut start) = (String::new(), 0);
     for own in found.iter().filter(judges) {

@@ -5,8 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::FeatureSettings;
 use crate::dataset::features::Vocabulary;
 use crate::opinions::lexicon::balance;
-use crate::text::factuality::{Words, scopes};
-use crate::text::{Shape, Token, tokens_in, word_hash};
+use crate::text::factuality::scopes;
+use crate::text::{Shape, Token, Words, tokens_in, word_hash};
 use crate::util::hash::{self, mix};
 
 /// The rest of a longer text is not read.

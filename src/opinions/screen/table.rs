@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::ScreenError;
 use crate::ingest::input::{
-    Block, InputError, InputFile, Rows, TableRows, list_files, parse_number, read_whole,
+    Block, InputError, InputFile, Rows, SEPARATORS, TableRows, TopRow, find_header, list_files,
+    parse_number, read_whole,
 };
 
 const MAX_ROWS: usize = 500_000;
-const MAX_TITLE_ROWS: usize = 10;
 const TEXT_COLUMNS: &[&str] = &["text", "sentence", "tweet"];
 const LABEL_COLUMNS: &[&str] = &["label", "class", "score", "rating"];
 
@@ -33,39 +33,24 @@ pub fn read_rows(paths: &[PathBuf], needs_labels: bool) -> Result<Vec<Row>, Inpu
     Ok(all)
 }
 
-fn place(cells: &[String], names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| cells.iter().position(|own| own.eq_ignore_ascii_case(name)))
-}
-
 fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), InputError> {
     let (block, path) = (Block::new(1, read_whole(file)?), Arc::<Path>::from(&*file.path));
-    let header = TableRows::SEPARATORS.into_iter().find_map(|separator| {
-        TableRows::new(&block, separator, &|_| false).take(MAX_TITLE_ROWS + 1).find_map(
-            |(line, cells)| {
-                let cells = cells.ok()?;
-                let places = (
-                    place(&cells, TEXT_COLUMNS)?,
-                    place(&cells, LABEL_COLUMNS).filter(|_| needs_labels),
-                );
-                // A line of prose may have "text" between two commas.
-                let is_first = block.lines().next().is_some_and(|own| own.number == line.number);
-                let is_plain = !line.bytes.windows(2).any(|two| two == [separator, b' ']);
-                let is_header = if needs_labels {
-                    places.1.is_some()
-                } else {
-                    (is_first || cells.len() > 1)
-                        && is_plain
-                        && cells.iter().all(|own| own.split(' ').count() <= 2)
-                };
-                is_header.then_some((separator, line.number, cells, places))
-            },
-        )
+    let header = find_header(&block, &SEPARATORS, |row| {
+        let text = row.column(TEXT_COLUMNS)?;
+        if needs_labels {
+            return Some((text, Some(row.column(LABEL_COLUMNS)?)));
+        }
+        // A line of prose may have "text" between two commas.
+        let is_first = block.lines().next().is_some_and(|first| first.number == row.line.number);
+        let has_names = row.cells.iter().all(|cell| cell.split(' ').count() <= 2);
+        ((is_first || row.cells.len() > 1) && !row.has_spaces() && has_names)
+            .then_some((text, None))
     });
     let mut rows = Rows::default();
     let mut add = |line: u64, label: &str, text: &str| {
         all.push(Row { label: label.into(), text: text.into(), path: path.clone(), line })
     };
-    let Some((separator, top, header, (text, label))) = header else {
+    let Some((TopRow { separator, line: top, cells: header }, (text, label))) = header else {
         let is_table = [".csv", ".tsv"].iter().any(|own| file.name.to_lowercase().contains(own));
         if needs_labels || is_table {
             let cause = format!(
@@ -81,7 +66,7 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
     };
     let mut records = TableRows::new(&block, separator, &|_| false).with_comments_as_rows();
     while let Some((line, cells)) = records.next() {
-        if line.number <= top || cells.as_ref().is_ok_and(|own| *own == header) {
+        if line.number <= top.number || cells.as_ref().is_ok_and(|own| *own == header) {
             continue;
         }
         let outcome = cells.and_then(|cells| {

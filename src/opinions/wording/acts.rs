@@ -6,10 +6,10 @@ use super::Stance;
 use super::claims::is_reporting;
 use super::distance::{OUT_OF_REACH, as_object, as_other_object, as_subject, past_ending};
 use super::parties::Parties;
-use crate::opinions::lexicon::{Expression, Use};
-use crate::opinions::words::{COPULAS, LINKS, OWNING, PASSIVE_HELPERS, RECEIVING};
-use crate::text::factuality::Words;
-use crate::text::{Shape, WordClass, is_plural};
+use crate::opinions::lexicon::Expression;
+use crate::text::english::opinion_grammar::{COPULAS, LINKS, OWNING, PASSIVE_HELPERS, RECEIVING};
+use crate::text::english::opinion_words::OpinionUse;
+use crate::text::{Shape, WordClass, Words, is_plural};
 
 /// What an order of words costs that is less usual than "A praised B".
 const INVERTED: f32 = 0.2;
@@ -23,19 +23,21 @@ pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Optio
     }
     let Parties { holder, target } = parties;
     let cost = match expression.usage {
-        Use::Act | Use::Attitude => acting(words, holder, target, expression),
-        Use::Reaction => acting(words, target, holder, expression)
+        OpinionUse::Act | OpinionUse::Attitude => acting(words, holder, target, expression),
+        OpinionUse::Reaction => acting(words, target, holder, expression)
             .min(affected(words, holder, target, expression)),
-        Use::Partisan => belonging(words, holder, target, expression),
-        Use::Unknown if is_reporting(words, expression.tokens.start) => return None,
-        Use::Unknown
+        OpinionUse::Partisan => belonging(words, holder, target, expression),
+        OpinionUse::Unknown if is_reporting(words, expression.tokens.start) => return None,
+        OpinionUse::Unknown
             if words.is_verb(expression.tokens.start)
                 || words.follows(expression.tokens.start, &["to"])
                 || expression.start == holder.end =>
         {
             0.5 + acting(words, holder, target, expression)
         }
-        Use::Epithet | Use::Quality | Use::Deed | Use::Unknown => return None,
+        OpinionUse::Epithet | OpinionUse::Quality | OpinionUse::Deed | OpinionUse::Unknown => {
+            return None;
+        }
     };
     Some(Stance::of(words, expression, expression.value, cost, None))
 }
@@ -47,7 +49,7 @@ fn before_adverbs(words: Words, place: usize) -> usize {
 
 fn is_passive(words: Words, expression: &Expression) -> bool {
     let verb = expression.tokens.start;
-    expression.usage != Use::Attitude
+    expression.usage != OpinionUse::Attitude
         && words.is_verb(verb)
         && !(words.is(verb, &["opposed"]) && words.is(verb + 1, &["to"]))
         && (words.follows(before_adverbs(words, verb), PASSIVE_HELPERS)
@@ -64,7 +66,7 @@ fn is_nominal(words: Words, expression: &Expression) -> bool {
             || own.class() == WordClass::Possessive
                 && (!own.is("s") || !is_inflected && words.follows(expression.start - 1, &["'"]))
     });
-    expression.usage == Use::Attitude
+    expression.usage == OpinionUse::Attitude
         || has_article
         || !is_inflected
             && end == start + 1

@@ -6,10 +6,11 @@ use super::Stance;
 use super::distance::{as_object, as_subject, past_ending};
 use super::judgements::{self, Judgement, predicate};
 use super::parties::Parties;
-use crate::opinions::lexicon::{Expression, Use};
-use crate::opinions::words::{BELIEVING, NAMING, QUOTES, SAYING};
-use crate::text::Shape;
-use crate::text::factuality::Words;
+use crate::opinions::lexicon::Expression;
+use crate::text::english::opinion_grammar::{NAMING, QUOTES};
+use crate::text::english::opinion_words::OpinionUse;
+use crate::text::english::speech::{is_believing, is_saying};
+use crate::text::{Shape, Words};
 
 /// With a higher cost, someone else is speaking.
 const MAX_SPEAKER_COST: f32 = 1.6;
@@ -25,15 +26,14 @@ pub struct ReportedClaim {
 
 impl ReportedClaim {
     pub fn is_denied(&self, words: Words) -> bool {
-        let is_negated = (1..=2).any(|places| {
-            words.before(self.verb, places).is_some_and(|own| own.is_any(&["not", "never"]))
-        });
-        is_negated != words.is(self.verb, &["denied", "denies", "doubts"])
+        words.is_negated(self.verb) != words.is(self.verb, &["denied", "denies", "doubts"])
     }
 }
 
 pub fn is_reporting(words: Words, at: usize) -> bool {
-    words.is(at, SAYING) || words.is(at, BELIEVING) || words.is(at, &["according"])
+    words.plain(at).is_some_and(is_saying)
+        || words.plain(at).is_some_and(is_believing)
+        || words.is(at, &["according"])
 }
 
 /// Whether the words lack "not", "would" and their like. One who does not think so thinks the opposite.
@@ -47,7 +47,7 @@ fn is_done(words: Words, verb: usize) -> bool {
         && (words.is_verb(verb - 1) || words.follows(verb, &["the", "a"]));
     !is_noun
         && !has(&["would", "could", "might", "may", "to", "was", "is", "been"])
-        && (words.is(verb, BELIEVING) || !has(&["not", "never"]))
+        && (words.plain(verb).is_some_and(is_believing) || !words.is_negated(verb))
 }
 
 /// What the holder says, if the target is in it.
@@ -160,8 +160,10 @@ pub fn naming(
     let verb = between.rev().find(|&at| words.is(at, NAMING))?;
     let after = if is_active { past_ending(words, target.end) } else { verb + 1 };
     let start = (after..after + 3).find(|&at| words.is(at, &["as"])).map_or(after, |at| at + 1);
-    let found: Vec<&Expression> =
-        predicate(words, start, all).into_iter().filter(|own| own.usage != Use::Deed).collect();
+    let found: Vec<&Expression> = predicate(words, start, all)
+        .into_iter()
+        .filter(|own| own.usage != OpinionUse::Deed)
+        .collect();
     let Judgement { value, leading } = Judgement::of(&found)?;
     let cost = if is_active {
         as_subject(words, holder, verb) + as_object(words, verb + 1, target)
@@ -169,8 +171,7 @@ pub fn naming(
         let by = (verb..holder.start).find(|&at| words.is(at, &["by"]))?;
         as_subject(words, target, verb) + as_object(words, by + 1, holder)
     };
-    let is_undone = (1..=2)
-        .any(|places| words.before(verb, places).is_some_and(|own| own.is_any(&["not", "never"])));
+    let is_undone = words.is_negated(verb);
     let is_passive = is_active && words.follows(verb, &["was", "is", "been", "were"]);
     let is_regretted = verb > 1 && words.is(verb - 2, &["apologised", "apologized", "sorry"]);
     (!is_undone && !is_passive && !is_regretted)

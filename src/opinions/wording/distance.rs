@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use crate::opinions::words::{BELIEVING, FOES, HARMS, LINKS, QUOTES, SAYING, TITLES};
-use crate::text::factuality::Words;
-use crate::text::{RELATIVES, Shape, Token, WordClass};
+use crate::text::english::names::SHORT_TITLES;
+use crate::text::english::opinion_grammar::{FOES, HARMS, LINKS, QUOTES};
+use crate::text::english::phrases::RELATIVES;
+use crate::text::english::speech::{is_believing, is_saying};
+use crate::text::{MAX_ASIDE_TOKENS, Shape, Token, WordClass, Words};
 
 /// Nothing is linked over more tokens, which keeps the work linear.
 const MAX_GAP: usize = 40;
 pub const OUT_OF_REACH: f32 = 9.0;
-const MAX_INSERTION: usize = 25;
 const NEW_CLAUSE: f32 = 1.0;
 const OTHER_NAME: f32 = 0.8;
 const OTHER_PARTY: f32 = 2.5;
@@ -22,16 +23,13 @@ pub fn past_ending(words: Words, end: usize) -> usize {
 }
 
 fn ends_sentence(words: Words, at: usize) -> bool {
-    words.is(at, &["?", "!", ";"]) || words.is_full_stop(at) && !words.follows(at, TITLES)
+    words.is(at, &["?", "!", ";"]) || words.is_full_stop(at) && !words.follows(at, SHORT_TITLES)
 }
 
-/// The place after an aside between commas or brackets that starts here.
+/// The place after an aside that starts here, and that ends before `limit` and within the sentence.
 pub fn past_aside(words: Words, start: usize, limit: usize) -> Option<usize> {
-    let close =
-        [("(", ")"), (",", ","), ("—", "—")].into_iter().find(|own| words.is(start, &[own.0]))?.1;
-    let mut inside =
-        (start + 1..limit.min(start + MAX_INSERTION)).take_while(|&at| !ends_sentence(words, at));
-    inside.find(|&at| words.is(at, &[close])).map(|at| at + 1)
+    let end = words.aside_end(start)?;
+    (end < limit && !(start..end).any(|at| ends_sentence(words, at))).then_some(end + 1)
 }
 
 fn before_titles(words: Words, mention: &Range<usize>) -> usize {
@@ -56,8 +54,8 @@ pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
         Some(own)
             if own.is_verb(words.text)
                 && own.has_content()
-                && !own.is_any(SAYING)
-                && !own.is_any(BELIEVING) =>
+                && !is_saying(own)
+                && !is_believing(own) =>
         {
             0.7
         }
@@ -82,7 +80,7 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
     let ends_aside = words.is(at, &[","])
         && words.past_adverbs(at + 1) == verb
         && !words.follows(before_titles(words, mention), &[","])
-        && (0..mention.start).rev().take(MAX_INSERTION).any(|at| words.is(at, &[","]));
+        && (0..mention.start).rev().take(MAX_ASIDE_TOKENS).any(|at| words.is(at, &[","]));
     if ends_aside || words.is(at, RELATIVES) {
         cost += OTHER_PARTY;
     }
@@ -107,7 +105,11 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
             | WordClass::Possessive => 0.02,
             WordClass::Pronoun if token.is_any(&["he", "she", "i", "we"]) && has_verb => 0.0,
             WordClass::Relative if !has_verb && at <= mention.end + 2 => 0.0,
-            WordClass::Relative if token.is("that") && words.follows(at, SAYING) => 0.1,
+            WordClass::Relative
+                if token.is("that") && words.before(at, 1).is_some_and(is_saying) =>
+            {
+                0.1
+            }
             WordClass::Subordinator if token.is("but") && is_near_verb => 0.1,
             WordClass::Relative | WordClass::Subordinator => {
                 if is_near_verb {
@@ -121,7 +123,7 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
             WordClass::Preposition if !token.is_any(&["to", "for", "on"]) => 2.0 * WORD,
             _ => WORD,
         };
-        has_verb |= words.is_verb(at) || words.is(at, SAYING);
+        has_verb |= words.is_verb(at) || words.plain(at).is_some_and(is_saying);
         at += 1;
     }
     cost

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::distance::{as_object, as_other_object, past_aside, past_ending};
-use crate::opinions::lexicon::{Expression, Use, balance, is_denial};
-use crate::opinions::words::{COPULAS, FOES, HARMS, QUOTES, SPEAKERS};
-use crate::text::factuality::Words;
-use crate::text::{RELATIVES, Shape, WordClass};
+use crate::opinions::lexicon::{Expression, balance, is_denial};
+use crate::text::english::opinion_grammar::{COPULAS, FOES, HARMS, QUOTES, SPEAKERS};
+use crate::text::english::opinion_words::OpinionUse;
+use crate::text::english::phrases::RELATIVES;
+use crate::text::{Shape, WordClass, Words};
 
 const MAX_PREDICATE: usize = 14;
 
@@ -29,14 +30,14 @@ fn is_modifier(words: Words, expression: &Expression) -> bool {
         || words.follows(expression.tokens.start, &["-", "less"])
         || next.is("than")
         || match expression.usage {
-            Use::Epithet => {
+            OpinionUse::Epithet => {
                 expression.prior > 0.0 && next.is_any(&["of", "to"])
                     || next.is_content_word()
                         && !next.is_verb(words.text)
                         && !next.is_adverb(words.text)
             }
             // "Was killed in"
-            Use::Unknown if words.is_verb(expression.tokens.start) => {
+            OpinionUse::Unknown if words.is_verb(expression.tokens.start) => {
                 next.shape != Shape::Mark && !next.is_any(&["and", "but"])
             }
             // "Best known", "a great deal"
@@ -133,15 +134,17 @@ pub fn about<'a>(
         let end = start + (start..).take(5).take_while(is_helper).count();
         if (start..end).any(|at| words.is(at, COPULAS)) {
             found.extend(
-                predicate(words, end, all).into_iter().filter(|own| own.usage != Use::Deed),
+                predicate(words, end, all).into_iter().filter(|own| own.usage != OpinionUse::Deed),
             );
         } else {
-            found.extend(all.iter().find(|own| own.usage == Use::Deed && own.tokens.start == end));
+            found.extend(
+                all.iter().find(|own| own.usage == OpinionUse::Deed && own.tokens.start == end),
+            );
         }
     }
     let is_attribute = |own: &&Expression| {
         own.tokens.end == target.start
-            && matches!(own.usage, Use::Epithet | Use::Quality)
+            && matches!(own.usage, OpinionUse::Epithet | OpinionUse::Quality)
             && words.follows(own.start, &["the", "that", "this"])
             && own.sureness > 0.6
             && words.plain(target.end).is_none_or(|next| {
@@ -171,8 +174,8 @@ pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool
         && as_object(words, own.tokens.end, target) < 0.5
         && !(own.is_reversed() && own.prior < 0.0)
         && match own.usage {
-            Use::Act | Use::Attitude | Use::Partisan => !is_passive,
-            Use::Reaction => words.is(own.tokens.end, &["by", "with", "in", "at"]),
+            OpinionUse::Act | OpinionUse::Attitude | OpinionUse::Partisan => !is_passive,
+            OpinionUse::Reaction => words.is(own.tokens.end, &["by", "with", "in", "at"]),
             _ => false,
         }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::claims::ReportedClaim;
 use crate::ingest::corpus::Passage;
 use crate::opinions::lexicon::Expression;
-use crate::text::factuality::{Doubt, Words};
+use crate::text::{Doubt, Words};
 
 /// The log-odds of "A criticised B", whose verb has the usual score.
 const PLAINEST: f32 = 2.0;

@@ -1,10 +1,11 @@
 //! The settings in which a word is a cue.
 
-use super::lexicon::{
-    BEFORE_COMMANDS, COMMAND_FILTER, COMMANDS, CUE_FILTER, EMPHATIC, HEARSAY, LATER, LEXICON,
-    OBJECT_OPENERS, Use,
+use crate::text::doubt::Doubt;
+use crate::text::english::cues::{
+    BEFORE_COMMANDS, COMMAND_FILTER, COMMANDS, CUE_FILTER, CUE_WORDS, CueUse, EMPHATIC, HEARSAY,
+    LATER, NEGATORS, OBJECT_OPENERS,
 };
-use super::{Doubt, Words};
+use crate::text::words::Words;
 use crate::text::{Shape, Token, WordClass};
 
 /// What a cue governs.
@@ -45,7 +46,7 @@ pub fn cues(words: Words) -> impl Iterator<Item = (usize, Cue)> {
 
 fn cue_at(words: Words, index: usize) -> Option<Cue> {
     let token = words.tokens[index];
-    let Some(uses) = LEXICON.get(&token.word) else { return command(words, index) };
+    let Some(uses) = CUE_WORDS.get(&token.word) else { return command(words, index) };
     let is_title =
         token.shape == Shape::Capital && !words.opens(index) && !is_shouted(words, index);
     let is_compound = words.is(index + 1, &["-"]) && words.follows(index, &["-"])
@@ -97,7 +98,7 @@ fn is_shouted(words: Words, index: usize) -> bool {
     word.len() > 2 && word.bytes().all(|letter| letter.is_ascii_uppercase())
 }
 
-fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
+fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
     let (token, next) = (words.tokens[index], index + 1);
     let verb = words.past_adverbs(next);
     let starts_clause = words.opens(index) || words.follows(index, &[",", "and", "but", "that"]);
@@ -107,38 +108,38 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
         before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
     });
     match usage {
-        Use::Negator | Use::Quantifier
+        CueUse::Negator | CueUse::Quantifier
             if words.is(next + usize::from(words.is(next, &["one"])), EMPHATIC) =>
         {
             None
         }
-        Use::Negator if words.follows(index, &["or", "if", "why"]) => None,
-        Use::Negator => Some(if words.opens(index) { own } else { (Reach::Phrase, next) }),
-        Use::Quantifier => (is_lower(next) || words.is_name(next)).then_some(own),
-        Use::Modal if after_article || token.is("would") && words.is(next, LATER) => None,
+        CueUse::Negator if words.follows(index, &["or", "if", "why"]) => None,
+        CueUse::Negator => Some(if words.opens(index) { own } else { (Reach::Phrase, next) }),
+        CueUse::Quantifier => (is_lower(next) || words.is_name(next)).then_some(own),
+        CueUse::Modal if after_article || token.is("would") && words.is(next, LATER) => None,
         // "Must have married" is a firm inference.
-        Use::Modal if token.is("must") && words.is(verb, &["have", "be"]) => None,
-        Use::Modal if words.opens(index) => (!token.is_any(&["may", "will"])
+        CueUse::Modal if token.is("must") && words.is(verb, &["have", "be"]) => None,
+        CueUse::Modal if words.opens(index) => (!token.is_any(&["may", "will"])
             || words.is(next, &["i", "you", "he", "she", "they"]))
         .then_some(own),
-        Use::Modal => {
+        CueUse::Modal => {
             (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next))
         }
-        Use::Opener => Some((Reach::Clause, next)),
-        Use::Modifier if words.is(next, &["that", "."]) => None,
-        Use::Modifier => Some(own),
-        Use::Adjective => {
+        CueUse::Opener => Some((Reach::Clause, next)),
+        CueUse::Modifier if words.is(next, &["that", "."]) => None,
+        CueUse::Modifier => Some(own),
+        CueUse::Adjective => {
             (after_article && words.is(next + 1, &["of"])).then_some((Reach::Phrase, next))
         }
-        Use::BeforeVerb => Some((Reach::Phrase, next)),
-        Use::BeforeInfinitive => infinitive(words, next).map(|end| (Reach::Phrase, end)),
-        Use::BeforeObject => (next + 1..=next + MAX_OBJECT_TOKENS)
+        CueUse::BeforeVerb => Some((Reach::Phrase, next)),
+        CueUse::BeforeInfinitive => infinitive(words, next).map(|end| (Reach::Phrase, end)),
+        CueUse::BeforeObject => (next + 1..=next + MAX_OBJECT_TOKENS)
             .take_while(|&to| !words.is_verb(to - 1) && !words.is(to - 1, &[",", "and"]))
             .find_map(|to| infinitive(words, to))
             .map(|_| (Reach::Clause, next)),
-        Use::BeforeGerund => is_gerund(words, verb).then_some((Reach::Phrase, next)),
-        Use::BeforeClause => complement(words, index),
-        Use::Verdict => {
+        CueUse::BeforeGerund => is_gerund(words, verb).then_some((Reach::Phrase, next)),
+        CueUse::BeforeClause => complement(words, index),
+        CueUse::Verdict => {
             let is_last = words.tokens.get(next).is_none_or(|after| after.shape == Shape::Mark);
             let is_predicate = (1..=3).any(|places| {
                 words
@@ -150,13 +151,13 @@ fn reach(words: Words, index: usize, usage: Use) -> Option<(Reach, usize)> {
             }
             (is_last && is_predicate).then_some((Reach::Backwards, next))
         }
-        Use::Idiom => idiom(words, index),
+        CueUse::Idiom => idiom(words, index),
     }
 }
 
 /// The place after "to", if a verb can follow it.
 fn infinitive(words: Words, index: usize) -> Option<usize> {
-    let to = index + usize::from(words.is(index, &["not", "never"]));
+    let to = index + usize::from(words.is(index, NEGATORS));
     let verb = words.plain(words.past_adverbs(to + 1)).filter(|_| words.is(to, &["to"]))?;
     let can_be_verb = verb.is_content_word() || verb.is_any(&["be", "have", "do"]);
     can_be_verb.then_some(to + 1)

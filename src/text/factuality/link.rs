@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Doubt, Scope, Words};
-use crate::text::RELATIVES;
+use super::Scope;
 use crate::text::WordClass;
+use crate::text::doubt::Doubt;
+use crate::text::english::phrases::RELATIVES;
+use crate::text::words::Words;
 
 /// The most words between a possessive and the mention that they describe.
 const MAX_ASIDE: usize = 4;

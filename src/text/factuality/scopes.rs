@@ -6,66 +6,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cues::{Cue, Reach, cues};
-use super::{Doubt, Words};
+use crate::text::doubt::Doubt;
+use crate::text::english::cues::{BRIDGES, STANCES};
+use crate::text::words::Words;
 use crate::text::{Shape, Token, WordClass, name_at};
 
 /// A cue governs no more tokens than this, which keeps the work linear.
 const MAX_SCOPE: usize = 60;
-/// The longest insertion between commas or brackets that a scope steps over.
-const MAX_INSERTION: usize = 20;
-/// After "not", these pass the negation on to their clause: "is not true that".
-const BRIDGES: &[&str] = &[
-    "true",
-    "case",
-    "evidence",
-    "proof",
-    "record",
-    "sign",
-    "think",
-    "thinks",
-    "believe",
-    "believes",
-    "confirm",
-    "confirmed",
-    "known",
-    "clear",
-    "certain",
-    "proven",
-    "proved",
-    "say",
-    "said",
-    "mean",
-    "suggest",
-    "suggests",
-];
-
-/// Views that their holder has all the same: "would recommend", "do not think", "can see".
-const STANCES: &[&str] = &[
-    "think",
-    "believe",
-    "know",
-    "want",
-    "expect",
-    "seem",
-    "recommend",
-    "appreciate",
-    "say",
-    "see",
-    "understand",
-    "care",
-    "mind",
-    "imagine",
-    "wait",
-    "suggest",
-    "feel",
-    "love",
-    "remember",
-    "like",
-    "mean",
-    "thank",
-    "help",
-    "afford",
-];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
@@ -185,7 +132,7 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
         let goes_on = match token.class() {
             WordClass::Mark if token.is_any(&[",", "(", "—", "–"]) => {
                 let is_open = !has_verb || token.is("(");
-                if let Some(end) = insertion_end(words, index).filter(|_| is_open) {
+                if is_open && let Some(end) = words.aside_end(index) {
                     (scope.insertion, index) = (index..end, end);
                 }
                 is_open && scope.insertion.end == index
@@ -281,13 +228,6 @@ fn follows_subject(words: Words, index: usize) -> bool {
     index > 0
         && (words.is_name(index - 1) && !words.opens(index - 1)
             || words.tokens[index - 1].class() == WordClass::Pronoun)
-}
-
-/// The mark that closes an insertion.
-fn insertion_end(words: Words, open: usize) -> Option<usize> {
-    let close = if words.is(open, &["("]) { ")" } else { words.tokens[open].text(words.text) };
-    let closes = |&at: &usize| words.plain(at).is_some_and(|mark| mark.text(words.text) == close);
-    (open + 1..=open + MAX_INSERTION).find(closes)
 }
 
 /// The place after the name or mention at `index`.

@@ -2,53 +2,18 @@
 
 use std::ops::Range;
 
-use super::Words;
+use crate::text::english::speech::names_source;
+use crate::text::words::Words;
 use crate::text::{Shape, WordClass};
 
 const MAX_SPEAKER_TOKENS: usize = 6;
-const SAYING: &[&str] = &[
-    "said",
-    "says",
-    "say",
-    "claimed",
-    "claims",
-    "claim",
-    "denied",
-    "denies",
-    "deny",
-    "alleged",
-    "alleges",
-    "reported",
-    "reports",
-    "insisted",
-    "insists",
-    "stated",
-    "states",
-    "suggested",
-    "suggests",
-    "speculated",
-    "speculates",
-    "believed",
-    "believes",
-    "doubted",
-    "doubts",
-    "disputed",
-    "disputes",
-    "announced",
-    "announces",
-    "argued",
-    "argues",
-    "asked",
-    "asks",
-    "wondered",
-];
 
 /// The tokens that name the speaker, if the sentence has them.
 pub fn speaker(words: Words) -> Option<Range<usize>> {
     (0..words.tokens.len()).find_map(|index| {
         if words.is(index, &["according"]) {
             phrase_after(words, index + 2)
-        } else if !words.is(index, SAYING) && !words.is(index, &["rumoured", "rumored"]) {
+        } else if !words.plain(index).is_some_and(names_source) {
             None
         } else if words.is(index + 1, &["by"]) {
             phrase_after(words, index + 2)

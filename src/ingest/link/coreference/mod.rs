@@ -7,30 +7,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::bytes_of;
-use super::names::{
-    capitalised_runs, is_impersonal, is_title, key_of, looks_personal, stands_alone, unqualified,
-};
+use super::names::{capitalised_runs, key_of, looks_personal, stands_alone, unqualified};
 use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
+use crate::text::english::names::{LEGAL_FORMS, is_impersonal, is_title};
 use crate::text::{Shape, Token, WordClass, tokens};
 use crate::util::hash::mix;
 use crate::util::{EntityId, literal_parts, readable};
 
 const MAX_NAME_TOKENS: usize = 10;
-const LEGAL_FORMS: &[&str] = &[
-    "inc",
-    "ltd",
-    "corp",
-    "corporation",
-    "company",
-    "co",
-    "llc",
-    "plc",
-    "gmbh",
-    "group",
-    "limited",
-    ",",
-    ".",
-];
 
 struct Referent {
     id: String,

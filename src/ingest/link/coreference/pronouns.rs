@@ -3,15 +3,11 @@
 use std::ops::Range;
 
 use super::Chains;
-use crate::ingest::link::names::{capitalised_runs, is_title, looks_personal};
-use crate::text::{RELATIVES, Shape, Token, WordClass};
+use crate::ingest::link::names::{capitalised_runs, looks_personal};
+use crate::text::english::names::is_title;
+use crate::text::english::phrases::{EMPTY_IT, PEOPLE, RELATIVES};
+use crate::text::{Shape, Token, WordClass};
 use crate::util::literal_parts;
-
-/// Someone who is not named, besides a relative.
-const PEOPLE: &[&str] = &["friend", "man", "woman", "boy", "girl", "child", "successor"];
-/// Soon after "It", these show that it stands for nothing.
-const EMPTY_IT: &[&str] =
-    &["that", "to", "whether", "if", "how", "raining", "rained", "snowing", "snowed"];
 
 impl Chains<'_> {
     pub(super) fn find_pronouns(&mut self, before: Range<usize>, sentence: Range<usize>) {

@@ -7,10 +7,9 @@ use super::NameKnowledge;
 use super::clusters::Clusters;
 use super::tags::Found;
 use crate::ingest::link::gazetteer::{Case, Gazetteer};
-use crate::ingest::link::names::{
-    capitalised_runs, is_impersonal, is_title, key_of, looks_personal, unqualified,
-};
+use crate::ingest::link::names::{capitalised_runs, key_of, looks_personal, unqualified};
 use crate::ml::crf::TokenFeatures;
+use crate::text::english::names::{is_impersonal, is_title};
 use crate::text::{Shape, Token, tokens, word_hash};
 use crate::util::hash::{self, mix};
 use crate::util::readable;

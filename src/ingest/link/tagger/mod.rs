@@ -30,7 +30,7 @@ use tags::Found;
 
 pub use labelled::{Labelled, Span};
 pub use pretrained::NeuralTagger;
-pub use score::{SpanScore, TagScores};
+pub use score::TagScores;
 
 /// Time grows with the square of this.
 const MAX_KINDS: usize = 50;

@@ -5,49 +5,11 @@ use rustc_hash::FxHashMap;
 use super::graph::{Link, Names, merged};
 use super::text::Text;
 use crate::text::Shape;
+use crate::text::english::cues::negates;
+use crate::text::english::opinion_words::{CONTRASTS, ENDINGS, FILLERS, NEGATIVE_PREFIXES};
 
 const WINDOW: usize = 10;
-const NEGATORS: &[&str] = &["not", "no", "never", "nor", "without", "neither", "hardly"];
 const NEGATION_REACH: usize = 3;
-const CONTRASTS: &[&str] = &["but", "yet", "although", "though", "however", "despite", "while"];
-const FILLERS: &[&str] = &[
-    "very",
-    "so",
-    "too",
-    "more",
-    "most",
-    "less",
-    "quite",
-    "often",
-    "also",
-    "rather",
-    "even",
-    "a",
-    "an",
-    "sometimes",
-    "still",
-];
-/// An ending, and what the plainer form has in its place.
-const ENDINGS: &[(&str, &str)] = &[
-    ("ly", ""),
-    ("ily", "y"),
-    ("bly", "ble"),
-    ("ally", ""),
-    ("ness", ""),
-    ("iness", "y"),
-    ("s", ""),
-    ("ed", ""),
-    ("ed", "e"),
-    ("ing", ""),
-    ("ing", "e"),
-    ("ful", ""),
-    ("nce", "nt"),
-    ("ity", ""),
-    ("ity", "e"),
-    ("er", ""),
-    ("est", ""),
-];
-const NEGATIVE_PREFIXES: &[&str] = &["un", "in", "im", "ir", "dis"];
 const MIN_ROOT_BYTES: usize = 4;
 
 /// Turney (2002): the pointwise mutual information of words that stand near each other.
@@ -61,7 +23,7 @@ pub fn associations(text: &Text) -> Vec<Link> {
             let word = text.word(place);
             if word.token.is_any(CONTRASTS) {
                 near.clear();
-            } else if word.token.is_any(NEGATORS) {
+            } else if negates(word.token) {
                 negated_until = at + 1 + NEGATION_REACH;
             } else if word.token.shape == Shape::Mark {
                 negated_until = 0;
@@ -98,7 +60,7 @@ pub fn conjunctions(text: &Text, names: &Names) -> Vec<Link> {
             |at: usize| words.get(at).is_some_and(|&own| text.word(own).is_candidate());
         let mut at = joint + 1;
         while let Some(&word) = words.get(at).filter(|_| at < joint + 3) {
-            if text.is(Some(&word), NEGATORS) {
+            if negates(text.word(word).token) {
                 weight = -weight;
             } else if !(text.is(Some(&word), FILLERS)
                 || names.all[word as usize].ends_with("ly") && is_candidate(at + 1))

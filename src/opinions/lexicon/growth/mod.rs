@@ -10,22 +10,17 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-pub use text::Sample;
-
 use super::Scores;
 use super::polarity::is_grammar;
-use super::seeds::subjective_nouns;
 use crate::ingest::input::InputError;
+use crate::text::english::opinion_words::subjective_nouns;
 use crate::text::tokens;
 use crate::util::Progress;
 use graph::{Link, Names, merged};
 use text::Text;
 
-/// Those of Turney and Littman (2003).
-pub const POSITIVE_SEEDS: [&str; 7] =
-    ["good", "nice", "excellent", "positive", "fortunate", "correct", "superior"];
-pub const NEGATIVE_SEEDS: [&str; 7] =
-    ["bad", "nasty", "poor", "negative", "unfortunate", "wrong", "inferior"];
+pub use text::Sample;
+
 /// What each kind of link weighs against a conjunction.
 const ASSOCIATION: f64 = 0.1;
 const FORM: f64 = 0.5;

@@ -4,29 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::graph::Names;
+use crate::text::english::opinion_words::DEGREE_WORDS;
 use crate::text::{Shape, Token, WordClass, tokens};
 use crate::util::hash;
 
 const MAX_SENTENCES: usize = 500_000;
 const MAX_SENTENCE_LETTERS: usize = 2000;
-const DEGREE_WORDS: &[&str] = &[
-    "very",
-    "so",
-    "too",
-    "quite",
-    "rather",
-    "extremely",
-    "more",
-    "most",
-    "less",
-    "fairly",
-    "pretty",
-    "highly",
-    "somewhat",
-    "truly",
-    "really",
-    "how",
-];
 
 /// The distinct sentences with the lowest hashes, so that their order does not matter. Those about
 /// the target come first.

@@ -3,19 +3,29 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use factmill::ingest::input::{self, list_files};
-use factmill::ingest::kb::{Kb, TableReader};
-use factmill::util::Silent;
+use proptest::prelude::*;
 
-use crate::support::{RUN, Scratch, Triple, gzip, triple};
-use crate::world::World;
+use super::index::Kb;
+use super::table::TableReader;
+use crate::ingest::input::{self, list_files};
+use crate::util::Silent;
+use crate::util::testing::{seeded, temporary_file};
+
+fn triple(relation: &str, subject: &str, object: &str) -> [String; 3] {
+    [relation, subject, object].map(String::from)
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
 
 /// Reads a table as if the corpus mentioned every id that does not start in lower case.
-pub fn load(bytes: &[u8]) -> Result<(Vec<Triple>, Vec<u64>), String> {
-    let scratch = Scratch::new();
-    scratch.write("kb", bytes);
+fn load(bytes: &[u8]) -> Result<(Vec<[String; 3]>, Vec<u64>), String> {
+    let (_folder, path) = temporary_file("kb", bytes);
     let in_corpus = |id: &str| id.starts_with(char::is_uppercase);
-    let file = &list_files(&[scratch.path("kb")]).unwrap()[0];
+    let file = &list_files(&[path]).unwrap()[0];
     let (reader, blocks) =
         (TableReader { order: None, in_corpus: &in_corpus }, Mutex::new(Vec::new()));
     let summary = input::read(&reader, file, &Silent, |block| blocks.lock().unwrap().push(block))
@@ -96,25 +106,43 @@ fn joined_compressed_files_are_read_to_their_end() {
 }
 
 #[test]
-fn unclear_columns_name_the_setting() {
-    let world = World::new();
-    let scratch = world.scratch();
-    let numbered =
-        world.kb.iter().enumerate().map(|(n, [r, s, o])| format!("{n}\t{o}\t{r}\t{s}\n"));
-    scratch.run();
-    let expected = scratch.published();
-    scratch.write("kb/facts.tsv", numbered.collect::<String>());
-    scratch.fails(RUN, 1, &["kb/facts.tsv", "line 1 is not a header", "--kb-columns"]);
-    scratch.ok("run --kb kb --corpus corpus --output other --kb-columns _,object,relation,subject");
-    assert_eq!(crate::support::accepted(&scratch.ok("export --output other")), expected);
-    assert!(load(b"a\tb\tc\n").unwrap_err().contains("which column holds the relations"));
-}
-
-#[test]
 fn a_header_that_could_scramble_the_facts_is_an_error() {
     let joined = load(b"relation,subject,object\nr,A,B\nsubject,relation,object\nC,r,D\n");
     assert!(joined.unwrap_err().contains("line 3: this header has its columns in another order"));
     assert!(
         load(b"entity,property,target,source\nA,r,B,web\n").unwrap_err().contains("--kb-columns")
     );
+}
+
+#[test]
+fn columns_that_cannot_be_told_apart_are_an_error() {
+    assert!(load(b"a\tb\tc\n").unwrap_err().contains("which column holds the relations"));
+}
+
+const ID: &str = "[A-Z][a-zé\",;| ]{0,6}[a-z\"]";
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_written_table_reads_back(
+        facts in prop::collection::btree_set(("[a-z]{3}", ID, ID), 1..20),
+        separator in prop::sample::select(&b",;"[..]),
+        order in Just([0, 1, 2]).prop_shuffle(),
+    ) {
+        let facts: Vec<[String; 3]> = facts.into_iter().map(Into::into).collect();
+        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+        table.write_record(order.map(|column| ["relation", "subject", "object"][column])).unwrap();
+        for fact in &facts {
+            table.write_record(order.map(|column| &fact[column])).unwrap();
+        }
+        prop_assert_eq!(load(&table.into_inner().unwrap()), Ok((facts, vec![])));
+    }
+
+    #[test]
+    fn every_line_of_a_table_is_a_fact_or_a_reject(rows in prop::collection::vec("r,[A-C\",]{0,6}", 1..9)) {
+        let numbered: String = rows.iter().enumerate().map(|(n, row)| format!("r{n}{}\n", &row[1..])).collect();
+        let (facts, rejects) = load(format!("relation,subject,object\nr,X,Y\n{numbered}").as_bytes()).unwrap();
+        prop_assert_eq!(facts.len() + rejects.len(), rows.len() + 1);
+    }
 }

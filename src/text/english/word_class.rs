@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::forms::IRREGULAR_VERBS;
-use super::{Shape, Token, word_hash};
+use crate::text::tokens::{Shape, Token, tokens, word_hash};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WordClass {
@@ -64,29 +64,6 @@ const WORDS: [(WordClass, &str); 9] = [
     ),
 ];
 
-pub const RELATIVES: &[&str] = &[
-    "father",
-    "mother",
-    "son",
-    "daughter",
-    "brother",
-    "sister",
-    "wife",
-    "husband",
-    "widow",
-    "uncle",
-    "aunt",
-    "nephew",
-    "niece",
-    "cousin",
-    "grandfather",
-    "grandmother",
-    "grandson",
-    "granddaughter",
-    "parents",
-    "friend",
-];
-
 static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
     let pasts = IRREGULAR_VERBS.split(", ").flat_map(|forms| forms.split(' ').skip(1));
     let closed = WORDS
@@ -98,7 +75,7 @@ static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
 
 pub fn is_pronoun(mention: &str) -> bool {
     mention.contains(char::is_lowercase)
-        && super::tokens(mention)
+        && tokens(mention)
             .all(|own| matches!(own.class(), WordClass::Pronoun | WordClass::Possessive))
 }
 

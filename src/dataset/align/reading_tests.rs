@@ -1,69 +1,55 @@
-//! Seeded properties of the readers.
+//! Seeded properties of the way from corpus files to bags.
 
 use std::sync::Mutex;
 
-use factmill::dataset::align::Bags;
-use factmill::ingest::corpus::Batch;
-use factmill::ingest::input::list_files;
-use factmill::ingest::link::Annotation;
-use factmill::ingest::shard::{Segment, split};
-use factmill::util::Silent;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
 
-use crate::kb_tables::load;
-use crate::support::Scratch;
-use crate::world::document;
+use super::bags::Bags;
+use crate::ingest::corpus::{Batch, Sentence};
+use crate::ingest::input::list_files;
+use crate::ingest::link::Annotation;
+use crate::ingest::shard::split;
+use crate::util::Silent;
+use crate::util::testing::{seeded, temporary_file};
+
+/// Takes each mention as `[name]` or `[name|id]`.
+fn document(marked: &str) -> Value {
+    let (mut text, mut mentions) = (String::new(), Vec::new());
+    for (piece, is_mention) in marked.split(['[', ']']).zip([false, true].into_iter().cycle()) {
+        let (name, entity) = piece.split_once('|').unwrap_or((piece, piece));
+        let start = text.chars().count();
+        mentions.extend(is_mention.then(
+            || json!({ "start": start, "end": start + name.chars().count(), "entity": entity }),
+        ));
+        text.push_str(name);
+    }
+    json!({ "text": text, "mentions": mentions })
+}
 
 /// Each sentence of each bag as its entities and its five parts.
 fn read(files: &[Vec<u8>]) -> Option<Vec<Vec<String>>> {
-    let scratch = Scratch::new();
-    for (index, content) in files.iter().enumerate() {
-        scratch.write(&format!("corpus/{index}"), content);
-    }
+    let files: Vec<_> = files.iter().map(|content| temporary_file("corpus", content)).collect();
+    let paths: Vec<_> = files.iter().map(|(_, path)| path.clone()).collect();
     let batches = Mutex::new(Vec::new());
-    for file in list_files(&[scratch.path("corpus")]).unwrap() {
-        let keep = |segment: Segment| {
+    for file in list_files(&paths).unwrap() {
+        let read = split(&file, &Annotation::default(), &[], 1 << 16, &Silent, |segment| {
             Batch::unpack(&segment.bytes, "").map(|batch| batches.lock().unwrap().push(batch))
-        };
-        split(&file, &Annotation::default(), &[], 1 << 16, &Silent, keep).ok()?;
+        });
+        read.ok()?;
     }
     let bags = Bags::group(batches.into_inner().unwrap());
     let bags = bags.iter();
     let sentences = bags.flat_map(|bag| (0..bag.size()).map(move |index| bag.sentence(index)));
-    let describe = |sentence: factmill::ingest::corpus::Sentence<&str>| {
+    let describe = |sentence: Sentence<&str>| {
         let entities = sentence.mentions.map(|mention| mention.entity);
         entities.into_iter().chain(sentence.parts()).map(String::from).collect()
     };
     Some(sentences.map(describe).collect())
 }
 
-const ID: &str = "[A-Z][a-zé\",;| ]{0,6}[a-z\"]";
-
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn a_written_table_reads_back(
-        facts in prop::collection::btree_set(("[a-z]{3}", ID, ID), 1..20),
-        separator in prop::sample::select(&b",;"[..]),
-        order in Just([0, 1, 2]).prop_shuffle(),
-    ) {
-        let facts: Vec<[String; 3]> = facts.into_iter().map(Into::into).collect();
-        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-        table.write_record(order.map(|column| ["relation", "subject", "object"][column])).unwrap();
-        for fact in &facts {
-            table.write_record(order.map(|column| &fact[column])).unwrap();
-        }
-        prop_assert_eq!(load(&table.into_inner().unwrap()), Ok((facts, vec![])));
-    }
-
-    #[test]
-    fn every_line_of_a_table_is_a_fact_or_a_reject(rows in prop::collection::vec("r,[A-C\",]{0,6}", 1..9)) {
-        let numbered: String = rows.iter().enumerate().map(|(n, row)| format!("r{n}{}\n", &row[1..])).collect();
-        let (facts, rejects) = load(format!("relation,subject,object\nr,X,Y\n{numbered}").as_bytes()).unwrap();
-        prop_assert_eq!(facts.len() + rejects.len(), rows.len() + 1);
-    }
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn offsets_slice_the_original_text(parts in ["[a-zé𝄞 ,]{0,9}", "[A-Zß𝄞.]{1,5}", "[a-z北 ,]{0,9}", "[A-Zß!]{1,5}", "[a-z ]{0,9}"]) {

@@ -2,25 +2,8 @@
 
 pub const QUOTES: &[&str] = &["\"", "“", "”", "'", "‘", "`"];
 
-#[rustfmt::skip]
-pub const SAYING: &[&str] = &[
-    "said", "says", "say", "told", "tells", "wrote", "writes", "tweeted", "added", "argued",
-    "argues", "argue", "claimed", "claims", "claim", "insisted", "insists", "stated", "declared",
-    "declares", "alleged", "alleges", "suggested", "suggests", "warned", "warns", "complained",
-    "maintains", "maintained", "asserted", "contends", "concluded", "remarked", "saying", "denied",
-    "denies",
-];
-
-#[rustfmt::skip]
-pub const BELIEVING: &[&str] = &[
-    "think", "thinks", "thought", "believe", "believes", "believed", "feel", "feels", "felt",
-    "doubts",
-];
-
 /// The prepositions that lead from a word of opinion to its target.
 pub const LINKS: &[&str] = &["for", "of", "on", "against", "to", "at", "towards", "toward"];
-
-pub const TITLES: &[&str] = &["mrs", "sen", "rep", "gov", "gen", "prof", "lt"];
 
 #[rustfmt::skip]
 pub const COPULAS: &[&str] = &[

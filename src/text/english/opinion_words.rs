@@ -1,10 +1,38 @@
 //! The English words of opinion that factmill starts with.
 
-use super::Use::{self, Act, Attitude, Deed, Epithet, Partisan, Quality, Reaction};
+use OpinionUse::{Act, Attitude, Deed, Epithet, Partisan, Quality, Reaction};
+
+/// The grammar that a word comes with. A is the holder, and B the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpinionUse {
+    /// "A *praised* B"
+    Act,
+    /// "A's *admiration* for B", "A is *proud of* B"
+    Attitude,
+    /// "B *impressed* A"
+    Reaction,
+    /// "A is a *fan* of B"
+    Partisan,
+    /// "B is a *genius*"
+    Epithet,
+    /// "B is *brilliant*"
+    Quality,
+    /// "B *lied*"
+    Deed,
+    /// A user's word, which may be a verb or describe B.
+    Unknown,
+}
+
+impl OpinionUse {
+    /// Whether it tells what the target is like, and leaves the holder out.
+    pub fn judges(self) -> bool {
+        matches!(self, Self::Epithet | Self::Quality | Self::Deed | Self::Unknown)
+    }
+}
 
 /// Entries have commas between them, and a `~` stands for all forms of a word. A word that often
 /// has another sense has a low score.
-pub const SEEDS: &[(Use, f32, &str)] = &[
+pub const SEEDS: &[(OpinionUse, f32, &str)] = &[
     (
         Act,
         -0.9,
@@ -204,3 +232,73 @@ pub fn subjective_nouns() -> impl Iterator<Item = (&'static str, f32)> {
         SEEDS.iter().filter(|own| matches!(own.0, Epithet | Attitude)).map(|own| (own.1, own.2));
     own.chain(FEELINGS).flat_map(|(score, all)| all.split(", ").map(move |own| (own, score)))
 }
+
+pub const PASS_NEGATION_ON: &[&str] = &[
+    "longer", "ready", "going", "willing", "prepared", "able", "want", "plan", "intend", "seem",
+    "think", "believe",
+];
+
+/// Those of Turney and Littman (2003).
+pub const POSITIVE_SEEDS: [&str; 7] =
+    ["good", "nice", "excellent", "positive", "fortunate", "correct", "superior"];
+pub const NEGATIVE_SEEDS: [&str; 7] =
+    ["bad", "nasty", "poor", "negative", "unfortunate", "wrong", "inferior"];
+
+pub const DEGREE_WORDS: &[&str] = &[
+    "very",
+    "so",
+    "too",
+    "quite",
+    "rather",
+    "extremely",
+    "more",
+    "most",
+    "less",
+    "fairly",
+    "pretty",
+    "highly",
+    "somewhat",
+    "truly",
+    "really",
+    "how",
+];
+
+pub const CONTRASTS: &[&str] = &["but", "yet", "although", "though", "however", "despite", "while"];
+pub const FILLERS: &[&str] = &[
+    "very",
+    "so",
+    "too",
+    "more",
+    "most",
+    "less",
+    "quite",
+    "often",
+    "also",
+    "rather",
+    "even",
+    "a",
+    "an",
+    "sometimes",
+    "still",
+];
+/// An ending, and what the plainer form has in its place.
+pub const ENDINGS: &[(&str, &str)] = &[
+    ("ly", ""),
+    ("ily", "y"),
+    ("bly", "ble"),
+    ("ally", ""),
+    ("ness", ""),
+    ("iness", "y"),
+    ("s", ""),
+    ("ed", ""),
+    ("ed", "e"),
+    ("ing", ""),
+    ("ing", "e"),
+    ("ful", ""),
+    ("nce", "nt"),
+    ("ity", ""),
+    ("ity", "e"),
+    ("er", ""),
+    ("est", ""),
+];
+pub const NEGATIVE_PREFIXES: &[&str] = &["un", "in", "im", "ir", "dis"];

@@ -94,6 +94,32 @@ pub fn singular(noun: &str) -> Option<String> {
     }
 }
 
+pub fn is_plural(word: &str) -> bool {
+    singular(&word.to_lowercase()).is_some()
+}
+
+/// The plural of a noun in lower case.
+pub fn plural(noun: &str) -> String {
+    const NOT_MEN: [&str; 3] = ["human", "shaman", "talisman"];
+
+    let mut irregular = IRREGULAR_NOUNS.split(", ").filter_map(|both| both.split_once(' '));
+    if let Some((_, many)) = irregular.find(|&(one, _)| one == noun) {
+        many.into()
+    } else if let Some(start) = noun.strip_suffix("man")
+        && !NOT_MEN.contains(&noun)
+    {
+        format!("{start}men")
+    } else if let Some(start) = noun.strip_suffix('y')
+        && !start.ends_with(['a', 'e', 'o', 'u'])
+    {
+        format!("{start}ies")
+    } else if ["s", "x", "ch", "sh"].iter().any(|ending| noun.ends_with(ending)) {
+        format!("{noun}es")
+    } else {
+        format!("{noun}s")
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,5 +146,8 @@ mod tests {
         let found = ["cities", "churches", "women", "movies", "metals", "glass", "specimen"];
         let found = found.map(|noun| singular(noun).unwrap_or_default());
         assert_eq!(found, ["city", "church", "woman", "movie", "metal", "", ""]);
+        for noun in ["city", "day", "church", "woman", "human", "child", "monarch", "metal"] {
+            assert_eq!(singular(&plural(noun)).as_deref(), Some(noun));
+        }
     }
 }

@@ -1,0 +1,10 @@
+//! All the English that factmill knows: its word lists, its word classes and its inflections.
+
+pub mod cues;
+pub mod forms;
+pub mod names;
+pub mod opinion_grammar;
+pub mod opinion_words;
+pub mod phrases;
+pub mod speech;
+pub mod word_class;
