@@ -31,16 +31,16 @@ QUESTIONS = {
 
 
 def cost(*runs: Usage) -> list[str | float]:
-    return [f"{sum(own.seconds for own in runs):.0f}", max(own.megabytes for own in runs)]
+    return [f"{sum(run.seconds for run in runs):.0f}", max(run.megabytes for run in runs)]
 
 
 def neural(bench: Bench) -> None:
     table = Table("Set", "Model", "Flags", "Measure", "Without", "With", "Seconds", "Peak MB")
     for name, measure, flags, model in TRIALS:
-        train, dev = (bench.data / name / own for own in ("train", "dev"))
+        train, dev = (bench.data / name / part for part in ("train", "dev"))
         scores = []
-        for own in (flags.split("--neural")[0], f"{flags} --neural {model}"):
-            line = ("--model=model", "--kb-coverage=1", *own.split())
+        for chosen in (flags.split("--neural")[0], f"{flags} --neural {model}"):
+            line = ("--model=model", "--kb-coverage=1", *chosen.split())
             trained = bench.factmill("train", *bench.inputs(train), *line)
             inputs = ("--kb", train / "kb.tsv.gz", "--corpus", corpus_of(dev))
             found = bench.factmill("extract", "--model=model", *inputs)
@@ -68,7 +68,7 @@ def questions(bench: Bench) -> None:
     truth = {tuple(line.split("\t")) for line in lines}
     table, scores = Table("Relation", "Question", "Precision", "Recall", "F0.5"), []
     for name, (text, *_) in QUESTIONS.items():
-        said, true = ({own for own in facts if own[0] == name} for facts in (found, truth))
+        said, true = ({fact for fact in facts if fact[0] == name} for facts in (found, truth))
         right = len(said & true)
         scores.append(1.25 * right / (0.25 * len(true) + len(said)))
         table.row(name, text, right / max(len(said), 1), right / len(true), scores[-1])
@@ -104,6 +104,6 @@ def onnx_seconds(texts: list[str]) -> float:
     for length, same in by_length.items():
         for first in range(0, len(same), 32):
             batch = same[first : first + 32]
-            ones, zeros = ([[own] * length] * len(batch) for own in (1, 0))
+            ones, zeros = ([[value] * length] * len(batch) for value in (1, 0))
             session.run(None, {"input_ids": batch, "attention_mask": ones, "token_type_ids": zeros})
     return time.monotonic() - started

@@ -30,18 +30,18 @@ def splits(bench: Bench) -> None:
         for flag in flags:
             found = measured(bench, "evaluate", name, *flag.split())
             score = with_interval(found["macro"]["f_beta"], found["macro"]["f_beta_interval"])
-            beside = (found["references"][own]["f_beta"] for own in ("common_phrases", "random"))
+            beside = (found["references"][name]["f_beta"] for name in ("common_phrases", "random"))
             table.row(name, f"`{flag}`", score, *beside)
 
 
 def learners(bench: Bench) -> None:
     table = Table("Flag", *SETS)
     for flag in (
-        *(f"--learner {own}" for own in ("logistic", "svm", "naive_bayes")),
+        *(f"--learner {learner}" for learner in ("logistic", "svm", "naive_bayes")),
         *("--penalty l1", "--penalty l2", "--min-feature-count 3"),
     ):
         found = (measured(bench, "evaluate", name, *flag.split()) for name in SETS)
-        table.row(f"`{flag}`", *(own["macro"]["f_beta"] for own in found))
+        table.row(f"`{flag}`", *(result["macro"]["f_beta"] for result in found))
 
 
 def ablation(bench: Bench) -> None:

@@ -28,8 +28,8 @@ def converted(bench: Bench, *flags: str | Path) -> dict[str, Any]:
 
 def links_of(document: Any) -> Links:
     """Dates and numbers are no links."""
-    mentions = (own for own in document["mentions"] if not own["entity"].startswith('"'))
-    return {(own["start"], own["end"]): own["entity"] for own in mentions}
+    mentions = (mention for mention in document["mentions"] if not mention["entity"].startswith('"'))
+    return {(mention["start"], mention["end"]): mention["entity"] for mention in mentions}
 
 
 def linking(bench: Bench) -> None:
@@ -57,7 +57,7 @@ def linking(bench: Bench) -> None:
 
 def restored(truth: dict[str, Any], found: dict[str, Any], held_out: set[str]) -> list[int]:
     """The links, those answered and those right: of all, and of those whose target is known."""
-    others = (links_of(own).values() for url, own in truth.items() if url not in held_out)
+    others = (links_of(page).values() for url, page in truth.items() if url not in held_out)
     known = {entity for entities in others for entity in entities}
     counts = [0] * 6
     for url in held_out:
@@ -66,7 +66,7 @@ def restored(truth: dict[str, Any], found: dict[str, Any], held_out: set[str]) -
         answers = links_of(found[url])
         for (start, end), entity in links_of(truth[url]).items():
             # An answer to a part of a link, or to more than it, is an answer too.
-            said = [own for (a, b), own in answers.items() if a < end and start < b]
+            said = [answer for (a, b), answer in answers.items() if a < end and start < b]
             for first in (0, 3) if entity in known else (0,):
                 counts[first] += 1
                 counts[first + 1] += bool(said)
@@ -81,7 +81,7 @@ def shares(counts: list[int]) -> list[str | float]:
 
 def tagging(bench: Bench) -> None:
     ner = bench.data.parent / "text/ner"
-    unlabelled = [f"--corpus={formats(bench) / own}" for own in ("plain", "html", "mediawiki")]
+    unlabelled = [f"--corpus={formats(bench) / folder}" for folder in ("plain", "html", "mediawiki")]
     helped = [f"--kb={bench.data / LARGE_SET / 'train/kb.tsv.gz'}", *unlabelled]
     table = Table("Set", "KB and text", "Strict F1", "Lenient F1", "Untyped F1", "Seconds")
     for name in ("wikigold", "wnut17"):
@@ -111,6 +111,6 @@ def reading(bench: Bench) -> None:
         ("Plain text", size * COPIES, "MB", (f"--kb={kb}", "--corpus=text.txt")),
     ):
         runs = [bench.factmill("convert", *flags) for _ in range(REPEATS)]
-        seconds = statistics.median(own.seconds for own in runs)
-        sizes = (f"{own:,.0f} {unit}" for own in (amount, amount / seconds))
+        seconds = statistics.median(run.seconds for run in runs)
+        sizes = (f"{number:,.0f} {unit}" for number in (amount, amount / seconds))
         table.row(name, next(sizes), f"{seconds:.1f}", next(sizes), runs[0].megabytes)

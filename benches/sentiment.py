@@ -22,11 +22,11 @@ def lines_of(path: Path) -> list[str]:
 
 
 def opinions(bench: Bench) -> None:
-    train, dev = (bench.data / "stance" / own for own in ("train", "dev"))
+    train, dev = (bench.data / "stance" / part for part in ("train", "dev"))
     facts = lines_of(train / "kb.tsv.gz")
     random.Random(0).shuffle(facts)
     table = Table("Facts in the KB", "Flags", "Precision", "Recall", "Macro-F0.5")
-    trials = [(own, "") for own in (0, 300, 1000, len(facts))]
+    trials = [(count, "") for count in (0, 300, 1000, len(facts))]
     for count, flags in (*trials, (len(facts), "--kb-coverage 1")):
         (bench.scratch / "kb.tsv").write_text("\n".join(facts[:count]), encoding="utf-8")
         inputs = ("--kb=kb.tsv", "--corpus", corpus_of(train), corpus_of(dev))
@@ -44,9 +44,9 @@ def opinions(bench: Bench) -> None:
         rounds = [
             [
                 bench.factmill(
-                    "run", *inputs_of_set, f"--output={name}{turn}{len(own)}", *own
+                    "run", *inputs_of_set, f"--output={name}{turn}{len(extra)}", *extra
                 ).seconds
-                for own in ((), ("--opinions",))
+                for extra in ((), ("--opinions",))
             ]
             for turn in range(5)
         ]
@@ -69,7 +69,7 @@ def lexicons(bench: Bench) -> None:
     for name, sign in (("positive", 1), ("negative", -1)):
         words = (folder / f"hu-liu-{name}.txt").read_text(encoding="utf-8").splitlines()
         listed |= dict.fromkeys(words, sign)
-    text = "\n".join(own for part in ("train", "dev") for _, own in treebank(bench, part))
+    text = "\n".join(sentence for part in ("train", "dev") for _, sentence in treebank(bench, part))
     (bench.scratch / "sst.txt").write_text(text, encoding="utf-8")
     corpus = ("--corpus", "sst.txt", str(bench.data.parent / "formats/plain"))
     table = Table("Methods", "Words judged", "Agreement", "Seconds")
@@ -83,12 +83,12 @@ def lexicons(bench: Bench) -> None:
     ):
         sources = ("--wordnet", WORDNET, *(() if methods == "wordnet" else corpus))
         usage = bench.factmill("lexicon", "--method", methods, *sources)
-        rows = [own.split("\t") for own in usage.stdout.splitlines()[1:]]
+        rows = [line.split("\t") for line in usage.stdout.splitlines()[1:]]
         known = [
             (word, float(score)) for word, score in rows if word in listed and word not in SEEDS
         ]
-        judged = [own for own in known[:count] if own[1] > 0] + [
-            own for own in known[-count:] if own[1] < 0
+        judged = [entry for entry in known[:count] if entry[1] > 0] + [
+            entry for entry in known[-count:] if entry[1] < 0
         ]
         right = sum(listed[word] * score > 0 for word, score in judged)
         table.row(f"`{methods}`", len(judged), right / len(judged), f"{usage.seconds:.1f}")
@@ -110,8 +110,8 @@ def screens(bench: Bench) -> None:
     text = bench.data.parent / "text"
     for part in ("train", "dev"):
         rows = treebank(bench, part)
-        write(f"sst-{part}", [(str(label > 2), own) for label, own in rows if label != 2])
-        write(f"ratings-{part}", [(str(label), own) for label, own in rows])
+        write(f"sst-{part}", [(str(label > 2), sentence) for label, sentence in rows if label != 2])
+        write(f"ratings-{part}", [(str(label), sentence) for label, sentence in rows])
         for name in ("subjectivity", "irony"):
             (bench.scratch / f"{name}-{part}").symlink_to(text / f"sentiment/{name}-{part}.tsv.gz")
     names = ("sst", "subjectivity", "irony", "ratings")
@@ -120,10 +120,10 @@ def screens(bench: Bench) -> None:
     for title, flags in (
         ("None", []),
         ("`--stem`", ["--stem"]),
-        ("`--lexicon`", [f"--lexicon={text}/lexicons/{own}.txt" for own in files]),
+        ("`--lexicon`", [f"--lexicon={text}/lexicons/{file}.txt" for file in files]),
         ("`--neural`", ["--neural", SMALL]),
     ):
-        table.row(title, *(score(own, f"{own}-train", *flags) for own in names))
-    unlabelled = (own.split("\t")[1] for own in lines_of(bench.scratch / "subjectivity-train")[1:])
+        table.row(title, *(score(data_set, f"{data_set}-train", *flags) for data_set in names))
+    unlabelled = (line.split("\t")[1] for line in lines_of(bench.scratch / "subjectivity-train")[1:])
     (bench.scratch / "text.txt").write_text("\n\n".join(unlabelled), encoding="utf-8")
     table.row("`--corpus`, no labels", "", score("subjectivity", "--corpus=text.txt"), "", "")

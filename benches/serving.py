@@ -54,7 +54,7 @@ def under_load(port: int, paths: list[str], meanwhile: Callable[[], object]) -> 
             meanwhile()
         finally:
             is_done.set()
-        taken = sorted(own for each in clients for own in each)
+        taken = sorted(seconds for each in clients for seconds in each)
     rate = len(taken) / (time.monotonic() - started)
     times = [f"{taken[int(share * len(taken))][0] * 1000:.1f}" for share in (0.5, 0.99)]
     return [f"{rate:,.0f}", *times, str(sum(not is_ok for _, is_ok in taken))]
@@ -63,7 +63,7 @@ def under_load(port: int, paths: list[str], meanwhile: Callable[[], object]) -> 
 def megabytes(server: int) -> int:
     """Of the server and its workers."""
     lists = Path(f"/proc/{server}/task").glob("*/children")
-    pids = [str(server), *(pid for own in lists for pid in own.read_text().split())]
+    pids = [str(server), *(pid for children in lists for pid in children.read_text().split())]
     pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids)
     return pages * 4096 // 1_000_000
 
@@ -79,7 +79,7 @@ def serve(bench: Bench) -> None:
     with subprocess.Popen(command, cwd=bench.scratch, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
-            line = next(own for own in server.stderr if "Listening" in own)
+            line = next(said for said in server.stderr if "Listening" in said)
             port, memory = int(re.findall(r":(\d+)/", line)[0]), []
 
             def publish() -> None:

@@ -56,16 +56,16 @@ pub fn ablate(args: AblateArgs, context: &Context, out: &mut dyn Write) -> Resul
         measurement.experiment(&context.config, measuring, |experiment, settings, resources| {
             let (whole, mut parts) =
                 (experiment.run("Training with everything", settings, resources)?, Vec::new());
-            for own in experiment.ablations(settings, resources) {
+            for ablated in experiment.ablations(settings, resources) {
                 let trial = experiment.run(
-                    &format!("Training without {}", own.name),
-                    &own.settings,
-                    &own.resources,
+                    &format!("Training without {}", ablated.name),
+                    &ablated.settings,
+                    &ablated.resources,
                 )?;
                 let comparison = Comparison::of([&trial.decisions, &whole.decisions], measuring);
                 parts.extend(comparison.map(|found| found.macro_average).map(|step| Loss {
-                    without: own.name,
-                    kind: if own.is_extractor { "extractor" } else { "features" },
+                    without: ablated.name,
+                    kind: if ablated.is_extractor { "extractor" } else { "features" },
                     f_beta: step.a,
                     loss: step.difference,
                     loss_interval: step.interval,
@@ -97,8 +97,8 @@ impl Ablation {
             self.method,
             headline(beta, &self.macro_average, self.references)
         )?;
-        let row = |own: &Loss| {
-            let effect = match own.effect {
+        let row = |loss: &Loss| {
+            let effect = match loss.effect {
                 Change::Better => "helps",
                 Change::Worse => "harms",
                 Change::Unclear => "could be chance",
@@ -106,11 +106,11 @@ impl Ablation {
                 Change::Same => "none",
             };
             let figures = [
-                format!("{:.3}", own.f_beta),
-                format!("{:+.3}", own.loss),
-                signed_range(own.loss_interval),
+                format!("{:.3}", loss.f_beta),
+                format!("{:+.3}", loss.loss),
+                signed_range(loss.loss_interval),
             ];
-            [own.without.as_str(), own.kind, effect]
+            [loss.without.as_str(), loss.kind, effect]
                 .map(String::from)
                 .into_iter()
                 .chain(figures)

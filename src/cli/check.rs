@@ -57,7 +57,7 @@ pub fn check(
             .iter()
             .flat_map(|rule| rule.slot_types())
             .flatten()
-            .any(|own| own.role().is_some());
+            .any(|slot_type| slot_type.role().is_some());
         let verdicts = sources
             .verdicts_path()
             .ok()
@@ -105,20 +105,24 @@ fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
     let Checked { summary, targets, skipped, .. } = checked;
     summary::alignment(summary, skipped, out)?;
     let aligned = |name: &str| {
-        summary.relations.iter().find(|own| own.relation == name).map(|own| own.aligned_facts)
+        summary
+            .relations
+            .iter()
+            .find(|relation| relation.relation == name)
+            .map(|relation| relation.aligned_facts)
     };
     let mut best_first: Vec<_> = targets.all.iter().enumerate().collect();
-    best_first.sort_by_cached_key(|(_, own)| std::cmp::Reverse(aligned(&own.relation)));
+    best_first.sort_by_cached_key(|(_, target)| std::cmp::Reverse(aligned(&target.relation)));
     let rows = best_first.into_iter().map(|(index, target)| {
         let counts = summary
             .relations
             .iter()
-            .find(|own| own.relation == target.relation)
+            .find(|relation| relation.relation == target.relation)
             .cloned()
             .unwrap_or_default();
         let inverse = target
             .inverse
-            .map(|own| format!("inverse of {}", targets.all[usize::from(own)].relation));
+            .map(|inverse| format!("inverse of {}", targets.all[usize::from(inverse)].relation));
         let traits = [
             (index >= targets.learned).then(|| "not learned".into()),
             target.symmetric.then(|| "symmetric".into()),

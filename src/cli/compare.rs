@@ -74,10 +74,10 @@ pub fn compare(args: CompareArgs, context: &Context, out: &mut dyn Write) -> Res
     let systems = [System::open(&a, context)?, System::open(&b, context)?];
     let names = [a, b].map(|path| path.display().to_string());
     let measuring = measurement.measuring(systems[0].beta());
-    let is_given = |own: &System| matches!(own, System::Model(_) | System::Predictions(_));
+    let is_given = |system: &System| matches!(system, System::Model(_) | System::Predictions(_));
     let on_test_set = !gold.is_empty() || systems.iter().any(is_given);
     let reads_text = context.flags.has("corpus")
-        || systems.iter().any(|own| matches!(own, System::Model(_) | System::Settings(_)));
+        || systems.iter().any(|system| matches!(system, System::Model(_) | System::Settings(_)));
     let mut decisions = Vec::new();
     for (system, name) in systems.iter().zip(&names) {
         decisions.push(if on_test_set {
@@ -123,14 +123,14 @@ impl System {
     /// A bare number names a run of the output folder.
     fn open(path: &Path, context: &Context) -> Result<Self, Failure> {
         if let Some(number) =
-            path.to_str().and_then(|own| own.parse().ok()).filter(|_| !path.exists())
+            path.to_str().and_then(|text| text.parse().ok()).filter(|_| !path.exists())
         {
             return Ok(Self::Run(Box::new(
                 StoredRun::current(&context.config.output)?.sibling(number)?,
             )));
         } else if path.is_dir() {
             return Ok(Self::Run(Box::new(StoredRun::open(path)?)));
-        } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return Ok(Self::Settings(Box::new(context.other_file(path)?)));
         } else if !path.is_file() {
             return Ok(Self::Predictions(one_file(path)?.path));
@@ -252,12 +252,14 @@ fn header() -> Vec<String> {
         .into()
 }
 
-fn cells(own: &Disagreement) -> Vec<String> {
-    let side = if own.accepted_by_b { "B" } else { "A" };
-    let truth = own.is_fact.map_or("unknown".into(), |own| own.to_string());
-    let texts = [side, &truth, &own.relation, &own.subject, &own.object].map(String::from);
-    let probabilities =
-        own.probabilities.map(|own| own.map(|own| format!("{own:.3}")).unwrap_or_default());
+fn cells(disagreement: &Disagreement) -> Vec<String> {
+    let side = if disagreement.accepted_by_b { "B" } else { "A" };
+    let truth = disagreement.is_fact.map_or("unknown".into(), |is_fact| is_fact.to_string());
+    let texts = [side, &truth, &disagreement.relation, &disagreement.subject, &disagreement.object]
+        .map(String::from);
+    let probabilities = disagreement.probabilities.map(|probability| {
+        probability.map(|probability| format!("{probability:.3}")).unwrap_or_default()
+    });
     texts.into_iter().chain(probabilities).collect()
 }
 
@@ -267,17 +269,18 @@ impl Outcome {
             &self.comparison;
         writeln!(out, "A: {}\nB: {}\n", printable(&self.a), printable(&self.b))?;
         let averages = [("macro average", macro_average), ("micro average", micro_average)];
-        let relations = self.comparison.relations.iter().map(|(name, own)| (name.as_str(), own));
-        let row = |(name, own): (&str, &Difference)| {
+        let relations =
+            self.comparison.relations.iter().map(|(name, difference)| (name.as_str(), difference));
+        let row = |(name, difference): (&str, &Difference)| {
             vec![
                 name.into(),
-                format!("{:.3}", own.a),
-                format!("{:.3}", own.b),
-                format!("{:+.3}", own.difference),
-                signed_range(own.interval),
+                format!("{:.3}", difference.a),
+                format!("{:.3}", difference.b),
+                format!("{:+.3}", difference.difference),
+                signed_range(difference.interval),
             ]
         };
-        let changed = relations.filter(|(_, own)| own.change != Change::Same);
+        let changed = relations.filter(|(_, difference)| difference.change != Change::Same);
         let header = [&format!("F{}", self.measuring.beta), "A", "B", "B - A", "95% interval"];
         write_table(header.map(String::from).into(), changed.chain(averages).map(row), 1, out)?;
         writeln!(
@@ -308,7 +311,7 @@ impl Outcome {
             ("New facts that just one publishes", &self.published),
         ];
         for (title, all) in lists.into_iter().filter(|(_, all)| !all.is_empty()) {
-            let by_b = all.iter().filter(|own| own.accepted_by_b).count();
+            let by_b = all.iter().filter(|disagreement| disagreement.accepted_by_b).count();
             let rest =
                 if all.len() > DISAGREEMENTS_SHOWN { " --format tsv lists them all." } else { "" };
             writeln!(out, "\n{title}: {} for A, {by_b} for B.{rest}\n", all.len() - by_b)?;

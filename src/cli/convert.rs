@@ -58,7 +58,7 @@ pub fn convert(
     let read = pipeline::read_kb_alone(&files, args.all, progress);
     let read = context.telling_of_rejects(read, |read| read.files.iter().collect())?;
     progress.finish();
-    read.warnings.iter().for_each(|own| progress.warn(own));
+    read.warnings.iter().for_each(|warning| progress.warn(warning));
     writeln!(out, "relation\tsubject\tobject")?;
     let descriptions = read.kb.descriptions();
     for [relation, subject, object] in
@@ -67,9 +67,10 @@ pub fn convert(
         let object = if [NAME, TYPE].contains(&relation) { object.into() } else { titled(object) };
         writeln!(out, "{relation}\t{}\t{object}", titled(subject))?;
     }
-    let (rows, facts) = (read.files.iter().map(|own| own.rows).sum::<u64>(), read.kb.fact_count());
-    let [types, names] =
-        [TYPE, NAME].map(|kind| descriptions.iter().filter(|own| own[0] == kind).count());
+    let (rows, facts) =
+        (read.files.iter().map(|summary| summary.rows).sum::<u64>(), read.kb.fact_count());
+    let [types, names] = [TYPE, NAME]
+        .map(|kind| descriptions.iter().filter(|&&[relation, ..]| relation == kind).count());
     progress.note(&format!(
         "Read {rows} rows. Facts: {facts}, in {} relations; types: {types}; names: {names}.",
         read.kb.relations().len()
@@ -94,10 +95,13 @@ pub fn tag(args: TagArgs, context: &Context, out: &mut dyn Write) -> Result<(), 
     progress.finish();
     let rows =
         [("strict", scores.strict), ("lenient", scores.lenient), ("untyped", scores.untyped)].map(
-            |(name, own)| {
+            |(name, score)| {
                 [name.into()]
                     .into_iter()
-                    .chain([own.precision, own.recall, own.f1].map(|own| format!("{own:.3}")))
+                    .chain(
+                        [score.precision, score.recall, score.f1]
+                            .map(|figure| format!("{figure:.3}")),
+                    )
                     .collect()
             },
         );

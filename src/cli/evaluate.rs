@@ -102,19 +102,22 @@ fn write(report: &EvaluationReport, out: &mut dyn Write) -> io::Result<()> {
         ])
     };
     let cells = |name: &str, of: &Metrics, pick: fn((f64, [f64; 2])) -> f64| {
-        let figures =
-            figures(of).map(|own| own.map_or("-".into(), |own| format!("{:.3}", pick(own))));
+        let figures = figures(of)
+            .map(|figure| figure.map_or("-".into(), |figure| format!("{:.3}", pick(figure))));
         [name.to_owned()].into_iter().chain(figures).collect::<Vec<_>>()
     };
     let row = |name: &str, of: &Metrics| {
-        [cells(name, of, |own| own.0), vec![of.support.to_string(), range(of.f_beta_interval)]]
-            .concat()
+        [
+            cells(name, of, |(value, _)| value),
+            vec![of.support.to_string(), range(of.f_beta_interval)],
+        ]
+        .concat()
     };
     let mut rows = Vec::new();
-    for own in &report.relations {
+    for relation in &report.relations {
         rows.push(row(
-            &format!("{}{}", own.relation, if own.in_macro { "" } else { " *" }),
-            &own.metrics,
+            &format!("{}{}", relation.relation, if relation.in_macro { "" } else { " *" }),
+            &relation.metrics,
         ));
     }
     for (name, of) in
@@ -122,13 +125,13 @@ fn write(report: &EvaluationReport, out: &mut dyn Write) -> io::Result<()> {
     {
         rows.extend([
             row(name, of),
-            cells("  95% from", of, |own| own.1[0]),
-            cells("  to", of, |own| own.1[1]),
+            cells("  95% from", of, |(_, interval)| interval[0]),
+            cells("  to", of, |(_, interval)| interval[1]),
         ]);
     }
     writeln!(out, "{}\n", printable(&report.method))?;
     write_table(header.map(String::from).into(), rows, 1, out)?;
-    if report.relations.iter().any(|own| !own.in_macro) {
+    if report.relations.iter().any(|relation| !relation.in_macro) {
         writeln!(
             out,
             "* Too few facts for the macro average; --min-facts sets how many it takes."

@@ -103,16 +103,19 @@ impl RunStatus {
             .ledger()?
             .facts
             .into_iter()
-            .find(|own| own.triple() == triple)
-            .map(|own| own.probability);
-        let is_it = |own: &Opinion| [own.relation(), &own.holder_id(), &own.target] == triple;
+            .find(|entry| entry.triple() == triple)
+            .map(|entry| entry.probability);
+        let is_it = |opinion: &Opinion| {
+            [opinion.relation(), &opinion.holder_id(), &opinion.target] == triple
+        };
         let opinions: Vec<Opinion> = run.opinions()?.into_iter().filter(is_it).collect();
         let as_opinion =
-            opinions.first().map(|own| format!("{:.6}, as an opinion", own.probability));
+            opinions.first().map(|opinion| format!("{:.6}, as an opinion", opinion.probability));
         let published_at = published_at.or(as_opinion);
-        let fact = run.candidates()?.into_iter().find(|own| own.triple() == triple);
+        let fact = run.candidates()?.into_iter().find(|fact| fact.triple() == triple);
         let kept_status = fact.as_ref().is_some_and(|fact| fact.kept_status);
-        let conflict = fact.and_then(|own| own.conflict).map(|own| own.objection.to_string());
+        let conflict =
+            fact.and_then(|fact| fact.conflict).map(|conflict| conflict.objection.to_string());
         Ok(Self { run: Some(run.manifest.number), published_at, conflict, kept_status, opinions })
     }
 }
@@ -129,12 +132,16 @@ fn write(
             cause(explanation, settled.as_deref(), status)
         }
         Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
-        Explained::Apart { in_corpus, .. } => {
-            Some(match [subject, object].into_iter().zip(in_corpus).find(|own| !own.1) {
+        Explained::Apart { in_corpus, .. } => Some(
+            match [subject, object]
+                .into_iter()
+                .zip(in_corpus)
+                .find(|&(_, is_mentioned)| !is_mentioned)
+            {
                 Some((id, _)) => format!("no pair in the corpus has the id {id}"),
                 None => "no sentence mentions both entities".into(),
-            })
-        }
+            },
+        ),
     };
     let headline = match (status.run, &status.published_at, cause) {
         (Some(run), Some(probability), _) => {
@@ -175,7 +182,7 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
     let verdict = settled.filter(|fact| fact.reviewed).map(|fact| fact.accepted);
     let doubt = doubts.first().filter(|_| {
         prediction.basis == Basis::Nothing
-            || explanation.extractors.iter().all(|own| own.best.is_none_or(|best| best < 0.1))
+            || explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1))
     });
     Some(match (conflict, doubt, prediction.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
@@ -184,7 +191,7 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
         (Some(conflict), ..) => conflict,
         _ if status.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
         _ if prediction.is_accepted() => return None,
-        (_, Some(own), _) => format!("the text does not assert it; it is {} (\"{}\")", own.doubt.name(), own.cue),
+        (_, Some(doubting), _) => format!("the text does not assert it; it is {} (\"{}\")", doubting.doubt.name(), doubting.cue),
         _ if prediction.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
         (.., None) => "nothing is accepted for this relation, since the text does not tell its facts from other pairs".into(),
         (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", prediction.probability),
@@ -194,7 +201,8 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
 fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { prediction, absence, .. } = explanation;
     let probability = if explanation.in_kb { prediction.truth } else { prediction.probability };
-    let threshold = prediction.threshold.map_or("none".into(), |own| format!("{own:.3}"));
+    let threshold =
+        prediction.threshold.map_or("none".into(), |threshold| format!("{threshold:.3}"));
     writeln!(out, "\nProbability {probability:.3}, threshold {threshold}.")?;
     if let Basis::Claimed { by } = prediction.basis {
         writeln!(
@@ -229,15 +237,17 @@ fn parts(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn reasons(all: &[Reason], out: &mut dyn Write) -> io::Result<()> {
-    let notable = all.iter().take(REASONS_SHOWN).filter(|own| own.weight.abs() >= NOTABLE);
-    notable.into_iter().try_for_each(|own| writeln!(out, "      {:+.2}  {}", own.weight, own.text))
+    let notable = all.iter().take(REASONS_SHOWN).filter(|reason| reason.weight.abs() >= NOTABLE);
+    notable
+        .into_iter()
+        .try_for_each(|reason| writeln!(out, "      {:+.2}  {}", reason.weight, reason.text))
 }
 
 fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { sentences, all_sentences, doubts, .. } = explanation;
     let is_doubt =
-        |own: &&SentencePart| doubts.iter().any(|doubting| doubting.sentence == own.sentence);
-    let shown: Vec<_> = sentences.iter().filter(|own| !is_doubt(own)).collect();
+        |part: &&SentencePart| doubts.iter().any(|doubting| doubting.sentence == part.sentence);
+    let shown: Vec<_> = sentences.iter().filter(|part| !is_doubt(part)).collect();
     if !shown.is_empty() {
         writeln!(out, "\nSentences ({} of {all_sentences}), the clearest first:", shown.len())?;
     }
@@ -251,8 +261,9 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
                 writeln!(out, "    {probability:.3}  {extractor}")?;
                 reasons(if rank == 0 { all } else { &[] }, out)?;
             } else {
-                all.iter()
-                    .try_for_each(|own| writeln!(out, "    {probability:.3}  {}", own.text))?;
+                all.iter().try_for_each(|reason| {
+                    writeln!(out, "    {probability:.3}  {}", reason.text)
+                })?;
             }
         }
     }
@@ -263,19 +274,19 @@ fn sentences(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {
     if !doubts.is_empty() {
         writeln!(out, "\nDoubting sentences, which are no evidence:")?;
     }
-    for own in doubts {
-        marked(&own.sentence, out)?;
+    for doubting in doubts {
+        marked(&doubting.sentence, out)?;
         let speaker =
-            own.speaker.as_ref().map(|name| format!(", said by {name}")).unwrap_or_default();
-        writeln!(out, "    {} (\"{}\"){speaker}", own.doubt.name(), own.cue)?;
+            doubting.speaker.as_ref().map(|name| format!(", said by {name}")).unwrap_or_default();
+        writeln!(out, "    {} (\"{}\"){speaker}", doubting.doubt.name(), doubting.cue)?;
     }
     Ok(())
 }
 
 fn opinions(all: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
-    all.iter().try_for_each(|own| {
-        marked(&own.evidence, out)?;
-        writeln!(out, "    {:.3}  the expression \"{}\"", own.probability, own.expression)
+    all.iter().try_for_each(|opinion| {
+        marked(&opinion.evidence, out)?;
+        writeln!(out, "    {:.3}  the expression \"{}\"", opinion.probability, opinion.expression)
     })
 }
 

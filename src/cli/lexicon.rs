@@ -49,12 +49,13 @@ pub fn lexicon(args: LexiconArgs, context: &Context, out: &mut dyn Write) -> Res
     let (config, progress) = (&context.config, &*context.progress);
     let takes_settings = args.wordnet.is_none() || args.target.is_some();
     let has_corpus = !args.corpus.is_empty() || takes_settings && !config.corpus.is_empty();
-    let has_input =
-        |own: &Method| if *own == Method::Wordnet { args.wordnet.is_some() } else { has_corpus };
+    let has_input = |method: &Method| {
+        if *method == Method::Wordnet { args.wordnet.is_some() } else { has_corpus }
+    };
     let possible = Method::value_variants()
         .iter()
         .copied()
-        .filter(|own| has_input(own) && *own != Method::Basilisk)
+        .filter(|method| has_input(method) && *method != Method::Basilisk)
         .collect();
     let methods: Vec<Method> = if args.method.is_empty() { possible } else { args.method.clone() };
     if args.wordnet.is_none() && methods.contains(&Method::Wordnet) {
@@ -73,9 +74,9 @@ pub fn lexicon(args: LexiconArgs, context: &Context, out: &mut dyn Write) -> Res
     let entries =
         growth.grow(&sample, progress).map_err(|error| Failure::Other(error.to_string()))?;
     progress.finish();
-    let positive = entries.iter().filter(|own| own.1 > 0.0).count();
-    let about =
-        target.map(|own| format!(", from the {} sentences about {own}", sample.about_target()));
+    let positive = entries.iter().filter(|&&(_, score)| score > 0.0).count();
+    let about = target
+        .map(|target| format!(", from the {} sentences about {target}", sample.about_target()));
     progress.note(&format!(
         "Words: {positive} positive and {} negative{}.",
         entries.len() - positive,
@@ -108,17 +109,21 @@ fn seeds(args: &LexiconArgs) -> Result<Scores, Failure> {
         |(given, usual)| {
             let usual = usual.into_iter().filter(|_| given.is_empty() && seeds.is_empty());
             Vec::from_iter(
-                given.iter().map(String::as_str).chain(usual).map(|own| own.trim().to_lowercase()),
+                given
+                    .iter()
+                    .map(String::as_str)
+                    .chain(usual)
+                    .map(|word| word.trim().to_lowercase()),
             )
         },
     );
-    if let Some(both) = typed[0].iter().find(|own| !own.is_empty() && typed[1].contains(own)) {
+    if let Some(both) = typed[0].iter().find(|word| !word.is_empty() && typed[1].contains(word)) {
         return Err(Failure::Usage(format!("{both} is both a positive and a negative seed")));
     }
     for (words, score) in typed.into_iter().zip([1.0, -1.0]) {
-        seeds.extend(words.into_iter().filter(|own| !own.is_empty()).map(|own| (own, score)));
+        seeds.extend(words.into_iter().filter(|word| !word.is_empty()).map(|word| (word, score)));
     }
-    let has = |sign: f32| seeds.values().any(|own| own * sign > 0.0);
+    let has = |sign: f32| seeds.values().any(|score| score * sign > 0.0);
     if has(1.0) && has(-1.0) {
         Ok(seeds)
     } else {

@@ -44,7 +44,7 @@ pub fn query(args: QueryArgs, context: &Context, out: &mut dyn Write) -> Result<
     let text = match (args.file, args.query) {
         (None, Some(text)) if text != "-" && !Path::new(&text).is_file() => text,
         (file, text) => {
-            read(file.or(text.map(Into::into)).as_deref().filter(|own| *own != Path::new("-")))?
+            read(file.or(text.map(Into::into)).as_deref().filter(|path| *path != Path::new("-")))?
         }
     };
     let write = |out: &mut dyn Write| {

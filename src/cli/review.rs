@@ -47,10 +47,11 @@ pub fn review(args: ReviewArgs, context: &Context, out: &mut dyn Write) -> Resul
     // Verdicts outlive runs, so only drawing a sample needs one.
     let published = StoredRun::current(&context.config.output)
         .and_then(|run| Ok((run.reviewable(&run.report()?), run)));
-    let mirrors = published.as_ref().map(|own| own.0.mirrors.clone()).unwrap_or_default();
+    let mirrors =
+        published.as_ref().map(|(reviewable, _)| reviewable.mirrors.clone()).unwrap_or_default();
     match args.command {
         Some(ReviewCommand::Export { mode, count, separator }) => {
-            let separator = u8::try_from(separator).ok().filter(|own| b",;\t".contains(own));
+            let separator = u8::try_from(separator).ok().filter(|byte| b",;\t".contains(byte));
             let separator = separator.ok_or_else(|| {
                 Failure::Usage("the separator must be a comma, a semicolon or a tab".into())
             })?;
@@ -98,11 +99,11 @@ fn import(
     }
     let is_overruled = |new: &&Verdict| {
         let [earlier, effective] = [effective.on_item(&new.item), effective.on(new.item.triple())]
-            .map(|own| own.map(|own| own.answer));
+            .map(|verdict| verdict.map(|verdict| verdict.answer));
         earlier == Some(new.answer) && effective != earlier
     };
-    for own in filled.verdicts.iter().filter(is_overruled) {
-        let [relation, subject, object] = own.item.triple();
+    for verdict in filled.verdicts.iter().filter(is_overruled) {
+        let [relation, subject, object] = verdict.item.triple();
         tell(&format!(
             "warning: the row on {relation}({subject}, {object}) was imported before, and a later verdict stands against it"
         ));

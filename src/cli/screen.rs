@@ -105,7 +105,7 @@ pub fn screen(
 fn train(args: TrainArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
     let progress = &*context.progress;
     Screen::check_destination(&args.model)?;
-    let encoder = args.neural.map(|own| find_model(&own, Task::Pairs, progress)).transpose()?;
+    let encoder = args.neural.map(|name| find_model(&name, Task::Pairs, progress)).transpose()?;
     let feature_settings =
         FeatureSettings::new(read_lexicons(&args.lexicon)?.into(), args.stem, encoder)
             .map_err(ScreenError::from)?;
@@ -121,9 +121,11 @@ fn train(args: TrainArgs, context: &Context, out: &mut dyn Write) -> Result<(), 
         screen.save(&args.model)?;
         progress.finish();
         if let Scores::Classes { classes, .. } = &scores {
-            for own in classes.iter().filter(|own| own.rows < FEW_ROWS) {
-                progress
-                    .warn(&format!("only {} of the rows have the label {:?}", own.rows, own.class));
+            for class in classes.iter().filter(|class| class.rows < FEW_ROWS) {
+                progress.warn(&format!(
+                    "only {} of the rows have the label {:?}",
+                    class.rows, class.class
+                ));
             }
         }
         writeln!(out, "On held-out rows:\n")?;
@@ -156,7 +158,7 @@ fn apply(
     progress: &Reporter,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    let texts: Vec<&str> = rows.iter().map(|own| own.text.as_str()).collect();
+    let texts: Vec<&str> = rows.iter().map(|row| row.text.as_str()).collect();
     let predictions = screen.predict(&texts, progress).map_err(ScreenError::from)?;
     progress.finish();
     writeln!(out, "label\t{}text", if screen.classes.is_empty() { "" } else { "probability\t" })?;
@@ -167,7 +169,7 @@ fn apply(
         }
         let (class, text) = (prediction.class(), inert_cell(text));
         let label = screen.classes.get(class).map(
-            |own| if own.parse::<f64>().is_ok() { own.clone() } else { inert_cell(own) } + "\t",
+            |class_name| if class_name.parse::<f64>().is_ok() { class_name.clone() } else { inert_cell(class_name) } + "\t",
         );
         writeln!(out, "{}{:.3}\t{text}", label.unwrap_or_default(), prediction.0[class])?;
     }
@@ -179,9 +181,10 @@ fn describe(scores: &Scores, out: &mut dyn Write) -> io::Result<()> {
         Scores::Classes {
             rows, accuracy, accuracy_interval, baseline_accuracy, classes, ..
         } => {
-            let each = classes.iter().map(|own| {
-                let figures = [own.precision, own.recall, own.f1].map(|own| format!("{own:.3}"));
-                [&[own.class.clone()][..], &figures, &[own.rows.to_string()]].concat()
+            let each = classes.iter().map(|class| {
+                let figures =
+                    [class.precision, class.recall, class.f1].map(|figure| format!("{figure:.3}"));
+                [&[class.class.clone()][..], &figures, &[class.rows.to_string()]].concat()
             });
             write_table(
                 ["class", "precision", "recall", "F1", "rows"].map(String::from).into(),

@@ -60,8 +60,8 @@ pub fn serve(args: ServeArgs, context: &Context) -> Result<(), Failure> {
     tell(&format!("Verdicts go to {}", verdicts.display()));
     let token = std::env::var(TOKEN_VARIABLE)
         .ok()
-        .map(|own| own.trim().to_owned())
-        .filter(|own| !own.is_empty());
+        .map(|token| token.trim().to_owned())
+        .filter(|token| !token.is_empty());
     let (program, tell) = (std::env::current_exe()?, Box::new(announce));
     Ok(serve::serve(Options {
         output,

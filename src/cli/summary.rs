@@ -43,7 +43,7 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for relation in report.relations.iter().filter(|own| !own.learned) {
+    for relation in report.relations.iter().filter(|relation| !relation.learned) {
         let has_rule =
             report.rules.iter().any(|rule| !rule.veto && rule.relation == relation.relation);
         let source = match &relation.question {
@@ -101,12 +101,12 @@ pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) ->
         writeln!(out, "Relations that share pairs: {}.", printable(&overlaps.join(", ")))?;
     }
     let mut largest: Vec<&Skipped> = skipped.iter().collect();
-    largest.sort_by_key(|own| std::cmp::Reverse(own.aligned_facts));
+    largest.sort_by_key(|skipped| std::cmp::Reverse(skipped.aligned_facts));
     largest.truncate(ROWS_LISTED);
     for alike in
         largest.chunk_by(|a, b| (a.aligned_facts, &a.reason) == (b.aligned_facts, &b.reason))
     {
-        let names: Vec<&str> = alike.iter().map(|own| own.relation.as_str()).collect();
+        let names: Vec<&str> = alike.iter().map(|skipped| skipped.relation.as_str()).collect();
         let all = Skipped { relation: names.join(", "), ..alike[0].clone() };
         writeln!(out, "Skipped {}.", printable(&all.to_string()))?;
     }
@@ -189,8 +189,8 @@ pub fn p_value(chance: f64) -> String {
 
 pub fn headline(beta: f64, macro_average: &Metrics, references: Option<References>) -> String {
     let Metrics { f_beta, f_beta_interval, .. } = *macro_average;
-    let beside = references.map(|own| {
-        let [random, phrases] = [own.random.f_beta, own.common_phrases.f_beta];
+    let beside = references.map(|references| {
+        let [random, phrases] = [references.random.f_beta, references.common_phrases.f_beta];
         format!("\nRandom guessing gets {random:.3}, and the three commonest phrases {phrases:.3}.")
     });
     format!(
@@ -201,7 +201,10 @@ pub fn headline(beta: f64, macro_average: &Metrics, references: Option<Reference
 }
 
 pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let Some(step) = report.since_last_run.and_then(|own| own.macro_f_beta) else { return Ok(()) };
+    let Some(step) = report.since_last_run.and_then(|since_last_run| since_last_run.macro_f_beta)
+    else {
+        return Ok(());
+    };
     let verdict = match step.change {
         Change::Better | Change::Worse => "is more than chance",
         Change::Unclear | Change::TooFew => "could be chance",
@@ -263,7 +266,7 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
         return runners_up(report, &flag, out);
     };
     let plural = if count == 1 { "" } else { "s" };
-    let is_guess = report.relations.iter().all(|own| !own.measured);
+    let is_guess = report.relations.iter().all(|relation| !relation.measured);
     let caveat = if is_guess { ", which so few known facts make a guess" } else { "" };
     writeln!(
         out,

@@ -86,12 +86,13 @@ impl Comparison {
     /// Takes the pairs that both were shown, and as a fact what either's truth has. None if those
     /// pairs have no fact.
     pub fn of(both: [&Decisions; 2], measuring: Measuring) -> Option<Self> {
-        let names: BTreeSet<&String> = both.iter().flat_map(|own| own.relations.keys()).collect();
+        let names: BTreeSet<&String> =
+            both.iter().flat_map(|decisions| decisions.relations.keys()).collect();
         let names: Vec<&String> = names.into_iter().collect();
         let paired = pair_up(both, &names);
-        let units = Units::of(paired.iter().map(|own| own.pair));
-        let rows: Vec<Row> = paired.iter().map(|own| own.row(&units)).collect();
-        rows.iter().find(|own| own.is_fact)?;
+        let units = Units::of(paired.iter().map(|paired| paired.pair));
+        let rows: Vec<Row> = paired.iter().map(|paired| paired.row(&units)).collect();
+        rows.iter().find(|row| row.is_fact)?;
         let count = |times: &dyn Fn(usize, Row) -> u8| {
             let mut counts = vec![[Counts::default(); 2]; names.len()];
             for (index, &row) in rows.iter().enumerate() {
@@ -104,21 +105,23 @@ impl Comparison {
             counts
         };
         let counts = count(&|_, _| 1);
-        let averaged = measuring.averaged(counts.iter().map(|own| own[0].facts));
+        let averaged = measuring.averaged(counts.iter().map(|&[first, _]| first.facts));
         let scores = |counts: &[[Counts; 2]]| f_scores(counts, &averaged, measuring.beta);
         let found = scores(&counts);
         let drawn = replicates(units.count(), measuring.seed, |times| {
             scores(&count(&|_, row| times[row.unit as usize]))
         });
 
-        let differing = || rows.iter().filter(|own| own.accepted[0] != own.accepted[1]);
+        let differing = || rows.iter().filter(|row| row.accepted[0] != row.accepted[1]);
         let difference = |place: usize, is_within: &dyn Fn(usize) -> bool| {
-            let own = differing().filter(|own| is_within(own.relation as usize));
-            let pairs = own.map(|own| own.unit).collect::<BTreeSet<_>>().len();
-            Difference::of(found[place], drawn.iter().filter_map(|own| own[place]), pairs)
+            let filter = differing().filter(|row| is_within(row.relation as usize));
+            let pairs = filter.map(|row| row.unit).collect::<BTreeSet<_>>().len();
+            Difference::of(found[place], drawn.iter().filter_map(|resample| resample[place]), pairs)
         };
         let mut steps: Vec<f64> = (0..names.len())
-            .filter_map(|own| found[own].filter(|_| averaged[own]).map(|[a, b]| b - a))
+            .filter_map(|relation| {
+                found[relation].filter(|_| averaged[relation]).map(|[a, b]| b - a)
+            })
             .collect();
         let averaged_relations = steps.len();
         if averaged_relations < MIN_TO_TELL {
@@ -129,12 +132,12 @@ impl Comparison {
             steps = (0..FOLDS).filter_map(of_fold).collect();
         }
         let only_right =
-            |side: usize| differing().filter(move |own| own.accepted[side] == own.is_fact);
+            |side: usize| differing().filter(move |row| row.accepted[side] == row.is_fact);
         let of_relation = |(place, name): (usize, &&String)| {
-            (name.to_string(), difference(place, &|own| own == place))
+            (name.to_string(), difference(place, &|relation| relation == place))
         };
         Some(Self {
-            macro_average: difference(names.len(), &|own| averaged[own]),
+            macro_average: difference(names.len(), &|relation| averaged[relation]),
             micro_average: difference(names.len() + 1, &|_| true),
             relations: names.iter().enumerate().map(of_relation).collect(),
             averaged_relations,
@@ -156,8 +159,8 @@ fn pair_up<'a>(both: [&'a Decisions; 2], names: &[&String]) -> Vec<Paired<'a>> {
             }
         }
         triples.retain(|&(pair, _), decisions| {
-            decisions.iter().flatten().any(|own| own.accepted || own.is_fact)
-                && both.iter().all(|own| own.was_shown(pair))
+            decisions.iter().flatten().any(|decision| decision.accepted || decision.is_fact)
+                && both.iter().all(|decisions| decisions.was_shown(pair))
         });
         paired.extend(triples.into_iter().map(|((pair, _), decisions)| Paired {
             relation,
@@ -173,8 +176,10 @@ impl Paired<'_> {
         Row {
             unit: units.place(self.pair),
             relation: self.relation as u32,
-            accepted: self.decisions.map(|own| own.is_some_and(|own| own.accepted)),
-            is_fact: self.decisions.iter().flatten().any(|own| own.is_fact),
+            accepted: self
+                .decisions
+                .map(|decision| decision.is_some_and(|decision| decision.accepted)),
+            is_fact: self.decisions.iter().flatten().any(|decision| decision.is_fact),
         }
     }
 }
@@ -182,31 +187,37 @@ impl Paired<'_> {
 /// Both F-scores of each relation that has facts, then the macro and the micro average.
 fn f_scores(counts: &[[Counts; 2]], averaged: &[bool], beta: f64) -> Vec<Option<[f64; 2]>> {
     let score =
-        |both: &[Counts; 2]| (both[0].facts > 0).then(|| both.map(|own| own.scores(beta)[2]));
+        |both: &[Counts; 2]| (both[0].facts > 0).then(|| both.map(|counts| counts.scores(beta)[2]));
     let mut scores: Vec<_> = counts.iter().map(score).collect();
-    let taken: Vec<[f64; 2]> =
-        scores.iter().zip(averaged).filter_map(|(own, &taken)| own.filter(|_| taken)).collect();
-    let mean = |side: usize| taken.iter().map(|own| own[side]).sum::<f64>() / taken.len() as f64;
+    let taken: Vec<[f64; 2]> = scores
+        .iter()
+        .zip(averaged)
+        .filter_map(|(score_pair, &taken)| score_pair.filter(|_| taken))
+        .collect();
+    let mean = |side: usize| {
+        taken.iter().map(|score_pair| score_pair[side]).sum::<f64>() / taken.len() as f64
+    };
     scores.push((!taken.is_empty()).then(|| [0, 1].map(mean)));
-    scores.push(score(&[0, 1].map(|side| counts.iter().map(|own| own[side]).sum())));
+    scores
+        .push(score(&[0, 1].map(|side| counts.iter().map(|both_counts| both_counts[side]).sum())));
     scores
 }
 
 fn disagreements(paired: &[Paired], rows: &[Row], names: &[&String]) -> Vec<Disagreement> {
-    let describe = |(own, row): (&Paired, &Row)| {
-        let named = own.decisions[usize::from(row.accepted[1])]?;
+    let describe = |(paired, row): (&Paired, &Row)| {
+        let named = paired.decisions[usize::from(row.accepted[1])]?;
         (row.accepted[0] != row.accepted[1]).then(|| Disagreement {
-            relation: names[own.relation].clone(),
+            relation: names[paired.relation].clone(),
             subject: named.subject.clone(),
             object: named.object.clone(),
             is_fact: Some(row.is_fact),
             accepted_by_b: row.accepted[1],
-            probabilities: own.decisions.map(|own| own?.probability),
+            probabilities: paired.decisions.map(|decision| decision?.probability),
         })
     };
     let mut all: Vec<Disagreement> = paired.iter().zip(rows).filter_map(describe).collect();
-    let gap = |own: &Disagreement| {
-        let [a, b] = own.probabilities.map(Option::unwrap_or_default);
+    let gap = |disagreement: &Disagreement| {
+        let [a, b] = disagreement.probabilities.map(Option::unwrap_or_default);
         (a - b).abs()
     };
     all.sort_by(|a, b| gap(b).total_cmp(&gap(a)));

@@ -10,14 +10,15 @@ const BINS: usize = 10;
 
 /// Recall, precision and the probability at which they are reached, from the surest down.
 pub fn precision_by_recall(decisions: &[Decision]) -> Vec<[f64; 3]> {
-    let facts = decisions.iter().filter(|own| own.is_fact).count() as f64;
+    let facts = decisions.iter().filter(|decision| decision.is_fact).count() as f64;
     let (mut points, mut hits, mut seen): (Vec<[f64; 3]>, _, _) = (Vec::new(), 0.0, 0.0);
     let mut last = None;
     for tie in decisions.chunk_by(|a, b| a.probability == b.probability) {
         let Some(probability) = tie[0].probability.filter(|_| facts > 0.0) else { break };
-        hits += tie.iter().filter(|own| own.is_fact).count() as f64;
+        hits += tie.iter().filter(|decision| decision.is_fact).count() as f64;
         seen += tie.len() as f64;
-        let point = [hits / facts, hits / seen, probability].map(|own| (own * 1e4).round() / 1e4);
+        let point =
+            [hits / facts, hits / seen, probability].map(|figure| (figure * 1e4).round() / 1e4);
         let is_far = |from: &[f64; 3]| point[0] - from[0] + (point[1] - from[1]).abs() >= STEP;
         last = Some(point);
         if points.last().is_none_or(is_far) {

@@ -59,13 +59,18 @@ impl Gold {
     pub fn new(relations: BTreeSet<String>, listed: Vec<Listed>, scope: Scope) -> Self {
         let relations: Vec<String> = relations.into_iter().collect();
         let mut by_pair: FxHashMap<Pair, Vec<Entry>> = FxHashMap::default();
-        for (index, own) in listed.iter().enumerate() {
-            let Ok(relation) = relations.binary_search(&own.triple[0]) else { continue };
-            let (pair, reversed) = Pair::named(&own.triple[1], &own.triple[2]);
+        for (index, listed_fact) in listed.iter().enumerate() {
+            let Ok(relation) = relations.binary_search(&listed_fact.triple[0]) else { continue };
+            let (pair, reversed) = Pair::named(&listed_fact.triple[1], &listed_fact.triple[2]);
             let entries = by_pair.entry(pair).or_default();
             if entries.iter().all(|other| (other.relation, other.reversed) != (relation, reversed))
             {
-                entries.push(Entry { relation, reversed, is_fact: own.is_fact, listed: index });
+                entries.push(Entry {
+                    relation,
+                    reversed,
+                    is_fact: listed_fact.is_fact,
+                    listed: index,
+                });
             }
         }
         Self { relations, by_pair, scope, listed }
@@ -81,7 +86,7 @@ impl Gold {
                 Listed::fact([&targets.of(label).relation, subject, object])
             }));
         }
-        let learned = targets.all[..targets.learned].iter().map(|own| own.relation.clone());
+        let learned = targets.all[..targets.learned].iter().map(|target| target.relation.clone());
         Self::new(
             learned.collect(),
             listed,
@@ -98,12 +103,12 @@ impl Gold {
     }
 
     fn relation(&self, name: &str) -> Option<usize> {
-        self.relations.binary_search_by(|own| own.as_str().cmp(name)).ok()
+        self.relations.binary_search_by(|relation| relation.as_str().cmp(name)).ok()
     }
 
     fn entry(&self, relation: usize, pair: Pair, reversed: bool) -> Option<&Entry> {
         let entries = self.by_pair.get(&pair)?;
-        entries.iter().find(|own| (own.relation, own.reversed) == (relation, reversed))
+        entries.iter().find(|entry| (entry.relation, entry.reversed) == (relation, reversed))
     }
 
     /// None if the triple is not judged.
@@ -113,7 +118,7 @@ impl Gold {
     }
 
     pub(super) fn truth(&self, relation: usize, pair: Pair, reversed: bool) -> Option<bool> {
-        let listed = self.entry(relation, pair, reversed).map(|own| own.is_fact);
+        let listed = self.entry(relation, pair, reversed).map(|entry| entry.is_fact);
         listed.or_else(|| self.scope.has(pair).then_some(false))
     }
 

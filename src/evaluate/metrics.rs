@@ -60,25 +60,30 @@ impl Measuring {
     /// Which relations, given their numbers of facts, the macro average takes.
     pub(super) fn averaged(self, facts: impl Iterator<Item = u64> + Clone) -> Vec<bool> {
         let least = self.min_facts.max(1);
-        let least = if facts.clone().any(|own| own >= least) { least } else { 1 };
-        facts.map(|own| own >= least).collect()
+        let least = if facts.clone().any(|count| count >= least) { least } else { 1 };
+        facts.map(|count| count >= least).collect()
     }
 }
 
 impl Evaluation {
     pub fn of(decisions: &Decisions, measuring: Measuring) -> Self {
-        let mut lists: Vec<Vec<&Decision>> =
-            decisions.relations.values().map(|own| own.iter().collect()).collect();
-        let facts = |own: &Vec<&Decision>| own.iter().filter(|own| own.is_fact).count() as u64;
+        let mut lists: Vec<Vec<&Decision>> = decisions
+            .relations
+            .values()
+            .map(|relation_decisions| relation_decisions.iter().collect())
+            .collect();
+        let facts =
+            |list: &Vec<&Decision>| list.iter().filter(|decision| decision.is_fact).count() as u64;
         let averaged = measuring.averaged(lists.iter().map(facts));
         let mut pooled = lists.concat();
         pooled.sort_by(|a, b| b.rank().total_cmp(&a.rank()));
-        let units = Units::of(pooled.iter().map(|own| own.pair().0));
+        let units = Units::of(pooled.iter().map(|decision| decision.pair().0));
         lists.push(pooled);
-        let rankings: Vec<Ranking> = lists.par_iter().map(|own| Ranking::of(own, &units)).collect();
+        let rankings: Vec<Ranking> =
+            lists.par_iter().map(|list| Ranking::of(list, &units)).collect();
 
         let measure_each = |times: &[u8]| -> Vec<(Counts, Figures)> {
-            rankings.iter().map(|own| own.measure(times, measuring.beta)).collect()
+            rankings.iter().map(|ranking| ranking.measure(times, measuring.beta)).collect()
         };
         let mut rows = measure_each(&vec![1; units.count()]);
         let found = rows.clone();
@@ -90,9 +95,12 @@ impl Evaluation {
         });
         let describe = |(row, &(counts, figures)): (usize, &(Counts, Figures))| {
             // A replicate that drew none of a relation's facts says nothing about it.
-            let drawn = drawn.iter().map(|own| &own[row]).filter(|own| own.0.facts > 0);
+            let drawn = drawn
+                .iter()
+                .map(|resample| &resample[row])
+                .filter(|&&(counts, _)| counts.facts > 0);
             Metrics::new(counts, figures, |figure| {
-                percentile_interval(drawn.clone().filter_map(|own| own.1[figure]))
+                percentile_interval(drawn.clone().filter_map(|&(_, figures)| figures[figure]))
             })
         };
         let mut all: Vec<Metrics> = rows.par_iter().enumerate().map(describe).collect();
@@ -111,7 +119,8 @@ fn macro_average(
     let taken = || (0..averaged.len()).filter(|&row| averaged[row] && rows[row].0.facts > 0);
     let mean = |figure: usize| {
         let values = taken().filter_map(|row| found[row].1[figure].and(rows[row].1[figure]));
-        let (sum, count) = values.fold((0.0, 0.0), |(sum, count), own| (sum + own, count + 1.0));
+        let (sum, count) =
+            values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
         (count > 0.0).then(|| sum / count)
     };
     (taken().map(|row| rows[row].0).sum(), std::array::from_fn(mean))
@@ -120,7 +129,7 @@ fn macro_average(
 impl Metrics {
     fn new(counts: Counts, figures: Figures, interval: impl Fn(usize) -> Option<Interval>) -> Self {
         let around =
-            |figure: usize| figures[figure].map(|own| interval(figure).unwrap_or([own; 2]));
+            |figure: usize| figures[figure].map(|value| interval(figure).unwrap_or([value; 2]));
         Self {
             precision: figures[0].unwrap_or_default(),
             precision_interval: around(0).unwrap_or_default(),

@@ -28,7 +28,7 @@ impl Counts {
     /// Precision, recall and F-beta. Each is 0 where it would be undefined.
     pub fn scores(self, beta: f64) -> [f64; 3] {
         let [right, accepted, facts] =
-            [self.right, self.accepted, self.facts].map(|own| own as f64);
+            [self.right, self.accepted, self.facts].map(|count| count as f64);
         [right / accepted.max(1.0), right / facts.max(1.0), f_beta(right, accepted, facts, beta)]
     }
 }
@@ -50,19 +50,19 @@ impl Ranking {
     pub fn of(decisions: &[&Decision], units: &Units) -> Self {
         let (mut ranking, mut had_facts) = (Self::default(), true);
         for tie in decisions.chunk_by(|a, b| a.probability == b.probability) {
-            for own in tie {
-                let (unit, side) = (units.place(own.pair().0), usize::from(!own.is_fact));
-                match own.probability {
+            for decision in tie {
+                let (unit, side) = (units.place(decision.pair().0), usize::from(!decision.is_fact));
+                match decision.probability {
                     Some(_) => ranking.ranked[side].push(unit),
-                    None => ranking.unranked_facts.extend(own.is_fact.then_some(unit)),
+                    None => ranking.unranked_facts.extend(decision.is_fact.then_some(unit)),
                 }
-                ranking.accepted[side].extend(own.accepted.then_some(unit));
+                ranking.accepted[side].extend(decision.accepted.then_some(unit));
             }
-            let has_facts = tie.iter().any(|own| own.is_fact);
+            let has_facts = tie.iter().any(|decision| decision.is_fact);
             if !has_facts && !had_facts {
                 ranking.stretches.pop();
             }
-            ranking.stretches.push(ranking.ranked.each_ref().map(|own| own.len() as u32));
+            ranking.stretches.push(ranking.ranked.each_ref().map(|ranked| ranked.len() as u32));
             had_facts = has_facts;
         }
         ranking
@@ -99,10 +99,10 @@ impl Ranking {
 
 impl std::iter::Sum for Counts {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |sum, own| Self {
-            right: sum.right + own.right,
-            accepted: sum.accepted + own.accepted,
-            facts: sum.facts + own.facts,
+        all.fold(Self::default(), |sum, counts| Self {
+            right: sum.right + counts.right,
+            accepted: sum.accepted + counts.accepted,
+            facts: sum.facts + counts.facts,
         })
     }
 }

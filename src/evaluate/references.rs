@@ -51,7 +51,7 @@ impl Middles {
     }
 
     pub fn add_first(&mut self, count: usize, bags: &Bags) {
-        let linked = (0..count).into_par_iter().map(|own| bags.get(own));
+        let linked = (0..count).into_par_iter().map(|index| bags.get(index));
         self.0.par_extend(linked.filter(|bag| bag.is_linked()).flat_map_iter(|bag| {
             (0..bag.size()).map(move |index| Middle {
                 pair: bag.pair,
@@ -74,7 +74,7 @@ impl Middles {
         let mut counts: FxHashMap<Wording, [u64; FOLDS]> = FxHashMap::default();
         for middle in &self.0 {
             let entries = gold.by_pair.get(&middle.pair).into_iter().flatten();
-            for fact in entries.filter(|own| own.is_fact) {
+            for fact in entries.filter(|entry| entry.is_fact) {
                 let wording = (fact.relation, fact.reversed != middle.reversed, middle.phrase);
                 counts.entry(wording).or_default()[middle.pair.fold(seed, FOLDS)] += 1;
             }
@@ -82,10 +82,13 @@ impl Middles {
         let mut chosen: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for fold in 0..FOLDS {
             let elsewhere = |(&wording, counts): (&Wording, &[u64; FOLDS])| {
-                Some((wording, counts.iter().sum::<u64>() - counts[fold])).filter(|own| own.1 > 0)
+                Some((wording, counts.iter().sum::<u64>() - counts[fold]))
+                    .filter(|&(_, count)| count > 0)
             };
             let mut ranked: Vec<(Wording, u64)> = counts.iter().filter_map(elsewhere).collect();
-            ranked.sort_unstable_by_key(|&(own, count)| (own.0, own.1, Reverse(count), own.2));
+            ranked.sort_unstable_by_key(|&(meaning, count)| {
+                (meaning.0, meaning.1, Reverse(count), meaning.2)
+            });
             for same in ranked.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)) {
                 for &(wording, _) in same.iter().take(PHRASES) {
                     chosen.entry(wording.2).or_default().push((wording, fold));
@@ -114,14 +117,14 @@ impl References {
             facts: 2 * facts,
         };
         let mut by_phrases: Vec<Counts> =
-            all.iter().map(|own| Counts { facts: own.facts, ..Counts::default() }).collect();
+            all.iter().map(|counts| Counts { facts: counts.facts, ..Counts::default() }).collect();
         let (commonest, mut found) = (middles.commonest(gold, measuring.seed), Vec::new());
         for bag in middles.bags() {
             let (pair, fold) = (bag[0].pair, bag[0].pair.fold(measuring.seed, FOLDS));
             for middle in bag {
                 let meanings = commonest.get(&middle.phrase).into_iter().flatten();
-                let own = meanings.filter(|own| own.1 == fold);
-                found.extend(own.map(|(own, _)| (own.0, own.1 != middle.reversed)));
+                let filter = meanings.filter(|&&(_, meaning_fold)| meaning_fold == fold);
+                found.extend(filter.map(|(meaning, _)| (meaning.0, meaning.1 != middle.reversed)));
             }
             found.sort_unstable();
             found.dedup();
@@ -132,12 +135,13 @@ impl References {
                 }
             }
         }
-        let averaged = measuring.averaged(all.iter().map(|own| own.facts));
-        let size = averaged.iter().filter(|&&own| own).count().max(1) as f64;
+        let averaged = measuring.averaged(all.iter().map(|counts| counts.facts));
+        let size = averaged.iter().filter(|&&is_averaged| is_averaged).count().max(1) as f64;
         let mean = |counts: Vec<Counts>| {
-            let taken = || counts.iter().zip(&averaged).filter(|own| *own.1);
+            let taken = || counts.iter().zip(&averaged).filter(|&(_, is_averaged)| *is_averaged);
             let [precision, recall, f_beta] = [0, 1, 2].map(|figure| {
-                taken().fold(0.0, |sum, own| sum + own.0.scores(measuring.beta)[figure]) / size
+                taken().fold(0.0, |sum, (counts, _)| sum + counts.scores(measuring.beta)[figure])
+                    / size
             });
             Reference { precision, recall, f_beta }
         };

@@ -45,7 +45,7 @@ impl Split {
         });
         let is_held = |pair: Pair| {
             test.find(pair).is_some()
-                || self == Self::Subject && subjects(pair, kb).any(|own| is_in(own.hash()))
+                || self == Self::Subject && subjects(pair, kb).any(|entity| is_in(entity.hash()))
         };
         let training = bags.select(|bag| {
             let is_held = is_held(bag.pair);
@@ -60,15 +60,16 @@ impl Split {
     /// so that it favours no part.
     fn group(self, bag: Bag, kb: &Kb, seed: u64) -> u64 {
         let Bag { pair, .. } = bag;
-        let choose = |own: &u64| mix(pair.draw(seed, Draw::Fold), *own);
+        let choose = |group: &u64| mix(pair.draw(seed, Draw::Fold), *group);
         let found = match self {
             Self::Pair => None,
             Self::Subject => {
-                let of_others = pair.entities().into_iter().filter(|&own| is_subject(own, kb));
-                let own = subjects(pair, kb).map(EntityId::hash).min_by_key(choose);
-                own.or(of_others.map(EntityId::hash).min_by_key(choose))
+                let of_others =
+                    pair.entities().into_iter().filter(|&entity| is_subject(entity, kb));
+                let subject_group = subjects(pair, kb).map(EntityId::hash).min_by_key(choose);
+                subject_group.or(of_others.map(EntityId::hash).min_by_key(choose))
             }
-            Self::Document => (0..bag.size()).map(|own| document(bag, own)).min_by_key(choose),
+            Self::Document => (0..bag.size()).map(|index| document(bag, index)).min_by_key(choose),
         };
         found.unwrap_or(pair.key())
     }
@@ -94,8 +95,9 @@ fn is_subject(entity: EntityId, kb: &Kb) -> bool {
 /// A document without an id is known by its place. Files often number their documents from 1 each.
 fn document(bag: Bag, index: usize) -> u64 {
     let source = bag.sentence(index).source;
-    let own = if source.document.is_empty() { source.line } else { hash::text(source.document) };
-    mix(hash::text(source.file), own)
+    let document_key =
+        if source.document.is_empty() { source.line } else { hash::text(source.document) };
+    mix(hash::text(source.file), document_key)
 }
 
 /// The set-up of Stanford's CS224u. A fact goes with its subject, and a sentence with the first of its
@@ -104,29 +106,31 @@ fn document(bag: Bag, index: usize) -> u64 {
 pub fn course_split(bags: &Bags, kb: &Kb, last: Option<Pair>, seed: u64) -> (Part, Gold) {
     let side_of = |group: u64| match hash::unit(mix(seed, group)) {
         ..COURSE_TRAINING => Some(0),
-        own => (own >= 1.0 - COURSE_TEST).then_some(1),
+        share => (share >= 1.0 - COURSE_TEST).then_some(1),
     };
     let all = kb.sorted_facts();
     let on_side = |side| {
-        all.iter().copied().filter(move |own| side_of(EntityId::of(own[1]).hash()) == Some(side))
+        all.iter()
+            .copied()
+            .filter(move |&[_, subject, _]| side_of(EntityId::of(subject).hash()) == Some(side))
     };
     let [training_kb, test_kb] = [0, 1].map(|side| Kb::from_facts(on_side(side)));
     let is_related = |pair: Pair, kb: &Kb| subjects(pair, kb).next().is_some();
-    let [training, test] = [(0, &training_kb), (1, &test_kb)].map(|(side, own_kb)| {
+    let [training, test] = [(0, &training_kb), (1, &test_kb)].map(|(side, side_kb)| {
         bags.select(|bag| {
             let is_drawn = hash::unit(bag.pair.draw(!seed, Draw::Negative)) < COURSE_NEGATIVES;
-            let is_kept = is_drawn || is_related(bag.pair, own_kb);
+            let is_kept = is_drawn || is_related(bag.pair, side_kb);
             move |index| {
                 let [first, second] = bag.pair.entities();
                 let named = if bag.is_reversed(index) { [second, first] } else { [first, second] };
-                let subject = named.into_iter().find(|&own| is_subject(own, kb));
+                let subject = named.into_iter().find(|&entity| is_subject(entity, kb));
                 is_kept && side_of(subject.map_or(bag.pair.key(), EntityId::hash)) == Some(side)
             }
         })
     });
     let negatives = test.pairs().iter().copied().filter(|&pair| !is_related(pair, &test_kb));
     let facts =
-        on_side(1).map(Listed::fact).filter(|own| last.is_none_or(|last| own.pair() <= last));
+        on_side(1).map(Listed::fact).filter(|fact| last.is_none_or(|last| fact.pair() <= last));
     let relations = kb.relations().iter().cloned().collect();
     let gold = Gold::new(relations, facts.collect(), Scope::Pairs(negatives.collect()));
     (Part { kb: training_kb, training, test }, gold)
@@ -138,14 +142,15 @@ pub fn about_unstated(decisions: &Decisions, measuring: Measuring) -> Option<Str
     stated
         .relations
         .values_mut()
-        .for_each(|all| all.retain(|own| decisions.was_shown(own.pair().0)));
+        .for_each(|all| all.retain(|decision| decisions.was_shown(decision.pair().0)));
     by_silence
         .relations
         .values_mut()
         .flatten()
-        .for_each(|own| own.accepted = !decisions.was_shown(own.pair().0));
-    by_silence.relations.values().flatten().find(|own| own.accepted)?;
-    let [stated, by_silence] = [stated, by_silence].map(|own| Evaluation::of(&own, measuring));
+        .for_each(|decision| decision.accepted = !decisions.was_shown(decision.pair().0));
+    by_silence.relations.values().flatten().find(|decision| decision.accepted)?;
+    let [stated, by_silence] =
+        [stated, by_silence].map(|decisions| Evaluation::of(&decisions, measuring));
     Some(format!(
         "{} of the {} test facts have no sentence on their side of the split, and factmill accepts no such fact. On the others, its macro-F{} is {:.3}. Accepting just the triples without a sentence would score {:.3}",
         by_silence.micro_average.accepted,

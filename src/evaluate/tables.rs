@@ -56,7 +56,7 @@ pub fn read_gold(file: &InputFile, table: &TableReader) -> Result<(Vec<Listed>, 
 }
 
 fn parse_probability(cell: &str) -> Result<f64, String> {
-    let number = parse_number(cell).filter(|own| (0.0..=1.0).contains(own));
+    let number = parse_number(cell).filter(|probability| (0.0..=1.0).contains(probability));
     number.ok_or_else(|| format!("the probability must be a number from 0 to 1, not {cell:?}"))
 }
 

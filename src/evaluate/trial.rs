@@ -23,8 +23,8 @@ impl Trial {
         measuring: Measuring,
         method: String,
     ) -> Self {
-        let judged = predictions.iter().filter_map(|own| {
-            Some((own.probability * own.kb_coverage, gold.truth_of(own.triple())?))
+        let judged = predictions.iter().filter_map(|fact| {
+            Some((fact.probability * fact.kb_coverage, gold.truth_of(fact.triple())?))
         });
         Self {
             calibration: calibration_bins(judged),

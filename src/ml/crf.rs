@@ -41,7 +41,13 @@ impl Crf {
         };
         let mut examples: Vec<(Rows, Vec<usize>)> = examples
             .map(|(items, truth)| {
-                (items.iter().map(|own| own.iter().map(&mut row_of).collect()).collect(), truth)
+                (
+                    items
+                        .iter()
+                        .map(|features| features.iter().map(&mut row_of).collect())
+                        .collect(),
+                    truth,
+                )
             })
             .collect();
         let size = (labels + 1 + rows.len()) * labels;
@@ -51,8 +57,9 @@ impl Crf {
         for epoch in 0..EPOCHS {
             random.shuffle(&mut examples);
             for (items, truth) in &examples {
-                let mut thinned = |own: &Vec<(u32, f32)>| {
-                    own.iter()
+                let mut thinned = |features: &Vec<(u32, f32)>| {
+                    features
+                        .iter()
                         .filter(|_| random.f32() >= DROPOUT)
                         .map(|&(row, value)| (row, value / (1.0 - DROPOUT)))
                         .collect()
@@ -62,7 +69,7 @@ impl Crf {
             if epoch >= EPOCHS / 2 {
                 sums.iter_mut()
                     .zip(&crf.weights)
-                    .for_each(|(sum, own)| *sum += own / (EPOCHS - EPOCHS / 2) as f32);
+                    .for_each(|(sum, weight)| *sum += weight / (EPOCHS - EPOCHS / 2) as f32);
             }
         }
         Self { weights: sums, ..crf }
@@ -80,7 +87,7 @@ impl Crf {
             {
                 sums.iter_mut()
                     .zip(self.row(row as usize))
-                    .for_each(|(sum, own)| *sum += own * value);
+                    .for_each(|(sum, weight)| *sum += weight * value);
             }
         }
         scores
@@ -89,21 +96,22 @@ impl Crf {
     /// The chance of each label at each token, and the expected count of each label after each other.
     fn expectations(&self, items: &Rows) -> [Vec<f32>; 2] {
         let (n, mut odds) = (self.labels, self.scores(items));
-        for own in odds.chunks_mut(n) {
-            let top = own.iter().copied().fold(f32::MIN, f32::max);
-            own.iter_mut().for_each(|own| *own = libm::expf((*own - top).max(-30.0)));
+        for token_odds in odds.chunks_mut(n) {
+            let top = token_odds.iter().copied().fold(f32::MIN, f32::max);
+            token_odds.iter_mut().for_each(|score| *score = libm::expf((*score - top).max(-30.0)));
         }
-        let moves: Vec<f32> = self.weights[..n * n].iter().map(|&own| libm::expf(own)).collect();
+        let moves: Vec<f32> =
+            self.weights[..n * n].iter().map(|&weight| libm::expf(weight)).collect();
         let (mut chances, mut scales) = (odds.clone(), Vec::new());
         for at in 0..items.len() {
-            let (earlier, own) = chances[..(at + 1) * n].split_at_mut(at * n);
+            let (earlier, current) = chances[..(at + 1) * n].split_at_mut(at * n);
             if let Some(before) = earlier.rchunks(n).next() {
-                own.iter_mut().enumerate().for_each(|(to, own)| {
-                    *own *= (0..n).map(|from| before[from] * moves[from * n + to]).sum::<f32>()
+                current.iter_mut().enumerate().for_each(|(to, chance)| {
+                    *chance *= (0..n).map(|from| before[from] * moves[from * n + to]).sum::<f32>()
                 });
             }
-            scales.push(own.iter().sum::<f32>());
-            own.iter_mut().for_each(|own| *own /= scales[at]);
+            scales.push(current.iter().sum::<f32>());
+            current.iter_mut().for_each(|chance| *chance /= scales[at]);
         }
         let (mut onward, mut counts) = (vec![1.0; n], vec![0.0; n * n]);
         for at in (1..items.len()).rev() {
@@ -115,16 +123,16 @@ impl Crf {
                 counts[from * n..]
                     .iter_mut()
                     .zip(ways.clone())
-                    .for_each(|(sum, own)| *sum += *reach * own);
+                    .for_each(|(sum, way)| *sum += *reach * way);
                 onward[from] = ways.sum();
             }
             chances[at * n..][..n]
                 .iter_mut()
                 .zip(&next)
                 .zip(&odds[at * n..])
-                .for_each(|((own, next), odds)| *own *= next * scales[at] / odds);
+                .for_each(|((message, next), odds)| *message *= next * scales[at] / odds);
         }
-        chances.iter_mut().zip(onward).for_each(|(own, onward)| *own *= onward);
+        chances.iter_mut().zip(onward).for_each(|(chance, onward)| *chance *= onward);
         [chances, counts]
     }
 
@@ -133,11 +141,11 @@ impl Crf {
         truth.iter().enumerate().for_each(|(at, label)| errors[at * n + label] -= 1.0);
         truth.windows(2).for_each(|two| moves[two[0] * n + two[1]] -= 1.0);
         let mut descend = |first: usize, gradient: &[f32], value: f32| {
-            for ((weight, square), own) in
+            for ((weight, square), slope) in
                 self.weights[first..].iter_mut().zip(&mut squares[first..]).zip(gradient)
             {
-                *square += (own * value).powi(2);
-                *weight -= RATE * own * value / square.sqrt();
+                *square += (slope * value).powi(2);
+                *weight -= RATE * slope * value / square.sqrt();
             }
         };
         descend(0, &moves, 1.0);
@@ -145,7 +153,7 @@ impl Crf {
         for (item, errors) in items
             .iter()
             .zip(errors.chunks(n))
-            .filter(|own| own.1.iter().any(|own| own.abs() > NEGLIGIBLE))
+            .filter(|&(_, errors)| errors.iter().any(|error| error.abs() > NEGLIGIBLE))
         {
             item.iter().for_each(|&(row, value)| descend(row as usize * n, errors, value));
         }
@@ -153,15 +161,21 @@ impl Crf {
 
     /// The likeliest labels.
     pub fn tag(&self, items: &[TokenFeatures]) -> Vec<usize> {
-        let known = |own: &TokenFeatures| {
-            own.iter().filter_map(|(key, value)| Some((*self.rows.get(key)?, *value))).collect()
+        let known = |features: &TokenFeatures| {
+            features
+                .iter()
+                .filter_map(|(key, value)| Some((*self.rows.get(key)?, *value)))
+                .collect()
         };
         let (n, mut scores) = (self.labels, self.scores(&items.iter().map(known).collect()));
         let best = |scores: &[f32], at: usize, next: Option<usize>| {
             let score = |from: usize| {
                 (from, scores[at * n + from] + next.map_or(0.0, |to| self.weights[from * n + to]))
             };
-            (1..n).map(score).fold(score(0), |best, own| if own.1 > best.1 { own } else { best })
+            (1..n).map(score).fold(
+                score(0),
+                |best, candidate| if candidate.1 > best.1 { candidate } else { best },
+            )
         };
         for place in n..scores.len() {
             scores[place] += best(&scores, place / n - 1, Some(place % n)).1;
@@ -175,7 +189,7 @@ impl Crf {
     }
 
     pub fn digest(&self) -> u64 {
-        self.weights.iter().fold(hash::text("crf"), |sum, own| mix(sum, own.to_bits().into()))
+        self.weights.iter().fold(hash::text("crf"), |sum, weight| mix(sum, weight.to_bits().into()))
     }
 }
 
@@ -193,13 +207,13 @@ mod tests {
             let paths = (0..n.pow(length as u32))
                 .map(|code| (0..length).map(|at| code / n.pow(at as u32) % n).collect::<Vec<_>>());
             let weight = |path: &[usize]| {
-                let before = |at: usize| at.checked_sub(1).map_or(n, |own| path[own]);
+                let before = |at: usize| at.checked_sub(1).map_or(n, |previous| path[previous]);
                 (0..length)
                     .map(|at| crf.row(before(at))[path[at]] + crf.row(n + 1 + at)[path[at]])
                     .sum::<f32>()
                     .exp()
             };
-            let total: f32 = paths.clone().map(|own| weight(&own)).sum();
+            let total: f32 = paths.clone().map(|path| weight(&path)).sum();
             let (mut chances, mut moves) = (vec![0.0; length * n], vec![0.0; n * n]);
             for path in paths.clone() {
                 (0..length).for_each(|at| chances[at * n + path[at]] += weight(&path) / total);

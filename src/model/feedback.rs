@@ -26,7 +26,9 @@ impl Feedback {
     /// The facts of learned relations that are marked right, or those that are marked wrong.
     pub(super) fn labels(&self, targets: &Targets, right: bool) -> FxHashMap<Pair, Vec<Label>> {
         let mut labels: FxHashMap<Pair, Vec<Label>> = FxHashMap::default();
-        for ([relation, subject, object], _) in self.verdicts.iter().filter(|own| own.1 == right) {
+        for ([relation, subject, object], _) in
+            self.verdicts.iter().filter(|&&(_, is_right)| is_right == right)
+        {
             let (pair, reversed) = Pair::named(subject, object);
             let all = targets
                 .place(relation)
@@ -35,7 +37,7 @@ impl Feedback {
             labels
                 .entry(pair)
                 .or_default()
-                .extend(all.filter(|own| usize::from(own.target) < targets.learned));
+                .extend(all.filter(|label| usize::from(label.target) < targets.learned));
         }
         labels
     }

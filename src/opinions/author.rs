@@ -52,7 +52,7 @@ fn is_reported(words: Words, target: &Range<usize>) -> bool {
             ))
             && !words.follows(at, &["i", "we", "my", "our"])
             && !(words.follows(at, &["not"])
-                && words.before(at, 3).is_some_and(|own| own.is_any(SPEAKERS)))
+                && words.before(at, 3).is_some_and(|token| token.is_any(SPEAKERS)))
     };
     // "That B is a fraud" hangs on some verb or noun, whose subject holds it.
     let is_embedded = (target.start.saturating_sub(3)..target.start).any(|at| {
@@ -72,11 +72,11 @@ fn stance(lexicon: &Lexicon, analysis: &Analysis, target: Range<usize>) -> Optio
     let target = &tokens_at(all, target);
     let words = Words { text, tokens: all, mentions: std::slice::from_ref(target) };
     let expressions = lexicon.expressions(words, analysis.scopes());
-    let own_act = expressions.iter().find(|own| is_own_act(words, target, own));
+    let own_act = expressions.iter().find(|expression| is_own_act(words, target, expression));
     let Judgement { value, leading } = own_act
-        .and_then(|own| Judgement::of(&[own]))
+        .and_then(|expression| Judgement::of(&[expression]))
         .or_else(|| judgements::about(words, target, &expressions))?;
-    let is_name = all[target.clone()].iter().any(|own| own.shape == Shape::Capital)
+    let is_name = all[target.clone()].iter().any(|token| token.shape == Shape::Capital)
         || !text.contains(char::is_uppercase);
     // "A great power" describes more than it judges.
     let next = [0, 1].map(|places| words.plain(leading.tokens.end + places));
@@ -84,11 +84,11 @@ fn stance(lexicon: &Lexicon, analysis: &Analysis, target: Range<usize>) -> Optio
     let is_mild = own_act.is_none()
         && match leading.usage {
             OpinionUse::Unknown if describes => leading.sureness < 0.8,
-            _ if leading.sureness < 0.6 => next[0].is_some_and(|own| own.shape != Shape::Mark),
+            _ if leading.sureness < 0.6 => next[0].is_some_and(|token| token.shape != Shape::Mark),
             _ => {
                 describes
                     && (0.0..0.8).contains(&leading.value)
-                    && next[1].is_some_and(|own| own.shape != Shape::Mark)
+                    && next[1].is_some_and(|token| token.shape != Shape::Mark)
             }
         };
     let doubts = 1 + u8::from(!is_name) + u8::from(is_mild);

@@ -12,7 +12,7 @@ impl Lexicon {
     /// A quick test for [`Self::judging_word`].
     pub fn may_judge(&self, sentence: &Sentence<&str>) -> bool {
         let [_, first, _, second, _] = sentence.parts();
-        tokens(first).chain(tokens(second)).any(|own| self.may_start(own))
+        tokens(first).chain(tokens(second)).any(|token| self.may_start(token))
     }
 
     /// The word that makes one of the mentions a judgement of the other, as in "B is a fraud" and
@@ -33,21 +33,22 @@ impl Lexicon {
             let is_class = is_plural(passage.text_of(mention.clone()))
                 && words
                     .before(mention.start, 1)
-                    .is_none_or(|own| own.class() != WordClass::Preposition);
+                    .is_none_or(|token| token.class() != WordClass::Preposition);
             let may_be_capital = is_class && words.opens(mention.start)
                 || is_predicate && words.follows(mention.start, &["a", "an"]);
             let any_word_counts =
                 is_predicate || passage.sentence.mentions[side].kind == PHRASE_KIND;
             let inside =
                 Words { text: words.text, tokens: &words.tokens[mention.clone()], mentions: &[] };
-            let found = self.expressions(inside, &[]).into_iter().find(|own| {
-                let fits = match own.usage {
+            let found = self.expressions(inside, &[]).into_iter().find(|expression| {
+                let fits = match expression.usage {
                     OpinionUse::Epithet => any_word_counts || is_class,
                     OpinionUse::Quality | OpinionUse::Unknown => any_word_counts,
                     _ => false,
                 };
-                fits && own.sureness >= MIN_SURENESS
-                    && (may_be_capital || inside.tokens[own.tokens.start].shape == Shape::Lower)
+                fits && expression.sureness >= MIN_SURENESS
+                    && (may_be_capital
+                        || inside.tokens[expression.tokens.start].shape == Shape::Lower)
             })?;
             Some(
                 passage

@@ -55,13 +55,14 @@ pub fn prepare(input: TrainingInput, lexicon: Option<&Lexicon>) -> Prepared<'sta
 
 impl OpinionExtractor {
     pub fn new(lexicon: Lexicon, targets: &Targets) -> Self {
-        let targets = RELATIONS.map(|own| targets.place(own).expect("a lexicon makes it a target"));
+        let targets =
+            RELATIONS.map(|relation| targets.place(relation).expect("a lexicon makes it a target"));
         Self { lexicon, targets, is_outdone: [false; 2] }
     }
 
     /// None if it is no opinion.
     pub fn is_positive(&self, label: Label) -> Option<bool> {
-        self.targets.iter().position(|&own| own == label.target).map(|place| place == 1)
+        self.targets.iter().position(|&target| target == label.target).map(|place| place == 1)
     }
 
     /// None if it is no opinion.
@@ -79,15 +80,18 @@ impl OpinionExtractor {
         let mut both = [0, 1].map(|side| {
             let parties = can_hold(passage, side).then(|| Parties::of(passage, side))?;
             let claim = claims::held(words, &parties);
-            let acts = all.iter().filter_map(|own| acts::stance(words, &parties, own));
-            let said =
-                claim.as_ref().and_then(|own| claims::stance(words, &parties.target, own, &all));
+            let acts =
+                all.iter().filter_map(|expression| acts::stance(words, &parties, expression));
+            let said = claim
+                .as_ref()
+                .and_then(|claim| claims::stance(words, &parties.target, claim, &all));
             let stances = acts.chain(claims::naming(words, &parties, &all)).chain(said);
             let best = stances.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds))?;
-            let claim = claim.filter(|own| {
-                words.tokens[own.tokens.start].start as usize <= best.expression.start
+            let claim = claim.filter(|claim| {
+                words.tokens[claim.tokens.start].start as usize <= best.expression.start
             });
-            Some(best.with_claim(words, claim.as_ref())).filter(|own| own.log_odds > WORTH_KEEPING)
+            Some(best.with_claim(words, claim.as_ref()))
+                .filter(|stance| stance.log_odds > WORTH_KEEPING)
         });
         if let [Some(first), Some(second)] = &mut both {
             (if first.log_odds < second.log_odds { first } else { second }).log_odds -= BOTH_WAYS;
@@ -99,17 +103,20 @@ impl OpinionExtractor {
     /// between the mentions stand for it.
     pub fn wording(&self, passage: &Passage, holder_side: usize, is_positive: bool) -> Stance {
         let agrees = |value: f32| (value > 0.0) == is_positive;
-        let own = self.stances(passage)[holder_side].take();
-        own.filter(|own| agrees(own.value)).unwrap_or_else(|| {
+        let held = self.stances(passage)[holder_side].take();
+        held.filter(|stance| agrees(stance.value)).unwrap_or_else(|| {
             let (words, [first, second]) = (passage.words(), &passage.mentions);
             let parties = Parties::of(passage, holder_side);
             let claim = claims::held(words, &parties);
-            let is_near =
-                |own: &&Expression| (first.end..second.end + 4).contains(&own.tokens.start);
+            let is_near = |expression: &&Expression| {
+                (first.end..second.end + 4).contains(&expression.tokens.start)
+            };
             let all = self.lexicon.expressions(words, &passage.scopes);
-            let near = all.iter().filter(is_near).filter(|own| agrees(own.value));
-            let found = near.min_by_key(|own| own.tokens.start.abs_diff(parties.target.start));
-            let stance = found.map(|own| Stance::of(words, own, own.value, 0.0, None));
+            let near = all.iter().filter(is_near).filter(|expression| agrees(expression.value));
+            let found = near
+                .min_by_key(|expression| expression.tokens.start.abs_diff(parties.target.start));
+            let stance =
+                found.map(|expression| Stance::of(words, expression, expression.value, 0.0, None));
             stance
                 .unwrap_or_else(|| Stance::unworded(passage, is_positive))
                 .with_claim(words, claim.as_ref())
@@ -124,8 +131,8 @@ fn can_hold(passage: &Passage, side: usize) -> bool {
         && !name.contains(char::is_uppercase)
         && text.contains(char::is_uppercase);
     (!is_common || is_pronoun(name))
-        && passage.mentions.iter().all(|own| !own.is_empty())
-        && passage.sentence.mentions.iter().all(|own| literal_parts(own.entity).is_none())
+        && passage.mentions.iter().all(|mention| !mention.is_empty())
+        && passage.sentence.mentions.iter().all(|mention| literal_parts(mention.entity).is_none())
 }
 
 impl Extractor for OpinionExtractor {

@@ -83,7 +83,8 @@ impl Opinion {
     /// From the surest down.
     pub fn sort(all: &mut [Self]) {
         all.sort_by(|a, b| {
-            let [first, second] = [a, b].map(|own| (&own.holder, &own.target, &own.evidence.text));
+            let [first, second] =
+                [a, b].map(|opinion| (&opinion.holder, &opinion.target, &opinion.evidence.text));
             b.probability.total_cmp(&a.probability).then_with(|| first.cmp(&second))
         });
     }
@@ -95,17 +96,21 @@ pub fn write_opinions(all: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
         out,
         "relation\tsubject\tobject\tprobability\taccepted\tstrength\texpression\tclaim\tsource\tsentence"
     )?;
-    all.iter().try_for_each(|own| {
-        let Opinion { target, probability, polarity, evidence, .. } = own;
+    all.iter().try_for_each(|opinion| {
+        let Opinion { target, probability, polarity, evidence, .. } = opinion;
         let source = format!("{}:{}", evidence.source.file, evidence.source.line);
-        let texts =
-            [&own.expression, own.claim.as_deref().unwrap_or_default(), &source, &evidence.text]
-                .map(inert_cell);
+        let texts = [
+            &opinion.expression,
+            opinion.claim.as_deref().unwrap_or_default(),
+            &source,
+            &evidence.text,
+        ]
+        .map(inert_cell);
         writeln!(
             out,
             "{}\t{}\t{target}\t{probability:.6}\ttrue\t{:.2}\t{}",
-            own.relation(),
-            own.holder_id(),
+            opinion.relation(),
+            opinion.holder_id(),
             polarity.abs(),
             texts.join("\t")
         )

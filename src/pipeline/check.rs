@@ -90,22 +90,22 @@ pub fn check_data(
             warnings.push(format!("few of the KB's facts have a sentence\n{diagnosis}"));
         }
     }
-    let unusable = |own: &Type| match own.role() {
-        _ if own.is_built_in()
-            || kb.has_type(|name| own.is_named(name))
-            || survey.types.iter().any(|kind| kind.eq_ignore_ascii_case(&own.0)) =>
+    let unusable = |slot_type: &Type| match slot_type.role() {
+        _ if slot_type.is_built_in()
+            || kb.has_type(|name| slot_type.is_named(name))
+            || survey.types.iter().any(|kind| kind.eq_ignore_ascii_case(&slot_type.0)) =>
         {
             None
         }
         Some((relation, _)) => kb
             .relation_id(relation)
             .is_none()
-            .then(|| format!("the type {own}, but the KB has no relation {relation}")),
+            .then(|| format!("the type {slot_type}, but the KB has no relation {relation}")),
         None if survey.types.is_empty() => {
-            Some(format!("the type {own}, but the corpus gives no types"))
+            Some(format!("the type {slot_type}, but the corpus gives no types"))
         }
         None => Some(format!(
-            "the type {own}, but the corpus has only {}",
+            "the type {slot_type}, but the corpus has only {}",
             Vec::from_iter(survey.types.iter().take(REJECTS_LISTED).cloned()).join(", ")
         )),
     };
@@ -122,7 +122,7 @@ pub fn check_data(
     for rule in resources.rules.all() {
         let mut notes: BTreeSet<String> = rule
             .slot_types()
-            .filter(|all| all.iter().all(|own| unusable(own).is_some()))
+            .filter(|all| all.iter().all(|slot_type| unusable(slot_type).is_some()))
             .flatten()
             .filter_map(unusable)
             .map(|what| format!("asks for {what}"))
@@ -130,7 +130,7 @@ pub fn check_data(
         if rule.uses_tags() && !survey.has_tags {
             notes.insert("asks for tags, but the corpus gives none".into());
         }
-        if rule.confidence.is_some_and(|own| own < least_to_publish(settings.beta)) {
+        if rule.confidence.is_some_and(|confidence| confidence < least_to_publish(settings.beta)) {
             notes.insert(format!(
                 "has a confidence under {:.2}, the least that is published",
                 least_to_publish(settings.beta)
@@ -182,7 +182,7 @@ fn survey(engine: &Local, kb: &Kb, progress: &dyn Progress) -> Result<Survey, Er
             let new: Vec<String> = sentence
                 .mentions
                 .iter()
-                .map(|own| own.kind)
+                .map(|mention| mention.kind)
                 .filter(is_new)
                 .map(String::from)
                 .collect();

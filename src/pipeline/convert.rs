@@ -63,12 +63,12 @@ pub fn convert_corpus(
             document
                 .mentions
                 .iter_mut()
-                .filter(|own| own.entity.contains("//"))
-                .for_each(|own| own.entity = titled(&own.entity));
+                .filter(|mention| mention.entity.contains("//"))
+                .for_each(|mention| mention.entity = titled(&mention.entity));
             let found =
                 [1, document.mentions.len() as u64, (document.linking == Linking::None).into()];
-            for (sum, own) in counts.iter().zip(found) {
-                sum.fetch_add(own, Ordering::Relaxed);
+            for (sum, count) in counts.iter().zip(found) {
+                sum.fetch_add(count, Ordering::Relaxed);
             }
             document.write_json(&format!("{}:{}", file.name, document.source.line), lines);
         };

@@ -101,7 +101,9 @@ impl<'a> Experiment<'a> {
             Design::Split(split) => {
                 progress.step(name, Split::PARTS);
                 let mut predictions = Vec::new();
-                for part in (0..Split::PARTS).map(|own| split.part(own, bags, kb, settings.seed)) {
+                for part in
+                    (0..Split::PARTS).map(|number| split.part(number, bags, kb, settings.seed))
+                {
                     predictions.extend(self.predict(&part, settings, resources)?);
                     middles.add(&part.test);
                     progress.advance(1);

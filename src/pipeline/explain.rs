@@ -52,7 +52,7 @@ pub fn explain(
 ) -> Result<Explained, Error> {
     let [relation, subject, object] = triple;
     let target = model.targets.place(relation).ok_or_else(|| {
-        let names = || model.targets.all.iter().map(|own| own.relation.as_str());
+        let names = || model.targets.all.iter().map(|target| target.relation.as_str());
         let hint = nearest(relation, names()).map_or_else(
             || format!("it knows {}", names().collect::<Vec<_>>().join(", ")),
             |near| format!("did you mean {near}?"),

@@ -38,8 +38,9 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
     if lost * 2 > published {
         return Some(format!("it would retract {lost} of the {published} published facts"));
     }
-    let [then, now] =
-        [before, after].map(|own| own.opinions.as_ref().map(|own| own.positive + own.negative));
+    let [then, now] = [before, after].map(|report| {
+        report.opinions.as_ref().map(|opinions| opinions.positive + opinions.negative)
+    });
     if let Some((then, now)) = then.zip(now).filter(|(then, now)| now * 2 < *then) {
         return Some(format!("it found {now} opinions, and the last run had {then}"));
     }

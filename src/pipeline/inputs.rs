@@ -68,7 +68,7 @@ impl Sources {
     /// The same from any working folder.
     pub fn absolute(&self) -> Self {
         let all = |paths: &[PathBuf]| -> Vec<PathBuf> {
-            paths.iter().map(|own| std::path::absolute(own).unwrap_or(own.clone())).collect()
+            paths.iter().map(|path| std::path::absolute(path).unwrap_or(path.clone())).collect()
         };
         Self {
             kb: all(&self.kb),
@@ -172,7 +172,7 @@ impl Inputs {
         drop(entities);
         let mut merged = Merged::default();
         merged.take_from(&mut kb, exported.facts());
-        warnings.iter().for_each(|own| progress.warn(own));
+        warnings.iter().for_each(|warning| progress.warn(warning));
         if let Some(line) = files.verdicts.torn_lines.last() {
             progress
                 .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));

@@ -46,8 +46,8 @@ pub struct Assembled {
 fn sound<T>(results: Vec<Result<T, Error>>, on_fault: OnFault) -> Result<Vec<T>, Error> {
     results
         .into_iter()
-        .filter_map(|own| {
-            own.map_or_else(|error| on_fault(error).err().map(Err), |own| Some(Ok(own)))
+        .filter_map(|result| {
+            result.map_or_else(|error| on_fault(error).err().map(Err), |value| Some(Ok(value)))
         })
         .collect()
 }
@@ -63,25 +63,29 @@ impl<'a> PreparedInputs<'a> {
     ) -> Result<Self, Error> {
         let settings = &files.reading.kb;
         let sniffed = files.kb.iter().map(|file| Ok((file, Format::of_file(file)?)));
-        let (tables, dumps): (Vec<_>, Vec<_>) =
-            sound(sniffed.collect(), on_fault)?.into_iter().partition(|own| kb::is_table(own.1));
+        let (tables, dumps): (Vec<_>, Vec<_>) = sound(sniffed.collect(), on_fault)?
+            .into_iter()
+            .partition(|&(_, format)| kb::is_table(format));
         // A corpus file that cannot be read says so when its turn comes.
         let corpus: Vec<_> =
             files.corpus.iter().filter_map(|file| Some((file, format_of(file).ok()?))).collect();
         for (file, format) in dumps.iter().chain(&tables).chain(&corpus) {
             tracing::debug!(file = ?file.path, bytes = file.bytes, "reading {}", format.name());
         }
-        let wikis = corpus.iter().filter(|own| own.1 == Format::MediaWiki).map(|own| own.0);
+        let wikis = corpus
+            .iter()
+            .filter(|&&(_, format)| format == Format::MediaWiki)
+            .map(|&(file, _)| file);
         let wikis: Vec<&InputFile> =
-            wikis.filter(|file| dumps.iter().all(|own| own.0.path != file.path)).collect();
+            wikis.filter(|file| dumps.iter().all(|&(dump, _)| dump.path != file.path)).collect();
         if !dumps.is_empty() || !wikis.is_empty() {
             progress.step(
                 "Reading the dumps",
                 dumps
                     .iter()
-                    .map(|own| own.0)
+                    .map(|&(file, _)| file)
                     .chain(wikis.iter().copied())
-                    .map(|own| own.bytes)
+                    .map(|file| file.bytes)
                     .sum(),
             );
         }
@@ -100,8 +104,9 @@ impl<'a> PreparedInputs<'a> {
             .par_iter()
             .filter_map(|file| read_redirects(file, cache, progress).ok())
             .collect();
-        let dump_facts = dumps.iter_mut().flat_map(|own| std::mem::take(&mut own.facts)).collect();
-        let tables = tables.into_iter().map(|own| own.0).collect();
+        let dump_facts =
+            dumps.iter_mut().flat_map(|shard| std::mem::take(&mut shard.facts)).collect();
+        let tables = tables.into_iter().map(|(file, _)| file).collect();
         let annotation = Annotation::new(&files.reading.link);
         let mut prepared = Self {
             files,
@@ -118,7 +123,7 @@ impl<'a> PreparedInputs<'a> {
                 .dumps
                 .iter()
                 .chain(&prepared.redirects)
-                .try_for_each(|own| own.each_description(take))
+                .try_for_each(|shard| shard.each_description(take))
         };
         let dump_facts = kb::without_mediators(dump_facts, descriptions).map_err(Error::Shard)?;
         // A table may use any id of a dump, and is not read yet.
@@ -126,7 +131,7 @@ impl<'a> PreparedInputs<'a> {
         prepared.annotation.identities =
             kb::identities(needed, descriptions, settings).map_err(Error::Shard)?;
         prepared.dump_facts = dump_facts;
-        if corpus.iter().any(|own| needs_linking(own.1)) {
+        if corpus.iter().any(|&(_, format)| needs_linking(format)) {
             prepared.annotation.linker = Some(prepared.linker(&corpus)?);
         }
         Ok(prepared)
@@ -160,9 +165,9 @@ impl<'a> PreparedInputs<'a> {
         let read = |file: &&InputFile| read_table(file, settings, &is_mentioned, cache, progress);
         let tables = sound(self.tables.par_iter().map(read).collect(), on_fault)?;
         let facts: Vec<&Facts> =
-            self.dump_facts.iter().chain(tables.iter().flat_map(|own| &own.facts)).collect();
+            self.dump_facts.iter().chain(tables.iter().flat_map(|shard| &shard.facts)).collect();
         let descriptions = &|take: &mut dyn FnMut([&str; 3])| {
-            self.dumps.iter().chain(&tables).try_for_each(|own| own.each_description(take))
+            self.dumps.iter().chain(&tables).try_for_each(|shard| shard.each_description(take))
         };
         let kb = kb::assemble(&facts, descriptions, identities, &settings.relations, &|id| {
             keeps_all || in_corpus(id)
@@ -171,16 +176,18 @@ impl<'a> PreparedInputs<'a> {
         let read: BTreeSet<&str> = facts
             .iter()
             .filter(|_| !settings.relations.is_all())
-            .flat_map(|own| own.facts())
-            .map(|own| own[0])
+            .flat_map(|part| part.facts())
+            .map(|[relation, ..]| relation)
             .collect();
         let missing = settings.relations.missing(read.iter().copied());
         let warnings = missing
             .iter()
-            .map(|own| format!("the relation {own} is chosen, and the KB has no fact of it"))
+            .map(|relation| {
+                format!("the relation {relation} is chosen, and the KB has no fact of it")
+            })
             .collect();
         let mut summaries: Vec<FileSummary> =
-            self.dumps.iter().chain(&tables).map(|own| own.summary.clone()).collect();
+            self.dumps.iter().chain(&tables).map(|shard| shard.summary.clone()).collect();
         summaries.sort_by(|a, b| a.name.cmp(&b.name));
         let mut exported = Facts::default();
         let exports = tables.iter().filter(|table| table.is_export).flat_map(|table| &table.facts);

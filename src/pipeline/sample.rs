@@ -68,8 +68,8 @@ pub(super) fn draw(
             let bags = Bags::group(engine.load(partition)?);
             let batches = [true, false].map(|linked| {
                 let mut batch = Batch::default();
-                let own = bags.iter().filter(|bag| bag.is_linked() == linked);
-                own.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
+                let filter = bags.iter().filter(|bag| bag.is_linked() == linked);
+                filter.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
                 batch.truncate(usize::MAX);
                 batch
             });
@@ -97,7 +97,7 @@ pub(super) fn draw(
     }
     let last = batches.last().and_then(|batch: &Batch| batch.keys().last()).map(|key| key.pair);
     let beyond =
-        if wanted > 0 { &[] } else { &extra[extra.partition_point(|&own| Some(own) <= last)..] };
+        if wanted > 0 { &[] } else { &extra[extra.partition_point(|&pair| Some(pair) <= last)..] };
     for pairs in beyond.chunk_by(|&a, &b| partition_of(a) == partition_of(b)) {
         let (all, mut batch) =
             (Bags::group(engine.load(partition_of(pairs[0]))?), Batch::default());
@@ -107,7 +107,7 @@ pub(super) fn draw(
     }
     let bags = Bags::group(batches);
     Ok(Sample {
-        sampled: bags.pairs().partition_point(|&own| Some(own) <= last),
+        sampled: bags.pairs().partition_point(|&pair| Some(pair) <= last),
         bags,
         phrase_bags: Bags::group(with_phrases),
         tally,

@@ -21,10 +21,10 @@ pub fn sample_sentences(
     let prepared = target
         .map(|_| PreparedInputs::new(files, false, &cache, progress, &mut Err))
         .transpose()?;
-    let annotation = prepared.map(|own| own.annotation);
+    let annotation = prepared.map(|prepared| prepared.annotation);
     let target = target
         .zip(annotation.as_ref())
-        .map(|(id, own)| (EntityId::of(own.resolve(id)), readable(id)));
+        .map(|(id, annotation)| (EntityId::of(annotation.resolve(id)), readable(id)));
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let take = |mut document: Document, sample: &mut Sample| {
         if let Some(annotation) = &annotation {
@@ -33,7 +33,8 @@ pub fn sample_sentences(
         document.split();
         let Document { text, mentions, sentences, .. } = &document;
         for sentence in sentences {
-            let place = |byte: usize| mentions.partition_point(|own| own.bytes.start < byte);
+            let place =
+                |byte: usize| mentions.partition_point(|mention| mention.bytes.start < byte);
             let (inside, words) =
                 (&mentions[place(sentence.start)..place(sentence.end)], &text[sentence.clone()]);
             let is_about = target.as_ref().is_some_and(|(id, name)| {
@@ -42,9 +43,11 @@ pub fn sample_sentences(
                 let stands_alone = |(at, _): (usize, &str)| {
                     !words[..at].ends_with(char::is_alphanumeric)
                         && !words[at + name.len()..].starts_with(char::is_alphanumeric)
-                        && !inside.iter().any(|own| own.bytes.contains(&(sentence.start + at)))
+                        && !inside
+                            .iter()
+                            .any(|mention| mention.bytes.contains(&(sentence.start + at)))
                 };
-                inside.iter().any(|own| EntityId::of(&own.entity) == *id)
+                inside.iter().any(|mention| EntityId::of(&mention.entity) == *id)
                     || words.match_indices(name.as_str()).any(stands_alone)
             });
             sample.add(words, is_about);

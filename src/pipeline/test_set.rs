@@ -44,7 +44,7 @@ impl TestSet<'_> {
         }
         let pairs: FxHashSet<Pair> = middles.pairs().into_iter().collect();
         let mut entities: FxHashSet<EntityId> =
-            pairs.iter().flat_map(|own| own.entities()).collect();
+            pairs.iter().flat_map(|pair| pair.entities()).collect();
         let mut predictions = match predictor {
             Predictor::Model(model) => {
                 warnings.extend(about_overlap(model, &pairs));
@@ -57,20 +57,23 @@ impl TestSet<'_> {
         entities.extend(
             predictions
                 .iter()
-                .flat_map(|own| [&own.subject, &own.object].map(|id| EntityId::of(id))),
+                .flat_map(|fact| [&fact.subject, &fact.object].map(|id| EntityId::of(id))),
         );
         let (mut listed, is_labelled) = self.truth(&entities)?;
-        let relations: BTreeSet<String> = listed.iter().map(|own| own.triple[0].clone()).collect();
+        let relations: BTreeSet<String> =
+            listed.iter().map(|fact| fact.triple[0].clone()).collect();
         if !self.gold.is_empty() {
             predictions.retain(|fact| !self.job.inputs.whole_kb().has_triple(fact.triple()));
-            predictions.iter_mut().for_each(|own| own.kb_coverage = 1.0);
+            predictions.iter_mut().for_each(|fact| fact.kb_coverage = 1.0);
             self.leave_out(&mut listed, "are in the KB already", &mut warnings, |fact| {
                 self.job.inputs.whole_kb().has_triple(fact.triple())
             })?;
         }
         if self.has_text {
             let cause = "have no pair in common with the corpus";
-            self.leave_out(&mut listed, cause, &mut warnings, |own| !pairs.contains(&own.pair()))?;
+            self.leave_out(&mut listed, cause, &mut warnings, |fact| {
+                !pairs.contains(&fact.pair())
+            })?;
         }
         let example = listed[0].clone();
         let (scope, judged) = match (is_labelled, self.has_text) {
@@ -110,7 +113,7 @@ impl TestSet<'_> {
             .score(&Scoring::new(model, &self.job.inputs.kb, selection), &last_stage)?
             .facts;
         facts.retain(|fact| selection.returns(fact));
-        facts.iter_mut().for_each(|own| own.probability = (own.probability * 1e6).round() / 1e6);
+        facts.iter_mut().for_each(|fact| fact.probability = (fact.probability * 1e6).round() / 1e6);
         Ok(facts)
     }
 
@@ -137,7 +140,7 @@ impl TestSet<'_> {
             listed.extend(rows);
             is_labelled &= has_labels;
         }
-        if !listed.iter().any(|own| own.is_fact) {
+        if !listed.iter().any(|fact| fact.is_fact) {
             return Err(Error::Unmeasurable(format!("{} lists no true fact", self.name())));
         }
         Ok((listed, is_labelled))
@@ -151,7 +154,7 @@ impl TestSet<'_> {
         is_left_out: impl Fn(&Listed) -> bool,
     ) -> Result<(), Error> {
         let (before, example) = (listed.len(), spell(listed[0].triple()));
-        listed.retain(|own| !is_left_out(own));
+        listed.retain(|fact| !is_left_out(fact));
         let (left_out, name) = (before - listed.len(), self.name());
         if listed.is_empty() {
             return Err(Error::Unmeasurable(format!(
@@ -176,22 +179,23 @@ impl TestSet<'_> {
         let (name, example) = (self.name(), spell(example.triple()));
         let relations: BTreeSet<&str> = match predictor {
             Predictor::Model(model) => {
-                model.targets.all.iter().map(|own| own.relation.as_str()).collect()
+                model.targets.all.iter().map(|target| target.relation.as_str()).collect()
             }
             Predictor::File(file) => {
-                let pair = |own: &Fact| Pair::named(&own.subject, &own.object).0;
-                if !predictions.iter().any(|own| gold.has_pair(pair(own))) {
-                    let own = predictions.first().map_or("none".into(), |own| spell(own.triple()));
+                let pair = |fact: &Fact| Pair::named(&fact.subject, &fact.object).0;
+                if !predictions.iter().any(|fact| gold.has_pair(pair(fact))) {
+                    let predicted =
+                        predictions.first().map_or("none".into(), |fact| spell(fact.triple()));
                     return Err(Error::Unmeasurable(format!(
-                        "{name} shares no pair with the predictions in {}: it has facts such as {example}, and they have {own}. Are the ids spelled alike, and are both about the same text?",
+                        "{name} shares no pair with the predictions in {}: it has facts such as {example}, and they have {predicted}. Are the ids spelled alike, and are both about the same text?",
                         file.path.display()
                     )));
                 }
-                predictions.iter().map(|own| own.relation.as_str()).collect()
+                predictions.iter().map(|fact| fact.relation.as_str()).collect()
             }
         };
         let (shared, foreign): (Vec<&str>, Vec<&str>) =
-            relations.into_iter().partition(|own| gold.has_relation(own));
+            relations.into_iter().partition(|relation| gold.has_relation(relation));
         let more = if foreign.len() > NAMES_SHOWN { " and more" } else { "" };
         let foreign_names =
             format!("{}{more}", foreign[..foreign.len().min(NAMES_SHOWN)].join(", "));
@@ -206,7 +210,7 @@ impl TestSet<'_> {
                 "{name} has no fact of {foreign_names}, so those predictions are not judged"
             ));
         }
-        let accepted = || predictions.iter().filter(|own| own.accepted).map(Fact::triple);
+        let accepted = || predictions.iter().filter(|fact| fact.accepted).map(Fact::triple);
         let is_fact = |triple: &[&str; 3]| gold.truth_of(*triple) == Some(true);
         let reversed = accepted().map(|[relation, subject, object]| [relation, object, subject]);
         let right = accepted().filter(is_fact).count();

@@ -56,7 +56,7 @@ pub(super) fn about_training(
         warnings.push(format!("{} is empty", file.file));
     }
     let alignment = &report.alignment;
-    let only_rules = report.relations.iter().all(|own| !own.learned);
+    let only_rules = report.relations.iter().all(|relation| !relation.learned);
     let only_opinions = OpinionFinder::of(model).is_some() && kb.fact_count() == 0;
     if Diagnosis::is_needed(alignment) && !only_opinions {
         let diagnosis = Diagnosis::of(sample, kb);
@@ -75,13 +75,17 @@ pub(super) fn about_training(
     let is_known =
         |name: &str| kb.relation_id(name).is_some() || model.targets.place(name).is_some();
     warnings.extend(about_names(&report.settings, is_known));
-    for (name, share) in
-        report.relations.iter().filter_map(|own| Some((&own.relation, own.doubted_coverage?)))
+    for (name, share) in report
+        .relations
+        .iter()
+        .filter_map(|relation| Some((&relation.relation, relation.doubted_coverage?)))
     {
         warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
-    let silent =
-        report.relations.iter().filter(|own| own.is_silent() && !model.reserves(&own.relation));
+    let silent = report
+        .relations
+        .iter()
+        .filter(|relation| relation.is_silent() && !model.reserves(&relation.relation));
     let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();
     if !silent.is_empty() {
         warnings.push(format!(

@@ -57,20 +57,23 @@ impl Guard {
                 .iter()
                 .map(String::as_str)
                 .chain(["localhost"])
-                .any(|own| own.eq_ignore_ascii_case(name)),
+                .any(|host| host.eq_ignore_ascii_case(name)),
         }
     }
 
     fn check(&self, request: &Request) -> Result<(), &'static str> {
-        let header =
-            |name: &str| request.headers().get(name).map(|own| own.to_str().unwrap_or_default());
+        let header = |name: &str| {
+            request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
+        };
         let host = header(HOST.as_str()).filter(|host| self.knows(host));
         let host =
             host.ok_or("the Host is not one of this server's names; --allow-host adds one")?;
-        let is_own = |origin: &str| {
-            origin.split_once("://").is_some_and(|(_, own)| own.eq_ignore_ascii_case(host))
+        let is_same_origin = |origin: &str| {
+            origin
+                .split_once("://")
+                .is_some_and(|(_, origin_host)| origin_host.eq_ignore_ascii_case(host))
         };
-        let is_foreign = header(ORIGIN.as_str()).is_some_and(|origin| !is_own(origin))
+        let is_foreign = header(ORIGIN.as_str()).is_some_and(|origin| !is_same_origin(origin))
             || header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"));
         let follows_link = request.method() == Method::GET
             && header("sec-fetch-dest") == Some("document")
@@ -84,10 +87,11 @@ impl Guard {
 
     /// Hashes are compared, so that the time that it takes tells nothing of the token.
     pub fn may_review(&self, headers: &HeaderMap) -> bool {
-        let given =
-            headers.get(AUTHORIZATION).and_then(|own| own.to_str().ok()?.strip_prefix("Bearer "));
+        let given = headers
+            .get(AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
         self.token.as_ref().is_none_or(|token| {
-            given.is_some_and(|own| Sha256::digest(own) == Sha256::digest(token))
+            given.is_some_and(|given| Sha256::digest(given) == Sha256::digest(token))
         })
     }
 }

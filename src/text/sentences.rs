@@ -59,19 +59,20 @@ fn is_wrapped(text: &str, end: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(end);
     let Some(before) = before.strip_suffix(b"\n") else { return false };
     let line = before[before.len().saturating_sub(WIDTHS.end)..]
-        .rsplit(|&own| own == b'\n')
+        .rsplit(|&byte| byte == b'\n')
         .next()
         .unwrap_or_default()
         .trim_ascii();
     let mut lines = after[..after.len().min(3 * WIDTHS.end)]
-        .split(|&own| own == b'\n')
+        .split(|&byte| byte == b'\n')
         .map(<[u8]>::trim_ascii)
-        .take_while(|own| !own.is_empty());
-    let Some(next) = lines.next().filter(|own| !b"-*#|".contains(&own[0])) else { return false };
-    let word = next.iter().take_while(|&&own| own != b' ').count();
-    let has_stop = |line: &[u8]| line.ends_with(b".") || line.windows(2).any(|own| own == b". ");
+        .take_while(|line| !line.is_empty());
+    let Some(next) = lines.next().filter(|line| !b"-*#|".contains(&line[0])) else { return false };
+    let word = next.iter().take_while(|&&byte| byte != b' ').count();
+    let has_stop =
+        |line: &[u8]| line.ends_with(b".") || line.windows(2).any(|bytes| bytes == b". ");
     WIDTHS.contains(&line.len())
-        && line.last().is_some_and(|own| !b".!?:\"".contains(own))
+        && line.last().is_some_and(|byte| !b".!?:\"".contains(byte))
         && line.len() + word + WIDTH_SLACK >= next.len()
         && [next].into_iter().chain(lines).any(has_stop)
 }

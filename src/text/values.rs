@@ -20,9 +20,13 @@ pub struct Value {
 
 /// A year, with its month and its day as far as they are given. None if there is no such day.
 pub fn date_id(year: u32, month: Option<u32>, day: Option<u32>) -> Option<String> {
-    let part = |own: Option<u32>| i8::try_from(own.unwrap_or(1)).ok();
-    jiff::civil::Date::new(year.try_into().ok().filter(|&own| own > 0)?, part(month)?, part(day)?)
-        .ok()?;
+    let part = |number: Option<u32>| i8::try_from(number.unwrap_or(1)).ok();
+    jiff::civil::Date::new(
+        year.try_into().ok().filter(|&year| year > 0)?,
+        part(month)?,
+        part(day)?,
+    )
+    .ok()?;
     Some(match (month, day) {
         (Some(month), Some(day)) => literal_id(&format!("{year:04}-{month:02}-{day:02}"), "date"),
         (Some(month), None) => literal_id(&format!("{year:04}-{month:02}"), "gYearMonth"),
@@ -36,7 +40,7 @@ pub fn number_id(digits: &str, power: usize) -> Option<String> {
         digits.strip_prefix('-').map_or(("", digits.trim_start_matches('+')), |rest| ("-", rest));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let all = format!("{whole}{fraction:0<power$}");
-    (!digits.is_empty() && all.len() <= 40 && all.bytes().all(|own| own.is_ascii_digit()))
+    (!digits.is_empty() && all.len() <= 40 && all.bytes().all(|byte| byte.is_ascii_digit()))
         .then_some(())?;
     let (whole, fraction) = all.split_at(whole.len() + power);
     let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
@@ -50,16 +54,16 @@ pub fn number_id(digits: &str, power: usize) -> Option<String> {
 /// The id of a text that is one date or one number and nothing else.
 pub fn whole_value(text: &str) -> Option<String> {
     let all: Vec<Token> = tokens(text).collect();
-    values(&all, text).pop().filter(|own| own.tokens == (0..all.len())).map(|own| own.id)
+    values(&all, text).pop().filter(|value| value.tokens == (0..all.len())).map(|value| value.id)
 }
 
 /// In the order of the text. A date such as 3/4/1990, which can be read two ways, gives nothing.
 pub fn values(tokens: &[Token], text: &str) -> Vec<Value> {
     let (reader, mut found, mut at) = (Reader { tokens, text }, Vec::new(), 0);
-    while let Some(next) = tokens[at..].iter().position(|own| own.shape == Shape::Number) {
+    while let Some(next) = tokens[at..].iter().position(|token| token.shape == Shape::Number) {
         let first = at + next;
         let value = reader.date(first, at).or_else(|| reader.number(first));
-        at = value.as_ref().map_or(first + 1, |own| own.tokens.end);
+        at = value.as_ref().map_or(first + 1, |value| value.tokens.end);
         found.extend(value);
     }
     found
@@ -72,25 +76,25 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn word(&self, at: usize) -> &str {
-        self.tokens.get(at).map_or("", |own| own.text(self.text))
+        self.tokens.get(at).map_or("", |token| token.text(self.text))
     }
 
     /// Whether a token follows the one before it without a space.
     fn is_joined(&self, at: usize) -> bool {
-        at > 0 && self.tokens.get(at).is_some_and(|own| own.start == self.tokens[at - 1].end)
+        at > 0 && self.tokens.get(at).is_some_and(|token| token.start == self.tokens[at - 1].end)
     }
 
     fn digits(&self, at: usize, lengths: Range<usize>) -> Option<u32> {
-        Some(self.word(at)).filter(|own| lengths.contains(&own.len()))?.parse().ok()
+        Some(self.word(at)).filter(|word| lengths.contains(&word.len()))?.parse().ok()
     }
 
     fn day(&self, at: usize) -> Option<u32> {
         let word = self.word(at);
         let digits = ["st", "nd", "rd", "th"]
             .into_iter()
-            .find_map(|own| word.strip_suffix(own))
+            .find_map(|ending| word.strip_suffix(ending))
             .unwrap_or(word);
-        digits.parse().ok().filter(|own| (1..=31).contains(own))
+        digits.parse().ok().filter(|day| (1..=31).contains(day))
     }
 
     fn month(&self, at: usize) -> Option<u32> {
@@ -100,7 +104,7 @@ impl Reader<'_> {
             let start = if is_short { name.get(..word.len()).unwrap_or(name) } else { name };
             word.starts_with(char::is_uppercase) && start.eq_ignore_ascii_case(word)
         };
-        MONTHS.iter().position(is_it).map(|own| own as u32 + 1)
+        MONTHS.iter().position(is_it).map(|index| index as u32 + 1)
     }
 
     fn past(&self, at: usize, word: &str) -> usize {
@@ -114,8 +118,8 @@ impl Reader<'_> {
         };
         let has_stop =
             self.word(first.wrapping_sub(1)) == "." && self.word(first.wrapping_sub(2)).len() <= 4;
-        let before = first.checked_sub(1 + usize::from(has_stop)).filter(|&own| own >= free);
-        let month_before = before.and_then(|own| Some((own, self.month(own)?)));
+        let before = first.checked_sub(1 + usize::from(has_stop)).filter(|&at| at >= free);
+        let month_before = before.and_then(|at| Some((at, self.month(at)?)));
         let day_first = || {
             let month = self.past(self.past(first + 1, "of"), "-");
             let year = [".", ",", "-"].into_iter().fold(month + 1, |at, mark| self.past(at, mark));
@@ -131,7 +135,7 @@ impl Reader<'_> {
             date(start..year + 1, self.digits(year, 3..5)?, month, Some(self.day(first)?))
         };
         let iso = || {
-            ([1, 3].map(|own| self.word(first + own)) == ["-"; 2]).then_some(())?;
+            ([1, 3].map(|step| self.word(first + step)) == ["-"; 2]).then_some(())?;
             date(
                 first..first + 5,
                 self.digits(first, 4..5)?,
@@ -141,7 +145,7 @@ impl Reader<'_> {
         };
         let in_digits = || {
             let (mark, [one, other]) =
-                (self.word(first + 1), [0, 2].map(|own| self.digits(first + own, 1..3)));
+                (self.word(first + 1), [0, 2].map(|step| self.digits(first + step, 1..3)));
             let (month, day) = (one.min(other)?, one.max(other)?);
             (["/", ".", "-"].contains(&mark)
                 && self.word(first + 3) == mark
@@ -178,14 +182,14 @@ impl Reader<'_> {
             } else {
                 end
             }));
-        let power = SCALES.iter().find(|own| own.0 == after).map(|own| own.1);
+        let power = SCALES.iter().find(|&&(word, _)| word == after).map(|&(_, power)| power);
         let is_counted =
             after.len() > 3 && after.starts_with(char::is_lowercase) && is_plural(after);
         let counts_things = (is_counted || after == "of")
-            && !self.tokens.get(before).is_some_and(|own| own.is_any(&["in", "the"]))
+            && !self.tokens.get(before).is_some_and(|token| token.is_any(&["in", "the"]))
             || ["$", "€", "£"].contains(&self.word(before));
-        let year = self.digits(first, 4..5).filter(|own| {
-            YEARS.contains(own) && end == first + 1 && power.is_none() && !counts_things
+        let year = self.digits(first, 4..5).filter(|year| {
+            YEARS.contains(year) && end == first + 1 && power.is_none() && !counts_things
         });
         // The second half of "1861–65" is no number.
         let ends_range =
@@ -235,7 +239,7 @@ mod tests {
         ] {
             let found = values(&tokens(text).collect::<Vec<_>>(), text);
             let found: Vec<&str> =
-                found.iter().map(|own| literal_parts(&own.id).unwrap().0).collect();
+                found.iter().map(|value| literal_parts(&value.id).unwrap().0).collect();
             assert_eq!(found.join(" "), expected, "{text}");
         }
         assert_eq!(whole_value("1500").unwrap(), "\"1500\"^^xsd:gYear");

@@ -24,10 +24,11 @@ impl Article {
         let title = decoded(title.split('#').next()?);
         let words: Vec<&str> = title
             .split(|c: char| c == '_' || c.is_whitespace())
-            .filter(|own| !own.is_empty())
+            .filter(|word| !word.is_empty())
             .collect();
         let title = words.join("_");
-        let (first, mut upper) = title.chars().next().map(|own| (own, own.to_uppercase()))?;
+        let (first, mut upper) =
+            title.chars().next().map(|character| (character, character.to_uppercase()))?;
         let capital = if upper.len() == 1 { upper.next()? } else { first };
         let title = format!("{capital}{}", &title[first.len_utf8()..]).nfc().collect::<String>();
         (!title.contains(char::is_control)).then(|| Self { language: language.into(), title })
@@ -35,8 +36,9 @@ impl Article {
 
     /// From a Wikipedia URL or a DBpedia IRI.
     pub fn at(url: &str) -> Option<Self> {
-        let rest =
-            ["https://", "http://", "//"].into_iter().find_map(|own| url.strip_prefix(own))?;
+        let rest = ["https://", "http://", "//"]
+            .into_iter()
+            .find_map(|scheme| url.strip_prefix(scheme))?;
         let (host, path) = rest.split_once('/')?;
         let host = host.to_ascii_lowercase();
         let (prefix, title) =
@@ -52,7 +54,8 @@ impl Article {
                 }
                 _ => return None,
             };
-        let language = prefix.split('.').next().filter(|own| !["", "www", "m"].contains(own));
+        let language =
+            prefix.split('.').next().filter(|subdomain| !["", "www", "m"].contains(subdomain));
         Self::titled(language.unwrap_or("en"), title)
             .filter(|_| prefix.is_empty() || prefix.ends_with('.'))
     }
@@ -73,12 +76,16 @@ impl Article {
 
 /// A title may end in a question mark, which not everyone encodes.
 fn without_parameters(title: &str) -> &str {
-    title.split_once('?').filter(|(_, rest)| rest.contains('=')).map_or(title, |own| own.0)
+    title
+        .split_once('?')
+        .filter(|(_, rest)| rest.contains('='))
+        .map_or(title, |(before_query, _)| before_query)
 }
 
 fn title_parameter(path: &str) -> Option<&str> {
-    let parameters = path.strip_prefix("w/index.php?").filter(|own| !own.contains("action="))?;
-    parameters.split('&').find_map(|own| own.strip_prefix("title="))
+    let parameters =
+        path.strip_prefix("w/index.php?").filter(|query| !query.contains("action="))?;
+    parameters.split('&').find_map(|parameter| parameter.strip_prefix("title="))
 }
 
 fn decoded(text: &str) -> Cow<'_, str> {
@@ -130,7 +137,7 @@ pub fn literal_parts(id: &str) -> Option<(&str, &str)> {
     let typed = || {
         id.strip_prefix('"')?
             .rsplit_once(TYPE_MARK)
-            .filter(|own| own.1.bytes().all(|own| own.is_ascii_alphabetic()))
+            .filter(|&(_, datatype)| datatype.bytes().all(|byte| byte.is_ascii_alphabetic()))
     };
     is_date.then_some((id, "date")).or_else(typed)
 }

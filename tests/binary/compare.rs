@@ -126,7 +126,7 @@ fn ablation_finds_the_one_group_that_holds_the_signal() {
             .as_array()
             .unwrap()
             .iter()
-            .map(|own| own["without"].as_str().unwrap().into())
+            .map(|part| part["without"].as_str().unwrap().into())
             .collect()
     };
     let all = names(&scratch.json(line));
@@ -137,5 +137,5 @@ fn ablation_finds_the_one_group_that_holds_the_signal() {
     let parts = found["parts"].as_array().unwrap();
     assert_eq!([&parts[0]["without"], &parts[0]["effect"]], ["context", "better"]);
     assert!(parts[0]["loss_interval"][0].as_f64() > Some(0.4));
-    assert!(parts[1..].iter().all(|own| own["loss"] == 0.0), "{parts:?}");
+    assert!(parts[1..].iter().all(|part| part["loss"] == 0.0), "{parts:?}");
 }

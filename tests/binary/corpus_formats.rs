@@ -76,7 +76,7 @@ fn a_tangled_wiki_page_costs_only_itself() {
         ["{{a|".repeat(5000), "[[a|".repeat(5000), "*".repeat(100_000), "{{a|".repeat(20)];
     scratch.write(
         "dump",
-        dump(tangles.iter().map(|own| ("Bad", own.as_str())).chain([("Good", "Fine.")])),
+        dump(tangles.iter().map(|text| ("Bad", text.as_str())).chain([("Good", "Fine.")])),
     );
     let outcome = scratch.try_run("convert --corpus dump").expect(0);
     assert_mentions(&outcome.stderr, &["set aside 4 of 5", "dump:2: its markup nests deeper"]);

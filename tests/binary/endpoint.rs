@@ -22,7 +22,7 @@ fn published() -> Scratch {
 
 /// No cancellation reaches this one, since it never reads the graph.
 fn product_of_values(select: &str, rest: &str) -> String {
-    let numbers: String = (0..300).map(|own| format!("{own} ")).collect();
+    let numbers: String = (0..300).map(|number| format!("{number} ")).collect();
     format!(
         "SELECT {select} {{ {} }} {rest}",
         ["a", "b", "c", "d", "e"].map(|name| format!("VALUES ?{name} {{ {numbers} }}")).join(" ")
@@ -128,7 +128,8 @@ fn each_bad_request_gets_its_status_and_cause() {
 fn other_web_pages_can_neither_read_nor_write() {
     let scratch = published();
     let server = Server::start(&scratch, "");
-    let (ask, own) = ("GET /sparql?query=ASK%7B%7D", format!("Origin: http://{}", server.address));
+    let (ask, same_origin) =
+        ("GET /sparql?query=ASK%7B%7D", format!("Origin: http://{}", server.address));
     let link = ["Sec-Fetch-Site: cross-site", "Sec-Fetch-Dest: document"];
     for headers in [
         &["Host: evil.example"][..],
@@ -143,7 +144,7 @@ fn other_web_pages_can_neither_read_nor_write() {
         server.request(ask, headers, "").expect(403);
         server.post_verdict("k1.", "right", headers).expect(403);
     }
-    for headers in [["Host: localhost:9"], ["Host: [::1]"], [&own]] {
+    for headers in [["Host: localhost:9"], ["Host: [::1]"], [&same_origin]] {
         assert!(!server.request(ask, &headers, "").expect(200).head.contains("access-control"));
     }
     assert_mentions(

@@ -38,9 +38,10 @@ fn each_finds_the_hidden_facts_and_names_its_sentences() {
         assert!(published.len() * 10 >= world.hidden.len() * 9);
         let found_by =
             scratch.select("SELECT ?by { GRAPH ?g { [] prov:wasDerivedFrom/fm:foundBy ?by } }");
-        let own = &flags.rsplit(' ').next().unwrap()[..4];
+        let extractor = &flags.rsplit(' ').next().unwrap()[..4];
         assert!(
-            found_by.len() == published.len() && found_by.iter().all(|by| by[0].starts_with(own))
+            found_by.len() == published.len()
+                && found_by.iter().all(|by| by[0].starts_with(extractor))
         );
     });
 }

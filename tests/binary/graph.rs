@@ -104,10 +104,10 @@ fn entities_with_one_name_stay_apart() {
         .add("[Bavedilo] founded [Tarn|Tarn_(band)].")
         .scratch();
     scratch.run();
-    let own: Vec<_> =
+    let published: Vec<_> =
         scratch.published().into_keys().filter(|fact| fact[1] == "Bavedilo").collect();
     assert_eq!(
-        own,
+        published,
         [
             triple("born_in", "Bavedilo", "Tarn_(city)"),
             triple("founded", "Bavedilo", "Tarn_(band)")

@@ -14,7 +14,7 @@ fn read(bytes: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
         .ok(&format!("convert --kb kb {flags}"))
         .lines()
         .skip(1)
-        .map(|own| own.replace('\t', " "))
+        .map(|line| line.replace('\t', " "))
         .collect()
 }
 
@@ -166,7 +166,10 @@ fn new_facts_take_the_spelling_of_the_kb() {
 fn check_lists_the_relations_that_align_best_and_a_missing_one_is_named() {
     let mut world = World::new();
     world.kb.extend((0..99).map(|n| triple("absent", &format!("A{n}"), "B")));
-    let few: Vec<_> = world.kb[..9].iter().map(|own| triple("absent", &own[1], &own[2])).collect();
+    let few: Vec<_> = world.kb[..9]
+        .iter()
+        .map(|[_, subject, object]| triple("absent", subject, object))
+        .collect();
     world.kb.extend(few);
     let scratch = world.scratch();
     let listed = scratch.ok("check --kb kb --corpus corpus");

@@ -14,10 +14,12 @@ fn scores(tsv: &str) -> BTreeMap<String, f64> {
     let rows: Vec<(String, f64)> = tsv
         .lines()
         .skip(1)
-        .map(|own| own.split_once('\t').unwrap())
-        .map(|own| (own.0.into(), own.1.parse().unwrap()))
+        .map(|line| line.split_once('\t').unwrap())
+        .map(|(word, score)| (word.into(), score.parse().unwrap()))
         .collect();
-    assert!(rows.is_sorted_by(|a, b| a.1 >= b.1) && rows.iter().all(|own| own.1.abs() <= 1.0));
+    assert!(
+        rows.is_sorted_by(|a, b| a.1 >= b.1) && rows.iter().all(|&(_, score)| score.abs() <= 1.0)
+    );
     rows.into_iter().collect()
 }
 
@@ -45,8 +47,8 @@ fn each_corpus_method_finds_both_polarities_in_any_order_of_the_text() {
         let grown = scratch.ok(&format!("{GROW} --method {method} --threads 2"));
         let found = scores(&grown);
         assert!(
-            SIDES[0].iter().all(|own| found[*own] > 0.3)
-                && SIDES[1].iter().all(|own| found[*own] < -0.3),
+            SIDES[0].iter().all(|word| found[*word] > 0.3)
+                && SIDES[1].iter().all(|word| found[*word] < -0.3),
             "{grown}"
         );
         text.reverse();
@@ -68,7 +70,9 @@ fn basilisk_finds_the_nouns_that_share_patterns_with_known_ones() {
             ["They painted the {} at once.", "We moved this {} of theirs."],
         ),
     ] {
-        text.extend(nouns.iter().flat_map(|noun| frames.map(|own| own.replace("{}", noun) + "\n")));
+        text.extend(
+            nouns.iter().flat_map(|noun| frames.map(|frame| frame.replace("{}", noun) + "\n")),
+        );
     }
     let scratch = Scratch::new();
     scratch.write("text.txt", text);
@@ -83,10 +87,10 @@ fn basilisk_finds_the_nouns_that_share_patterns_with_known_ones() {
 fn a_target_keeps_its_own_words() {
     let mut text = reviews(|[one, alike, _]| format!("{one} and {alike}"))
         .iter()
-        .map(|own| format!("{}\n", document(own)))
+        .map(|review| format!("{}\n", document(review)))
         .collect::<String>();
-    text.extend((0..30).map(|own| {
-        format!("{}\n", document(&format!("On day {own} [the inn|Tarn_Inn] felt grubby.")))
+    text.extend((0..30).map(|day| {
+        format!("{}\n", document(&format!("On day {day} [the inn|Tarn_Inn] felt grubby.")))
     }));
     let scratch = Scratch::new();
     scratch.write("text.txt", text);

@@ -110,7 +110,7 @@ fn a_kb_that_changes_relinks_the_text() {
 
 fn conll(names: std::ops::Range<usize>) -> String {
     let sentence = |n: usize| {
-        let [first, last, town] = [0, 1000, 2000].map(|own| name(n + own));
+        let [first, last, town] = [0, 1000, 2000].map(|offset| name(n + offset));
         format!(
             "Later O\n{first} B-PER\n{last} I-PER\nmoved O\nto O\n{town} B-LOC\n. O\n\nIt O\nrained O\n. O\n\n"
         )

@@ -16,7 +16,8 @@ const TRAIN: &str = "train --kb kb --corpus corpus --neural tiny";
 
 /// A BERT of two narrow layers with seeded weights, which knows the letters and the world's verbs.
 fn write_tiny(scratch: &Scratch, seed: u64) {
-    let letters = ('a'..='z').flat_map(|own| [own.to_string(), format!("##{own}")]);
+    let letters =
+        ('a'..='z').flat_map(|character| [character.to_string(), format!("##{character}")]);
     let words = "[PAD] [UNK] [CLS] [SEP] @ # . , founded started set born birthplace taught pupil trained was by in of".split(' ');
     let words: Vec<String> = words.map(String::from).chain(letters).collect();
     let (mut tensors, mut random) = (HashMap::new(), fastrand::Rng::with_seed(seed));
@@ -38,7 +39,7 @@ fn write_tiny(scratch: &Scratch, seed: u64) {
     ];
     let parts = dense.into_iter().chain(["attention.output.LayerNorm", "output.LayerNorm"]);
     for part in parts
-        .flat_map(|own| [0, 1].map(|layer| format!("encoder.layer.{layer}.{own}")))
+        .flat_map(|name| [0, 1].map(|layer| format!("encoder.layer.{layer}.{name}")))
         .chain(["embeddings.LayerNorm".into()])
     {
         add(format!("{part}.weight"), if part.ends_with("Norm") { &[16] } else { &[16, 16] });
@@ -67,7 +68,7 @@ fn kept(scratch: &Scratch) -> u64 {
         .path("output/.encoder")
         .read_dir()
         .unwrap()
-        .map(|own| own.unwrap().metadata().unwrap().len())
+        .map(|entry| entry.unwrap().metadata().unwrap().len())
         .sum()
 }
 
@@ -81,7 +82,7 @@ fn each_level_learns_the_wording_and_is_named_in_the_evidence() {
         scratch.ok(&format!("{RUN} --neural tiny {flags}"));
         let published = scratch.published();
         assert!(
-            published.keys().all(|own| world.hidden.contains(own) || own[1] == "Bavedilo")
+            published.keys().all(|fact| world.hidden.contains(fact) || fact[1] == "Bavedilo")
                 && published.len() >= 33,
             "{flags}"
         );
@@ -203,10 +204,10 @@ fn a_model_is_downloaded_once_from_a_hub_that_refuses_and_stalls() {
             let head: Vec<String> = BufReader::new(&stream)
                 .lines()
                 .map_while(Result::ok)
-                .take_while(|own| !own.is_empty())
+                .take_while(|line| !line.is_empty())
                 .collect();
             let is_let_in = head[0].contains(" /org/tiny/resolve/")
-                && head.iter().any(|own| own.ends_with("Bearer secret"));
+                && head.iter().any(|header| header.ends_with("Bearer secret"));
             let body = std::fs::read(
                 folder.join(head[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap()),
             )
@@ -262,7 +263,7 @@ fn a_question_finds_a_relation_without_facts_and_it_is_unmeasured() {
     ];
     let scratch = Scratch::new();
     scratch.write("kb", "relation\tsubject\tobject\nowns\tAda\tTarn\n");
-    scratch.write("corpus", sentences.map(|own| format!("{}\n", document(own))).concat());
+    scratch.write("corpus", sentences.map(|sentence| format!("{}\n", document(sentence))).concat());
     let declare = |rest: &str| {
         scratch.write(
             "factmill.toml",

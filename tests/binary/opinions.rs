@@ -9,11 +9,11 @@ const ALONE: &str = "run --opinions --corpus corpus";
 /// Gives each sentence its own entities, by adding its number to their ids.
 fn write_apart(scratch: &Scratch, sentences: &[&str]) {
     let line = |(number, marked): (usize, &&str)| {
-        let mut own = document(marked);
-        for mention in own["mentions"].as_array_mut().unwrap() {
+        let mut marked_up = document(marked);
+        for mention in marked_up["mentions"].as_array_mut().unwrap() {
             mention["entity"] = format!("{}{number}", mention["entity"].as_str().unwrap()).into();
         }
-        format!("{own}\n")
+        format!("{marked_up}\n")
     };
     scratch.write("corpus/more.jsonl", sentences.iter().enumerate().map(line).collect::<String>());
 }
@@ -22,7 +22,7 @@ fn with_sentences(sentences: &[&str]) -> Scratch {
     let scratch = Scratch::new();
     scratch.write(
         "corpus/a.jsonl",
-        sentences.iter().map(|own| format!("{}\n", document(own))).collect::<String>(),
+        sentences.iter().map(|sentence| format!("{}\n", document(sentence))).collect::<String>(),
     );
     scratch
 }
@@ -33,18 +33,18 @@ pub fn opinions(scratch: &Scratch) -> Vec<Vec<String>> {
         .ok("export --opinions")
         .lines()
         .skip(1)
-        .map(|own| own.split('\t').map(String::from).collect())
+        .map(|line| line.split('\t').map(String::from).collect())
         .collect()
 }
 
 /// Each as its holder, a sign and its target, sorted. An author is "author".
 pub fn stances(scratch: &Scratch) -> Vec<String> {
-    let brief = |own: Vec<String>| {
+    let brief = |row: Vec<String>| {
         format!(
             "{}{}{}",
-            own[1].split(':').next().unwrap(),
-            if own[0] == "supports" { "+" } else { "-" },
-            own[2]
+            row[1].split(':').next().unwrap(),
+            if row[0] == "supports" { "+" } else { "-" },
+            row[2]
         )
     };
     let mut all: Vec<String> = opinions(scratch).into_iter().map(brief).collect();
@@ -151,14 +151,15 @@ fn each_wording_gives_its_holder_polarity_and_target() {
         ("[Ada] crossed the Great Plains with [Bo].", ""),
     ];
     let scratch = Scratch::new();
-    write_apart(&scratch, &cases.map(|own| own.0));
+    write_apart(&scratch, &cases.map(|(sentence, _)| sentence));
     scratch.ok(ALONE);
     let all = stances(&scratch);
     let is_wrong = |(number, (sentence, wanted)): (usize, (&str, &str))| {
-        let own = all
-            .iter()
-            .filter(|own| own.rsplit(char::is_alphabetic).next() == Some(&number.to_string()));
-        let found = Vec::from_iter(own.map(|own| own.replace(char::is_numeric, ""))).join(" ");
+        let filter = all.iter().filter(|stance| {
+            stance.rsplit(char::is_alphabetic).next() == Some(&number.to_string())
+        });
+        let found =
+            Vec::from_iter(filter.map(|stance| stance.replace(char::is_numeric, ""))).join(" ");
         (found != wanted).then(|| format!("{sentence} gives {found:?}"))
     };
     assert_eq!(Vec::from_iter(cases.into_iter().enumerate().filter_map(is_wrong)), [""; 0]);
@@ -168,11 +169,11 @@ fn each_wording_gives_its_holder_polarity_and_target() {
 #[test]
 fn the_manual_s_table_and_queries_hold() {
     let manual = include_str!("../../docs/opinions.md");
-    let rows = manual.lines().filter(|own| own.contains(" | Bo | "));
+    let rows = manual.lines().filter(|line| line.contains(" | Bo | "));
     let rows: Vec<Vec<&str>> =
-        rows.map(|own| own.split('|').skip(1).map(str::trim).collect()).collect();
+        rows.map(|line| line.split('|').skip(1).map(str::trim).collect()).collect();
     let marked: Vec<String> =
-        rows.iter().map(|own| own[0].replace("Ada", "[Ada]").replace("Bo", "[Bo]")).collect();
+        rows.iter().map(|cells| cells[0].replace("Ada", "[Ada]").replace("Bo", "[Bo]")).collect();
     let scratch = with_sentences(&Vec::from_iter(marked.iter().map(String::as_str)));
     scratch.ok(ALONE);
     let found = scratch.select(
@@ -182,14 +183,14 @@ fn the_manual_s_table_and_queries_hold() {
     );
     assert_eq!((found.len(), rows.len()), (6, 6));
     for row in rows {
-        let own = found.iter().find(|own| own[0] == row[0]).unwrap();
-        assert_eq!([&own[1], &own[3], &own[4]], [row[3], row[5], "Bo"]);
-        assert_eq!(own[2].parse::<f64>(), row[4].parse());
+        let exported = found.iter().find(|exported| exported[0] == row[0]).unwrap();
+        assert_eq!([&exported[1], &exported[3], &exported[4]], [row[3], row[5], "Bo"]);
+        assert_eq!(exported[2].parse::<f64>(), row[4].parse());
     }
     let answers = manual
         .split("```sparql")
         .skip(1)
-        .map(|own| scratch.select(own.split("```").next().unwrap()).len());
+        .map(|block| scratch.select(block.split("```").next().unwrap()).len());
     assert_eq!(Vec::from_iter(answers), [4, 5, 1, 1]);
     assert!(scratch.select("SELECT * { ?s ?p ?o }").is_empty());
     assert_mentions(&scratch.ok("export --format nquads"), &["marl/ns#Opinion", "opinionsGraph"]);
@@ -199,7 +200,7 @@ fn the_manual_s_table_and_queries_hold() {
         &["as an opinion", "sharply criticised"],
     );
     assert_eq!(scratch.report()["opinions"]["by_authors"], 1);
-    let by_author = opinions(&scratch).into_iter().find(|own| own[1].starts_with("author:"));
+    let by_author = opinions(&scratch).into_iter().find(|row| row[1].starts_with("author:"));
     assert_mentions(
         &scratch.ok(&format!("explain opposes {} Bo", by_author.unwrap()[1])),
         &["as an opinion", "a.jsonl, line 6", "the expression \"fraud\""],
@@ -215,10 +216,10 @@ fn a_judgement_is_no_fact_and_the_other_facts_stay() {
     scratch.ok(&format!("{RUN} --rules rules.toml"));
     let mut before: Vec<_> = scratch.published().into_keys().collect();
     let apart = [triple("is_a", "Bo", "phrase:fraud"), triple("opposes", "Ada", "Bo")];
-    assert!(apart.iter().all(|own| before.contains(own)) && opinions(&scratch).is_empty());
+    assert!(apart.iter().all(|fact| before.contains(fact)) && opinions(&scratch).is_empty());
 
     scratch.ok(&format!("{RUN} --rules rules.toml --opinions"));
-    before.retain(|own| !apart.contains(own));
+    before.retain(|fact| !apart.contains(fact));
     assert_eq!(Vec::from_iter(scratch.published().into_keys()), before);
     assert!(before.contains(&triple("is_a", "Cy", "phrase:baker")));
     assert_eq!(stances(&scratch), ["Ada-Bo", "author-Bo"]);
@@ -241,11 +242,11 @@ fn the_kb_teaches_new_wordings_and_its_own_opinions_are_listed() {
     assert!(opinions(&scratch).is_empty());
     scratch.ok(&format!("{RUN} --opinions"));
     let all = opinions(&scratch);
-    let has = |fact: &[String; 3]| all.iter().any(|own| own[..3] == fact[..]);
-    let is_opinion = |own: &&[String; 3]| ["supports", "opposes"].contains(&own[0].as_str());
+    let has = |fact: &[String; 3]| all.iter().any(|row| row[..3] == fact[..]);
+    let is_opinion = |fact: &&[String; 3]| ["supports", "opposes"].contains(&fact[0].as_str());
     assert!(all.len() == 80 && world.hidden.iter().chain(&world.kb).filter(is_opinion).all(has));
-    assert!(all.iter().any(|own| own[6] == "went to bat for"));
-    assert!(!scratch.published().keys().any(|own| is_opinion(&own)));
+    assert!(all.iter().any(|row| row[6] == "went to bat for"));
+    assert!(!scratch.published().keys().any(|fact| is_opinion(&fact)));
 }
 
 #[test]
@@ -257,7 +258,7 @@ fn a_claim_is_what_its_holder_believes_and_no_more() {
     ]);
     scratch.ok(ALONE);
     let mut held = Vec::from_iter(
-        opinions(&scratch).iter().map(|own| [1, 0, 5, 7].map(|at| &*own[at]).join(" ")),
+        opinions(&scratch).iter().map(|row| [1, 0, 5, 7].map(|at| &*row[at]).join(" ")),
     );
     held.sort();
     assert_eq!(
@@ -360,7 +361,7 @@ fn an_entity_s_page_has_the_opinions_by_and_about_it_as_text() {
         "=1+1 aside, [Di] mocked [Cy].",
     ]);
     scratch.ok(ALONE);
-    assert!(opinions(&scratch).iter().any(|own| own[9].starts_with("'=1+1")));
+    assert!(opinions(&scratch).iter().any(|row| row[9].starts_with("'=1+1")));
     let server = Server::start(&scratch, "");
     let page = server.page("/entity?id=Bo");
     let (about, held) = page.split_once("Opinions that it holds").unwrap();
@@ -396,6 +397,6 @@ fn any_words_in_any_order_give_sound_opinions() {
     scratch.ok(ALONE);
     let all = scratch.select("SELECT ?text ?expression ?value { GRAPH fm:opinionsGraph { [] marl:opinionText ?text; fm:expression ?expression; marl:polarityValue ?value } }");
     assert!(all.len() > 20 && all.len() == opinions(&scratch).len());
-    assert!(all.iter().all(|own| own[0].contains(&own[1])
-        && (0.01..=1.0).contains(&own[2].parse::<f64>().unwrap().abs())));
+    assert!(all.iter().all(|row| row[0].contains(&row[1])
+        && (0.01..=1.0).contains(&row[2].parse::<f64>().unwrap().abs())));
 }

@@ -28,7 +28,9 @@ fn every_link_of_the_sample_leads_to_a_page() {
             }
         }
     }
-    assert!(seen.iter().filter(|own| own.starts_with("fact?")).count() > 50 && seen.len() > 500);
+    assert!(
+        seen.iter().filter(|address| address.starts_with("fact?")).count() > 50 && seen.len() > 500
+    );
     for (typed, first) in
         [("graca MACHEL", "Gra%C3%A7a_Machel"), ("china", "China"), ("mandel", "Nelson_Mandela")]
     {
@@ -65,10 +67,10 @@ fn corpus_text_stays_text_and_only_web_sources_are_links() {
     for (object, url) in
         [("Kurimota", "javascript:alert(1)//://"), ("Lomisaka", "https://example.org/?a=\"><i>")]
     {
-        let mut own = document(&format!("[Bavedilo|{ID}] endowed [{object}]. <i>"));
-        own["sentences"] = serde_json::json!([[0, own["text"].as_str().unwrap().len()]]);
-        (own["url"], own["title"]) = (url.into(), "<i>title".into());
-        hostile += &format!("{own}\n");
+        let mut line = document(&format!("[Bavedilo|{ID}] endowed [{object}]. <i>"));
+        line["sentences"] = serde_json::json!([[0, line["text"].as_str().unwrap().len()]]);
+        (line["url"], line["title"]) = (url.into(), "<i>title".into());
+        hostile += &format!("{line}\n");
     }
     let scratch = world.scratch();
     scratch.write("corpus/<i>.jsonl", hostile);

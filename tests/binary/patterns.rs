@@ -37,7 +37,7 @@ fn five_seeds_start_a_relation_without_drift() {
     assert!(rounds.len() == 2 && rounds[0]["pairs"] == 40 && rounds[0]["recall"] == 1.0);
     assert!(rounds[1]["pairs"].as_u64() > Some(40));
     let patterns = capital["patterns"].as_array().unwrap();
-    assert!(patterns.iter().all(|own| !own["pattern"].as_str().unwrap().contains("harb")));
+    assert!(patterns.iter().all(|pattern| !pattern["pattern"].as_str().unwrap().contains("harb")));
 }
 
 #[test]

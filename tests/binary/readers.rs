@@ -25,9 +25,10 @@ fn bzip2(bytes: &[u8]) -> Vec<u8> {
 #[test]
 fn every_corpus_gives_the_same_mentions() {
     let (world, scratch) = (World::with(5, |_, _| false), Scratch::new());
-    let mentions = world.sentences.iter().flat_map(|own| own.split(['[', ']']).skip(1).step_by(2));
+    let mentions =
+        world.sentences.iter().flat_map(|sentence| sentence.split(['[', ']']).skip(1).step_by(2));
     let names = mentions
-        .filter_map(|own| own.split_once('|'))
+        .filter_map(|mention| mention.split_once('|'))
         .map(|(name, id)| format!("rdfs:label\t{id}\t{name}\nis\t{id}\t{id}_2\n"));
     scratch.write("kb", format!("relation\tsubject\tobject\n{}", names.collect::<String>()));
     for (name, write) in CORPORA {
@@ -76,7 +77,7 @@ fn folders_of_all_formats_publish_what_the_basic_ones_do() {
         scratch
             .published()
             .keys()
-            .map(|own| own.each_ref().map(title))
+            .map(|fact| fact.each_ref().map(title))
             .collect::<std::collections::BTreeSet<_>>(),
         world.hidden
     );
@@ -87,10 +88,10 @@ fn packing_and_threads_change_nothing_and_a_cut_file_is_named() {
     let scratch = Scratch::new();
     type Packer = fn(&[u8]) -> Vec<u8>;
     let packers: [Packer; 4] = [
-        |own| gzip(own),
+        |bytes| gzip(bytes),
         bzip2,
-        |own| liblzma::encode_all(own, 1).unwrap(),
-        |own| zstd::encode_all(own, 1).unwrap(),
+        |bytes| liblzma::encode_all(bytes, 1).unwrap(),
+        |bytes| zstd::encode_all(bytes, 1).unwrap(),
     ];
     for (name, flag, bytes) in samples(300) {
         scratch.write(name, &bytes);

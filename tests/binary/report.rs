@@ -24,7 +24,7 @@ fn a_relation_shows_its_curve_features_and_errors() {
         &["was born in"],
     );
     let recalls: Vec<_> =
-        born_in["curve"].as_array().unwrap().iter().map(|own| own[0].as_f64()).collect();
+        born_in["curve"].as_array().unwrap().iter().map(|point| point[0].as_f64()).collect();
     assert!(recalls.is_sorted() && recalls.last() == Some(&Some(1.0)));
     let [low, high] = [0, 1].map(|end| report["macro"]["f_beta_interval"][end].as_f64().unwrap());
     assert!((low..high).contains(&report["macro"]["f_beta"].as_f64().unwrap()));
@@ -46,7 +46,7 @@ fn the_trend_outlives_pruned_runs() {
     }
     let report = scratch.report();
     let trend = report["trend"].as_array().unwrap();
-    assert_eq!(trend.iter().map(|own| &own["new_facts"]).collect::<Vec<_>>(), [37, 38, 39, 40]);
+    assert_eq!(trend.iter().map(|night| &night["new_facts"]).collect::<Vec<_>>(), [37, 38, 39, 40]);
     assert!(trend[2]["date"].is_string() && trend[3]["date"].is_null());
     assert_eq!([&report["since_last_run"]["run"], &report["since_last_run"]["added"]], [3, 1]);
     let page = scratch.read("output/current/report.html");
@@ -60,7 +60,7 @@ fn every_text_from_the_inputs_is_escaped_and_nothing_is_loaded() {
     world
         .sentences
         .iter_mut()
-        .for_each(|own| *own = own.replace(" founded ", &format!(" {ATTACK} ")));
+        .for_each(|sentence| *sentence = sentence.replace(" founded ", &format!(" {ATTACK} ")));
     let hostile =
         |text: String| text.replace("Firm_", ATTACK).replace("founded\t", &format!("{ATTACK}\t"));
     let scratch = world.scratch();
@@ -83,10 +83,12 @@ fn every_text_from_the_inputs_is_escaped_and_nothing_is_loaded() {
 fn every_key_of_the_report_is_documented() {
     fn keys(value: &Value, found: &mut Vec<String>) {
         match value {
-            Value::Array(all) => all.iter().for_each(|own| keys(own, found)),
+            Value::Array(all) => all.iter().for_each(|item| keys(item, found)),
             Value::Object(all) => {
                 found.extend(all.keys().map(|key| key.trim_end_matches("_interval").to_owned()));
-                all.iter().filter(|own| own.0 != "settings").for_each(|own| keys(own.1, found));
+                all.iter()
+                    .filter(|&(key, _)| key != "settings")
+                    .for_each(|(_, value)| keys(value, found));
             }
             _ => {}
         }

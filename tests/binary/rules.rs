@@ -107,7 +107,8 @@ fn a_list_gives_a_fact_for_each_item() {
         ("[A] founded [B] and [C] founded a school.", "B"),
         ("[A] founded [B] and later visited [C].", "B"),
     ] {
-        let expected: Vec<String> = objects.split(' ').map(|own| format!("A, {own}")).collect();
+        let expected: Vec<String> =
+            objects.split(' ').map(|object| format!("A, {object}")).collect();
         assert_eq!(matches("{subject} founded {objects}", sentence), expected, "{sentence}");
     }
     assert_eq!(matches("{subjects} founded {object}", "[A] and [B] founded [C]"), ["A, C", "B, C"]);
@@ -130,8 +131,8 @@ fn a_relation_without_facts_works_at_its_stated_confidence() {
     assert_eq!(scratch.pairs("advisor_of"), ["Ada Bo"]);
     assert_eq!(scratch.published()[&triple("advisor_of", "Ada", "Bo")], 0.83);
     let report = scratch.report();
-    let own = about(&report["rules"], "advisor_of");
-    assert!(own["measured"] == false && own["confidence"] == 0.83 && own["pairs"] == 1);
+    let rule = about(&report["rules"], "advisor_of");
+    assert!(rule["measured"] == false && rule["confidence"] == 0.83 && rule["pairs"] == 1);
     assert_mentions(&scratch.read("output/current/report.html"), &["0.830, unmeasured"]);
     let found_by =
         "SELECT ?by { GRAPH ?g { [] rdf:subject entity:Ada; prov:wasDerivedFrom/fm:foundBy ?by } }";

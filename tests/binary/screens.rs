@@ -23,7 +23,7 @@ pub fn table(cues: &[(&str, &str)], seed: u64) -> String {
 fn labels(scratch: &Scratch, lines: &str) -> Vec<String> {
     scratch.write("lines.txt", lines);
     let applied = scratch.ok("screen apply lines.txt --model s");
-    applied.lines().skip(1).map(|own| own.split('\t').next().unwrap().into()).collect()
+    applied.lines().skip(1).map(|line| line.split('\t').next().unwrap().into()).collect()
 }
 
 #[test]
@@ -102,10 +102,10 @@ fn numbers_train_a_regression_unless_they_are_classes() {
     assert_mentions(&scratch.ok("screen train train.tsv --model s"), &["regression"]);
     let values: Vec<f64> = labels(&scratch, "the soggy mill\nthe snug mill\nthe plush mill")
         .iter()
-        .map(|own| own.parse().unwrap())
+        .map(|cell| cell.parse().unwrap())
         .collect();
     assert!(
-        values.iter().zip([-10.0, 5.0, 40.0]).all(|(own, wanted)| (own - wanted).abs() < 6.0),
+        values.iter().zip([-10.0, 5.0, 40.0]).all(|(value, wanted)| (value - wanted).abs() < 6.0),
         "{values:?}"
     );
     assert!(
@@ -211,19 +211,19 @@ fn in_a_run_it_bars_evidence_and_reverses_opinions() {
         .jsonl()
         .lines()
         .map(|line| {
-            let mut own: serde_json::Value = serde_json::from_str(line).unwrap();
+            let mut parsed: serde_json::Value = serde_json::from_str(line).unwrap();
             if line.contains(&format!("\"{}\"", fact[1])) {
-                own["text"] = format!(
+                parsed["text"] = format!(
                     "{}, yeah right #not",
-                    own["text"].as_str().unwrap().trim_end_matches('.')
+                    parsed["text"].as_str().unwrap().trim_end_matches('.')
                 )
                 .into();
-                own.as_object_mut().unwrap().remove("sentences");
+                parsed.as_object_mut().unwrap().remove("sentences");
             }
-            own
+            parsed
         })
         .chain(said.map(document))
-        .map(|own| format!("{own}\n"))
+        .map(|parsed| format!("{parsed}\n"))
         .collect::<String>();
     scratch.write("mocked.jsonl", mocked);
     let run = "run --kb kb --corpus mocked.jsonl --opinions";
@@ -247,5 +247,7 @@ fn in_a_run_it_bars_evidence_and_reverses_opinions() {
     scratch.write("factmill.toml", "");
     let found =
         accepted(&scratch.ok("extract --model output/current/model --kb kb --corpus mocked.jsonl"));
-    assert!(!found.contains_key(fact) && before.keys().all(|own| found.contains_key(own)));
+    assert!(
+        !found.contains_key(fact) && before.keys().all(|published| found.contains_key(published))
+    );
 }

@@ -46,10 +46,10 @@ impl Server {
     /// Sends a request, and leaves the answer to be read.
     pub fn send(&self, line: &str, headers: &[&str], body: &str) -> TcpStream {
         let host = format!("Host: {}", self.address);
-        let host =
-            Some(host.as_str()).filter(|_| !headers.iter().any(|own| own.starts_with("Host")));
+        let host = Some(host.as_str())
+            .filter(|_| !headers.iter().any(|header| header.starts_with("Host")));
         let headers: String =
-            headers.iter().copied().chain(host).map(|own| format!("{own}\r\n")).collect();
+            headers.iter().copied().chain(host).map(|header| format!("{header}\r\n")).collect();
         let (mut stream, length) = (TcpStream::connect(&self.address).unwrap(), body.len());
         let request = format!(
             "{line} HTTP/1.1\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"

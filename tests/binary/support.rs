@@ -135,7 +135,7 @@ fn marked(line: &str) -> String {
     let mut pieces: Vec<String> =
         document["text"].as_str().unwrap().chars().map(String::from).collect();
     for mention in document["mentions"].as_array().unwrap() {
-        let [start, end] = ["start", "end"].map(|own| mention[own].as_u64().unwrap() as usize);
+        let [start, end] = ["start", "end"].map(|key| mention[key].as_u64().unwrap() as usize);
         pieces[start].insert(0, '[');
         pieces[end - 1] += &format!("|{}]", mention["entity"].as_str().unwrap());
     }

@@ -16,32 +16,34 @@ pub type Writer<T> = (&'static str, fn(&[T]) -> Vec<u8>);
 
 /// Each sentence is a document of its own, except in HTML and in plain text.
 pub const CORPORA: [Writer<String>; 10] = [
-    ("jsonl", |all| each(all, |_, own| format!("{}\n", document(own)))),
-    ("opennre", |all| each(all, |_, own| instance(own, "NA"))),
-    ("html", |all| page(&all.iter().map(|own| html(own)).collect::<String>()).into()),
+    ("jsonl", |all| each(all, |_, marked| format!("{}\n", document(marked)))),
+    ("opennre", |all| each(all, |_, marked| instance(marked, "NA"))),
+    ("html", |all| page(&all.iter().map(|marked| html(marked)).collect::<String>()).into()),
     ("warc", |all| {
         all.iter()
-            .flat_map(|own| response("Content-Type: text/html", page(&html(own)).as_bytes()))
+            .flat_map(|marked| response("Content-Type: text/html", page(&html(marked)).as_bytes()))
             .collect()
     }),
     ("tar", tar),
     ("mediawiki", |all| {
-        dump(all.iter().enumerate().map(|(number, own)| {
-            (format!("List {number}"), linked(own, |name, id| format!("[[{id}|{name}]]")))
+        dump(all.iter().enumerate().map(|(number, marked)| {
+            (format!("List {number}"), linked(marked, |name, id| format!("[[{id}|{name}]]")))
         }))
     }),
-    ("wikilinks", |all| all.iter().flat_map(|own| wikilinks(own, 25)).collect()),
+    ("wikilinks", |all| all.iter().flat_map(|marked| wikilinks(marked, 25)).collect()),
     ("wikiextractor", |all| {
-        each(all, |number, own| {
+        each(all, |number, marked| {
             format!(
                 "<doc id=\"{number}\">\n{}\n</doc>\n",
-                linked(own, |name, id| format!("<a href=\"{id}\">{name}</a>"))
+                linked(marked, |name, id| format!("<a href=\"{id}\">{name}</a>"))
             )
         })
     }),
-    ("plain", |all| each(all, |_, own| linked(own, |name, _| name.into()) + "\n\n")),
+    ("plain", |all| each(all, |_, marked| linked(marked, |name, _| name.into()) + "\n\n")),
     ("unlinked", |all| {
-        each(all, |_, own| format!("{}\n", json!({ "text": linked(own, |name, _| name.into()) })))
+        each(all, |_, marked| {
+            format!("{}\n", json!({ "text": linked(marked, |name, _| name.into()) }))
+        })
     }),
 ];
 
@@ -67,7 +69,7 @@ pub const KBS: [Writer<Triple>; 10] = [
 ];
 
 fn each<T>(all: &[T], write: impl Fn(usize, &T) -> String) -> Vec<u8> {
-    all.iter().enumerate().flat_map(|(number, own)| write(number, own).into_bytes()).collect()
+    all.iter().enumerate().flat_map(|(number, item)| write(number, item).into_bytes()).collect()
 }
 
 pub fn linked(marked: &str, write: impl Fn(&str, &str) -> String) -> String {
@@ -78,11 +80,11 @@ pub fn linked(marked: &str, write: impl Fn(&str, &str) -> String) -> String {
 }
 
 fn instance(marked: &str, relation: &str) -> String {
-    let own = document(marked);
-    let [h, t] = [0, 1]
-        .map(|index| &own["mentions"][index])
-        .map(|own| json!({ "id": own["entity"], "pos": [own["start"], own["end"]] }));
-    format!("{}\n", json!({ "text": own["text"], "h": h, "t": t, "relation": relation }))
+    let parsed = document(marked);
+    let [h, t] = [0, 1].map(|index| &parsed["mentions"][index]).map(
+        |mention| json!({ "id": mention["entity"], "pos": [mention["start"], mention["end"]] }),
+    );
+    format!("{}\n", json!({ "text": parsed["text"], "h": h, "t": t, "relation": relation }))
 }
 
 pub fn html(marked: &str) -> String {
@@ -107,8 +109,8 @@ pub fn response(headers: &str, body: &[u8]) -> Vec<u8> {
 
 fn tar(all: &[String]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
-    for (number, own) in all.iter().enumerate() {
-        let (mut header, page) = (tar::Header::new_ustar(), page(&html(own)));
+    for (number, content) in all.iter().enumerate() {
+        let (mut header, page) = (tar::Header::new_ustar(), page(&html(content)));
         header.set_size(page.len() as u64);
         archive.append_data(&mut header, format!("{number}.html"), page.as_bytes()).unwrap();
     }
@@ -128,10 +130,10 @@ pub fn dump<T: AsRef<str>>(pages: impl IntoIterator<Item = (T, T)>) -> Vec<u8> {
 
 /// One item, by Apache Thrift's own library. Its mentions are in reverse order, with so many words on each side.
 pub fn wikilinks(marked: &str, words: usize) -> Vec<u8> {
-    let (own, mut bytes) = (document(marked), Vec::new());
+    let (parsed, mut bytes) = (document(marked), Vec::new());
     let (text, mentions) = (
-        own["text"].as_str().unwrap().chars().collect::<Vec<_>>(),
-        own["mentions"].as_array().unwrap(),
+        parsed["text"].as_str().unwrap().chars().collect::<Vec<_>>(),
+        parsed["mentions"].as_array().unwrap(),
     );
     let out: &mut dyn TOutputProtocol = &mut TBinaryOutputProtocol::new(&mut bytes, true);
     fn field(out: &mut dyn TOutputProtocol, id: i16, kind: TType) -> &mut dyn TOutputProtocol {
@@ -147,11 +149,11 @@ pub fn wikilinks(marked: &str, words: usize) -> Vec<u8> {
         field(out, 5, TType::List)
             .write_list_begin(&TListIdentifier::new(TType::Struct, mentions.len() as i32))?;
         for mention in mentions.iter().rev() {
-            let [start, end] = ["start", "end"].map(|own| mention[own].as_u64().unwrap() as usize);
+            let [start, end] = ["start", "end"].map(|key| mention[key].as_u64().unwrap() as usize);
             let [left, anchor, right] =
                 [&text[..start], &text[start..end], &text[end..]].map(String::from_iter);
             let [left, right] =
-                [&left, &right].map(|own| own.split_whitespace().collect::<Vec<_>>());
+                [&left, &right].map(|side| side.split_whitespace().collect::<Vec<_>>());
             field(out, 1, TType::String)
                 .write_string(&format!("{WIKI}{}", mention["entity"].as_str().unwrap()))?;
             field(out, 2, TType::String).write_string(&anchor)?;
@@ -164,7 +166,7 @@ pub fn wikilinks(marked: &str, words: usize) -> Vec<u8> {
             ];
             (1..)
                 .zip(context)
-                .try_for_each(|(id, own)| field(out, id, TType::String).write_string(&own))?;
+                .try_for_each(|(id, text)| field(out, id, TType::String).write_string(&text))?;
             out.write_field_stop()?;
             out.write_field_stop()?;
         }
@@ -192,14 +194,16 @@ fn rdf(all: &[Triple], format: RdfFormat) -> Vec<u8> {
 
 /// Takes `subject predicate object` on each line, with Freebase's own names bare.
 pub fn in_freebase(lines: &str) -> String {
-    let term = |own: &str| match own.split_once(':') {
-        _ if own.starts_with('"') => own.into(),
+    let term = |name: &str| match name.split_once(':') {
+        _ if name.starts_with('"') => name.into(),
         Some((_, key)) => format!("<http://rdf.freebase.com/key/wikipedia.{key}>"),
-        None => format!("<http://rdf.freebase.com/ns/{own}>"),
+        None => format!("<http://rdf.freebase.com/ns/{name}>"),
     };
     lines
         .lines()
-        .map(|line| line.split_whitespace().map(|own| term(own) + "\t").collect::<String>() + ".\n")
+        .map(|line| {
+            line.split_whitespace().map(|name| term(name) + "\t").collect::<String>() + ".\n"
+        })
         .collect()
 }
 

@@ -63,5 +63,5 @@ def browser(serve):
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with webdriver.Chrome(options=options, service=service) as driver:
         yield driver
-        faults = [own["message"] for own in driver.get_log("browser")]
-        assert not [own for own in faults if "Uncaught" in own or "Content Security" in own]
+        faults = [entry["message"] for entry in driver.get_log("browser")]
+        assert not [fault for fault in faults if "Uncaught" in fault or "Content Security" in fault]

@@ -54,7 +54,7 @@ def test_a_review_by_keyboard_reaches_the_report_and_the_next_run(serve, browser
     assert find(browser, "#asked").text == second
     press(browser, "w")
     wait_for(browser, "#totals", "1 right, 1 wrong")
-    assert [own["verdict"] for own in verdicts(site)] == ["right", "unsure", "undone", "wrong"]
+    assert [line["verdict"] for line in verdicts(site)] == ["right", "unsure", "undone", "wrong"]
     browser.get(f"{site.address}/report")
     wait_for(browser, "main", "Measured by review: 50%")
 
@@ -72,7 +72,7 @@ def test_a_verdict_without_the_token_is_not_confirmed(serve, browser):
     find(browser, "#token").send_keys(site.token, Keys.ENTER)
     press(browser, "r")
     wait_for(browser, "#outcome", "Saved as right")
-    assert [own["mode"] for own in verdicts(site)] == ["threshold"]
+    assert [line["mode"] for line in verdicts(site)] == ["threshold"]
 
 
 def test_the_editor_runs_examples_and_shows_text_as_text(serve, browser):

@@ -46,13 +46,15 @@ struct Counts {
 /// The targets of these names, in the same order.
 pub fn describe(names: &[String], kb: &Kb, schema: &Schema) -> Vec<Target> {
     let counts = count(kb);
-    let place = |name: &String| names.iter().position(|own| own == name).map(|place| place as u16);
+    let place =
+        |name: &String| names.iter().position(|other| other == name).map(|place| place as u16);
     let declared_inverse = |name: &String| {
-        let declares_it =
-            |(other, own): (_, &'_ Declared)| (own.inverse.as_ref() == Some(name)).then_some(other);
+        let declares_it = |(other, declared): (_, &'_ Declared)| {
+            (declared.inverse.as_ref() == Some(name)).then_some(other)
+        };
         schema
             .get(name)
-            .and_then(|own| own.inverse.as_ref())
+            .and_then(|declared| declared.inverse.as_ref())
             .or_else(|| schema.iter().find_map(declares_it))
     };
     let learned_inverse = |name: &String| {
@@ -70,11 +72,14 @@ pub fn describe(names: &[String], kb: &Kb, schema: &Schema) -> Vec<Target> {
     let target = |name: &String| {
         let declared = schema.get(name).cloned().unwrap_or_default();
         let id = kb.relation_id(name).map(|id| id.index());
-        let own = id.map(|id| counts[id].clone()).unwrap_or_default();
-        let mirrored = id.and_then(|id| own.reversed.get(&id)).map_or(0.0, |&facts| facts as f64);
-        let is_symmetric = mirrored > 0.0 && mirrored >= SYMMETRIC_SHARE * own.facts as f64;
-        let has_one_object = own.subjects >= MIN_SUBJECTS
-            && own.single_subjects as f64 >= SINGLE_SHARE * own.subjects as f64;
+        let relation_counts = id.map(|id| counts[id].clone()).unwrap_or_default();
+        let mirrored =
+            id.and_then(|id| relation_counts.reversed.get(&id)).map_or(0.0, |&facts| facts as f64);
+        let is_symmetric =
+            mirrored > 0.0 && mirrored >= SYMMETRIC_SHARE * relation_counts.facts as f64;
+        let has_one_object = relation_counts.subjects >= MIN_SUBJECTS
+            && relation_counts.single_subjects as f64
+                >= SINGLE_SHARE * relation_counts.subjects as f64;
         Target {
             relation: name.clone(),
             symmetric: declared.symmetric.unwrap_or(is_symmetric),
@@ -91,10 +96,10 @@ fn count(kb: &Kb) -> Vec<Counts> {
     let mut counts = vec![Counts::default(); kb.relations().len()];
     for (id, _, node) in kb.entities() {
         for &(role, facts) in node.roles.iter().filter(|(role, _)| !role.is_object) {
-            let own = &mut counts[role.relation.index()];
-            own.facts += u64::from(facts);
-            own.subjects += 1;
-            own.single_subjects += u64::from(facts == 1);
+            let role_counts = &mut counts[role.relation.index()];
+            role_counts.facts += u64::from(facts);
+            role_counts.subjects += 1;
+            role_counts.single_subjects += u64::from(facts == 1);
         }
         for edges in node.edges.chunk_by(|a, b| a.other == b.other).filter(|all| all[0].other != id)
         {

@@ -109,9 +109,14 @@ pub fn choose_targets(
     }
     targets.sort();
     let mut others: BTreeSet<String> = asserted.iter().map(|&name| name.into()).collect();
-    others.extend(schema.iter().filter(|own| own.1.question.is_some()).map(|own| own.0.clone()));
+    others.extend(
+        schema
+            .iter()
+            .filter(|&(_, declared)| declared.question.is_some())
+            .map(|(name, _)| name.clone()),
+    );
     for (name, inverse) in
-        schema.iter().filter_map(|(name, own)| Some((name, own.inverse.as_ref()?)))
+        schema.iter().filter_map(|(name, declared)| Some((name, declared.inverse.as_ref()?)))
     {
         if [name, inverse].iter().any(|&name| targets.contains(name) || others.contains(name)) {
             others.extend([name, inverse].map(String::clone));

@@ -60,14 +60,16 @@ pub(super) fn describe(
     tokens.retain(|&token| token < passage.tokens.len());
     tokens.sort_unstable();
     tokens.dedup();
-    let side_of = |token: usize| passage.mentions.iter().position(|own| own.contains(&token));
+    let side_of =
+        |token: usize| passage.mentions.iter().position(|mention| mention.contains(&token));
     let role = |side: usize| match naming {
         Naming::AsWritten => None,
         Naming::ByRole { reversed } => Some(["subject", "object"][side ^ usize::from(reversed)]),
     };
     let mut words = Vec::new();
     for (place, &token) in tokens.iter().enumerate() {
-        let end_of = |own: usize| side_of(own).map_or(own + 1, |side| passage.mentions[side].end);
+        let end_of =
+            |start: usize| side_of(start).map_or(start + 1, |side| passage.mentions[side].end);
         if place > 0 && end_of(tokens[place - 1]) < token {
             words.push("…".into());
         }

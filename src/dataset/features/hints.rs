@@ -131,8 +131,8 @@ impl<'a> Hinter<'a> {
                     [side, 1 - side].map(|place| mix(mix(kind as u64, place as u64), what) as u32);
                 sink(Hint { features, value, about }, topic);
             };
-            let own = nodes[side].edges_to(entities[1 - side]);
-            let degree = nodes[side].edges.len() - own.len();
+            let edges = nodes[side].edges_to(entities[1 - side]);
+            let degree = nodes[side].edges.len() - edges.len();
             for &class in nodes[side].types.iter().take(MAX_TYPES) {
                 add(Kind::Type, class, 1.0, Topic::Type { side, class });
             }
@@ -145,7 +145,7 @@ impl<'a> Hinter<'a> {
                 add(Kind::Degree, size, 1.0, Topic::Degree { side, facts: degree });
             }
             for &(role, count) in nodes[side].roles {
-                let others = count - own.iter().filter(|edge| edge.role == role).count() as u32;
+                let others = count - edges.iter().filter(|edge| edge.role == role).count() as u32;
                 if others > 0 {
                     add(
                         Kind::Role,

@@ -213,7 +213,7 @@ impl Wording<'_> {
         let kinds = passage
             .sentence
             .mentions
-            .map(|own| (!own.kind.is_empty()).then(|| hash::text(own.kind)));
+            .map(|mention| (!mention.kind.is_empty()).then(|| hash::text(mention.kind)));
         let types = mix(kinds[0].unwrap_or(shapes[0]), kinds[1].unwrap_or(shapes[1]));
         features.add(Kind::Types, types, []);
         features.add(Kind::Types, mix(types, bucket(middle.len())), []);

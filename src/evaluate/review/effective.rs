@@ -30,18 +30,22 @@ impl<'a> EffectiveVerdicts<'a> {
     pub fn of(log: &'a Log, mirrors: Mirrors) -> Self {
         let mut by_fact: FxHashMap<Key, Vec<_>> = FxHashMap::default();
         for (place, verdict) in log.verdicts.iter().enumerate() {
-            let own = by_fact.entry(mirrors.key(verdict.item.triple())).or_default();
+            let on_fact = by_fact.entry(mirrors.key(verdict.item.triple())).or_default();
             if verdict.answer == Answer::Undone {
-                own.pop();
+                on_fact.pop();
             } else {
-                own.push((place, verdict));
+                on_fact.push((place, verdict));
             }
         }
         Self { mirrors, by_fact }
     }
 
     fn all_on(&self, triple: [&str; 3]) -> impl DoubleEndedIterator<Item = &'a Verdict> {
-        self.by_fact.get(&self.mirrors.key(triple)).into_iter().flatten().map(|own| own.1)
+        self.by_fact
+            .get(&self.mirrors.key(triple))
+            .into_iter()
+            .flatten()
+            .map(|&(_, verdict)| verdict)
     }
 
     pub fn on(&self, triple: [&str; 3]) -> Option<&'a Verdict> {
@@ -50,8 +54,9 @@ impl<'a> EffectiveVerdicts<'a> {
 
     /// The last verdict that was given on this very ticket's fact, in its mode and for its run.
     pub fn on_item(&self, item: &ReviewItem) -> Option<&'a Verdict> {
-        let is_alike =
-            |own: &&Verdict| (own.item.mode, &own.item.run_id) == (item.mode, &item.run_id);
+        let is_alike = |verdict: &&Verdict| {
+            (verdict.item.mode, &verdict.item.run_id) == (item.mode, &item.run_id)
+        };
         self.all_on(item.triple()).rfind(is_alike)
     }
 
@@ -63,27 +68,31 @@ impl<'a> EffectiveVerdicts<'a> {
 
     /// The verdict on each fact, in the order in which the facts were first reviewed.
     fn verdicts(&self) -> Vec<&'a Verdict> {
-        let mut all: Vec<_> = self.by_fact.values().filter(|own| !own.is_empty()).collect();
-        all.sort_unstable_by_key(|own| own[0].0);
-        all.into_iter().filter_map(|own| deciding(own.iter().map(|own| own.1))).collect()
+        let mut all: Vec<_> = self.by_fact.values().filter(|on_fact| !on_fact.is_empty()).collect();
+        all.sort_unstable_by_key(|on_fact| on_fact[0].0);
+        all.into_iter()
+            .filter_map(|on_fact| deciding(on_fact.iter().map(|&(_, verdict)| verdict)))
+            .collect()
     }
 
     /// Each fact that a random sample drew, with the answer that stands now.
     fn drawn(&self) -> Vec<(&'a ReviewItem, Answer)> {
         let mut drawn = Vec::new();
-        for own in self.by_fact.values() {
-            let first = own.iter().find(|(_, verdict)| verdict.item.mode.is_sample());
-            let answer = deciding(own.iter().map(|own| own.1)).map(|own| own.answer);
+        for on_fact in self.by_fact.values() {
+            let first = on_fact.iter().find(|(_, verdict)| verdict.item.mode.is_sample());
+            let answer =
+                deciding(on_fact.iter().map(|&(_, verdict)| verdict)).map(|verdict| verdict.answer);
             drawn.extend(first.zip(answer).map(|(first, answer)| (first.0, &first.1.item, answer)));
         }
-        drawn.sort_unstable_by_key(|own| own.0);
+        drawn.sort_unstable_by_key(|&(place, ..)| place);
         drawn.into_iter().map(|(_, item, answer)| (item, answer)).collect()
     }
 
     pub fn totals(&self) -> Totals {
         let verdicts = self.verdicts();
-        let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
-            .map(|answer| verdicts.iter().filter(|own| own.answer == answer).count() as u64);
+        let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure].map(|answer| {
+            verdicts.iter().filter(|verdict| verdict.answer == answer).count() as u64
+        });
         let drawn = self.drawn();
         Totals {
             right,
@@ -109,7 +118,7 @@ impl<'a> EffectiveVerdicts<'a> {
     /// Withholds the facts that are marked wrong, and accepts those that are marked right.
     pub fn apply(&self, facts: &mut [Fact]) {
         for fact in facts.iter_mut().filter(|_| !self.by_fact.is_empty()) {
-            match self.on(fact.triple()).map(|own| own.answer) {
+            match self.on(fact.triple()).map(|verdict| verdict.answer) {
                 Some(Answer::Right) => {
                     (fact.probability, fact.accepted, fact.reviewed, fact.conflict) =
                         (1.0, true, true, None);
@@ -130,7 +139,7 @@ impl<'a> EffectiveVerdicts<'a> {
     pub fn right_facts(&self) -> Vec<Fact> {
         let mut facts = Vec::new();
         for Verdict { item, .. } in
-            self.verdicts().into_iter().filter(|own| own.answer == Answer::Right)
+            self.verdicts().into_iter().filter(|verdict| verdict.answer == Answer::Right)
         {
             let ReviewItem { relation, subject, object, evidence, .. } = item.clone();
             let evidence = Vec::from_iter(evidence);
@@ -153,5 +162,5 @@ impl<'a> EffectiveVerdicts<'a> {
 
 /// The last right or wrong. A later "unsure" does not undo it.
 fn deciding<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
-    verdicts.max_by_key(|own| own.answer != Answer::Unsure)
+    verdicts.max_by_key(|verdict| verdict.answer != Answer::Unsure)
 }

@@ -60,10 +60,10 @@ fn recent<'a>(drawn: &[(&'a ReviewItem, Answer)]) -> Vec<(&'a ReviewItem, Answer
     let mut runs = Vec::new();
     for (item, _) in drawn.iter().rev() {
         if !runs.contains(&&item.run_id)
-            && taken.iter().filter(|own| own.1 != Answer::Unsure).count() < ENOUGH
+            && taken.iter().filter(|&&(_, answer)| answer != Answer::Unsure).count() < ENOUGH
         {
             runs.push(&item.run_id);
-            taken.extend(drawn.iter().filter(|own| own.0.run_id == item.run_id));
+            taken.extend(drawn.iter().filter(|&&(drawn_item, _)| drawn_item.run_id == item.run_id));
         }
     }
     taken
@@ -75,10 +75,12 @@ impl Estimate {
         let published: Vec<_> = drawn.iter().copied().filter(|(item, _)| !item.runner_up).collect();
         let sample = recent(&published);
         let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure]
-            .map(|answer| sample.iter().filter(|own| own.1 == answer).count() as u64);
-        let claimed =
-            sample.iter().filter(|own| own.1 != Answer::Unsure).map(|own| own.0.probability);
-        let mut runs: Vec<u64> = sample.iter().map(|own| own.0.run).collect();
+            .map(|answer| sample.iter().filter(|&&(_, given)| given == answer).count() as u64);
+        let claimed = sample
+            .iter()
+            .filter(|&&(_, answer)| answer != Answer::Unsure)
+            .map(|&(item, _)| item.probability);
+        let mut runs: Vec<u64> = sample.iter().map(|&(item, _)| item.run).collect();
         runs.sort_unstable();
         runs.dedup();
         let decided = right + wrong;

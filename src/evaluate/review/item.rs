@@ -83,7 +83,7 @@ impl ReviewItem {
         let packed = BASE64_URL_SAFE_NO_PAD.decode(key.strip_prefix(KEY_START)?).ok()?;
         let mut json = Vec::new();
         ZlibDecoder::new(&packed[..]).take(MAX_TICKET_BYTES).read_to_end(&mut json).ok()?;
-        serde_json::from_slice::<Self>(&json).ok().filter(|own| own.check().is_ok())
+        serde_json::from_slice::<Self>(&json).ok().filter(|item| item.check().is_ok())
     }
 
     pub(super) fn check(&self) -> Result<(), String> {

@@ -71,8 +71,8 @@ impl Log {
         let place =
             |path: &PathBuf| if path.is_dir() { path } else { folder_of(path) }.join(VERDICTS_FILE);
         let mut places: Vec<PathBuf> = kb.iter().map(place).collect();
-        places.sort_by_key(|own| (!own.exists(), own.canonicalize().ok(), own.clone()));
-        places.dedup_by_key(|own| own.canonicalize().ok());
+        places.sort_by_key(|path| (!path.exists(), path.canonicalize().ok(), path.clone()));
+        places.dedup_by_key(|path| path.canonicalize().ok());
         match &places[..] {
             [first, second, ..] if second.exists() => {
                 Err(LogError::Several(first.clone(), second.clone()))

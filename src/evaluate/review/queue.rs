@@ -35,16 +35,19 @@ impl Mirrors {
     pub fn of(targets: &Targets) -> Self {
         let name = |place: u16| targets.all[usize::from(place)].relation.as_str();
         Self::new(
-            targets.all.iter().map(|own| (&*own.relation, own.symmetric, own.inverse.map(name))),
+            targets
+                .all
+                .iter()
+                .map(|target| (&*target.relation, target.symmetric, target.inverse.map(name))),
         )
     }
 
     pub(super) fn key(&self, [relation, subject, object]: [&str; 3]) -> Key {
         let [subject, object] = [subject, object].map(|id| EntityId::of(id).hash());
-        let own = mix(mix(hash::text(relation), subject), object);
+        let fact_key = mix(mix(hash::text(relation), subject), object);
         self.0
             .get(relation)
-            .map_or(own, |other| own.min(mix(mix(hash::text(other), object), subject)))
+            .map_or(fact_key, |other| fact_key.min(mix(mix(hash::text(other), object), subject)))
     }
 
     pub(super) fn mirror(&self, fact: &Fact) -> Option<Fact> {
@@ -53,7 +56,7 @@ impl Mirrors {
         mirror
             .evidence
             .iter_mut()
-            .for_each(|own| std::mem::swap(&mut own.subject, &mut own.object));
+            .for_each(|evidence| std::mem::swap(&mut evidence.subject, &mut evidence.object));
         Some(mirror)
     }
 }

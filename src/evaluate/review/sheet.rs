@@ -32,7 +32,7 @@ pub fn write_sheet(items: &[ReviewItem], separator: u8, out: &mut dyn Write) -> 
         let evidence = item.evidence.as_ref();
         let sentence = evidence.map(Evidence::bracketed).unwrap_or_default();
         let source = evidence
-            .map(|own| format!("{}:{}", own.source.file, own.source.line))
+            .map(|evidence| format!("{}:{}", evidence.source.file, evidence.source.line))
             .unwrap_or_default();
         sheet.write_record(
             ["", relation, subject, object, &sentence, &source, "", &item.key()].map(inert_cell),
@@ -77,12 +77,12 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
             filled.blank_rows += usize::from(ReviewItem::from_key(&key).is_some());
             continue;
         }
-        let item = ReviewItem::from_key(&key).ok_or("its key is missing or was changed".to_owned()).and_then(|own| {
+        let item = ReviewItem::from_key(&key).ok_or("its key is missing or was changed".to_owned()).and_then(|item| {
             let shown = [relation, subject, object].map(|place| place.map(cell));
-            let edited = own.triple().into_iter().zip(shown).find(|(id, cell)| cell.as_ref().is_some_and(|cell| is_edited(id, cell))).map(|(id, _)| id.to_owned());
+            let edited = item.triple().into_iter().zip(shown).find(|(id, cell)| cell.as_ref().is_some_and(|cell| is_edited(id, cell))).map(|(id, _)| id.to_owned());
             match edited {
                 Some(id) => Err(format!("{id} was changed, and a verdict is on the fact as it was drawn; put it back, and correct it in the note")),
-                None => Ok(own),
+                None => Ok(item),
             }
         });
         match parse_answer(&answer).and_then(|answer| Ok((item?, answer))) {
@@ -105,10 +105,10 @@ pub fn read_sheet(file: &InputFile) -> Result<Filled, InputError> {
 
 /// A spreadsheet may rewrite accents, digits, marks and case, but no plain letters.
 fn is_edited(id: &str, cell: &str) -> bool {
-    let letters = |own: &str| {
-        own.bytes()
+    let letters = |text: &str| {
+        text.bytes()
             .filter(u8::is_ascii_alphabetic)
-            .map(|own| own.to_ascii_lowercase())
+            .map(|byte| byte.to_ascii_lowercase())
             .collect::<Vec<_>>()
     };
     id.is_ascii()

@@ -25,11 +25,11 @@ pub(super) fn count(mut weights: Table, fold: Fold) -> Table {
                 (sentence.straight, false),
                 (sentence.crossed, true),
             ];
-            for (own, crossed) in sides {
-                own.iter().for_each(|&row| with_any[row as usize] += share);
+            for (rows, crossed) in sides {
+                rows.iter().for_each(|&row| with_any[row as usize] += share);
                 for label in &examples.labels[visit.bag] {
                     let (column, lane) = place(label.flipped(sentence.reversed != crossed));
-                    own.iter().for_each(|&row| with_fact[row as usize][column].0[lane] += share);
+                    rows.iter().for_each(|&row| with_fact[row as usize][column].0[lane] += share);
                 }
             }
         }
@@ -40,11 +40,13 @@ pub(super) fn count(mut weights: Table, fold: Fold) -> Table {
         for row in BIAS_ROW + 1..rows {
             let facts: Block = with_fact[row][column];
             let expected = facts.zip(prior, |facts, odds| (with_any[row] - facts) * odds);
-            let [facts, expected] = [facts, expected].map(|own| own.map(|own| own + SMOOTHING));
+            let [facts, expected] =
+                [facts, expected].map(|block| block.map(|count| count + SMOOTHING));
             let ratios = facts.zip(expected, |facts, expected| libm::logf(facts / expected));
             // The log of a count has the variance of one over it.
             let variances = facts.map(f32::recip);
-            weights[row][column] = shrink(settings, ratios, variances).map(|own| own * TEMPERING);
+            weights[row][column] =
+                shrink(settings, ratios, variances).map(|weight| weight * TEMPERING);
         }
     }
     fold.progress.advance(schedule.epochs() as u64);

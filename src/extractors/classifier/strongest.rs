@@ -25,8 +25,10 @@ impl Classifier {
         for &(bag, label) in facts {
             let scored = (0..bag.size().min(SENTENCES_PER_BAG)).map(|index| {
                 let (passage, label) = (bag.passage(index), label.flipped(bag.is_reversed(index)));
-                let score: f32 =
-                    features(&passage).into_iter().filter_map(|own| weight(own, label)).sum();
+                let score: f32 = features(&passage)
+                    .into_iter()
+                    .filter_map(|feature| weight(feature, label))
+                    .sum();
                 (score, passage, label)
             });
             let Some((_, passage, label)) = scored.max_by(|a, b| a.0.total_cmp(&b.0)) else {
@@ -36,15 +38,16 @@ impl Classifier {
                 described_features(&passage, Naming::ByRole { reversed: label.reversed });
             // Those that quote no word say too little.
             let worded = described.filter(|(_, text)| text.contains('"'));
-            let reasons =
-                worded.filter_map(|(own, text)| Some(Reason { weight: weight(own, label)?, text }));
+            let reasons = worded.filter_map(|(feature, text)| {
+                Some(Reason { weight: weight(feature, label)?, text })
+            });
             for Reason { text, weight } in Reason::merged(reasons) {
                 let (facts, sum) = seen.entry(text).or_default();
                 (*facts, *sum) = (*facts + 1, *sum + weight);
             }
         }
         let mut all: Vec<_> =
-            seen.into_iter().filter(|(_, own)| own.0 >= MIN_FACTS && own.1 > 0.0).collect();
+            seen.into_iter().filter(|(_, tally)| tally.0 >= MIN_FACTS && tally.1 > 0.0).collect();
         // The root keeps a mere comma, which is everywhere and weighs little, from leading.
         let merit = |&(facts, sum): &(usize, f32)| sum / (facts as f32).sqrt();
         all.sort_unstable_by(|a, b| merit(&b.1).total_cmp(&merit(&a.1)).then(a.0.cmp(&b.0)));

@@ -150,12 +150,14 @@ impl<'a> Bootstrap<'a> {
         let index = self.training_pairs.index;
         let mut closeness = BTreeMap::new();
         for sentence in index.sentences_of(pair) {
-            let mut own: Vec<_> = sentence
-                .filter_map(|own| Some((index.keyword(own)?, index.key(own).looseness())))
+            let mut keywords: Vec<_> = sentence
+                .filter_map(|pattern| {
+                    Some((index.keyword(pattern)?, index.key(pattern).looseness()))
+                })
                 .collect();
-            own.sort_unstable();
-            own.dedup_by_key(|(keyword, _)| *keyword);
-            for (keyword, looseness) in own {
+            keywords.sort_unstable();
+            keywords.dedup_by_key(|(keyword, _)| *keyword);
+            for (keyword, looseness) in keywords {
                 *closeness.entry(keyword).or_insert(0.0) += CLOSENESS[usize::from(looseness)];
             }
         }
@@ -168,9 +170,9 @@ impl<'a> Bootstrap<'a> {
 
     /// A tight pattern shares in the seeds that have its keyword in other wordings: "was born in"
     /// gains from "was born on 1 May in".
-    fn with_keyword(&self, pattern: Ordered, own: Support) -> Support {
+    fn with_keyword(&self, pattern: Ordered, support: Support) -> Support {
         if self.seeds.coverage.is_some() {
-            return own;
+            return support;
         }
         let index = self.training_pairs.index;
         let all = index
@@ -181,11 +183,12 @@ impl<'a> Bootstrap<'a> {
         let pairs = f64::from(self.training_pairs.counts(pattern).pairs);
         let is_tight = index.key(pattern).looseness() <= 1;
         let share = if is_tight { INHERITED * pairs / (pairs + RARE_PATTERN) } else { 0.0 };
-        let credit = own.credit + share * (all.credit.min(all.seeds.into()) - own.credit).max(0.0);
+        let credit =
+            support.credit + share * (all.credit.min(all.seeds.into()) - support.credit).max(0.0);
         Support {
             credit,
-            seeds: if is_tight { all.seeds.max(own.seeds) } else { own.seeds },
-            ..own
+            seeds: if is_tight { all.seeds.max(support.seeds) } else { support.seeds },
+            ..support
         }
     }
 
@@ -196,12 +199,13 @@ impl<'a> Bootstrap<'a> {
     /// Whether the KB relates the pair in a rival way, or its subject has another object.
     pub fn contradicts(&self, pair: Ordered) -> bool {
         let is_rival = |label: Label| !self.companions.contains(&label);
-        let is_own = |label: Label| label == Label { target: self.seeds.target, reversed: false };
+        let is_seed_label =
+            |label: Label| label == Label { target: self.seeds.target, reversed: false };
         let is_taken = |pair: Ordered| {
             self.has_one_object && self.subjects.contains(&self.training_pairs.subject(pair))
         };
         !self.known.contains(&pair)
-            && !self.training_pairs.labels(pair).any(is_own)
+            && !self.training_pairs.labels(pair).any(is_seed_label)
             && (self.training_pairs.labels(pair).any(is_rival)
                 || is_taken(pair)
                 || self.seeds.symmetric && is_taken(pair ^ 1))
@@ -242,8 +246,8 @@ impl<'a> Bootstrap<'a> {
 
     /// Tells whether the round found patterns to trust.
     fn find_patterns(&mut self, round: usize) -> bool {
-        let is_new = |&(&pattern, &own): &(&Ordered, &Support)| {
-            let Support { seeds, promoted, .. } = self.with_keyword(pattern, own);
+        let is_new = |&(&pattern, &support): &(&Ordered, &Support)| {
+            let Support { seeds, promoted, .. } = self.with_keyword(pattern, support);
             match round {
                 0 => seeds >= MIN_SEEDS,
                 _ => promoted > 0 && seeds + promoted > MIN_SEEDS && !self.is_trusted(pattern),
@@ -257,10 +261,10 @@ impl<'a> Bootstrap<'a> {
         };
         let mut found: Vec<_> = self.support.iter().filter(is_new).map(judge).collect();
         let least = if self.seeds.coverage.is_some() { KEPT } else { KEPT_FROM_SEEDS };
-        found.retain(
-            |(_, own)| if round == 0 { own.confidence >= least } else { own.trusted_in.is_some() },
-        );
-        let trusted = found.iter().filter(|(_, own)| own.trusted_in.is_some());
+        found.retain(|(_, learned)| {
+            if round == 0 { learned.confidence >= least } else { learned.trusted_in.is_some() }
+        });
+        let trusted = found.iter().filter(|(_, learned)| learned.trusted_in.is_some());
         let pairs: FxHashSet<Ordered> =
             trusted.flat_map(|&(pattern, _)| self.visible_pairs(pattern)).collect();
         let right = pairs.iter().filter(|pair| self.known.contains(pair)).count();
@@ -275,7 +279,9 @@ impl<'a> Bootstrap<'a> {
     /// Adds the surest new pairs to the known ones, and tells whether there were any.
     fn promote_pairs(&mut self) -> bool {
         let mut beliefs: FxHashMap<Ordered, (f64, u32)> = FxHashMap::default();
-        for (&pattern, found) in self.found.iter().filter(|(_, own)| own.trusted_in.is_some()) {
+        for (&pattern, found) in
+            self.found.iter().filter(|(_, learned)| learned.trusted_in.is_some())
+        {
             let belief = though_unlisted(found.confidence, self.propensity(pattern).unwrap_or(0.0));
             for pair in self.visible_pairs(pattern).filter(|_| belief >= TRUSTED) {
                 let (best, patterns) = beliefs.entry(pair).or_default();
@@ -293,7 +299,8 @@ impl<'a> Bootstrap<'a> {
                 continue;
             }
             // Only the pair's other sentences count, or a pattern would vouch for its own variants.
-            let is_other = |patterns: &[Ordered]| !patterns.iter().any(|&own| self.is_trusted(own));
+            let is_other =
+                |patterns: &[Ordered]| !patterns.iter().any(|&pattern| self.is_trusted(pattern));
             self.credit(pair, &self.training_pairs.index.patterns_of(pair, is_other), Some(belief));
             self.known.insert(pair);
             self.subjects.insert(self.training_pairs.subject(pair));

@@ -44,15 +44,15 @@ pub(super) fn select(
     bags: &Bags,
     patterns: &Patterns,
 ) -> Vec<Listed> {
-    let is_good = |&(&pattern, own): &(&Ordered, &Found)| {
-        own.confidence >= MIN_CONFIDENCE
-            && (seeds.coverage.is_some() || own.trusted_in.is_some())
+    let is_good = |&(&pattern, learned): &(&Ordered, &Found)| {
+        learned.confidence >= MIN_CONFIDENCE
+            && (seeds.coverage.is_some() || learned.trusted_in.is_some())
             && !(seeds.symmetric && pattern & 1 == 1)
     };
     let mut ranked: Vec<_> = found.iter().filter(is_good).collect();
     ranked.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence).then(a.0.cmp(b.0)));
     let mut covered: FxHashSet<Ordered> = FxHashSet::default();
-    let describe = |(&pattern, own): (&Ordered, &Found)| {
+    let describe = |(&pattern, learned): (&Ordered, &Found)| {
         let pairs = index.pairs_of(pattern);
         let new = pairs.clone().filter(|pair| !covered.contains(pair)).count();
         if (new as f64) < MIN_NEW_SHARE * pairs.len() as f64 {
@@ -76,8 +76,8 @@ pub(super) fn select(
         Some(Listed {
             pattern: spelling,
             example,
-            confidence: own.confidence,
-            round: own.trusted_in.unwrap_or(0) + 1,
+            confidence: learned.confidence,
+            round: learned.trusted_in.unwrap_or(0) + 1,
             support: in_kb.count() as u64,
             pairs: pairs.len() as u64,
             held_out: Record::default(),

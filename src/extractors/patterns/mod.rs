@@ -148,7 +148,10 @@ fn combined(claims: impl Iterator<Item = Claim>, weight: f64) -> Option<Claim> {
     let mut claims: Vec<Claim> = claims.collect();
     claims.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
     let (first, further) = claims.split_first()?;
-    let left: f64 =
-        further.iter().take(MAX_FURTHER).map(|own| 1.0 - weight * own.confidence.powi(3)).product();
+    let left: f64 = further
+        .iter()
+        .take(MAX_FURTHER)
+        .map(|claim| 1.0 - weight * claim.confidence.powi(3))
+        .product();
     Some(Claim { confidence: MAX_CLAIM - (MAX_CLAIM - first.confidence).max(0.0) * left, ..*first })
 }

@@ -139,10 +139,10 @@ impl PatternTrainer<'_> {
         }
         let patterns = Patterns::from(entries.into_values().collect::<Vec<_>>());
         let learned = |(target, seeds): (usize, &Seeds)| {
-            let own: Vec<&Outcome> = outcomes.iter().map(|run| &run[target]).collect();
-            let found = &own[examples.folds].found;
+            let fold_outcomes: Vec<&Outcome> = outcomes.iter().map(|run| &run[target]).collect();
+            let found = &fold_outcomes[examples.folds].found;
             Learned {
-                rounds: rounds(&own, seeds),
+                rounds: rounds(&fold_outcomes, seeds),
                 patterns: select(found, seeds, &self.index, bags, &patterns),
             }
         };
@@ -151,9 +151,9 @@ impl PatternTrainer<'_> {
     }
 
     fn seeds(&self, examples: Examples, coverage: &[Option<f64>]) -> Vec<Seeds> {
-        let empty = |((&coverage, own), target): ((_, &Target), u16)| Seeds {
+        let empty = |((&coverage, declared), target): ((_, &Target), u16)| Seeds {
             target,
-            symmetric: own.symmetric,
+            symmetric: declared.symmetric,
             pairs: Vec::new(),
             coverage,
         };
@@ -172,8 +172,10 @@ impl PatternTrainer<'_> {
     fn outcome(&self, training_pairs: &TrainingPairs, seeds: &Seeds) -> Outcome {
         let bootstrap = Bootstrap::run(training_pairs, seeds);
         let mut first_round: FxHashMap<Ordered, usize> = FxHashMap::default();
-        for (&pattern, round) in
-            bootstrap.found.iter().filter_map(|(pattern, own)| Some((pattern, own.trusted_in?)))
+        for (&pattern, round) in bootstrap
+            .found
+            .iter()
+            .filter_map(|(pattern, learned)| Some((pattern, learned.trusted_in?)))
         {
             for pair in self.index.pairs_of(pattern).filter(|&pair| !training_pairs.sees(pair)) {
                 first_round
@@ -195,7 +197,7 @@ impl PatternTrainer<'_> {
     /// As it is given, or else the share of the trusted patterns' pairs that are seeds.
     fn coverage(&self, outcome: &Outcome, seeds: &Seeds) -> f64 {
         seeds.coverage.unwrap_or_else(|| {
-            let trusted = outcome.found.iter().filter(|(_, own)| own.trusted_in.is_some());
+            let trusted = outcome.found.iter().filter(|(_, learned)| learned.trusted_in.is_some());
             let pairs: FxHashSet<Ordered> =
                 trusted.flat_map(|(&pattern, _)| self.index.pairs_of(pattern)).collect();
             pairs.iter().filter(|&&pair| seeds.has(pair)).count() as f64 / (pairs.len() + 1) as f64
@@ -206,7 +208,7 @@ impl PatternTrainer<'_> {
 /// The last outcome is the one from all seeds.
 fn rounds(outcomes: &[&Outcome], seeds: &Seeds) -> Vec<Round> {
     let trusted_in =
-        || outcomes[outcomes.len() - 1].found.values().filter_map(|own| own.trusted_in);
+        || outcomes[outcomes.len() - 1].found.values().filter_map(|learned| learned.trusted_in);
     let round = |last: usize| {
         let added = || outcomes.iter().flat_map(|outcome| &outcome.held_out[..=last]);
         let pairs: u64 = added().map(|added| added.pairs).sum();

@@ -128,7 +128,7 @@ impl Questions {
 
     fn hit(&self, answer: &Answer, control: Option<Answer>, asked: &Asked) -> Option<Hit> {
         let above = |level: f32| sigmoid((answer.strength - level) / STRENGTH_UNIT);
-        let lead = control.map_or(1.0, |own| above(own.strength + HALF_LEAD));
+        let lead = control.map_or(1.0, |answer| above(answer.strength + HALF_LEAD));
         let confidence = f64::from(MAX_CONFIDENCE * answer.share * above(HALF_STRENGTH) * lead);
         let label = Label {
             target: self.stored.all[asked.source as usize].target,

@@ -145,11 +145,11 @@ impl<'a> Matcher<'a> {
     fn has_type(&self, pattern: &Pattern, side: usize) -> bool {
         let types = &pattern.slots[side].types;
         types.is_empty()
-            || types.iter().any(|own| match self.kb {
-                Some(kb) => own.fits(self.mentions[side], kb) == Some(true),
+            || types.iter().any(|wanted| match self.kb {
+                Some(kb) => wanted.fits(self.mentions[side], kb) == Some(true),
                 None => {
-                    own.role().is_some()
-                        || own.fits(self.mentions[side], &Kb::default()) == Some(true)
+                    wanted.role().is_some()
+                        || wanted.fits(self.mentions[side], &Kb::default()) == Some(true)
                 }
             })
     }

@@ -41,8 +41,8 @@ impl Rule {
             return;
         }
         for reversed in [false, true] {
-            let own = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
-            if let Some(spells_cues) = own.filter_map(|pattern| matcher.read(pattern)).max() {
+            let filter = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
+            if let Some(spells_cues) = filter.filter_map(|pattern| matcher.read(pattern)).max() {
                 found(reversed, spells_cues);
             }
         }

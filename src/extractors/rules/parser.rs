@@ -74,7 +74,7 @@ pub fn either(alternatives: Vec<Vec<Element>>) -> Element {
     let (mut words, mut others) = (Vec::new(), Vec::new());
     for sequence in alternatives {
         match &sequence[..] {
-            [Element::One(Test::Words(own))] => words.extend(own),
+            [Element::One(Test::Words(spelling))] => words.extend(spelling),
             _ => others.push(sequence),
         }
     }
@@ -170,9 +170,9 @@ impl<'a> Parser<'a> {
         let types: Vec<Type> = types
             .into_iter()
             .flat_map(|all| all.split('|'))
-            .map(|own| Type(own.trim().into()))
+            .map(|name| Type(name.trim().into()))
             .collect();
-        if types.iter().any(|own| own.0.is_empty()) {
+        if types.iter().any(|slot_type| slot_type.0.is_empty()) {
             return self.fail(start, "a type is missing; write it as in {subject:PER|ORG}");
         } else if self.rest().starts_with('?') {
             return self.fail(self.at, "a slot cannot be optional");

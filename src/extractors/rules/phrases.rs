@@ -40,7 +40,8 @@ impl Rules {
     /// None if no rule takes phrases.
     pub fn phrase_finder(&self) -> Option<PhraseFinder> {
         let rules = self.taking_phrases();
-        let each = rules.0.iter().flat_map(|rule| &rule.patterns).map(|own| own.triggers.clone());
+        let each =
+            rules.0.iter().flat_map(|rule| &rule.patterns).map(|pattern| pattern.triggers.clone());
         let triggers =
             each.collect::<Option<Vec<_>>>().map(|all| all.into_iter().flatten().collect());
         (!rules.0.is_empty()).then_some(PhraseFinder { rules, triggers })
@@ -156,17 +157,17 @@ fn candidate(
         phrase.start =
             (phrase.start..phrase.end - 1).rfind(is_empty).map_or(phrase.start, |last| last + 1);
     }
-    let own = &tokens[phrase.clone()];
-    let bytes = own[0].start..head.end;
-    let common_words = own.iter().filter(|token| token.shape == Shape::Lower).count();
+    let phrase_tokens = &tokens[phrase.clone()];
+    let bytes = phrase_tokens[0].start..head.end;
+    let common_words = phrase_tokens.iter().filter(|token| token.shape == Shape::Lower).count();
     if is_name && !with_names
-        || own.len() > MAX_PHRASE_TOKENS
+        || phrase_tokens.len() > MAX_PHRASE_TOKENS
         || common_words > MAX_COMMON_WORDS
         || bytes.len() > MAX_PHRASE_BYTES
     {
         return None;
     }
-    let mut modifiers = text[own[0].start as usize..head.start as usize].to_owned();
+    let mut modifiers = text[phrase_tokens[0].start as usize..head.start as usize].to_owned();
     if !is_name && phrase.start == 0 {
         modifiers = modifiers.to_lowercase();
     }

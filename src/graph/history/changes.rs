@@ -41,7 +41,7 @@ impl ChangeKind {
     /// How many facts were added, retracted and rescored.
     pub fn counts(changes: &[Change]) -> [u64; 3] {
         [Self::Added, Self::Retracted, Self::Rescored]
-            .map(|kind| changes.iter().filter(|own| own.kind == kind).count() as u64)
+            .map(|kind| changes.iter().filter(|change| change.kind == kind).count() as u64)
     }
 }
 

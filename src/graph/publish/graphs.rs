@@ -58,7 +58,7 @@ impl Graph {
             Self::Facts => run.facts.iter().try_for_each(|fact| quads.triple(fact.triple())),
             Self::Kb => quads.kb(),
             Self::Evidence => quads.provenance(),
-            Self::Opinions => run.opinions.iter().try_for_each(|own| quads.opinion(own)),
+            Self::Opinions => run.opinions.iter().try_for_each(|opinion| quads.opinion(opinion)),
             Self::Runs => quads.history(),
         }?;
         quads.serializer.finish()?.flush()
@@ -134,7 +134,7 @@ impl<W: Write> Quads<'_, W> {
             for best in fact.evidence.iter().take(1) {
                 for (entity, span) in [(&fact.subject, best.subject), (&fact.object, best.object)] {
                     if literal_parts(entity).is_none() {
-                        let name = Some(best.slice(span)).filter(|own| !is_pronoun(own));
+                        let name = Some(best.slice(span)).filter(|name| !is_pronoun(name));
                         labels
                             .entry(entity)
                             .or_insert_with(|| name.unwrap_or_else(|| readable(entity)));

@@ -42,9 +42,10 @@ impl Iris {
 
     /// The prefixes that queries and exports use, each with its namespace.
     pub fn prefixes(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let own = ["entity", "phrase", "new", "relation", "fact", "opinion", "author", "run"]
+        let prefixes = ["entity", "phrase", "new", "relation", "fact", "opinion", "author", "run"]
             .map(|kind| (kind, format!("{}{kind}/", self.base)));
-        own.into_iter()
+        prefixes
+            .into_iter()
             .chain(STANDARD_PREFIXES.map(|(prefix, namespace)| (prefix, namespace.into())))
     }
 
@@ -62,7 +63,7 @@ impl Iris {
         let typed = |(value, datatype)| {
             Literal::new_typed_literal(value, NamedNode::new_unchecked(format!("{XSD}{datatype}")))
         };
-        literal_parts(id).map_or_else(|| self.entity(id).into(), |own| typed(own).into())
+        literal_parts(id).map_or_else(|| self.entity(id).into(), |parts| typed(parts).into())
     }
 
     pub fn relation(&self, name: &str) -> NamedNode {

@@ -172,9 +172,9 @@ impl StoredRun {
         Reviewable {
             run: self.manifest.number,
             run_id: self.manifest.id.clone(),
-            mirrors: Mirrors::new(
-                relations.map(|own| (&*own.relation, own.symmetric, own.inverse.as_deref())),
-            ),
+            mirrors: Mirrors::new(relations.map(|relation| {
+                (&*relation.relation, relation.symmetric, relation.inverse.as_deref())
+            })),
         }
     }
 

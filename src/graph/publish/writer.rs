@@ -129,14 +129,14 @@ impl Writer {
     /// Removes all but the newest `keep` runs, the published one, and the one before that.
     pub fn prune(&self, keep: usize) -> Result<(), PublishError> {
         let current = StoredRun::current(&self.output)?.manifest;
-        let own_run = |number: u64| {
+        let stored_run = |number: u64| {
             let folder = names::run_folder(&self.output, number);
             let manifest = Manifest::read(&folder)
                 .ok()
                 .filter(|run| run.number == number && !folder.is_symlink())?;
             Some((folder, manifest))
         };
-        for (folder, run) in self.numbers()?.into_iter().rev().filter_map(own_run).skip(keep) {
+        for (folder, run) in self.numbers()?.into_iter().rev().filter_map(stored_run).skip(keep) {
             if run.number != current.number && Some(run.number) != current.previous {
                 let pin = names::pin(&self.output, run.number);
                 removed(fs::remove_file(pin))

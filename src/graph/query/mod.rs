@@ -87,7 +87,7 @@ pub fn parse(iris: &Iris, text: &str) -> Result<Query, QueryError> {
     };
     match parser().parse_query(text) {
         Ok(query) if Reach::of(&query).has_service => Err(QueryError::Service),
-        Err(_) if parser().parse_update(text).is_ok_and(|own| !own.operations.is_empty()) => {
+        Err(_) if parser().parse_update(text).is_ok_and(|update| !update.operations.is_empty()) => {
             Err(QueryError::Update)
         }
         query => Ok(query?),

@@ -20,7 +20,7 @@ impl Reach {
         | Query::Construct { pattern, .. }
         | Query::Describe { pattern, .. }
         | Query::Ask { pattern, .. }) = query;
-        let graphs = query.dataset().map(|own| own.default.clone()).unwrap_or_default();
+        let graphs = query.dataset().map(|dataset| dataset.default.clone()).unwrap_or_default();
         let mut reach = Self { graphs, ..Self::default() };
         reach.pattern(pattern);
         reach
@@ -29,7 +29,7 @@ impl Reach {
     pub fn has(&self, graph: Graph) -> bool {
         graph == Graph::Facts
             || self.any_graph
-            || self.graphs.iter().any(|own| graph.name() == own.into())
+            || self.graphs.iter().any(|node| graph.name() == node.into())
     }
 
     fn pattern(&mut self, pattern: &GraphPattern) {
@@ -48,19 +48,19 @@ impl Reach {
             | Lateral { left, right }
             | Union { left, right }
             | Minus { left, right } => {
-                [left, right].into_iter().for_each(|own| self.pattern(own));
+                [left, right].into_iter().for_each(|side| self.pattern(side));
             }
             LeftJoin { left, right, expression } => {
-                [left, right].into_iter().for_each(|own| self.pattern(own));
-                expression.iter().for_each(|own| self.expression(own));
+                [left, right].into_iter().for_each(|side| self.pattern(side));
+                expression.iter().for_each(|expression| self.expression(expression));
             }
             Filter { expr: expression, inner } | Extend { inner, expression, .. } => {
                 self.expression(expression);
                 self.pattern(inner);
             }
             OrderBy { inner, expression } => {
-                for OrderExpression::Asc(own) | OrderExpression::Desc(own) in expression {
-                    self.expression(own);
+                for OrderExpression::Asc(key) | OrderExpression::Desc(key) in expression {
+                    self.expression(key);
                 }
                 self.pattern(inner);
             }
@@ -84,7 +84,7 @@ impl Reach {
         let parts: Vec<&Expression> = match expression {
             NamedNode(_) | Literal(_) | Variable(_) | Bound(_) => return,
             Exists(pattern) => return self.pattern(pattern),
-            UnaryPlus(own) | UnaryMinus(own) | Not(own) => vec![own],
+            UnaryPlus(operand) | UnaryMinus(operand) | Not(operand) => vec![operand],
             Or(a, b)
             | And(a, b)
             | Equal(a, b)
@@ -101,6 +101,6 @@ impl Reach {
             In(first, rest) => rest.iter().chain([&**first]).collect(),
             Coalesce(all) | FunctionCall(_, all) => all.iter().collect(),
         };
-        parts.into_iter().for_each(|own| self.expression(own));
+        parts.into_iter().for_each(|expression| self.expression(expression));
     }
 }

@@ -33,12 +33,14 @@ pub fn templates() -> Environment<'static> {
         templates.add_template(name, source).expect("the templates are valid");
     }
     let or_dash = |value: Option<String>| value.unwrap_or("–".into());
-    templates
-        .add_filter("figure", move |own: Option<f64>| or_dash(own.map(|own| format!("{own:.3}"))));
+    templates.add_filter("figure", move |figure: Option<f64>| {
+        or_dash(figure.map(|figure| format!("{figure:.3}")))
+    });
     templates.add_filter("percent", move |share: Option<f64>| or_dash(share.map(percent)));
-    templates.add_filter("signed", |own: f64| format!("{own:+.3}").replace('-', "−"));
+    templates.add_filter("signed", |figure: f64| format!("{figure:+.3}").replace('-', "−"));
     templates.add_filter("thousands", |count: u64| indicatif::HumanCount(count).to_string());
-    templates.add_filter("pieces", |own: Serde<Evidence>| Value::from(Serde(own.0.pieces())));
+    templates
+        .add_filter("pieces", |evidence: Serde<Evidence>| Value::from(Serde(evidence.0.pieces())));
     templates.add_filter("reason", |objection: Serde<Objection>| objection.0.to_string());
     templates
 }
@@ -54,7 +56,7 @@ fn render(template: &str, report: Value, beta: f64, is_served: bool) -> String {
         f_name => format!("F{beta}"),
         min_facts => MIN_FACTS_TO_MEASURE,
     );
-    let page = templates().get_template(template).and_then(|own| own.render(values));
+    let page = templates().get_template(template).and_then(|template| template.render(values));
     page.expect("the template fits the report")
 }
 

@@ -76,8 +76,8 @@ impl Illustrations {
         let Some(target) = model.targets.place(relation) else { return Ok(Self::default()) };
         let (scorer, is_symmetric) =
             (Scorer::new(model, kb), model.targets.all[usize::from(target)].symmetric);
-        let find = |own: &Decision| {
-            let (pair, reversed) = own.pair();
+        let find = |decision: &Decision| {
+            let (pair, reversed) = decision.pair();
             Some((bags.find(pair)?, Label { target, reversed }))
         };
         let mistakes = |decisions: Vec<&Decision>, count: usize| {
@@ -89,22 +89,28 @@ impl Illustrations {
             in_sample.take(count).map(mistake).collect::<Result<_, _>>()
         };
         let with = |accepted: bool, is_fact: bool| {
-            let distinct = decisions.iter().filter(|own| !is_symmetric || own.subject < own.object);
+            let distinct = decisions
+                .iter()
+                .filter(|decision| !is_symmetric || decision.subject < decision.object);
             distinct
-                .filter(move |own| (own.accepted, own.is_fact) == (accepted, is_fact))
+                .filter(move |decision| {
+                    (decision.accepted, decision.is_fact) == (accepted, is_fact)
+                })
                 .collect::<Vec<_>>()
         };
         let found = with(true, true);
         let spread = found.iter().step_by(found.len().div_ceil(FACTS_FOR_FEATURES).max(1));
-        let facts: Vec<_> = spread.filter_map(|own| find(own)).collect();
+        let facts: Vec<_> = spread.filter_map(|decision| find(decision)).collect();
         let mut wrong = with(true, false);
-        wrong.sort_by_cached_key(|own| {
-            let [first, second] = own.pair().0.entities();
+        wrong.sort_by_cached_key(|decision| {
+            let [first, second] = decision.pair().0.entities();
             kb.node(first).edges_to(second).is_empty()
         });
         // Many are not ranked at all, and the alphabet should not choose among those.
         let mut missed = with(false, true);
-        missed.sort_by_cached_key(|own| (own.probability.map(f64::to_bits), own.pair()));
+        missed.sort_by_cached_key(|decision| {
+            (decision.probability.map(f64::to_bits), decision.pair())
+        });
         let classifier = model.ensemble.find::<Classifier>();
         Ok(Self {
             curve: precision_by_recall(decisions),
@@ -118,12 +124,16 @@ impl Illustrations {
 
     /// What a run publishes is a false positive too. It is marked, and not shown a second time.
     pub(super) fn beside_published(mut self, published: &[Fact], shown: &[Fact]) -> Self {
-        let is_among = |own: &Mistake, facts: &[Fact]| {
-            facts.iter().any(|fact| (&fact.subject, &fact.object) == (&own.subject, &own.object))
+        let is_among = |mistake: &Mistake, facts: &[Fact]| {
+            facts
+                .iter()
+                .any(|fact| (&fact.subject, &fact.object) == (&mistake.subject, &mistake.object))
         };
-        self.false_positives.retain(|own| !is_among(own, shown));
+        self.false_positives.retain(|mistake| !is_among(mistake, shown));
         self.false_positives.truncate(ERRORS);
-        self.false_positives.iter_mut().for_each(|own| own.published = is_among(own, published));
+        self.false_positives
+            .iter_mut()
+            .for_each(|mistake| mistake.published = is_among(mistake, published));
         self
     }
 }

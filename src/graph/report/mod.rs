@@ -140,7 +140,7 @@ impl Report {
         let mut relations: Vec<_> = (0..model.targets.all.len())
             .map(|index| RelationReport::of(index, model, &settings.schema, &training, &evaluation))
             .collect();
-        relations.retain(|own| own.learned || !model.reserves(&own.relation));
+        relations.retain(|relation| relation.learned || !model.reserves(&relation.relation));
         relations.sort_by(|a, b| a.relation.cmp(&b.relation));
         let propensity = &model.propensity;
         Self {
@@ -206,7 +206,9 @@ impl Report {
 
     /// Each relation with its listed patterns.
     pub fn patterns(&self) -> impl Iterator<Item = (&str, &[Listed])> {
-        self.relations.iter().map(|own| (own.relation.as_str(), &own.bootstrap.patterns[..]))
+        self.relations
+            .iter()
+            .map(|relation| (relation.relation.as_str(), &relation.bootstrap.patterns[..]))
     }
 
     pub fn to_json(&self) -> String {

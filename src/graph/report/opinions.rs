@@ -22,14 +22,14 @@ impl OpinionReport {
         let count = |test: fn(&&Opinion) -> bool| all.iter().filter(test).count() as u64;
         let surest = |kind: [bool; 2]| {
             all.iter()
-                .filter(move |own| [own.holder.is_some(), own.polarity > 0.0] == kind)
+                .filter(move |opinion| [opinion.holder.is_some(), opinion.polarity > 0.0] == kind)
                 .take(EXAMPLES_PER_KIND)
         };
         let kinds = [[true, false], [true, true], [false, false], [false, true]];
         Self {
-            positive: count(|own| own.polarity > 0.0),
-            negative: count(|own| own.polarity < 0.0),
-            by_authors: count(|own| own.holder.is_none()),
+            positive: count(|opinion| opinion.polarity > 0.0),
+            negative: count(|opinion| opinion.polarity < 0.0),
+            by_authors: count(|opinion| opinion.holder.is_none()),
             examples: kinds.into_iter().flat_map(surest).cloned().collect(),
         }
     }

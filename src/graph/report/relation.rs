@@ -54,7 +54,8 @@ impl RelationReport {
     ) -> Self {
         let Target { relation, symmetric, one_object, inverse, .. } =
             model.targets.all[index].clone();
-        let inverse = inverse.map(|own| model.targets.all[usize::from(own)].relation.clone());
+        let inverse =
+            inverse.map(|inverse| model.targets.all[usize::from(inverse)].relation.clone());
         let question = schema.get(&relation).and_then(|declared| declared.question.clone());
         let excluded = model.exclusions.of(Label { target: index as u16, reversed: false });
         let excludes = excluded

@@ -35,11 +35,11 @@ impl RuleReport {
             let is_learned = model
                 .targets
                 .place(&rule.relation)
-                .is_some_and(|own| usize::from(own) < model.targets.learned);
+                .is_some_and(|target| usize::from(target) < model.targets.learned);
             let is_measured = model
                 .targets
                 .place(&rule.relation)
-                .is_some_and(|own| training.measured.get(usize::from(own)) == Some(&true));
+                .is_some_and(|target| training.measured.get(usize::from(target)) == Some(&true));
             let agreed = if veto { record.pairs - record.in_kb } else { record.in_kb };
             Self {
                 name: rule.name.clone(),

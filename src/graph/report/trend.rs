@@ -44,15 +44,16 @@ pub struct LastRun<'a> {
 impl Report {
     /// Each report carries the trend on, so that it outlives the runs that are pruned.
     pub fn following(mut self, last: Option<LastRun>, run: u64) -> Self {
-        self.trend = last.as_ref().map(|own| own.report.trend.clone()).unwrap_or_default();
+        self.trend =
+            last.as_ref().map(|last_run| last_run.report.trend.clone()).unwrap_or_default();
         if let Some((point, last)) = self.trend.last_mut().zip(last.as_ref()) {
             point.date = last.ended.split('T').next().map(String::from);
         }
         self.trend.push(TrendPoint {
             run,
             date: None,
-            new_facts: self.new_facts.map_or(0, |own| own.count),
-            expected_precision: self.new_facts.and_then(|own| own.expected_precision),
+            new_facts: self.new_facts.map_or(0, |new_facts| new_facts.count),
+            expected_precision: self.new_facts.and_then(|new_facts| new_facts.expected_precision),
             beta: self.settings.beta,
             f_beta: self.macro_average.f_beta,
             f_beta_interval: self.macro_average.f_beta_interval,

@@ -52,9 +52,9 @@ impl MarkedMention {
 
 impl Document {
     pub(super) fn of_page(prose: Prose, subject: Option<String>, source: Source<String>) -> Self {
-        let mentions = prose.links.into_iter().map(|own| MarkedMention {
-            bytes: own.bytes,
-            entity: own.entity,
+        let mentions = prose.links.into_iter().map(|link| MarkedMention {
+            bytes: link.bytes,
+            entity: link.entity,
             kind: String::new(),
         });
         Self {
@@ -84,7 +84,8 @@ impl Document {
 
     pub fn split(&mut self) {
         if self.sentences.is_empty() {
-            let mentions: Vec<_> = self.mentions.iter().map(|own| own.bytes.clone()).collect();
+            let mentions: Vec<_> =
+                self.mentions.iter().map(|mention| mention.bytes.clone()).collect();
             self.sentences = crate::text::split_sentences(&self.text, &mentions);
         }
     }
@@ -107,7 +108,9 @@ impl Offsets {
     }
 
     pub fn bytes(&self, code_points: Range<usize>) -> Range<usize> {
-        let find = |own: usize| self.starts.get(own).map_or(own, |&byte| byte as usize);
+        let find = |code_point: usize| {
+            self.starts.get(code_point).map_or(code_point, |&byte| byte as usize)
+        };
         find(code_points.start)..find(code_points.end)
     }
 
@@ -157,12 +160,12 @@ impl DocumentTokens {
 
     /// The tokens that some bytes touch.
     pub fn within(&self, bytes: &Range<usize>) -> Range<usize> {
-        let first = self.all.partition_point(|own| own.end as usize <= bytes.start);
+        let first = self.all.partition_point(|token| token.end as usize <= bytes.start);
         first
             ..first
                 + self.all[first..]
                     .iter()
-                    .take_while(|own| (own.start as usize) < bytes.end)
+                    .take_while(|token| (token.start as usize) < bytes.end)
                     .count()
     }
 }

@@ -143,5 +143,5 @@ impl Document {
 }
 
 fn given(text: &str) -> Option<&str> {
-    Some(text).filter(|own| !own.is_empty())
+    Some(text).filter(|text| !text.is_empty())
 }

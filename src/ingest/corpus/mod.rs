@@ -86,14 +86,14 @@ pub fn read_documents<T: Default>(
 ) -> Result<FileSummary, InputError> {
     let by_line = |parse: &(dyn Fn(Line) -> Result<Document, String> + Sync)| {
         let each_line = |block: &Block, output: &mut T, rows: &mut Rows| {
-            block
-                .lines()
-                .for_each(|line| rows.record(line, parse(line).map(|own| take(own, output))));
+            block.lines().for_each(|line| {
+                rows.record(line, parse(line).map(|document| take(document, output)))
+            });
         };
         read_blocks(file, progress, each_line, &sink)
     };
     let take_any = |document: Option<Document>, output: &mut T| {
-        document.into_iter().for_each(|own| take(own, output))
+        document.into_iter().for_each(|document| take(document, output))
     };
     let by_page = |cut: fn(Stream, &mut Cutter<web::Fetched>) -> Result<(), Halt>| {
         let stream = open(file, progress)?;
@@ -156,11 +156,11 @@ pub fn read_documents<T: Default>(
 
 fn article(page: &WikiPage) -> Result<Option<Document>, String> {
     let Some(subject) = page.entity().filter(|_| !page.is_redirect()) else { return Ok(None) };
-    let address = |own: Article| {
+    let address = |article: Article| {
         format!(
             "https://{}.wikipedia.org/wiki/{}",
-            own.language,
-            own.title.replace('%', "%25").replace('?', "%3F")
+            article.language,
+            article.title.replace('%', "%25").replace('?', "%3F")
         )
     };
     let url =

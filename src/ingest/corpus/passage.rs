@@ -103,10 +103,10 @@ impl<'a> Passage<'a> {
     /// A name or a number stands for all others.
     #[inline]
     pub fn item(&self, token: usize) -> OutlineItem {
-        let own = self.tokens[token];
-        let key = match own.shape {
-            Shape::Capital | Shape::Number => own.shape as u64,
-            Shape::Lower | Shape::Mark => own.word,
+        let item_token = self.tokens[token];
+        let key = match item_token.shape {
+            Shape::Capital | Shape::Number => item_token.shape as u64,
+            Shape::Lower | Shape::Mark => item_token.word,
         };
         OutlineItem { key, token }
     }

@@ -98,7 +98,7 @@ pub(super) fn parse(part: Part, rows: &mut Rows) -> Option<Document> {
         take_links(&mut document);
         blank_markup(&mut document);
     }
-    Some(document).filter(|own| !own.text.trim().is_empty())
+    Some(document).filter(|document| !document.text.trim().is_empty())
 }
 
 /// WikiExtractor leaves scraps of tables and links. Their sentences become spaces, which keeps the offsets.
@@ -108,22 +108,23 @@ fn blank_markup(document: &mut Document) {
     let (mut clean, mut read) = (String::with_capacity(text.len()), 0);
     // A blank can be shorter in bytes than what it stands for, so later places move up.
     let mut cuts = Vec::new();
-    sentences.retain_mut(|own| {
-        clean += &text[read..own.start];
-        let (sentence, start) = (&text[own.clone()], clean.len());
+    sentences.retain_mut(|range| {
+        clean += &text[read..range.start];
+        let (sentence, start) = (&text[range.clone()], clean.len());
         let is_sound = !has_markup(sentence);
         if is_sound {
             clean += sentence;
         } else {
             clean.extend(sentence.chars().map(|c| if c == '\n' { c } else { ' ' }));
         }
-        cuts.push((own.end, is_sound.then_some(own.start - start)));
-        (read, *own) = (own.end, start..clean.len());
+        cuts.push((range.end, is_sound.then_some(range.start - start)));
+        (read, *range) = (range.end, start..clean.len());
         is_sound
     });
     mentions.retain_mut(|MarkedMention { bytes, .. }| {
-        let shift =
-            cuts.get(cuts.partition_point(|own| own.0 <= bytes.start)).and_then(|own| own.1);
+        let shift = cuts
+            .get(cuts.partition_point(|&(cut_at, _)| cut_at <= bytes.start))
+            .and_then(|&(_, shift)| shift);
         shift.inspect(|shift| *bytes = bytes.start - shift..bytes.end - shift).is_some()
     });
     *text = clean + &text[read..];
@@ -138,10 +139,10 @@ pub(super) fn extracted_subject(url: &str, title: &str) -> Option<String> {
 fn attributes<const N: usize>(tag: &str, names: [&str; N]) -> [String; N] {
     let tag = Tokenizer::new(tag)
         .flatten()
-        .find_map(|own| if let Token::StartTag(tag) = own { Some(tag) } else { None });
+        .find_map(|token| if let Token::StartTag(tag) = token { Some(tag) } else { None });
     names.map(|name| {
-        let value = tag.as_ref().and_then(|own| own.attributes.get(name.as_bytes()));
-        value.map(|own| String::from_utf8_lossy(own).into()).unwrap_or_default()
+        let value = tag.as_ref().and_then(|tag| tag.attributes.get(name.as_bytes()));
+        value.map(|value| String::from_utf8_lossy(value).into()).unwrap_or_default()
     })
 }
 
@@ -154,8 +155,11 @@ fn take_links(document: &mut Document) {
         .replace("&lt;a href=", "<a href=")
         .replace("\"&gt;", "\">")
         .replace("&lt;/a&gt;", "</a>");
-    let language =
-        document.subject.as_deref().and_then(Article::at).map_or("en".into(), |own| own.language);
+    let language = document
+        .subject
+        .as_deref()
+        .and_then(Article::at)
+        .map_or("en".into(), |article| article.language);
     for (place, piece) in marked.split("<a href=\"").enumerate() {
         let link = piece
             .split_once("\">")
@@ -166,9 +170,10 @@ fn take_links(document: &mut Document) {
         };
         let start = document.text.len() + anchor.len() - anchor.trim_start().len();
         let entity = entity_at(&format!("//{language}.wikipedia.org/wiki/{target}"))
-            .filter(|own| !anchor.trim().is_empty() && !own.starts_with("Http"));
+            .filter(|address| !anchor.trim().is_empty() && !address.starts_with("Http"));
         document.mentions.extend(
-            entity.map(|own| MarkedMention::new(start..start + anchor.trim().len(), &own, "")),
+            entity
+                .map(|entity| MarkedMention::new(start..start + anchor.trim().len(), &entity, "")),
         );
         document.text.extend([anchor, rest]);
     }

@@ -67,8 +67,8 @@ pub(super) fn cut_tar(archive: impl Read, pages: &mut Cutter<Fetched>) -> Result
 }
 
 fn header<'a>(headers: &[Header<'a>], name: &str) -> &'a str {
-    let found = headers.iter().find(|own| own.name.eq_ignore_ascii_case(name));
-    found.and_then(|own| str::from_utf8(own.value).ok()).unwrap_or_default().trim()
+    let found = headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+    found.and_then(|header| str::from_utf8(header.value).ok()).unwrap_or_default().trim()
 }
 
 pub(super) fn cut_warc(mut warc: impl BufRead, pages: &mut Cutter<Fetched>) -> Result<(), Halt> {
@@ -84,10 +84,11 @@ pub(super) fn cut_warc(mut warc: impl BufRead, pages: &mut Cutter<Fetched>) -> R
             break;
         }
         let mut headers = [EMPTY_HEADER; MAX_HEADERS];
-        let fields =
-            head.strip_prefix(b"WARC/").and_then(|own| own.splitn(2, |&byte| byte == b'\n').nth(1));
+        let fields = head
+            .strip_prefix(b"WARC/")
+            .and_then(|rest| rest.splitn(2, |&byte| byte == b'\n').nth(1));
         let Some(Ok(Status::Complete((_, headers)))) =
-            fields.map(|own| parse_headers(own, &mut headers))
+            fields.map(|fields| parse_headers(fields, &mut headers))
         else {
             return Err(Halt::at(number)(
                 "this record has no WARC header; the file is cut short, or the length before it is false",

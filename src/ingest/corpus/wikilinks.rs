@@ -59,8 +59,8 @@ pub(super) fn cut(mut stream: impl BufRead, items: &mut Cutter<Item>) -> Result<
 
 fn cause_of(error: thrift::Error) -> String {
     match error {
-        thrift::Error::Protocol(own) => own.message,
-        thrift::Error::Transport(own) => own.message,
+        thrift::Error::Protocol(error) => error.message,
+        thrift::Error::Transport(error) => error.message,
         other => other.to_string(),
     }
 }
@@ -109,7 +109,7 @@ impl Item {
             return Err(format!("the page has more than the limit of {MAX_MENTIONS} mentions"));
         }
         let mut mentions: Vec<&Mention> = self.mentions.iter().collect();
-        mentions.sort_by_key(|own| own.offset);
+        mentions.sort_by_key(|mention| mention.offset);
         let source = Source {
             line: self.number,
             document: self.id.to_string(),
@@ -118,8 +118,9 @@ impl Item {
         };
         let mut document = Document { source, linking: Linking::Hyperlinks, ..Document::default() };
         let mut last = None;
-        for (window, entity) in
-            mentions.into_iter().filter_map(|own| own.window().zip(entity_at(&own.target)))
+        for (window, entity) in mentions
+            .into_iter()
+            .filter_map(|mention| mention.window().zip(entity_at(&mention.target)))
         {
             last = Some(window.append_to(&mut document, last, &entity));
         }
@@ -140,16 +141,16 @@ struct Window {
 
 impl Mention {
     fn read(protocol: Protocol) -> thrift::Result<Self> {
-        let mut own = Self::default();
+        let mut mention = Self::default();
         each_field(protocol, |protocol, id, kind| {
             match (id, kind) {
-                (1, TType::String) => own.target = text(protocol)?,
-                (2, TType::String) => own.anchor = text(protocol)?,
-                (3, TType::I32) => own.offset = protocol.read_i32()?,
+                (1, TType::String) => mention.target = text(protocol)?,
+                (2, TType::String) => mention.anchor = text(protocol)?,
+                (3, TType::I32) => mention.offset = protocol.read_i32()?,
                 (4, TType::Struct) => each_field(protocol, |protocol, id, kind| {
                     let is_text = (1..=3).contains(&id) && kind == TType::String;
                     if is_text {
-                        own.context.get_or_insert_default()[id as usize - 1] = text(protocol)?;
+                        mention.context.get_or_insert_default()[id as usize - 1] = text(protocol)?;
                     }
                     Ok(is_text)
                 })?,
@@ -157,22 +158,24 @@ impl Mention {
             }
             Ok(true)
         })?;
-        Ok(own)
+        Ok(mention)
     }
 
     fn window(&self) -> Option<Window> {
         let [left, right, middle] = self
             .context
             .as_ref()
-            .filter(|own| own.iter().all(|own| own.len() <= MAX_CONTEXT_BYTES))?;
+            .filter(|context| context.iter().all(|part| part.len() <= MAX_CONTEXT_BYTES))?;
         let anchor = if middle.trim().is_empty() { &self.anchor } else { middle };
         let [left, anchor, right] =
-            [left, anchor, right].map(|own| own.split_whitespace().collect::<Vec<_>>().join(" "));
+            [left, anchor, right].map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "));
         let gap =
             if right.starts_with([',', '.', ';', ':', ')', '!', '?', '\'']) { "" } else { " " };
         let text = format!("{left} {anchor}{gap}{right}").trim().to_owned();
-        let [first, length] = [&left, &anchor].map(|own| own.chars().filter(|&c| c != ' ').count());
-        let (starts, characters) = text.char_indices().filter(|own| own.1 != ' ').unzip();
+        let [first, length] =
+            [&left, &anchor].map(|part| part.chars().filter(|&c| c != ' ').count());
+        let (starts, characters) =
+            text.char_indices().filter(|&(_, character)| character != ' ').unzip();
         (length > 0).then_some(Window { text, characters, starts, anchor: first..first + length })
     }
 }
@@ -202,7 +205,7 @@ impl Window {
     fn append_to(self, document: &mut Document, earlier: Option<Self>, entity: &str) -> Self {
         let mut from = 0;
         if let Some((earlier, overlap)) =
-            earlier.and_then(|own| self.overlap(&own).map(|overlap| (own, overlap)))
+            earlier.and_then(|window| self.overlap(&window).map(|overlap| (window, overlap)))
         {
             let first = overlap.min(self.anchor.start);
             let kept = earlier.end_of(earlier.characters.len() + first - overlap);

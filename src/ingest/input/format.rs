@@ -97,13 +97,13 @@ impl Format {
         let head = Block::new(1, text);
         let lines: Vec<&[u8]> = head
             .lines()
-            .map(|own| own.bytes)
-            .filter(|own| !own.starts_with(b"#"))
+            .map(|line| line.bytes)
+            .filter(|bytes| !bytes.starts_with(b"#"))
             .take(LINES_TO_SNIFF)
             .collect();
         let sniffer = Sniffer { head: head.bytes().trim_ascii_start(), lines, name };
         if sniffer.most(|line| {
-            [&b"URL\t"[..], b"MENTION\t", b"TOKEN\t"].iter().any(|own| line.starts_with(own))
+            [&b"URL\t"[..], b"MENTION\t", b"TOKEN\t"].iter().any(|start| line.starts_with(start))
         }) {
             return Err(
                 "it is Google's original Wikilinks index, which has links and byte offsets but no sentences. Use the expanded Wikilinks release (Thrift files with contexts), or the pages themselves as HTML or WARC",
@@ -157,8 +157,8 @@ impl Sniffer<'_> {
             )
         };
         let is_list = self.head.strip_prefix(b"[").is_some_and(is_object);
-        let is_lines = self.lines.iter().filter(|own| is_object(own)).count()
-            > self.lines.iter().filter(|own| own.contains(&b'\t')).count()
+        let is_lines = self.lines.iter().filter(|line| is_object(line)).count()
+            > self.lines.iter().filter(|line| line.contains(&b'\t')).count()
             && (is_object(self.head) || self.most(is_object));
         let head_has = |part| has(self.head, part);
         let is_unlinked = |line: &[u8]| {
@@ -171,7 +171,7 @@ impl Sniffer<'_> {
                     .any(head_has)
                 && !head_has("\"mentions\"") =>
             {
-                let is_entity = |own: &&[u8]| own.starts_with(b"{\"") && !own.starts_with(b"{\"entities\"");
+                let is_entity = |line: &&[u8]| line.starts_with(b"{\"") && !line.starts_with(b"{\"entities\"");
                 self.lines.iter().any(is_entity).then_some(Format::WikidataJson).ok_or(
                     "it is Wikidata's JSON, but not with one entity a line as in the dump; `jq -c '.entities[]'` or `jq -c '.[]'` gives that",
                 )
@@ -185,44 +185,45 @@ impl Sniffer<'_> {
                 Err("it is one JSON list; give one object a line, as `jq -c '.[]'` does")
             }
             () if self
-                .most(|line| ["\"h\"", "\"t\"", "\"pos\""].iter().all(|own| has(line, own))) =>
+                .most(|line| ["\"h\"", "\"t\"", "\"pos\""].iter().all(|key| has(line, key))) =>
             {
                 Ok(Format::OpenNre)
             }
             () => Ok(Format::Documents {
-                unlinked: self.lines.iter().any(|own| is_unlinked(own)) || !head_has("\"entity\""),
+                unlinked: self.lines.iter().any(|line| is_unlinked(line)) || !head_has("\"entity\""),
             }),
         })
     }
 
     fn rdf(&self) -> Option<Format> {
         let starts = |line: &[u8], start: &str| {
-            line.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()))
+            line.get(..start.len())
+                .is_some_and(|prefix| prefix.eq_ignore_ascii_case(start.as_bytes()))
         };
         let declares = |line: &[u8]| {
-            ["@prefix", "@base", "prefix ", "base "].iter().any(|own| starts(line, own))
+            ["@prefix", "@base", "prefix ", "base "].iter().any(|keyword| starts(line, keyword))
                 && line.contains(&b'<')
         };
         let has_iri = |line: &[u8]| {
             line.starts_with(b"_:")
                 || line.starts_with(b"<")
                     && line
-                        .split(|&own| own == b'>' || own == b' ')
+                        .split(|&byte| byte == b'>' || byte == b' ')
                         .next()
-                        .is_some_and(|own| own.contains(&b':') && !has(own, "rdf:RDF"))
+                        .is_some_and(|name| name.contains(&b':') && !has(name, "rdf:RDF"))
         };
         let is_statement = |line: &[u8]| {
             has_iri(line)
-                && line.iter().filter(|&&own| own == b'<').count() + usize::from(line[0] == b'_')
+                && line.iter().filter(|&&byte| byte == b'<').count() + usize::from(line[0] == b'_')
                     >= 2
         };
-        let is_abridged = self.head.split(|&own| own == b'\n').any(|line| {
+        let is_abridged = self.head.split(|&byte| byte == b'\n').any(|line| {
             declares(line)
                 || matches!(line.trim_ascii_end(), [.., b';' | b',' | b'{']) && has_iri(line)
                 || has(line, "> a <")
         });
         let first = self.lines.first()?.trim_ascii_start();
-        let turtle = if self.name.split('.').any(|own| own == "n3") {
+        let turtle = if self.name.split('.').any(|extension| extension == "n3") {
             RdfFormat::N3
         } else {
             RdfFormat::TriG
@@ -240,7 +241,7 @@ impl Sniffer<'_> {
         let top = self.head[..self.head.len().min(4096)].to_ascii_lowercase();
         let is_html = ["<html", "<!doctype html", "<body", "<head", "<p>", "<div", "<a href"]
             .iter()
-            .any(|own| has(&top, own));
+            .any(|tag| has(&top, tag));
         match () {
             () if !top.starts_with(b"<") => None,
             () if top.starts_with(b"<doc ") => Some(Ok(Format::WikiExtractor)),
@@ -262,7 +263,7 @@ impl Sniffer<'_> {
         };
         let is_row = |line: &[u8]| {
             line.trim_ascii_start().contains(&b'\t')
-                || cuts(line) >= 2 && cuts(line) * 8 > line.split(|&own| own == b' ').count()
+                || cuts(line) >= 2 && cuts(line) * 8 > line.split(|&byte| byte == b' ').count()
         };
         if self.most(is_row) || self.lines.is_empty() { Format::Table } else { Format::Prose }
     }

@@ -30,15 +30,15 @@ impl Instance {
 
     /// None for the labels that mean no relation.
     pub fn relation(&self) -> Option<&str> {
-        self.relation.as_deref().filter(|own| {
-            !["na", "other", "no_relation", "none", ""].contains(&own.to_lowercase().as_str())
+        self.relation.as_deref().filter(|relation| {
+            !["na", "other", "no_relation", "none", ""].contains(&relation.to_lowercase().as_str())
         })
     }
 }
 
 impl Argument {
     pub fn entity(&self) -> Result<&str, String> {
-        let id = [&self.id, &self.name].into_iter().flatten().find(|own| !own.is_empty());
+        let id = [&self.id, &self.name].into_iter().flatten().find(|id| !id.is_empty());
         checked_id(id.map_or("", String::as_str), "entity's id and name")
     }
 }

@@ -63,14 +63,14 @@ where
         self.table.each_row(layout, block, rows, |line, triple, cells| {
             let cell = |place: usize| cells.get(place).map_or("", String::as_str);
             // A score or a label under an unknown name must not pass for none.
-            let is_judgement = |own: &str| {
-                parse_truth(own, "").is_ok()
-                    || parse_number(own).is_some_and(|own| own.fract() != 0.0)
+            let is_judgement = |cell: &str| {
+                parse_truth(cell, "").is_ok()
+                    || parse_number(cell).is_some_and(|number| number.fract() != 0.0)
             };
             if let Some((name, _)) =
-                layout.others(cells).find(|own| places == [None; N] && is_judgement(own.1))
+                layout.others(cells).find(|&(_, cell)| places == [None; N] && is_judgement(cell))
             {
-                let names = self.columns.map(|own| own[0]).join(" or ");
+                let names = self.columns.map(|spellings| spellings[0]).join(" or ");
                 return Err(format!(
                     "the column {name} is not understood; remove it, or name it {names} in a header"
                 ));

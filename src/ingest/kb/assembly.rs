@@ -19,8 +19,8 @@ pub fn without_mediators(facts: Vec<Facts>, descriptions: Descriptions) -> io::R
     let subjects: FxHashSet<&str> = facts
         .iter()
         .flat_map(Facts::facts)
-        .map(|own| own[1])
-        .filter(|own| own.starts_with(FREEBASE))
+        .map(|[_, subject, _]| subject)
+        .filter(|subject| subject.starts_with(FREEBASE))
         .collect();
     let mut topics = FxHashSet::default();
     if !subjects.is_empty() {
@@ -53,13 +53,13 @@ pub fn identities(
                 let needed = needed.get_or_insert_with(|| {
                     all.iter()
                         .flat_map(Facts::facts)
-                        .flat_map(|own| [own[1], own[2]].map(EntityId::of))
+                        .flat_map(|[_, subject, object]| [subject, object].map(EntityId::of))
                         .collect()
                 });
                 let ids = [subject, object].map(EntityId::of);
-                ids.iter().any(|own| needed.contains(own)) && {
+                ids.iter().any(|entity| needed.contains(entity)) && {
                     has_grown |=
-                        relation == SAME && ids.map(|own| needed.insert(own)).contains(&true);
+                        relation == SAME && ids.map(|entity| needed.insert(entity)).contains(&true);
                     true
                 }
             };
@@ -86,7 +86,7 @@ pub fn assemble(
     also_wanted: &dyn Fn(&str) -> bool,
 ) -> io::Result<Kb> {
     let chosen =
-        facts.iter().flat_map(|own| own.facts()).filter_map(|[relation, subject, object]| {
+        facts.iter().flat_map(|part| part.facts()).filter_map(|[relation, subject, object]| {
             Some([choice.name(relation)?, identities.resolve(subject), identities.resolve(object)])
         });
     let mut kb = Kb::from_facts(chosen);

@@ -83,9 +83,13 @@ pub fn read_dump(
 
 fn parse_instances(block: &Block, _: &KbSettings, found: &mut Statements, rows: &mut Rows) {
     for line in block.lines() {
-        let add = |own: Instance| {
-            let Some(relation) = own.relation() else { return Ok(()) };
-            found.push([checked_id(relation, "relation")?, own.h.entity()?, own.t.entity()?]);
+        let add = |instance: Instance| {
+            let Some(relation) = instance.relation() else { return Ok(()) };
+            found.push([
+                checked_id(relation, "relation")?,
+                instance.h.entity()?,
+                instance.t.entity()?,
+            ]);
             Ok(())
         };
         rows.record(line, Instance::parse(line).and_then(add));

@@ -21,11 +21,14 @@ pub struct Identities {
 impl Identities {
     /// Takes statements of any relation, in any order.
     pub fn new<'a>(statements: impl Iterator<Item = [&'a str; 3]>, language: &str) -> Self {
-        let mut all: Vec<[&str; 3]> =
-            statements.filter(|own| [REDIRECT, TITLE, KEY, SAME].contains(&own[0])).collect();
+        let mut all: Vec<[&str; 3]> = statements
+            .filter(|&[relation, ..]| [REDIRECT, TITLE, KEY, SAME].contains(&relation))
+            .collect();
         all.sort_unstable();
         let of = |kind: &'static str| {
-            all.iter().filter(move |own| own[0] == kind).map(|own| [own[1], own[2]])
+            all.iter()
+                .filter(move |&&[relation, ..]| relation == kind)
+                .map(|&[_, from, to]| [from, to])
         };
         let titles: FxHashSet<EntityId> = of(TITLE).map(|[_, title]| EntityId::of(title)).collect();
         let keys = of(KEY).filter(|[key, _]| !titles.contains(&EntityId::of(key)));
@@ -38,14 +41,14 @@ impl Identities {
         let rank = |id: &'a str| {
             (
                 !titles.contains(&EntityId::of(id))
-                    && Article::at(id).is_none_or(|own| own.language != language),
+                    && Article::at(id).is_none_or(|article| article.language != language),
                 id,
             )
         };
         let same: Vec<[&str; 2]> =
             of(SAME).map(|both| both.map(|id| follow(&next, id).unwrap_or(id))).collect();
         for group in groups(&same) {
-            let best = group.iter().map(|id| rank(id)).min().map_or("", |own| own.1);
+            let best = group.iter().map(|id| rank(id)).min().map_or("", |(_, id)| id);
             let others = group.into_iter().filter(|id| EntityId::of(id) != EntityId::of(best));
             next.extend(others.map(|id| (EntityId::of(id), [id, best])));
         }
@@ -61,13 +64,13 @@ impl Identities {
         if self.targets.is_empty() {
             id
         } else {
-            self.targets.get(&EntityId::of(id)).map_or(id, |own| &own[1])
+            self.targets.get(&EntityId::of(id)).map_or(id, |[_, target]| target)
         }
     }
 
     /// Each id that stands for another, with that one.
     pub fn aliases(&self) -> impl Iterator<Item = [&str; 2]> {
-        self.targets.values().map(|own| own.each_ref().map(|id| &**id))
+        self.targets.values().map(|ids| ids.each_ref().map(|id| &**id))
     }
 
     pub fn digest(&self) -> u64 {
@@ -79,10 +82,10 @@ impl Identities {
 /// only where both sides look like titles, as in `Ada_Venn#Early_life`.
 fn without_section(id: &str) -> &str {
     let Some((page, section)) = id.split_once('#') else { return id };
-    let is_worded = |own: &str| {
-        own.starts_with(char::is_uppercase)
-            && own.chars().skip(1).take(2).all(char::is_lowercase)
-            && own.len() > 2
+    let is_worded = |id: &str| {
+        id.starts_with(char::is_uppercase)
+            && id.chars().skip(1).take(2).all(char::is_lowercase)
+            && id.len() > 2
     };
     let are_titles = is_worded(page)
         && is_worded(section)
@@ -92,9 +95,15 @@ fn without_section(id: &str) -> &str {
 }
 
 fn follow<'a>(next: &FxHashMap<EntityId, [&'a str; 2]>, id: &'a str) -> Option<&'a str> {
-    let steps =
-        std::iter::successors(Some(id), |own| next.get(&EntityId::of(own)).map(|step| step[1]));
-    steps.take(MAX_STEPS + 1).enumerate().last().filter(|own| own.0 < MAX_STEPS).map(|own| own.1)
+    let steps = std::iter::successors(Some(id), |current| {
+        next.get(&EntityId::of(current)).map(|step| step[1])
+    });
+    steps
+        .take(MAX_STEPS + 1)
+        .enumerate()
+        .last()
+        .filter(|&(steps_taken, _)| steps_taken < MAX_STEPS)
+        .map(|(_, last)| last)
 }
 
 /// The sets of ids that some pairs join.

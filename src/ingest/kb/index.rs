@@ -120,15 +120,15 @@ impl Kb {
     /// Adds types and names, given as statements of those two relations.
     pub fn describe<'a>(&mut self, statements: impl Iterator<Item = [&'a str; 3]>) {
         for [relation, subject, object] in statements {
-            let own = self.descriptions.entry(EntityId::of(subject)).or_default();
-            if own.id.is_empty() || subject < &*own.id {
-                own.id = subject.into();
+            let description = self.descriptions.entry(EntityId::of(subject)).or_default();
+            if description.id.is_empty() || subject < &*description.id {
+                description.id = subject.into();
             }
             if relation == TYPE {
-                own.types.push(hash::text(object));
+                description.types.push(hash::text(object));
                 self.type_names.entry(hash::text(object)).or_insert_with(|| object.into());
             } else {
-                own.labels.push(object.into());
+                description.labels.push(object.into());
             }
         }
         for Description { types, labels, .. } in self.descriptions.values_mut() {
@@ -141,8 +141,8 @@ impl Kb {
 
     /// Reads back what [`Kb::to_facts`] gave.
     pub fn from_stored(stored: &Facts) -> Self {
-        let describes = |own: &[&str; 3]| [TYPE, NAME].contains(&own[0]);
-        let mut kb = Self::from_facts(stored.facts().filter(|own| !describes(own)));
+        let describes = |fact: &[&str; 3]| [TYPE, NAME].contains(&fact[0]);
+        let mut kb = Self::from_facts(stored.facts().filter(|fact| !describes(fact)));
         kb.describe(stored.facts().filter(describes));
         kb
     }
@@ -151,8 +151,8 @@ impl Kb {
     pub fn descriptions(&self) -> Vec<[&str; 3]> {
         let mut all = Vec::new();
         for Description { id, types, labels } in self.descriptions.values() {
-            all.extend(types.iter().map(|own| [TYPE, id, self.type_name(*own)]));
-            all.extend(labels.iter().map(|own| [NAME, id, own]));
+            all.extend(types.iter().map(|class| [TYPE, id, self.type_name(*class)]));
+            all.extend(labels.iter().map(|label| [NAME, id, label]));
         }
         all.par_sort_unstable();
         all
@@ -163,11 +163,11 @@ impl Kb {
     }
 
     pub fn has_type(&self, is_it: impl Fn(&str) -> bool) -> bool {
-        self.type_names.values().any(|own| is_it(own))
+        self.type_names.values().any(|name| is_it(name))
     }
 
     pub fn labels(&self, entity: EntityId) -> &[Box<str>] {
-        self.descriptions.get(&entity).map_or(&[], |own| &own.labels)
+        self.descriptions.get(&entity).map_or(&[], |description| &description.labels)
     }
 
     /// About how many bytes it takes in memory.
@@ -201,7 +201,8 @@ impl Kb {
     pub fn node(&self, entity: EntityId) -> Node<'_> {
         let node =
             self.entities.get(&entity).map_or_else(Node::default, |entry| self.node_of(entry));
-        let types = self.descriptions.get(&entity).map_or(&[][..], |own| &own.types);
+        let types =
+            self.descriptions.get(&entity).map_or(&[][..], |description| &description.types);
         Node { types, digest: types.iter().copied().fold(node.digest, hash::mix), ..node }
     }
 

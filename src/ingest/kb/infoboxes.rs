@@ -55,8 +55,8 @@ pub(super) fn add(
             if is_wanted && checked_id(relation, "").is_ok() && settings.relations.needs(relation) {
                 objects(value)
                     .iter()
-                    .filter(|own| **own != subject)
-                    .for_each(|own| found.push([relation, &subject, own]));
+                    .filter(|object| **object != subject)
+                    .for_each(|object| found.push([relation, &subject, object]));
             }
         }
     }
@@ -69,7 +69,7 @@ fn objects(value: &Prose) -> Vec<String> {
     for item in value.text.split("\n\n") {
         let (mut depth, mut read) = (0, start);
         let whole = whole_value(item.split(" (").next().unwrap_or(item));
-        while let Some(link) = links.next_if(|own| own.bytes.start < start + item.len()) {
+        while let Some(link) = links.next_if(|link| link.bytes.start < start + item.len()) {
             let between = value.text.get(read..link.bytes.start).unwrap_or_default();
             depth += between.matches('(').count() as i64 - between.matches(')').count() as i64;
             read = link.bytes.end;

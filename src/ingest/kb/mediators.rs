@@ -13,8 +13,8 @@ const MAX_FACTS_PER_MEDIATOR: usize = 2500;
 pub(super) fn collapse(all: &[Facts], topics: &FxHashSet<String>) -> Vec<Facts> {
     let facts = || all.iter().flat_map(Facts::facts);
     let mut onward: FxHashMap<&str, Vec<[&str; 2]>> = FxHashMap::default();
-    for [relation, subject, object] in
-        facts().filter(|own| own[1].starts_with(FREEBASE) && !topics.contains(own[1]))
+    for [relation, subject, object] in facts()
+        .filter(|&[_, subject, _]| subject.starts_with(FREEBASE) && !topics.contains(subject))
     {
         onward.entry(subject).or_default().push([relation, object]);
     }
@@ -23,9 +23,11 @@ pub(super) fn collapse(all: &[Facts], topics: &FxHashSet<String>) -> Vec<Facts> 
         onward
             .get(object)
             .into_iter()
-            .for_each(|own| *given.entry(object).or_default() += own.len());
+            .for_each(|halves| *given.entry(object).or_default() += halves.len());
     }
-    for fact @ [first, subject, object] in facts().filter(|own| !given.contains_key(own[1])) {
+    for fact @ [first, subject, object] in
+        facts().filter(|&[_, subject, _]| !given.contains_key(subject))
+    {
         let Some(halves) = onward.get(object) else {
             collapsed.push(fact);
             continue;

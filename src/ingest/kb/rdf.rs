@@ -21,13 +21,13 @@ pub(super) fn parse_lines(
     rows: &mut Rows,
 ) {
     let mut meanings: FxHashMap<&[u8], Meaning> = FxHashMap::default();
-    for line in block.lines().filter(|own| !own.bytes.trim_ascii_start().starts_with(b"#")) {
+    for line in block.lines().filter(|line| !line.bytes.trim_ascii_start().starts_with(b"#")) {
         let bytes = line.bytes.trim_ascii();
-        let predicate = predicate_of(bytes).filter(|own| !own.contains(&b'\\'));
-        let meaning = predicate.map(|own| {
+        let predicate = predicate_of(bytes).filter(|predicate| !predicate.contains(&b'\\'));
+        let meaning = predicate.map(|predicate| {
             &*meanings
-                .entry(own)
-                .or_insert_with(|| Meaning::of(&String::from_utf8_lossy(own), settings))
+                .entry(predicate)
+                .or_insert_with(|| Meaning::of(&String::from_utf8_lossy(predicate), settings))
         });
         if matches!(meaning, Some(Meaning::Nothing)) && bytes.ends_with(b".") {
             rows.record(line, Ok(()));
@@ -69,8 +69,8 @@ fn without_place(message: &str) -> String {
     }
     message
         .split_once(": ")
-        .filter(|own| own.0.starts_with("Parser error"))
-        .map_or(message, |own| own.1)
+        .filter(|&(prefix, _)| prefix.starts_with("Parser error"))
+        .map_or(message, |(_, cause)| cause)
         .into()
 }
 
@@ -92,7 +92,7 @@ pub(super) fn cut(
                 )));
             }
             Err(RdfParseError::Syntax(error)) => {
-                let halt = Halt::at(error.location().map_or(1, |own| own.start.line + 1))(
+                let halt = Halt::at(error.location().map_or(1, |location| location.start.line + 1))(
                     without_place(&error.to_string()),
                 );
                 if !matches!(format, RdfFormat::TriG | RdfFormat::N3) {

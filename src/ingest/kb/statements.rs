@@ -21,7 +21,7 @@ pub fn reserved(relation: &str) -> Option<&'static str> {
         TYPE | "http://www.w3.org/1999/02/22-rdf-syntax-ns#type" => Some(TYPE),
         NAME | "http://www.w3.org/2000/01/rdf-schema#label" => Some(NAME),
         SAME | "http://www.w3.org/2002/07/owl#sameAs" => Some(SAME),
-        _ => [REDIRECT, KEY, TITLE].into_iter().find(|own| *own == relation),
+        _ => [REDIRECT, KEY, TITLE].into_iter().find(|kind| *kind == relation),
     }
 }
 
@@ -85,9 +85,9 @@ impl Choice {
 
     /// The name that a relation gets, if it is chosen.
     pub fn name<'a>(&'a self, relation: &'a str) -> Option<&'a str> {
-        let chosen = self.0.iter().find(|own| is_meant(&own.source, relation));
+        let chosen = self.0.iter().find(|chosen| is_meant(&chosen.source, relation));
         chosen
-            .map(|own| own.name.as_deref().unwrap_or(relation))
+            .map(|chosen| chosen.name.as_deref().unwrap_or(relation))
             .or(self.is_all().then_some(relation))
     }
 
@@ -100,13 +100,18 @@ impl Choice {
             })
         };
         self.is_all()
-            || self.0.iter().any(|own| is_meant(&own.source, relation) || is_half(&own.source))
+            || self
+                .0
+                .iter()
+                .any(|chosen| is_meant(&chosen.source, relation) || is_half(&chosen.source))
     }
 
     /// The chosen sources that none of these relations is.
     pub fn missing<'a>(&self, relations: impl Iterator<Item = &'a str> + Clone) -> Vec<&str> {
-        let sources = self.0.iter().map(|own| own.source.as_str());
-        sources.filter(|source| !relations.clone().any(|own| is_meant(source, own))).collect()
+        let sources = self.0.iter().map(|chosen| chosen.source.as_str());
+        sources
+            .filter(|source| !relations.clone().any(|relation| is_meant(source, relation)))
+            .collect()
     }
 }
 

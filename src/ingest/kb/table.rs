@@ -173,20 +173,19 @@ impl Layout {
         let name = |place: usize| {
             self.header
                 .as_ref()
-                .and_then(|own| own.get(place).cloned())
+                .and_then(|header| header.get(place).cloned())
                 .unwrap_or((place + 1).to_string())
         };
         let is_index = |place: usize| {
             place == 0
-                && self
-                    .header
-                    .as_ref()
-                    .is_some_and(|own| ["", "id", "index"].contains(&simplified(&own[0]).as_str()))
+                && self.header.as_ref().is_some_and(|header| {
+                    ["", "id", "index"].contains(&simplified(&header[0]).as_str())
+                })
         };
         let others = cells
             .iter()
             .enumerate()
-            .filter(move |own| !self.order.0.contains(&own.0) && !is_index(own.0));
+            .filter(move |&(place, _)| !self.order.0.contains(&place) && !is_index(place));
         others.map(move |(place, cell)| (name(place), cell.as_str()))
     }
 

@@ -54,7 +54,10 @@ impl Type {
     /// Whether it is one of the KB's types, by its whole id or the last part of that.
     pub fn is_named(&self, id: &str) -> bool {
         id == self.0
-            || id.rsplit(['/', '#']).next().is_some_and(|own| own.eq_ignore_ascii_case(&self.0))
+            || id
+                .rsplit(['/', '#'])
+                .next()
+                .is_some_and(|last_part| last_part.eq_ignore_ascii_case(&self.0))
     }
 
     /// None if nothing is known either way.
@@ -64,7 +67,7 @@ impl Type {
         }
         let classes = kb.node(EntityId::of(mention.entity)).types;
         let is_it = |name: &str| self.is_named(name);
-        if classes.iter().any(|&own| is_it(kb.type_name(own))) {
+        if classes.iter().any(|&class| is_it(kb.type_name(class))) {
             return Some(true);
         }
         match (self.0.as_str(), self.role()) {
@@ -77,11 +80,11 @@ impl Type {
             (_, Some((relation, is_object))) => {
                 let role = Role { relation: kb.relation_id(relation)?, is_object };
                 let node = kb.node(EntityId::of(mention.entity));
-                let own = node.edges_to(EntityId::of(mention.partner));
+                let edges = node.edges_to(EntityId::of(mention.partner));
                 let count =
                     node.roles.iter().find(|(held, _)| *held == role).map_or(0, |held| held.1);
-                let with_partner = own.iter().filter(|edge| edge.role == role).count();
-                (node.edges.len() > own.len()).then_some(count as usize > with_partner)
+                let with_partner = edges.iter().filter(|edge| edge.role == role).count();
+                (node.edges.len() > edges.len()).then_some(count as usize > with_partner)
             }
             _ => (!mention.kind.is_empty() || !classes.is_empty() && kb.has_type(is_it))
                 .then_some(false),

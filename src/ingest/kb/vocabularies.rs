@@ -66,7 +66,7 @@ impl Meaning {
     pub fn of(predicate: &str, settings: &KbSettings) -> Self {
         let key_namespace = predicate
             .strip_prefix(FREEBASE_KEY)
-            .and_then(|own| own.strip_prefix(&settings.language));
+            .and_then(|key| key.strip_prefix(&settings.language));
         match (predicate, predicate.strip_prefix(FREEBASE), key_namespace) {
             (.., Some("")) => Self::Key(KEY),
             (.., Some("_title")) => Self::Key(TITLE),
@@ -77,13 +77,13 @@ impl Meaning {
             ("http://dbpedia.org/ontology/wikiPageRedirects", ..) => Self::Describes(REDIRECT),
             _ if NAMES.contains(&predicate) => Self::Describes(NAME),
             _ if !predicate.starts_with(TRUTHY)
-                && BOOKKEEPING.iter().any(|own| predicate.starts_with(own)) =>
+                && BOOKKEEPING.iter().any(|prefix| predicate.starts_with(prefix)) =>
             {
                 reserved(predicate).map_or(Self::Nothing, Self::Describes)
             }
             (_, dotted, _) => {
                 let relation = Some(dotted.map_or(predicate.into(), freebase_path))
-                    .filter(|own| settings.relations.needs(own));
+                    .filter(|relation| settings.relations.needs(relation));
                 match (relation, predicate.strip_prefix(TRUTHY) == Some("P31")) {
                     (relation, true) => {
                         Self::Fact(relation.filter(|_| !settings.relations.is_all()), true)
@@ -109,8 +109,10 @@ impl Meaning {
         match (self, &quad.object) {
             _ if is_bookkeeping => {}
             (Self::About, Term::NamedNode(object)) => {
-                let article = Article::at(subject).filter(|own| own.language == language);
-                article.into_iter().for_each(|own| found.push([TITLE, object.as_str(), &own.id()]));
+                let article = Article::at(subject).filter(|article| article.language == language);
+                article
+                    .into_iter()
+                    .for_each(|article| found.push([TITLE, object.as_str(), &article.id()]));
             }
             // Wikidata's RDF also describes each sitelink.
             (Self::Describes(TYPE | NAME), _) | (Self::Fact(..), _)
@@ -118,11 +120,11 @@ impl Meaning {
             (Self::Describes(NAME), Term::Literal(name)) => {
                 let is_wanted = name
                     .language()
-                    .is_none_or(|own| own == "mul" || own.split('-').next() == Some(language));
+                    .is_none_or(|tag| tag == "mul" || tag.split('-').next() == Some(language));
                 checked_id(name.value(), "")
                     .into_iter()
                     .filter(|_| is_wanted)
-                    .for_each(|own| found.push([NAME, subject, own]));
+                    .for_each(|name| found.push([NAME, subject, name]));
             }
             (Self::Describes(TYPE), Term::NamedNode(class))
                 if class.as_str().starts_with("http://wikiba.se/") => {}
@@ -139,7 +141,7 @@ impl Meaning {
                 match key
                     .value()
                     .strip_prefix("/wikipedia/")
-                    .and_then(|own| own.strip_prefix(language)?.split_once('/'))
+                    .and_then(|path| path.strip_prefix(language)?.split_once('/'))
                 {
                     Some(("", key)) => add_key(KEY, key, subject, language, found),
                     Some(("_title", key)) => add_key(TITLE, key, subject, language, found),
@@ -148,10 +150,12 @@ impl Meaning {
             }
             (Self::Fact(relation, is_type), object) => {
                 let object = match object {
-                    Term::NamedNode(own) if !is_wikidata || own.as_str().starts_with(WIKIDATA) => {
-                        Some(own.as_str().into())
+                    Term::NamedNode(node)
+                        if !is_wikidata || node.as_str().starts_with(WIKIDATA) =>
+                    {
+                        Some(node.as_str().into())
                     }
-                    Term::Literal(own) => value_id(own, is_wikidata),
+                    Term::Literal(literal) => value_id(literal, is_wikidata),
                     _ => None,
                 };
                 let Some(object) = object else { return Ok(()) };
@@ -170,25 +174,27 @@ impl Meaning {
 }
 
 fn is_about_a_page(quad: &Quad) -> bool {
-    let is_class =
-        matches!(&quad.object, Term::NamedNode(own) if own.as_str() == "http://schema.org/Article");
+    let is_class = matches!(&quad.object, Term::NamedNode(node) if node.as_str() == "http://schema.org/Article");
     is_class
-        || ["name", "isPartOf", "inLanguage"]
-            .iter()
-            .any(|own| quad.predicate.as_str().strip_prefix("http://schema.org/") == Some(own))
+        || ["name", "isPartOf", "inLanguage"].iter().any(|property| {
+            quad.predicate.as_str().strip_prefix("http://schema.org/") == Some(property)
+        })
 }
 
 /// A key spells each other character as `$` and four hexadecimal digits of UTF-16.
 fn add_key(kind: &str, key: &str, entity: &str, language: &str, found: &mut Statements) {
     let mut units = Vec::new();
     for (place, piece) in key.split('$').enumerate() {
-        let unit =
-            piece.get(..4).and_then(|own| u16::from_str_radix(own, 16).ok()).filter(|_| place > 0);
+        let unit = piece
+            .get(..4)
+            .and_then(|digits| u16::from_str_radix(digits, 16).ok())
+            .filter(|_| place > 0);
         units.extend(unit.or((place > 0).then_some(u16::from(b'$'))));
         units.extend(piece[if unit.is_some() { 4 } else { 0 }..].encode_utf16());
     }
-    let article = String::from_utf16(&units).ok().and_then(|own| Article::titled(language, &own));
-    let Some(title) = article.map(Article::id).filter(|own| checked_id(own, "").is_ok()) else {
+    let article =
+        String::from_utf16(&units).ok().and_then(|title| Article::titled(language, &title));
+    let Some(title) = article.map(Article::id).filter(|id| checked_id(id, "").is_ok()) else {
         return;
     };
     found.push(if kind == TITLE { [TITLE, entity, &title] } else { [KEY, &title, entity] });
@@ -207,7 +213,7 @@ fn value_id(literal: &Literal, is_wikidata: bool) -> Option<String> {
             day.filter(|_| datatype != "gYearMonth"),
         );
     }
-    let number = || value.parse::<f64>().ok().and_then(|own| number_id(&own.to_string(), 0));
+    let number = || value.parse::<f64>().ok().and_then(|number| number_id(&number.to_string(), 0));
     NUMBERS.contains(&datatype).then(|| number_id(value, 0).or_else(number))?
 }
 
@@ -216,6 +222,6 @@ pub(super) fn date_parts(value: &str) -> [Option<u32>; 3] {
     let mut parts = value
         .trim_start_matches('+')
         .split(['-', 'T', 'Z', '+'])
-        .map(|own| own.parse().ok().filter(|&own| own > 0));
+        .map(|part| part.parse().ok().filter(|&number| number > 0));
     [(); 3].map(|()| parts.next().flatten())
 }

@@ -43,21 +43,21 @@ struct Snak {
 }
 
 pub(super) fn parse(block: &Block, settings: &KbSettings, found: &mut Statements, rows: &mut Rows) {
-    for line in block.lines().filter(|own| !matches!(own.bytes.trim_ascii(), b"[" | b"]")) {
+    for line in block.lines().filter(|line| !matches!(line.bytes.trim_ascii(), b"[" | b"]")) {
         let bytes = line.bytes.trim_ascii();
         let entity = Line { bytes: bytes.strip_suffix(b",").unwrap_or(bytes), ..line }
             .json("a Wikidata entity");
-        rows.record(line, entity.and_then(|own| add(own, settings, found)));
+        rows.record(line, entity.and_then(|entity| add(entity, settings, found)));
     }
 }
 
 /// Older dumps write an empty map as a list.
 fn parts(map: Option<&RawValue>) -> BTreeMap<&str, &RawValue> {
-    map.and_then(|own| serde_json::from_str(own.get()).ok()).unwrap_or_default()
+    map.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }
 
-fn part<T: DeserializeOwned>(own: Option<&&RawValue>) -> Result<Option<T>, String> {
-    own.map(|own| serde_json::from_str(own.get()))
+fn part<T: DeserializeOwned>(raw: Option<&&RawValue>) -> Result<Option<T>, String> {
+    raw.map(|raw| serde_json::from_str(raw.get()))
         .transpose()
         .map_err(|error| format!("not a Wikidata entity: {error}"))
 }
@@ -73,13 +73,14 @@ fn add(
     for name in label
         .iter()
         .chain(aliases.iter().flatten())
-        .filter_map(|own| checked_id(&own.value, "").ok())
+        .filter_map(|name| checked_id(&name.value, "").ok())
     {
         found.push([NAME, id, name]);
     }
     let sitelink: Option<Text> =
         part(parts(entity.sitelinks).get(format!("{language}wiki").as_str()))?;
-    if let Some(article) = sitelink.and_then(|own| Article::titled(language, &own.value)) {
+    if let Some(article) = sitelink.and_then(|sitelink| Article::titled(language, &sitelink.value))
+    {
         found.push([TITLE, id, checked_id(&article.id(), "title")?]);
     }
     for (property, claims) in parts(entity.claims) {
@@ -91,8 +92,8 @@ fn add(
             .collect();
         let claims: Vec<Claim> =
             part(Some(&claims).filter(|_| !wanted.is_empty()))?.unwrap_or_default();
-        let effective = claims.iter().filter(|own| own.rank.as_deref() != Some("deprecated"));
-        for object in effective.filter_map(|own| object_id(own.mainsnak.datavalue.as_ref()?)) {
+        let effective = claims.iter().filter(|claim| claim.rank.as_deref() != Some("deprecated"));
+        for object in effective.filter_map(|claim| object_id(claim.mainsnak.datavalue.as_ref()?)) {
             let object = checked_id(&object, "value")?;
             wanted.iter().for_each(|relation| found.push([relation, id, object]));
         }

@@ -27,9 +27,11 @@ impl Gazetteer {
     /// Counts how often each name is a link, and finds the words and the entities that go with each entity.
     pub fn learn(&mut self, documents: &[Document], words: &WordStats) {
         let places: FxHashMap<EntityId, u32> =
-            self.entities.iter().map(|own| EntityId::of(&own.id)).zip(0..).collect();
-        let read: Vec<AnchorStatistics> =
-            documents.par_iter().map(|own| self.statistics(own, &places, words)).collect();
+            self.entities.iter().map(|entity| EntityId::of(&entity.id)).zip(0..).collect();
+        let read: Vec<AnchorStatistics> = documents
+            .par_iter()
+            .map(|document| self.statistics(document, &places, words))
+            .collect();
         let mut contexts: Vec<FxHashMap<u64, f32>> =
             vec![FxHashMap::default(); if read.is_empty() { 0 } else { self.entities.len() }];
         for AnchorStatistics { names, neighbours, context } in read {
@@ -47,7 +49,7 @@ impl Gazetteer {
         self.entities.par_iter_mut().zip(contexts).for_each(|(entity, context)| {
             let mut ranked: Vec<(u64, f32)> = context.into_iter().collect();
             ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            entity.words.extend(ranked.iter().take(CONTEXT_WORDS).map(|own| own.0));
+            entity.words.extend(ranked.iter().take(CONTEXT_WORDS).map(|&(word, _)| word));
             entity.words.sort_unstable();
             entity.neighbours.sort_unstable();
             entity.neighbours.dedup();
@@ -67,31 +69,35 @@ impl Gazetteer {
         let linked: Vec<(u32, _)> = document
             .mentions
             .iter()
-            .filter_map(|own| Some((place_of(&own.entity)?, tokens.within(&own.bytes))))
+            .filter_map(|mention| Some((place_of(&mention.entity)?, tokens.within(&mention.bytes))))
             .collect();
         let subject = document.subject.as_deref().and_then(place_of);
-        let mut entities: Vec<u32> = linked.iter().map(|own| own.0).collect();
+        let mut entities: Vec<u32> = linked.iter().map(|&(entity, _)| entity).collect();
         entities.sort_unstable();
         for (first, sentence) in tokens.sentences() {
             for start in 0..sentence.len() {
                 self.matches(sentence, start, &document.text, words, &mut found);
                 let owner = owners[first + start]
-                    .map(|own| tokens.within(&document.mentions[own as usize].bytes));
-                for own in found.iter().filter(|own| {
-                    owner
-                        .as_ref()
-                        .is_none_or(|link| *link == (first + start..first + start + own.length))
+                    .map(|mention| tokens.within(&document.mentions[mention as usize].bytes));
+                for name_match in found.iter().filter(|name_match| {
+                    owner.as_ref().is_none_or(|link| {
+                        *link == (first + start..first + start + name_match.length)
+                    })
                 }) {
                     // Only its first mention is a link, perhaps under another name, and a page does not link to itself.
-                    let is_meant = own.name.senses.iter().any(|(entity, _)| {
+                    let is_meant = name_match.name.senses.iter().any(|(entity, _)| {
                         Some(*entity) == subject || entities.binary_search(entity).is_ok()
                     });
-                    *statistics.names.entry(own.key).or_default() |= is_meant;
+                    *statistics.names.entry(name_match.key).or_default() |= is_meant;
                 }
             }
         }
         for (place, (entity, span)) in linked.iter().enumerate() {
-            let near = linked[place + 1..].iter().take(NEAR_LINKS).map(|own| own.0).chain(subject);
+            let near = linked[place + 1..]
+                .iter()
+                .take(NEAR_LINKS)
+                .map(|&(entity, _)| entity)
+                .chain(subject);
             statistics
                 .neighbours
                 .extend(near.flat_map(|other| [[*entity, other], [other, *entity]]));
@@ -100,8 +106,8 @@ impl Gazetteer {
                 .chain(tokens.all[span.end..].iter().take(WINDOW));
             statistics.context.extend(
                 around
-                    .filter(|own| own.has_content())
-                    .map(|&own| (*entity, own.stem, words.rarity(own))),
+                    .filter(|token| token.has_content())
+                    .map(|&token| (*entity, token.stem, words.rarity(token))),
             );
         }
         statistics

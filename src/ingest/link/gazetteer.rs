@@ -106,8 +106,12 @@ impl Gazetteer {
         for ((&id, &spelled), entity) in ids.iter().zip(0..) {
             let (node, title) = (kb.node(id), readable(spelled));
             let (name, qualifier) = unqualified(&title);
-            let as_object: u32 =
-                node.roles.iter().filter(|own| own.0.is_object).map(|own| own.1).sum();
+            let as_object: u32 = node
+                .roles
+                .iter()
+                .filter(|&&(role, _)| role.is_object)
+                .map(|&(_, count)| count)
+                .sum();
             let is_class = as_object >= CLASS_FACTS
                 && as_object as usize * 10 >= node.edges.len() * 8
                 || name.contains(' ') && !name.chars().skip(1).any(char::is_uppercase);
@@ -115,20 +119,20 @@ impl Gazetteer {
                 .remove(&id)
                 .into_iter()
                 .flatten()
-                .filter(|own| is_worded(own))
+                .filter(|alias| is_worded(alias))
                 .map(readable)
                 .collect();
             others.sort_unstable();
             let labels = kb
                 .labels(id)
                 .iter()
-                .map(|own| (&**own, if is_worded(spelled) { ALIAS } else { TITLE }));
-            let own = [(name, if qualifier.is_empty() { TITLE } else { QUALIFIED })]
+                .map(|label| (&**label, if is_worded(spelled) { ALIAS } else { TITLE }));
+            let filter = [(name, if qualifier.is_empty() { TITLE } else { QUALIFIED })]
                 .into_iter()
                 .filter(|_| is_worded(spelled));
             let is_in_kb = !node.edges.is_empty();
             for (name, weight) in
-                own.chain(labels).chain(others.iter().map(|own| (own.as_str(), ALIAS)))
+                filter.chain(labels).chain(others.iter().map(|alias| (alias.as_str(), ALIAS)))
             {
                 all.add(name, entity, weight, weight > QUALIFIED, is_in_kb);
                 if is_class || is_written_lower[entity as usize] || !is_in_kb && !name.contains(' ')
@@ -142,15 +146,18 @@ impl Gazetteer {
                     all.add(&lower, entity, weight, weight > QUALIFIED, is_in_kb && is_class);
                 }
             }
-            let class = node.types.first().map(|own| kb.type_name(*own).to_owned()).or_else(|| {
-                let role = node.roles.iter().max_by_key(|own| own.1)?.0;
-                Some(format!("{} {}", kb.relations()[role.relation.index()], role.is_object))
-            });
+            let class =
+                node.types.first().map(|class| kb.type_name(*class).to_owned()).or_else(|| {
+                    let role = node.roles.iter().max_by_key(|&&(_, count)| count)?.0;
+                    Some(format!("{} {}", kb.relations()[role.relation.index()], role.is_object))
+                });
             let mut neighbours: Vec<u32> =
-                node.edges.iter().filter_map(|own| places.get(&own.other).copied()).collect();
+                node.edges.iter().filter_map(|edge| places.get(&edge.other).copied()).collect();
             neighbours.dedup();
-            let mut words: Vec<u64> =
-                tokens(qualifier).filter(|own| own.has_content()).map(|own| own.stem).collect();
+            let mut words: Vec<u64> = tokens(qualifier)
+                .filter(|token| token.has_content())
+                .map(|token| token.stem)
+                .collect();
             words.sort_unstable();
             all.entities.push(Entity {
                 id: spelled.into(),
@@ -170,18 +177,18 @@ impl Gazetteer {
         .then(|| singular(text).unwrap_or_else(|| plural(text)));
         for (text, weight) in [(text, weight)]
             .into_iter()
-            .chain(other_number.as_deref().map(|own| (own, weight / 4.0)))
+            .chain(other_number.as_deref().map(|name| (name, weight / 4.0)))
         {
             let all: Vec<Token> = tokens(text).collect();
-            let has_word = all.iter().any(|own| {
-                own.shape != Shape::Number
-                    && own.end - own.start > 1
-                    && (own.class() == WordClass::Open
+            let has_word = all.iter().any(|token| {
+                token.shape != Shape::Number
+                    && token.end - token.start > 1
+                    && (token.class() == WordClass::Open
                         || text.len() > 1 && !text.contains(char::is_lowercase))
             });
             if !has_word && all.len() < 3
                 || all.len() > MAX_NAME_TOKENS
-                || all.iter().all(|own| matches!(own.shape, Shape::Number | Shape::Mark))
+                || all.iter().all(|token| matches!(token.shape, Shape::Number | Shape::Mark))
             {
                 continue;
             }
@@ -190,7 +197,7 @@ impl Gazetteer {
                 self.names.entry(mix(key_of(&all), Case::of(&all, text) as u64)).or_default();
             (name.is_attested, name.is_in_kb) =
                 (name.is_attested | is_attested, name.is_in_kb | is_in_kb);
-            match name.senses.iter_mut().rev().take(8).find(|own| own.0 == entity) {
+            match name.senses.iter_mut().rev().take(8).find(|(sense, _)| *sense == entity) {
                 Some(sense) => sense.1 += weight,
                 None => name.senses.push((entity, weight)),
             }
@@ -216,7 +223,8 @@ impl Gazetteer {
             let name = &sentence[start..start + length];
             let mut case = Case::of(name, text);
             let owes_its_capital = || {
-                name[1..].iter().all(|own| own.shape != Shape::Capital) && words.is_common(name[0])
+                name[1..].iter().all(|token| token.shape != Shape::Capital)
+                    && words.is_common(name[0])
             };
             if start == 0 && case == Case::Capitalised && owes_its_capital() {
                 case = Case::Lower;
@@ -233,20 +241,21 @@ impl Gazetteer {
         };
         let of_entities =
             hash::bytes(&postcard::to_stdvec(&self.entities).expect("it is plain data"));
-        self.names.iter().map(of_name).fold(of_entities, |sum, own| sum ^ own)
+        self.names.iter().map(of_name).fold(of_entities, |sum, digest| sum ^ digest)
     }
 }
 
 /// One link proves little if it does not: "Chile" may lead to "Chilean wine".
 fn spells_title(anchor: &str, id: &str) -> bool {
-    let stems: Vec<u64> = tokens(anchor).map(|own| own.stem).collect();
-    tokens(unqualified(&readable(id)).0).all(|own| !own.has_content() || stems.contains(&own.stem))
+    let stems: Vec<u64> = tokens(anchor).map(|token| token.stem).collect();
+    tokens(unqualified(&readable(id)).0)
+        .all(|token| !token.has_content() || stems.contains(&token.stem))
 }
 
 /// Whether an id is made of words, unlike `Q42` and `/m/07pd_j`.
 fn is_worded(id: &str) -> bool {
     let name = readable(id);
     let is_code = name.starts_with('/')
-        || !name.contains(' ') && name.chars().skip(1).all(|own| own.is_ascii_digit());
+        || !name.contains(' ') && name.chars().skip(1).all(|character| character.is_ascii_digit());
     !is_code || Article::at(id).is_some()
 }

@@ -73,8 +73,8 @@ impl Linker {
             None => settings.tagger_from_links.then(|| Labelled::of_links(&linked)).transpose()?,
         };
         let tagger = match (labelled, settings.neural_tagger.clone()) {
-            (Some(own), _) => {
-                Some(Tagger::Trained(Trained::train(&own, &texts, &knowledge)?.into()))
+            (Some(labelled), _) => {
+                Some(Tagger::Trained(Trained::train(&labelled, &texts, &knowledge)?.into()))
             }
             (None, model) => model.map(NeuralTagger::open).transpose()?.map(Tagger::Pretrained),
         };
@@ -96,23 +96,23 @@ impl Linker {
         let names: Vec<Span> = self
             .tagger
             .as_ref()
-            .map(|own| own.tag_document(text, tokens, &self.knowledge))
+            .map(|tagger| tagger.tag_document(text, tokens, &self.knowledge))
             .unwrap_or_default();
         let candidates = self.candidates(text, tokens, &names);
         let subject = document.subject.as_deref().map(EntityId::of);
         let sure: FxHashSet<u32> = candidates
             .iter()
-            .filter_map(|own| self.choose(own, tokens, subject, &FxHashSet::default()))
+            .filter_map(|candidate| self.choose(candidate, tokens, subject, &FxHashSet::default()))
             .collect();
         let name_at = |at: usize| {
             names
-                .get(names.partition_point(|own| own.tokens.end <= at))
-                .filter(|own| own.tokens.contains(&at))
+                .get(names.partition_point(|span| span.tokens.end <= at))
+                .filter(|span| span.tokens.contains(&at))
         };
         let mut mentions = Vec::new();
         for candidate in &candidates {
             if let Some(entity) = self.choose(candidate, tokens, subject, &sure) {
-                let kind = name_at(candidate.tokens.start).map_or("", |own| &own.kind);
+                let kind = name_at(candidate.tokens.start).map_or("", |span| &span.kind);
                 mentions.push(MarkedMention::new(
                     bytes_of(&tokens.all[candidate.tokens.clone()]),
                     &entities[entity as usize].id,
@@ -122,11 +122,12 @@ impl Linker {
         }
         // A name that the gazetteer has and cannot settle is a known entity, and no new one.
         let is_known = |name: &Span| {
-            let next = candidates
-                .get(candidates.partition_point(|own| own.tokens.end <= name.tokens.start));
-            next.is_some_and(|own| own.tokens.start < name.tokens.end)
+            let next = candidates.get(
+                candidates.partition_point(|candidate| candidate.tokens.end <= name.tokens.start),
+            );
+            next.is_some_and(|candidate| candidate.tokens.start < name.tokens.end)
         };
-        for name in names.iter().filter(|own| self.makes_entities && !is_known(own)) {
+        for name in names.iter().filter(|span| self.makes_entities && !is_known(span)) {
             let bytes = bytes_of(&tokens.all[name.tokens.clone()]);
             let id = format!(
                 "{NEW_PREFIX}{}",
@@ -154,14 +155,16 @@ impl Linker {
             (Vec::new(), Vec::new(), FxHashSet::default());
         let cuts_a_name = |at: usize| {
             names
-                .get(names.partition_point(|own| own.tokens.end <= at))
-                .is_some_and(|own| own.tokens.start < at)
+                .get(names.partition_point(|span| span.tokens.end <= at))
+                .is_some_and(|span| span.tokens.start < at)
         };
         for (first, sentence) in tokens.sentences() {
             for run in capitalised_runs(sentence, text) {
                 let skipped = sentence[run.clone()]
                     .iter()
-                    .take_while(|&&own| is_title(own) || run.start == 0 && words.is_common(own))
+                    .take_while(|&&token| {
+                        is_title(token) || run.start == 0 && words.is_common(token)
+                    })
                     .count();
                 let name = &sentence[run.start + skipped..run.end];
                 if looks_personal(name, text) {
@@ -171,17 +174,17 @@ impl Linker {
             let mut start = 0;
             while start < sentence.len() {
                 gazetteer.matches(sentence, start, text, words, &mut found);
-                let fits = |own: &Match| {
-                    let is_whole = own.case == Case::Lower
-                        && !is_hyphenated(sentence, start..start + own.length)
-                        || own.case != Case::Lower
-                            && stands_alone(sentence, start..start + own.length, |own| {
-                                words.is_common(own)
+                let fits = |name_match: &Match| {
+                    let is_whole = name_match.case == Case::Lower
+                        && !is_hyphenated(sentence, start..start + name_match.length)
+                        || name_match.case != Case::Lower
+                            && stands_alone(sentence, start..start + name_match.length, |token| {
+                                words.is_common(token)
                             });
                     is_whole
-                        && is_mention(own)
+                        && is_mention(name_match)
                         && !cuts_a_name(first + start)
-                        && !cuts_a_name(first + start + own.length)
+                        && !cuts_a_name(first + start + name_match.length)
                 };
                 let Some(found) = found.drain(..).find(fits) else {
                     start += 1;
@@ -229,19 +232,24 @@ impl Linker {
             let entity = &entities[place as usize];
             let words = around
                 .clone()
-                .filter(|own| entity.words.binary_search(&own.stem).is_ok())
+                .filter(|token| entity.words.binary_search(&token.stem).is_ok())
                 .take(3)
                 .count();
             let neighbours = if entity.neighbours.len() < others.len() {
-                entity.neighbours.iter().filter(|own| others.contains(own)).take(3).count()
+                entity
+                    .neighbours
+                    .iter()
+                    .filter(|neighbour| others.contains(neighbour))
+                    .take(3)
+                    .count()
             } else {
                 others
                     .iter()
-                    .filter(|own| entity.neighbours.binary_search(own).is_ok())
+                    .filter(|other| entity.neighbours.binary_search(other).is_ok())
                     .take(3)
                     .count()
             };
-            let is_subject = subject.is_some_and(|own| own == EntityId::of(&entity.id));
+            let is_subject = subject.is_some_and(|subject| subject == EntityId::of(&entity.id));
             let gains = (0..words).map(|_| WORD_GAIN).chain(
                 (0..neighbours
                     + 4 * usize::from(is_subject)
@@ -258,7 +266,7 @@ impl Linker {
 
 /// The KB's own names start from a higher share, since its facts need them whether people link them or not.
 fn is_mention(found: &Match) -> bool {
-    let [seen, linked] = found.name.documents.map(|own| own as f32);
+    let [seen, linked] = found.name.documents.map(|count| count as f32);
     let usual = match (found.case, found.length) {
         (Case::Lower, 1) if !found.name.is_in_kb => 0.1,
         _ => 0.5,
@@ -268,8 +276,8 @@ fn is_mention(found: &Match) -> bool {
 }
 
 fn is_hyphenated(sentence: &[Token], span: Range<usize>) -> bool {
-    let before = span.start.checked_sub(2).map(|own| &sentence[own..=span.start]);
-    before.is_some_and(|own| {
-        own[1].is("-") && own[0].shape != Shape::Mark && own[0].end + 1 == own[2].start
+    let before = span.start.checked_sub(2).map(|start| &sentence[start..=span.start]);
+    before.is_some_and(|before| {
+        before[1].is("-") && before[0].shape != Shape::Mark && before[0].end + 1 == before[2].start
     })
 }

@@ -78,8 +78,11 @@ impl Annotation {
     }
 
     fn resolve_ids(&self, document: &mut Document) {
-        for id in
-            document.mentions.iter_mut().map(|own| &mut own.entity).chain(&mut document.subject)
+        for id in document
+            .mentions
+            .iter_mut()
+            .map(|mention| &mut mention.entity)
+            .chain(&mut document.subject)
         {
             let resolved = self.identities.resolve(id);
             if resolved != id {
@@ -126,11 +129,11 @@ fn add_values(document: &mut Document, tokens: &DocumentTokens) {
     for (first, sentence) in tokens.sentences() {
         let free = values(sentence, &document.text)
             .into_iter()
-            .filter(|own| own.tokens.clone().all(|at| owners[first + at].is_none()));
-        document.mentions.extend(free.map(|own| MarkedMention {
-            bytes: bytes_of(&sentence[own.tokens]),
-            entity: own.id,
-            kind: own.kind.into(),
+            .filter(|value| value.tokens.clone().all(|at| owners[first + at].is_none()));
+        document.mentions.extend(free.map(|value| MarkedMention {
+            bytes: bytes_of(&sentence[value.tokens]),
+            entity: value.id,
+            kind: value.kind.into(),
         }));
     }
     document.sort_mentions();

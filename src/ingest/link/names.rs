@@ -8,18 +8,19 @@ use crate::util::hash::mix;
 
 /// Such as "Ada Venn", "J. R. Rusk" or "Ludwig van Beethoven".
 pub fn looks_personal(name: &[Token], text: &str) -> bool {
-    let is_word = |own: &Token| {
-        own.shape == Shape::Capital && own.class() == WordClass::Open && !is_impersonal(*own)
+    let is_word = |token: &Token| {
+        token.shape == Shape::Capital && token.class() == WordClass::Open && !is_impersonal(*token)
     };
-    let is_part = |own: &Token| {
-        is_word(own)
-            || own.is_any(&[
+    let is_part = |token: &Token| {
+        is_word(token)
+            || token.is_any(&[
                 ".", "-", "'", "a", "i", "s", "van", "von", "de", "da", "di", "du", "der", "bin",
                 "al",
             ])
     };
-    let words = name.iter().filter(|own| is_word(own)).count();
-    let is_surname = |own: &Token| is_word(own) && own.text(text).contains(char::is_lowercase);
+    let words = name.iter().filter(|token| is_word(token)).count();
+    let is_surname =
+        |token: &Token| is_word(token) && token.text(text).contains(char::is_lowercase);
     (2..=5).contains(&words)
         && name[0].shape == Shape::Capital
         && name.iter().all(is_part)
@@ -28,7 +29,7 @@ pub fn looks_personal(name: &[Token], text: &str) -> bool {
 
 /// A hash of some tokens, whatever their case and spacing.
 pub fn key_of(tokens: &[Token]) -> u64 {
-    tokens.iter().fold(0, |key, own| mix(key, own.word))
+    tokens.iter().fold(0, |key, token| mix(key, token.word))
 }
 
 /// Whether a capitalised stretch of a sentence is a whole name, and no part of a longer one.
@@ -39,20 +40,20 @@ pub fn stands_alone(
     is_common: impl Fn(Token) -> bool,
 ) -> bool {
     let at = |place: usize| sentence.get(place).copied();
-    let is_capital = |place: usize| at(place).is_some_and(|own| own.shape == Shape::Capital);
+    let is_capital = |place: usize| at(place).is_some_and(|token| token.shape == Shape::Capital);
     let before = span.start.wrapping_sub(1);
-    let is_glue = |place: usize| at(place).is_some_and(|own| own.is("-") || own.is("&"));
+    let is_glue = |place: usize| at(place).is_some_and(|token| token.is("-") || token.is("&"));
     let is_initial =
         |place: usize| is_capital(place) && sentence[place].end - sentence[place].start == 1;
     let goes_back = match at(before) {
-        Some(own) if own.shape == Shape::Capital => {
-            !(is_title(own) || before == 0 && is_common(own) || own.is("the"))
+        Some(token) if token.shape == Shape::Capital => {
+            !(is_title(token) || before == 0 && is_common(token) || token.is("the"))
         }
-        Some(own) if own.is(".") => {
+        Some(token) if token.is(".") => {
             is_initial(before.wrapping_sub(1))
-                && !at(before.wrapping_sub(2)).is_some_and(|own| own.is("."))
+                && !at(before.wrapping_sub(2)).is_some_and(|token| token.is("."))
         }
-        Some(own) if own.is("of") => {
+        Some(token) if token.is("of") => {
             is_capital(before.wrapping_sub(1))
                 && is_impersonal(sentence[before - 1])
                 && !sentence[before - 1].is_any(&["city", "state", "republic", "kingdom"])
@@ -71,13 +72,14 @@ pub fn capitalised_runs<'a>(
 ) -> impl Iterator<Item = Range<usize>> + 'a {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let is_start = |own: &Token| own.shape == Shape::Capital && own.class() == WordClass::Open;
+        let is_start =
+            |token: &Token| token.shape == Shape::Capital && token.class() == WordClass::Open;
         let start = at + sentence[at..].iter().position(is_start)?;
         let length = name_at(&sentence[start..], text).max(1);
         at = start
             + sentence[start..start + length]
                 .iter()
-                .position(|own| own.is_any(&["of", "the", "s"]) && own.shape == Shape::Lower)
+                .position(|token| token.is_any(&["of", "the", "s"]) && token.shape == Shape::Lower)
                 .unwrap_or(length);
         Some(start..at - usize::from(sentence[at - 1].is("'")))
     })
@@ -85,6 +87,6 @@ pub fn capitalised_runs<'a>(
 
 /// A title without its qualifier, and that qualifier: "Tarn (city)" and "Paris, Texas" have one.
 pub fn unqualified(title: &str) -> (&str, &str) {
-    let bracketed = title.strip_suffix(')').and_then(|own| own.rsplit_once(" ("));
+    let bracketed = title.strip_suffix(')').and_then(|open| open.rsplit_once(" ("));
     bracketed.or(title.split_once(", ")).unwrap_or((title, ""))
 }

@@ -34,9 +34,10 @@ impl CorpusSurvey {
         files.par_iter().for_each(|(file, _)| {
             let take = |mut document: Document, all: &mut Vec<(u64, Document)>| {
                 annotation.resolve_ids(&mut document);
-                let key = document.mentions.iter().fold(hash::text(&document.text), |key, own| {
-                    hash::mix(key, hash::text(&own.entity))
-                });
+                let key =
+                    document.mentions.iter().fold(hash::text(&document.text), |key, mention| {
+                        hash::mix(key, hash::text(&mention.entity))
+                    });
                 all.push((key, document));
             };
             let add = |_, all: Vec<_>| {
@@ -49,9 +50,11 @@ impl CorpusSurvey {
     }
 
     fn add(&mut self, key: u64, document: Document) {
-        let anchors = document.mentions.iter().filter(|own| own.bytes.len() <= MAX_ANCHOR_BYTES);
-        let anchors = anchors.map(|own| (&document.text[own.bytes.clone()], &own.entity));
-        for (text, entity) in anchors.chain(document.subject.iter().map(|own| ("", own))) {
+        let anchors =
+            document.mentions.iter().filter(|mention| mention.bytes.len() <= MAX_ANCHOR_BYTES);
+        let anchors =
+            anchors.map(|mention| (&document.text[mention.bytes.clone()], &mention.entity));
+        for (text, entity) in anchors.chain(document.subject.iter().map(|subject| ("", subject))) {
             *self.anchors.entry((text.into(), entity.clone())).or_default() += 1;
             self.entities.insert(EntityId::of(entity));
         }
@@ -83,6 +86,10 @@ impl CorpusSurvey {
     }
 
     pub fn texts(&self) -> Vec<&str> {
-        self.samples.iter().flat_map(BTreeMap::values).map(|own| own.text.as_str()).collect()
+        self.samples
+            .iter()
+            .flat_map(BTreeMap::values)
+            .map(|document| document.text.as_str())
+            .collect()
     }
 }

@@ -24,7 +24,7 @@ impl WordStats {
                 let ends_line = text
                     .as_bytes()
                     .get(token.end as usize)
-                    .is_some_and(|own| b"\r\n".contains(own));
+                    .is_some_and(|byte| b"\r\n".contains(byte));
                 is_within = !ends_line
                     && (token.shape != Shape::Mark || token.is_any(&[",", "(", "-", ";"]));
             }

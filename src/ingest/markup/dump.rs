@@ -36,7 +36,7 @@ impl WikiPage {
                 .text
                 .trim_start()
                 .get(..9)
-                .is_some_and(|own| own.eq_ignore_ascii_case("#redirect"))
+                .is_some_and(|start| start.eq_ignore_ascii_case("#redirect"))
     }
 
     /// Its own id and that of its target.
@@ -44,7 +44,9 @@ impl WikiPage {
         let in_text = || {
             self.text.split_once("[[")?.1.split([']', '|']).next().filter(|_| self.is_redirect())
         };
-        let target = Some(self.redirect.as_str()).filter(|own| !own.is_empty()).or_else(in_text)?;
+        let target = Some(self.redirect.as_str())
+            .filter(|redirect| !redirect.is_empty())
+            .or_else(in_text)?;
         Some([self.entity()?, entity_of(Article::titled(&self.language, target)?)?])
     }
 
@@ -84,16 +86,17 @@ pub fn cut_pages(xml: impl BufRead, pages: &mut Cutter<WikiPage>) -> Result<(), 
             }
             Event::Empty(element) if element.local_name().as_ref() == "redirect" => {
                 let title = element.try_get_attribute("title").map_err(|error| damaged(&error))?;
-                let title =
-                    title.map(|own| own.normalized_value(XmlVersion::Implicit1_0)).transpose();
+                let title = title
+                    .map(|attribute| attribute.normalized_value(XmlVersion::Implicit1_0))
+                    .transpose();
                 page.redirect = title.map_err(|error| damaged(&error))?.unwrap_or_default().into();
             }
-            Event::Text(own) => text += &own.xml10_content(),
-            Event::CData(own) => text += &own.xml10_content(),
-            Event::GeneralRef(own) => {
-                match own.resolve_char_ref().map_err(|error| damaged(&error))? {
+            Event::Text(piece) => text += &piece.xml10_content(),
+            Event::CData(data) => text += &data.xml10_content(),
+            Event::GeneralRef(reference) => {
+                match reference.resolve_char_ref().map_err(|error| damaged(&error))? {
                     Some(c) => text.push(c),
-                    None => text += resolve_predefined_entity(&own).unwrap_or_default(),
+                    None => text += resolve_predefined_entity(&reference).unwrap_or_default(),
                 }
             }
             Event::End(element) => {
@@ -102,7 +105,7 @@ pub fn cut_pages(xml: impl BufRead, pages: &mut Cutter<WikiPage>) -> Result<(), 
                     ("base", url) => {
                         let site = Article::at(url.trim());
                         blank.is_wikipedia = site.is_some();
-                        blank.language = site.map_or(blank.language, |own| own.language);
+                        blank.language = site.map_or(blank.language, |article| article.language);
                     }
                     ("page", _) if ["", "0"].contains(&page.namespace.trim()) => {
                         let bytes = page.text.len();

@@ -146,27 +146,34 @@ impl WebPage {
 pub(super) fn text_of(html: &str) -> String {
     let texts = Tokenizer::new(html)
         .flatten()
-        .filter_map(|own| if let Token::String(text) = own { Some(text) } else { None });
-    texts.map(|own| String::from_utf8_lossy(&own).into_owned()).collect()
+        .filter_map(|token| if let Token::String(text) = token { Some(text) } else { None });
+    texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }
 
 fn charset(text: &[u8]) -> Option<&'static Encoding> {
     let text = text.to_ascii_lowercase();
     let rest = &text[memchr::memmem::find(&text, b"charset=")? + "charset=".len()..];
-    let label = rest.split(|byte| b"\"';> /".contains(byte)).find(|own| !own.is_empty())?;
+    let label = rest.split(|byte| b"\"';> /".contains(byte)).find(|piece| !piece.is_empty())?;
     Encoding::for_label(label).map(Encoding::output_encoding)
 }
 
 fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> Cow<'a, str> {
-    tag.attributes.get(name.as_bytes()).map(|own| String::from_utf8_lossy(own)).unwrap_or_default()
+    tag.attributes
+        .get(name.as_bytes())
+        .map(|value| String::from_utf8_lossy(value))
+        .unwrap_or_default()
 }
 
 impl Reader {
     fn start(&mut self, tag: &StartTag<()>) {
         let name = &*String::from_utf8_lossy(&tag.name);
         match &mut self.skipped {
-            Some((own, _)) if own == name && END_IS_OPTIONAL.contains(&name) => self.skipped = None,
-            Some((own, open)) => return *open += usize::from(own == name && !tag.self_closing),
+            Some((skipped_name, _)) if skipped_name == name && END_IS_OPTIONAL.contains(&name) => {
+                self.skipped = None
+            }
+            Some((skipped_name, open)) => {
+                return *open += usize::from(skipped_name == name && !tag.self_closing);
+            }
             None => {}
         }
         let prose = &mut self.page.prose;
@@ -198,7 +205,7 @@ impl Reader {
     /// Wikipedia's tables hold data. Elsewhere they may hold the whole page.
     fn is_skipped(&self, name: &str, tag: &StartTag<()>) -> bool {
         let is_named =
-            |key| attribute(tag, key).split_whitespace().any(|own| SKIPPED_PARTS.contains(&own));
+            |key| attribute(tag, key).split_whitespace().any(|word| SKIPPED_PARTS.contains(&word));
         let is_hidden = tag.attributes.contains_key(&b"hidden"[..])
             || attribute(tag, "style").replace(' ', "").contains("display:none");
         SKIPPED.contains(&name)
@@ -222,11 +229,11 @@ impl Reader {
     }
 
     fn end(&mut self, name: &str) {
-        if let Some((own, open)) = &mut self.skipped {
-            *open -= usize::from(own == name);
-            let is_left = END_IS_OPTIONAL.contains(&own.as_str())
+        if let Some((skipped_name, open)) = &mut self.skipped {
+            *open -= usize::from(skipped_name == name);
+            let is_left = END_IS_OPTIONAL.contains(&skipped_name.as_str())
                 && ["ul", "ol", "dl", "table", "div", "body"].contains(&name);
-            self.skipped.take_if(|own| own.1 == 0 || is_left);
+            self.skipped.take_if(|(_, open)| *open == 0 || is_left);
             return;
         }
         let prose = &mut self.page.prose;

@@ -68,11 +68,11 @@ fn is_appendix(heading: &str) -> bool {
 /// The id of an article, unless it is a page of another kind.
 fn entity_of(article: Article) -> Option<String> {
     let prefix = article.title.split_once(':').map(|(prefix, _)| prefix.to_lowercase());
-    let is_other = prefix.is_some_and(|own| {
-        own.ends_with("_talk")
-            || NAMESPACES.contains(&own.as_str()) && !article.title.contains(":_")
+    let is_other = prefix.is_some_and(|prefix| {
+        prefix.ends_with("_talk")
+            || NAMESPACES.contains(&prefix.as_str()) && !article.title.contains(":_")
     });
-    Some(article.id()).filter(|own| !is_other && crate::ingest::input::checked_id(own, "").is_ok())
+    Some(article.id()).filter(|id| !is_other && crate::ingest::input::checked_id(id, "").is_ok())
 }
 
 /// The entity that a URL names, if it is a Wikipedia article's.

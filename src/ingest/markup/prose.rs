@@ -49,7 +49,7 @@ impl Prose {
 
     fn truncate(&mut self, length: usize) {
         self.text.truncate(length);
-        while self.links.pop_if(|own| own.bytes.end > length).is_some() {}
+        while self.links.pop_if(|link| link.bytes.end > length).is_some() {}
         self.open_link.iter_mut().for_each(|(start, _)| *start = length.min(*start));
     }
 

@@ -52,11 +52,11 @@ pub struct Infobox {
 }
 
 pub fn infoboxes(page: &Wikitext) -> Vec<Infobox> {
-    let field = |own: &Parameter| {
+    let field = |parameter: &Parameter| {
         let mut writer = Writer::new(page.language);
         writer.is_in_infobox = true;
-        writer.write(&own.value);
-        Some((plain(own.name.as_ref()?), writer.finish()))
+        writer.write(&parameter.value);
+        Some((plain(parameter.name.as_ref()?), writer.finish()))
     };
     let infobox = |node: &Node| {
         let Node::Template { name, parameters, .. } = node else { return None };
@@ -72,9 +72,13 @@ fn simple(name: &str) -> String {
 
 pub(super) fn write(name: &str, parameters: &[Parameter], writer: &mut Writer) {
     let name = simple(name);
-    let given: Vec<&[Node]> =
-        parameters.iter().filter(|own| own.name.is_none()).map(|own| &own.value[..]).collect();
-    let words = |count: usize| given.iter().take(count).map(|own| plain(own)).collect::<Vec<_>>();
+    let given: Vec<&[Node]> = parameters
+        .iter()
+        .filter(|parameter| parameter.name.is_none())
+        .map(|parameter| &parameter.value[..])
+        .collect();
+    let words =
+        |count: usize| given.iter().take(count).map(|nodes| plain(nodes)).collect::<Vec<_>>();
     match (name.as_str(), &given[..]) {
         ("'s" | "'", _) => writer.prose.push(&name),
         ("ndash" | "snd" | "spaced ndash" | "spnd" | "mdash", _) => writer.prose.push(" – "),
@@ -89,13 +93,13 @@ pub(super) fn write(name: &str, parameters: &[Parameter], writer: &mut Writer) {
         ("small", [first, ..]) if !writer.is_in_infobox => writer.write(first),
         (name, [first, ..]) if WRAPPERS.contains(&name) => writer.write(first),
         (name, items) if LISTS.contains(&name) => {
-            items.iter().for_each(|own| writer.write_apart(own))
+            items.iter().for_each(|item| writer.write_apart(item))
         }
-        (name, _) if DATES.iter().any(|own| name.starts_with(own)) => {
+        (name, _) if DATES.iter().any(|prefix| name.starts_with(prefix)) => {
             let mut parts = words(if name.contains("year") { 1 } else { 3 });
-            let month = parts
-                .get(1)
-                .and_then(|own| MONTHS.into_iter().nth(own.parse::<usize>().ok()?.checked_sub(1)?));
+            let month = parts.get(1).and_then(|number| {
+                MONTHS.into_iter().nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+            });
             match month {
                 Some(month) => parts[1] = month.into(),
                 None => parts.truncate(1),

@@ -54,14 +54,14 @@ impl<'a> Wikitext<'a> {
 pub fn has_markup(text: &str) -> bool {
     text.starts_with(['|', '!', '='])
         || text.contains(['{', '}', '[', ']', '|', '\'', '<', '='])
-            && MARKUP.iter().any(|own| text.contains(own))
+            && MARKUP.iter().any(|mark| text.contains(mark))
 }
 
 fn check(text: &str) -> Result<(), String> {
     if text.len() > MAX_PAGE_BYTES {
         return Err(format!("the page is larger than the limit of {} MiB", MAX_PAGE_BYTES >> 20));
     }
-    let prefix = |line: &str| line.bytes().take_while(|own| b"*#:;".contains(own)).count();
+    let prefix = |line: &str| line.bytes().take_while(|byte| b"*#:;".contains(byte)).count();
     let (mut open, mut deepest) = ([0usize; 2], text.lines().map(prefix).max().unwrap_or(0));
     let mut bytes = text.bytes().peekable();
     while let Some(byte) = bytes.next() {
@@ -153,10 +153,10 @@ impl<'a> Writer<'a> {
                 templates::write(&plain(name), parameters, self)
             }
             Node::UnorderedList { items, .. } | Node::OrderedList { items, .. } => {
-                items.iter().for_each(|own| self.write_apart(&own.nodes));
+                items.iter().for_each(|item| self.write_apart(&item.nodes));
             }
             Node::DefinitionList { items, .. } => {
-                items.iter().for_each(|own| self.write_apart(&own.nodes))
+                items.iter().for_each(|item| self.write_apart(&item.nodes))
             }
             Node::StartTag { name, .. } if name == "br" && !self.is_in_infobox => {
                 self.prose.push(" ")
@@ -175,12 +175,14 @@ impl<'a> Writer<'a> {
     }
 
     fn link(&mut self, target: &str, text: &[Node]) {
-        let is_code = |own: &str| {
-            own.split('-').next().is_some_and(|own| (2..=3).contains(&own.len()))
-                && own.bytes().all(|own| own.is_ascii_lowercase() || own == b'-')
+        let is_code = |prefix: &str| {
+            prefix.split('-').next().is_some_and(|code| (2..=3).contains(&code.len()))
+                && prefix.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
         };
-        let is_foreign =
-            target.trim_start_matches(':').split_once(':').is_some_and(|own| is_code(own.0));
+        let is_foreign = target
+            .trim_start_matches(':')
+            .split_once(':')
+            .is_some_and(|(prefix, _)| is_code(prefix));
         let article = Article::titled(self.language, &text_of(target.trim_start_matches(':')));
         let entity = article.filter(|_| !is_foreign).and_then(entity_of);
         // Without words of its own, a link to anything but an article would show its markup.

@@ -162,19 +162,22 @@ impl Pretrained {
     }
 
     pub fn pair_reader(&self, tuning: Tuning) -> Result<Box<dyn PairReader>> {
-        if_built!(&self.name, candle::Pairs::open(self, tuning).map(|own| Box::new(own) as _))
+        if_built!(
+            &self.name,
+            candle::Pairs::open(self, tuning).map(|encoder| Box::new(encoder) as _)
+        )
     }
 
     pub fn sentence_reader(&self) -> Result<Arc<dyn SentenceReader>> {
-        if_built!(&self.name, candle::Sentences::open(self).map(|own| Arc::new(own) as _))
+        if_built!(&self.name, candle::Sentences::open(self).map(|encoder| Arc::new(encoder) as _))
     }
 
     pub fn answerer(&self) -> Result<Box<dyn Answerer>> {
-        if_built!(&self.name, candle::Answers::open(self).map(|own| Box::new(own) as _))
+        if_built!(&self.name, candle::Answers::open(self).map(|reader| Box::new(reader) as _))
     }
 
     pub fn word_tagger(&self) -> Result<Box<dyn WordTagger>> {
-        if_built!(&self.name, candle::Names::open(self).map(|own| Box::new(own) as _))
+        if_built!(&self.name, candle::Names::open(self).map(|tagger| Box::new(tagger) as _))
     }
 }
 
@@ -182,8 +185,9 @@ impl Pretrained {
 /// the folder if that was all. What stays does no harm.
 pub fn clear(folder: &Path, wants_encodings: bool) {
     let kinds = &["encodings", "checkpoint", "tmp"][usize::from(wants_encodings)..];
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|own| own.path());
-    for path in files.filter(|own| kinds.iter().any(|kind| own.extension() == Some(kind.as_ref())))
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    for path in
+        files.filter(|path| kinds.iter().any(|kind| path.extension() == Some(kind.as_ref())))
     {
         let _ = fs::remove_file(path);
     }

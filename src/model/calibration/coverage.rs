@@ -34,7 +34,7 @@ const MIN_SHARE_OF_SHARED: f64 = 0.5;
 /// A first estimate for each relation, from scores that are not calibrated.
 pub fn rough_coverage(relations: &[Histogram]) -> Vec<f64> {
     let shared = surest_share(&Histogram::sum(relations.iter()).bins());
-    relations.iter().map(|own| shared.min(ceiling(&own.bins(), shared))).collect()
+    relations.iter().map(|histogram| shared.min(ceiling(&histogram.bins(), shared))).collect()
 }
 
 /// The share of facts among the top pairs, around the cut at which that share is surely highest.
@@ -63,7 +63,7 @@ pub fn shared_plateau(bins: &[Bin]) -> (f64, f64) {
 }
 
 /// One relation's plateau, which stays at the shared one unless its own pairs speak against that.
-pub fn own_plateau(bins: &[Bin], shared: Curve) -> f64 {
+pub fn relation_plateau(bins: &[Bin], shared: Curve) -> f64 {
     let fit = |plateau| shared.with_plateau(plateau).fit(bins, RELATION_PRECISION).1;
     let plateaus = grid(GRID / 2);
     let nearness =
@@ -159,11 +159,14 @@ mod tests {
         let shared = Curve::plain(0.6);
         let bins = |plateau, pairs| bins_of([0.0, 1.0, 1.0], plateau, pairs);
         for plateau in [0.3, 0.35, 0.4, 0.5] {
-            assert!((own_plateau(&bins(plateau, 0.2), shared) - 0.6).abs() < 0.05, "{plateau}");
+            assert!(
+                (relation_plateau(&bins(plateau, 0.2), shared) - 0.6).abs() < 0.05,
+                "{plateau}"
+            );
         }
         for plateau in [0.35, 0.4, 0.5, 0.8, 0.98] {
             let bins = bins(plateau, 100.0);
-            assert!((own_plateau(&bins, shared) - plateau).abs() < 0.05, "{plateau}");
+            assert!((relation_plateau(&bins, shared) - plateau).abs() < 0.05, "{plateau}");
             assert_eq!(doubted(&bins, shared.plateau), None);
         }
     }
@@ -172,10 +175,10 @@ mod tests {
     fn a_plateau_under_half_of_the_shared_one_is_reported_and_not_believed() {
         for plateau in [0.1, 0.2, 0.25] {
             let bins = bins_of([0.0, 1.0, 1.0], plateau, 100.0);
-            assert!(own_plateau(&bins, Curve::plain(0.6)) >= 0.3, "{plateau}");
+            assert!(relation_plateau(&bins, Curve::plain(0.6)) >= 0.3, "{plateau}");
             assert!((doubted(&bins, 0.6).unwrap() - plateau).abs() < 0.05, "{plateau}");
         }
         let at_the_limit = bins_of([0.0, 1.0, 1.0], 0.3, 100.0);
-        assert!((own_plateau(&at_the_limit, Curve::plain(0.6)) - 0.3).abs() < 0.05);
+        assert!((relation_plateau(&at_the_limit, Curve::plain(0.6)) - 0.3).abs() < 0.05);
     }
 }

@@ -114,7 +114,7 @@ impl Curve {
         let precision = precision.on(self, prior);
         let mut gradient = [0, 1, 2].map(|i| precision[i] * (prior.weights[i] - self.weights[i]));
         // The two slopes never apply to one bin, so each is tied to the shift alone.
-        let (mut own, mut with_shift) = (precision, [0.0; 3]);
+        let (mut diagonal, mut with_shift) = (precision, [0.0; 3]);
         for bin in bins {
             let (height, pairs) = (self.height(bin.score), bin.facts + bin.others);
             let listed = self.plateau * height;
@@ -122,15 +122,16 @@ impl Curve {
             let information = pairs * listed * (1.0 - height) * doubt;
             for (i, term) in terms(bin.score).into_iter().enumerate() {
                 gradient[i] += (bin.facts - pairs * listed) * doubt * term;
-                own[i] += information * term * term;
+                diagonal[i] += information * term * term;
                 with_shift[i] += information * term;
             }
         }
-        let through_slopes =
-            |of: [f64; 3]| with_shift[1] * of[1] / own[1] + with_shift[2] * of[2] / own[2];
+        let through_slopes = |of: [f64; 3]| {
+            with_shift[1] * of[1] / diagonal[1] + with_shift[2] * of[2] / diagonal[2]
+        };
         let shift =
-            (gradient[0] - through_slopes(gradient)) / (own[0] - through_slopes(with_shift));
-        let slope = |i: usize| (gradient[i] - with_shift[i] * shift) / own[i];
+            (gradient[0] - through_slopes(gradient)) / (diagonal[0] - through_slopes(with_shift));
+        let slope = |i: usize| (gradient[i] - with_shift[i] * shift) / diagonal[i];
         [shift, slope(1), slope(2)]
     }
 }

@@ -131,7 +131,7 @@ impl Calibration {
                     Some(given) => given,
                     None if !has_signal[target] => 1.0,
                     None if histogram.facts() >= MIN_FACTS_TO_MEASURE => {
-                        coverage::own_plateau(&bins, shared)
+                        coverage::relation_plateau(&bins, shared)
                     }
                     None => plateau,
                 };
@@ -192,7 +192,7 @@ impl Calibration {
             scale.thresholds = scale
                 .thresholds
                 .zip(floor.thresholds)
-                .map(|(own, floor)| [own[0].max(floor[0]), own[1]]);
+                .map(|(fitted, floor)| [fitted[0].max(floor[0]), fitted[1]]);
         }
         Self { level: self.level, views }
     }

@@ -76,7 +76,8 @@ impl fmt::Display for Objection {
             Self::MarkedWrong => write!(out, "a reviewer marked it wrong"),
             Self::Vetoed { rule } => write!(out, "the rule {rule} vetoes it"),
             Self::WrongType { entity, allowed } => {
-                let allowed: Vec<&str> = allowed.iter().map(|own| own.0.as_str()).collect();
+                let allowed: Vec<&str> =
+                    allowed.iter().map(|allowed_type| allowed_type.0.as_str()).collect();
                 write!(out, "the schema wants {entity} to be {}", allowed.join(" or "))
             }
             Self::KbDiffers { relation, subject, objects } => {
@@ -188,7 +189,7 @@ fn kb_differs(targets: &Targets, kb: &Kb, label: Label, names: [&str; 2]) -> Opt
 /// surest, or none if two are equally sure. One that is marked right stays. Expects the order of [`Fact::sort`].
 pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     let places: HashMap<&str, u16> =
-        targets.all.iter().map(|own| own.relation.as_str()).zip(0..).collect();
+        targets.all.iter().map(|target| target.relation.as_str()).zip(0..).collect();
     let key = |fact: &Fact| {
         (places[fact.relation.as_str()], [&fact.subject, &fact.object].map(|id| EntityId::of(id)))
     };
@@ -196,7 +197,7 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     let is_limited = |fact: &&Fact| {
         places
             .get(fact.relation.as_str())
-            .is_some_and(|&own| targets.all[usize::from(own)].one_object)
+            .is_some_and(|&target| targets.all[usize::from(target)].one_object)
     };
     let limited = facts.iter().filter(|fact| fact.accepted).filter(is_limited);
     let in_order: Vec<&Fact> = limited.collect();
@@ -216,9 +217,9 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
         {
             let [relation, subject, object] = rival.triple().map(String::from);
             let objection = Objection::Outranked { relation, subject, object };
-            for own in targets.equivalents(label) {
+            for equivalent in targets.equivalents(label) {
                 objections
-                    .entry((own.target, own.arrange(entities)))
+                    .entry((equivalent.target, equivalent.arrange(entities)))
                     .or_insert_with(|| objection.clone());
             }
         }

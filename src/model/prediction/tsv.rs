@@ -26,11 +26,13 @@ pub fn write_conflicts(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
     for (fact, conflict) in facts.iter().filter_map(|fact| Some((fact, fact.conflict.as_ref()?))) {
         let ([relation, subject, object], objection) = (fact.triple(), &conflict.objection);
         let best = fact.evidence.first();
-        let source =
-            best.map(|own| format!("{}:{}", own.source.file, own.source.line)).unwrap_or_default();
-        let texts = [fact.dates.join(", ").as_str(), &source, best.map_or("", |own| &own.text)]
-            .map(inert_cell)
-            .join("\t");
+        let source = best
+            .map(|evidence| format!("{}:{}", evidence.source.file, evidence.source.line))
+            .unwrap_or_default();
+        let texts =
+            [fact.dates.join(", ").as_str(), &source, best.map_or("", |evidence| &evidence.text)]
+                .map(inert_cell)
+                .join("\t");
         writeln!(
             out,
             "{relation}\t{subject}\t{object}\t{:.6}\t{}\t{}\t{texts}",

@@ -76,7 +76,7 @@ impl Stacker {
         encoded.extend(hints);
         self.inputs.encode_hints(&mut encoded);
         evidence.clear();
-        evidence.extend(scores.iter().filter(|own| own.is_evidence(self.inputs.targets)));
+        evidence.extend(scores.iter().filter(|score| score.is_evidence(self.inputs.targets)));
         // A model that learned no hint is calibrated without them only.
         let known = if self.inputs.hints.rows() > 0 { Hint::sides(hints) } else { Sides::NONE };
         let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);
@@ -113,12 +113,12 @@ impl Stacker {
         stated.extend(
             case.scores
                 .iter()
-                .map(|own| place(own.label))
+                .map(|score| place(score.label))
                 .map(|(order, target)| scores[order][target]),
         );
         scores.iter_mut().for_each(|all| all.fill(UNSTATED));
         for ((order, target), &score) in
-            case.scores.iter().map(|own| place(own.label)).zip(&*stated)
+            case.scores.iter().map(|score| place(score.label)).zip(&*stated)
         {
             scores[order][target] = score;
             scores[order ^ usize::from(self.symmetric[target])][target] = score;

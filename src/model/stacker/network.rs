@@ -149,8 +149,8 @@ fn backward(
     hidden_gradient.fill(Block::default());
     let mut wrong = false;
     for (column, scores) in outputs.iter().enumerate() {
-        let [facts, refuted] = known.each_ref().map(|own| {
-            own.iter().filter(|&target| target / LANES == column).map(|target| target % LANES)
+        let [facts, refuted] = known.each_ref().map(|targets| {
+            targets.iter().filter(|&target| target / LANES == column).map(|target| target % LANES)
         });
         let error = learner
             .loss

@@ -73,7 +73,7 @@ impl SoftExclusions {
         };
         known
             .iter()
-            .filter(|own| usize::from(own.target) < self.targets)
+            .filter(|label| usize::from(label.target) < self.targets)
             .map(factor)
             .fold(1.0, f64::min)
     }

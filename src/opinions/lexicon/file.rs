@@ -39,8 +39,8 @@ fn score_of(cell: &str) -> Option<f32> {
         "positive" => Some(LISTED),
         "negative" => Some(-LISTED),
         _ => parse_number(&cell.replace('−', "-"))
-            .map(|own| own as f32)
-            .filter(|own| own.is_finite()),
+            .map(|score| score as f32)
+            .filter(|score| score.is_finite()),
     }
 }
 
@@ -56,8 +56,8 @@ fn read(file: &InputFile) -> Result<Vec<(String, f32)>, InputError> {
         // Hu and Liu's own download has one word in Latin-1.
         let word =
             |line: Line| (String::from_utf8_lossy(line.bytes).trim().to_owned(), sign * LISTED);
-        block.lines().filter(|own| !is_comment(own)).map(word).collect()
-    } else if let Some(line) = block.lines().find(|own| !is_comment(own)) {
+        block.lines().filter(|line| !is_comment(line)).map(word).collect()
+    } else if let Some(line) = block.lines().find(|line| !is_comment(line)) {
         let cause = "expected a word and its score; a list without scores needs positive or negative in its file's name";
         return Err(InputError::Broken {
             path: file.path.clone(),
@@ -96,7 +96,7 @@ fn table(
 ) -> Result<Vec<(String, f32)>, InputError> {
     let (mut entries, mut rows) = (Vec::new(), Rows::default());
     for (line, cells) in
-        TableRows::new(block, separator, &|_| false).filter(|own| own.0.number >= first_line)
+        TableRows::new(block, separator, &|_| false).filter(|(line, _)| line.number >= first_line)
     {
         let entry = cells.and_then(|cells| {
             let [word, score] = places.map(|place| cells.get(place).map_or("", String::as_str));
@@ -120,7 +120,7 @@ fn table(
                 None => Err(format!("the score of {word:?} must be a number, not {score:?}")),
             }
         });
-        rows.record(line, entry.map(|own| entries.extend(own)));
+        rows.record(line, entry.map(|entry| entries.extend(entry)));
     }
     rows.all_good(file)?;
     scaled(file, entries)
@@ -131,28 +131,28 @@ fn scaled(
     file: &InputFile,
     entries: Vec<(String, f32, u64)>,
 ) -> Result<Vec<(String, f32)>, InputError> {
-    let mut sizes: Vec<f32> = entries.iter().map(|own| own.1.abs()).collect();
+    let mut sizes: Vec<f32> = entries.iter().map(|&(_, score, _)| score.abs()).collect();
     sizes.sort_by(f32::total_cmp);
     let usual = sizes.get(sizes.len() * 2 / 3).copied().unwrap_or(1.0);
     let limit = if usual > 1.0 { 3.0 * usual } else { 1.0 };
-    if let Some((word, score, line)) = entries.iter().find(|own| own.1.abs() > limit) {
+    if let Some((word, score, line)) = entries.iter().find(|&&(_, score, _)| score.abs() > limit) {
         let cause =
             format!("the score of {word:?} is {score}, far beyond those of the other words");
         return Err(InputError::Broken { path: file.path.clone(), line: *line, cause });
     }
-    let scale = sizes.last().map_or(1.0, |own| own.ceil().max(1.0));
+    let scale = sizes.last().map_or(1.0, |largest| largest.ceil().max(1.0));
     Ok(entries.into_iter().map(|(word, score, _)| (word, score / scale)).collect())
 }
 
 /// By the comments at its top, or else by its name.
 fn sign_of_list(file: &InputFile, block: &Block) -> Option<f32> {
     let comments =
-        block.lines().take_while(is_comment).map(|own| String::from_utf8_lossy(own.bytes));
-    let name = file.path.file_name().map(|own| own.to_string_lossy());
+        block.lines().take_while(is_comment).map(|line| String::from_utf8_lossy(line.bytes));
+    let name = file.path.file_name().map(|name| name.to_string_lossy());
     let is_list =
-        block.lines().all(|own| is_comment(&own) || !own.bytes.trim_ascii().contains(&b'\t'));
+        block.lines().all(|line| is_comment(&line) || !line.bytes.trim_ascii().contains(&b'\t'));
     comments.chain(name).filter(|_| is_list).find_map(|text| {
-        match ["negative", "positive"].map(|own| text.to_lowercase().contains(own)) {
+        match ["negative", "positive"].map(|word| text.to_lowercase().contains(word)) {
             [true, false] => Some(-1.0),
             [false, true] => Some(1.0),
             _ => None,

@@ -36,11 +36,11 @@ proptest! {
         entries in prop::collection::btree_map("[a-zé]{1,6}(-[a-z]{2})?", -1000..=1000, 1..20),
         (place, byte) in any::<(prop::sample::Index, u8)>(),
     ) {
-        let entries: Vec<(String, f32)> = entries.into_iter().map(|(word, own)| (word, (f64::from(own) / 1000.0) as f32)).collect();
+        let entries: Vec<(String, f32)> = entries.into_iter().map(|(word, thousandths)| (word, (f64::from(thousandths) / 1000.0) as f32)).collect();
         let mut bytes = Vec::new();
         write_lexicon(&entries, &mut bytes).unwrap();
         prop_assert_eq!(read("words", &bytes), Ok(Scores::from_iter(entries)));
         *place.get_mut(&mut bytes) = byte;
-        prop_assert!(read("words", &bytes).unwrap_or_default().values().all(|own| own.abs() <= 1.0));
+        prop_assert!(read("words", &bytes).unwrap_or_default().values().all(|score| score.abs() <= 1.0));
     }
 }

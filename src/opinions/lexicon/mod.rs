@@ -46,9 +46,9 @@ pub struct Lexicon {
 /// An entry's spellings as tokens. Only its first word has forms.
 fn spellings(entry: &str) -> Vec<Vec<Token>> {
     let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
-    let base = first.strip_prefix('~').filter(|own| own.starts_with(char::is_alphabetic));
+    let base = first.strip_prefix('~').filter(|base| base.starts_with(char::is_alphabetic));
     let firsts = base.map_or_else(|| vec![first.into()], forms);
-    firsts.iter().map(|own| tokens(&format!("{own} {rest}")).collect()).collect()
+    firsts.iter().map(|form| tokens(&format!("{form} {rest}")).collect()).collect()
 }
 
 impl Entry {
@@ -66,29 +66,32 @@ impl From<Scores> for Lexicon {
         let mut entries: FxHashMap<u64, Vec<Entry>> = FxHashMap::default();
         let seeds = SEEDS
             .iter()
-            .flat_map(|&(usage, score, all)| all.split(", ").map(move |own| (own, score, usage)));
-        let own = added.iter().map(|(word, &score)| (word.as_str(), score, OpinionUse::Unknown));
-        for (entry, score, usage) in seeds.chain(own) {
+            .flat_map(|&(usage, score, all)| all.split(", ").map(move |word| (word, score, usage)));
+        let from_user =
+            added.iter().map(|(word, &score)| (word.as_str(), score, OpinionUse::Unknown));
+        for (entry, score, usage) in seeds.chain(from_user) {
             let in_plural =
                 (usage == OpinionUse::Epithet).then(|| tokens(&plural(entry)).collect());
-            for spelling in
-                spellings(entry).into_iter().chain(in_plural).filter(|own| !own.is_empty())
+            for spelling in spellings(entry)
+                .into_iter()
+                .chain(in_plural)
+                .filter(|spelling| !spelling.is_empty())
             {
-                let words: Vec<u64> = spelling.iter().map(|own| own.word).collect();
+                let words: Vec<u64> = spelling.iter().map(|token| token.word).collect();
                 let same = entries.entry(words[0]).or_default();
-                let mut known = same.iter_mut().filter(|own| own.words == words).peekable();
+                let mut known = same.iter_mut().filter(|entry| entry.words == words).peekable();
                 if usage == OpinionUse::Unknown && known.peek().is_some() {
-                    known.for_each(|own| own.rescore(score));
+                    known.for_each(|entry| entry.rescore(score));
                 } else if usage == OpinionUse::Unknown
                     && matches!(spelling[..], [word] if polarity::is_grammar(word))
                 {
                     continue;
                 } else {
-                    let is_word = |own: &Token| own.shape == Shape::Lower;
+                    let is_word = |token: &Token| token.shape == Shape::Lower;
                     let stands_apart = usage == OpinionUse::Unknown
                         && !(is_word(&spelling[0]) && spelling.last().is_some_and(is_word));
                     same.push(Entry { words, score, sureness: score.abs(), usage, stands_apart });
-                    same.sort_by_key(|own| std::cmp::Reverse(own.words.len()));
+                    same.sort_by_key(|entry| std::cmp::Reverse(entry.words.len()));
                 }
             }
         }
@@ -123,7 +126,7 @@ impl Lexicon {
     /// The longest entry that the tokens start with.
     #[inline]
     fn entry_at(&self, tokens: &[Token], text: &str) -> Option<&Entry> {
-        let first = tokens.first().filter(|own| self.filter.may_have(own.word))?;
+        let first = tokens.first().filter(|token| self.filter.may_have(token.word))?;
         let fits = |entry: &&Entry| {
             let Some(same) = tokens.get(..entry.words.len()) else { return false };
             let is_apart = || {
@@ -131,8 +134,9 @@ impl Lexicon {
                 let around = [text[..before].chars().next_back(), text[after..].chars().next()];
                 around.into_iter().flatten().all(char::is_whitespace)
             };
-            same.iter().map(|own| &own.word).eq(&entry.words) && (!entry.stands_apart || is_apart())
+            same.iter().map(|token| &token.word).eq(&entry.words)
+                && (!entry.stands_apart || is_apart())
         };
-        self.entries.get(&first.word)?.iter().find(fits).filter(|own| own.score != 0.0)
+        self.entries.get(&first.word)?.iter().find(fits).filter(|entry| entry.score != 0.0)
     }
 }

@@ -21,12 +21,13 @@ const NEGATION_REACH: usize = 6;
 
 static DEGREE: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| {
     let each = |&(factor, words): &(f32, &'static str)| {
-        words.split_whitespace().map(move |own| (word_hash(own), factor))
+        words.split_whitespace().map(move |word| (word_hash(word), factor))
     };
     DEGREES.iter().flat_map(each).collect()
 });
-static SHIFTER: LazyLock<FxHashSet<u64>> =
-    LazyLock::new(|| SHIFTERS.split(' ').flat_map(spellings).map(|own| own[0].word).collect());
+static SHIFTER: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
+    SHIFTERS.split(' ').flat_map(spellings).map(|spelling| spelling[0].word).collect()
+});
 
 /// An entry of the lexicon in a sentence.
 #[derive(Clone, Debug)]
@@ -58,9 +59,9 @@ impl Expression {
 pub fn balance<'a>(
     all: impl Iterator<Item = &'a Expression> + Clone,
 ) -> Option<(f32, &'a Expression)> {
-    let scale = if all.clone().all(|own| own.is_conceded) { CONCEDED } else { 1.0 };
+    let scale = if all.clone().all(|expression| expression.is_conceded) { CONCEDED } else { 1.0 };
     let sum = all.clone().map(Expression::weight).sum::<f32>() / scale;
-    let agreeing = all.filter(|own| own.value * sum > 0.0);
+    let agreeing = all.filter(|expression| expression.value * sum > 0.0);
     let leading = agreeing.max_by(|a, b| a.weight().abs().total_cmp(&b.weight().abs()))?;
     Some((sum.clamp(-1.0, 1.0), leading))
 }
@@ -74,7 +75,7 @@ impl Lexicon {
                 (index..index + entry.words.len()).all(|at| !words.in_mention(at))
                     && !is_in_name(words, index)
             });
-            let end = index + entry.map_or(1, |own| own.words.len());
+            let end = index + entry.map_or(1, |entry| entry.words.len());
             found.extend(entry.map(|entry| Expression {
                 tokens: index..end,
                 start: index,
@@ -88,7 +89,7 @@ impl Lexicon {
             index = end;
         }
         if !found.is_empty() {
-            found.iter_mut().for_each(|own| grade(own, words));
+            found.iter_mut().for_each(|expression| grade(expression, words));
             scopes.iter().for_each(|scope| govern(scope, &mut found, words));
             concede(&mut found, words);
         }
@@ -101,8 +102,8 @@ fn is_in_name(words: Words, index: usize) -> bool {
     let token = words.tokens[index];
     let is_headline = || {
         let mut near = words.tokens[index.saturating_sub(8)..].iter().take(16);
-        near.all(|own| own.shape != Shape::Lower || own.end - own.start < 4)
-            && words.mentions.iter().any(|own| own.end == index)
+        near.all(|token| token.shape != Shape::Lower || token.end - token.start < 4)
+            && words.mentions.iter().any(|mention| mention.end == index)
     };
     token.shape == Shape::Capital
         && token.text(words.text).contains(char::is_lowercase)
@@ -116,20 +117,22 @@ pub(super) fn is_grammar(word: Token) -> bool {
     word.shape == Shape::Lower && !word.has_content() || DEGREE.contains_key(&word.word)
 }
 
-fn grade(own: &mut Expression, words: Words) {
-    while let Some(factor) = words.before(own.start, 1).and_then(|own| DEGREE.get(&own.word))
-        && own.tokens.start - own.start < 3
+fn grade(expression: &mut Expression, words: Words) {
+    while let Some(factor) =
+        words.before(expression.start, 1).and_then(|token| DEGREE.get(&token.word))
+        && expression.tokens.start - expression.start < 3
     {
-        (own.value, own.start) = ((own.value * factor).clamp(-1.0, 1.0), own.start - 1);
+        (expression.value, expression.start) =
+            ((expression.value * factor).clamp(-1.0, 1.0), expression.start - 1);
     }
     let is_shifter = |&places: &usize| {
-        words.before(own.start, places).is_some_and(|own| SHIFTER.contains(&own.word))
-            && !words.follows(own.start - places, NEGATORS)
+        words.before(expression.start, places).is_some_and(|token| SHIFTER.contains(&token.word))
+            && !words.follows(expression.start - places, NEGATORS)
     };
-    if let Some(places) = (1..=2).find(is_shifter).filter(|_| !own.usage.judges()) {
-        reverse(own, own.start - places);
-    } else if own.start > 1 && is_denial(words, own.start - 2) {
-        reverse(own, own.start - 2);
+    if let Some(places) = (1..=2).find(is_shifter).filter(|_| !expression.usage.judges()) {
+        reverse(expression, expression.start - places);
+    } else if expression.start > 1 && is_denial(words, expression.start - 2) {
+        reverse(expression, expression.start - 2);
     }
 }
 
@@ -137,13 +140,13 @@ fn grade(own: &mut Expression, words: Words) {
 pub fn is_denial(words: Words, at: usize) -> bool {
     [["far", "from"], ["anything", "but"]]
         .iter()
-        .any(|own| words.is(at, &own[..1]) && words.is(at + 1, &own[1..]))
+        .any(|phrase| words.is(at, &phrase[..1]) && words.is(at + 1, &phrase[1..]))
 }
 
-fn reverse(own: &mut Expression, cue: usize) {
-    let factor = if own.prior > 0.0 { NEGATED_PRAISE } else { NEGATED_BLAME };
-    own.value = own.prior * if own.is_reversed() { -factor } else { factor };
-    own.start = own.start.min(cue);
+fn reverse(expression: &mut Expression, cue: usize) {
+    let factor = if expression.prior > 0.0 { NEGATED_PRAISE } else { NEGATED_BLAME };
+    expression.value = expression.prior * if expression.is_reversed() { -factor } else { factor };
+    expression.start = expression.start.min(cue);
 }
 
 /// A negation takes the first expression in its scope, and those that "or" joins to it.
@@ -156,9 +159,11 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
         return;
     }
     let mut last = None;
-    let first = all.partition_point(|own| own.tokens.end <= scope.reach().start);
-    for own in all[first..].iter_mut().take_while(|own| own.tokens.start < scope.reach().end) {
-        let (start, word) = (own.tokens.start, own.tokens.end - 1);
+    let first = all.partition_point(|expression| expression.tokens.end <= scope.reach().start);
+    for expression in
+        all[first..].iter_mut().take_while(|expression| expression.tokens.start < scope.reach().end)
+    {
+        let (start, word) = (expression.tokens.start, expression.tokens.end - 1);
         // "To back" and "not like" start with their cue.
         if !(scope.covers(start) || scope.cue.contains(&start) && scope.covers(word)) {
             continue;
@@ -166,19 +171,21 @@ fn govern(scope: &Scope, all: &mut [Expression], words: Words) {
         let is_near = scope.clausal || start < scope.cue.end + NEGATION_REACH;
         // In "did not send troops to support", the support is neither given nor refused.
         let is_other = |at: usize| {
-            words.plain(at).is_some_and(|own| {
-                own.is_content_word() && !own.is_adverb(words.text) && !own.is_any(PASS_NEGATION_ON)
+            words.plain(at).is_some_and(|token| {
+                token.is_content_word()
+                    && !token.is_adverb(words.text)
+                    && !token.is_any(PASS_NEGATION_ON)
             })
         };
-        let is_indirect = own.usage == OpinionUse::Act
+        let is_indirect = expression.usage == OpinionUse::Act
             && !scope.clausal
             && last.is_none()
-            && (scope.cue.end..own.start).any(is_other);
+            && (scope.cue.end..expression.start).any(is_other);
         if !scope.doubt.reverses() || is_indirect {
-            own.hedges.push((scope.doubt, scope.cue.start));
+            expression.hedges.push((scope.doubt, scope.cue.start));
         } else if last.map_or(is_near, |end| start <= end + 3 && words.is(end, &["or"])) {
-            reverse(own, if is_near && !scope.clausal { scope.cue.start } else { start });
-            last = Some(own.tokens.end);
+            reverse(expression, if is_near && !scope.clausal { scope.cue.start } else { start });
+            last = Some(expression.tokens.end);
         }
     }
 }
@@ -188,13 +195,13 @@ fn concede(all: &mut [Expression], words: Words) {
         |&at: &usize| words.is(at, &["but", "yet"]) && !words.follows(at, &["anything"]);
     let last_but = (0..all[all.len() - 1].tokens.start).rfind(is_contrast);
     let (mut in_concession, mut next) = (false, 0);
-    for own in all {
-        for at in next..own.tokens.start {
+    for expression in all {
+        for at in next..expression.tokens.start {
             in_concession = words.is(at, &["although", "though", "despite"])
                 || in_concession && !words.is(at, &[",", ";", "."]);
         }
-        next = own.tokens.start;
-        own.is_conceded = in_concession || last_but.is_some_and(|but| next < but);
+        next = expression.tokens.start;
+        expression.is_conceded = in_concession || last_but.is_some_and(|but| next < but);
     }
 }
 
@@ -206,7 +213,7 @@ mod tests {
     fn polarity(text: &str) -> f32 {
         let analysis = Analysis::of(text, &[]);
         let all = Lexicon::default().expressions(analysis.words(), analysis.scopes());
-        balance(all.iter()).map_or(0.0, |own| own.0)
+        balance(all.iter()).map_or(0.0, |(score, _)| score)
     }
 
     #[test]

@@ -29,14 +29,14 @@ pub struct ScreenOutcome<'a> {
 
 impl ActiveScreens {
     pub fn open_encoders(&mut self) -> Result<(), EncoderError> {
-        self.0.iter_mut().try_for_each(|own| own.screen.feature_settings.open())
+        self.0.iter_mut().try_for_each(|screen| screen.screen.feature_settings.open())
     }
 
     pub fn caches(&self) -> impl Iterator<Item = &dyn Caching> {
         self.0
             .iter()
-            .filter_map(|own| own.screen.feature_settings.reader.as_deref())
-            .map(|own| own as _)
+            .filter_map(|screen| screen.screen.feature_settings.reader.as_deref())
+            .map(|reader| reader as _)
     }
 
     pub fn outcomes(&self, sentences: &[&str]) -> Result<Vec<ScreenOutcome<'_>>, EncoderError> {

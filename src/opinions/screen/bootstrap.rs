@@ -19,12 +19,14 @@ const CANDIDATES_PER_KEPT: usize = 3;
 fn judged(text: &str, lexicon: &Lexicon) -> Option<(String, bool)> {
     let analysis = Analysis::of(text, &[]);
     let (all, found) = (&analysis.tokens, lexicon.expressions(analysis.words(), analysis.scopes()));
-    let judges = |own: &&Expression| own.usage.judges() && own.usage != OpinionUse::Deed;
-    let strength: f32 = found.iter().filter(judges).map(|own| own.prior.abs()).sum();
+    let judges = |expression: &&Expression| {
+        expression.usage.judges() && expression.usage != OpinionUse::Deed
+    };
+    let strength: f32 = found.iter().filter(judges).map(|expression| expression.prior.abs()).sum();
     let (mut rest, mut start) = (String::new(), 0);
-    for own in found.iter().filter(judges) {
-        rest.push_str(&text[start..all[own.tokens.start].start as usize]);
-        start = all[own.tokens.end - 1].end as usize;
+    for expression in found.iter().filter(judges) {
+        rest.push_str(&text[start..all[expression.tokens.start].start as usize]);
+        start = all[expression.tokens.end - 1].end as usize;
     }
     (all.len() > 3 && (strength >= SURE || strength == 0.0))
         .then(|| (rest + &text[start..], strength > 0.0))
@@ -68,14 +70,16 @@ pub fn bootstrap(
         )
     };
     // With the lexicon's words left in, a model would learn those and nothing else.
-    let blanked = || subjective[..count].iter().map(|own| own.1.as_str());
+    let blanked = || subjective[..count].iter().map(|(_, blanked)| blanked.as_str());
     let first = examples(&others, blanked().collect())?.held_out();
-    let mut ranked: Vec<(f32, &str)> = first.iter().map(|own| own.0[1]).zip(others).collect();
+    let mut ranked: Vec<(f32, &str)> = first.iter().map(|output| output.0[1]).zip(others).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let ranked: Vec<&str> = ranked.into_iter().map(|own| own.1).collect();
-    let whole = subjective[..count].iter().map(|own| own.0);
-    let both =
-        whole.zip(blanked()).enumerate().map(|(at, own)| if at % 2 == 0 { own.0 } else { own.1 });
+    let ranked: Vec<&str> = ranked.into_iter().map(|(_, text)| text).collect();
+    let whole = subjective[..count].iter().map(|&(text, _)| text);
+    let both = whole
+        .zip(blanked())
+        .enumerate()
+        .map(|(at, versions)| if at % 2 == 0 { versions.0 } else { versions.1 });
     let weights = examples(&ranked[..count], both.collect())?.fit(|_| true);
     Ok((Screen { feature_settings, classes: CLASSES.map(String::from).into(), weights }, count))
 }

@@ -94,10 +94,10 @@ impl Described {
         let words = Words { text, tokens: &tokens, mentions: &[] };
         let mut negated = vec![false; tokens.len()];
         let scopes = scopes(words);
-        for scope in scopes.iter().filter(|own| own.doubt.reverses()) {
+        for scope in scopes.iter().filter(|scope| scope.doubt.reverses()) {
             scope.reach().take(NEGATION_REACH).for_each(|at| negated[at] = true);
         }
-        let after_but = tokens.iter().rposition(|own| own.is("but")).map_or(0, |at| at + 1);
+        let after_but = tokens.iter().rposition(|token| token.is("but")).map_or(0, |at| at + 1);
         let (mut features, mut before) = (Vec::new(), 0);
         let mut add = |kind: Kind, value: u64| {
             features.push(
@@ -114,33 +114,37 @@ impl Described {
                 add(Kind::AfterBut, mix(negated[at].into(), key));
             }
             if is_quiet && written.len() > 2 && written.chars().all(char::is_uppercase) {
-                [0, key].into_iter().for_each(|own| add(Kind::Shouted, own));
+                [0, key].into_iter().for_each(|word| add(Kind::Shouted, word));
             }
             if token.shape != Shape::Mark && written.len() > 3 {
                 let letters = written.nfc().flat_map(char::to_lowercase).take(MAX_PIECE_LETTERS);
                 let letters: Vec<char> = [' '].into_iter().chain(letters).chain([' ']).collect();
-                for piece in PIECE_LETTERS.into_iter().flat_map(|own| letters.windows(own)) {
+                for piece in PIECE_LETTERS.into_iter().flat_map(|length| letters.windows(length)) {
                     add(
                         Kind::Piece,
-                        piece.iter().fold(negated[at].into(), |sum, &own| mix(sum, own.into())),
+                        piece
+                            .iter()
+                            .fold(negated[at].into(), |sum, &character| mix(sum, character.into())),
                     );
                 }
             }
         }
         add(Kind::Bigram, mix(before, 0));
-        tokens.iter().take(EDGE_TOKENS).for_each(|own| add(Kind::Opening, own.word));
-        tokens.iter().rev().take(EDGE_TOKENS).for_each(|own| add(Kind::Closing, own.word));
+        tokens.iter().take(EDGE_TOKENS).for_each(|token| add(Kind::Opening, token.word));
+        tokens.iter().rev().take(EDGE_TOKENS).for_each(|token| add(Kind::Closing, token.word));
         for mark in COUNTED_MARKS {
-            let count = tokens.iter().filter(|own| own.is(mark)).take(MAX_MARK_COUNT).count();
+            let count = tokens.iter().filter(|token| token.is(mark)).take(MAX_MARK_COUNT).count();
             add(Kind::MarkCount, mix(word_hash(mark), count as u64));
         }
         add(Kind::Length, (tokens.len() / 4).min(12) as u64);
         features.sort_unstable();
         features.dedup();
         let all = feature_settings.lexicon.expressions(words, &scopes);
-        let sum = |sign: f32| all.iter().map(|own| (own.value * sign).max(0.0)).sum::<f32>().sqrt();
-        let overall = balance(all.iter()).map_or(0.0, |own| own.0);
-        let last = all.last().map_or(0.0, |own| own.value);
+        let sum = |sign: f32| {
+            all.iter().map(|expression| (expression.value * sign).max(0.0)).sum::<f32>().sqrt()
+        };
+        let overall = balance(all.iter()).map_or(0.0, |(score, _)| score);
+        let last = all.last().map_or(0.0, |expression| expression.value);
         let measures: [f32; OWN_MEASURES] = [1.0, sum(1.0), sum(-1.0), overall, last];
         Self { measures: measures.into(), features }
     }
@@ -150,10 +154,10 @@ impl Described {
         &'a self,
         vocabulary: &'a Vocabulary,
     ) -> impl Iterator<Item = (usize, f32)> + 'a {
-        let known = self.features.iter().filter_map(|&own| {
+        let known = self.features.iter().filter_map(|&feature| {
             Some((
-                self.measures.len() + vocabulary.row(own)? as usize,
-                if own & 1 == 1 { PIECE_VALUE } else { 1.0 },
+                self.measures.len() + vocabulary.row(feature)? as usize,
+                if feature & 1 == 1 { PIECE_VALUE } else { 1.0 },
             ))
         });
         self.measures.iter().copied().enumerate().chain(known)
@@ -168,7 +172,7 @@ mod tests {
     fn emoticons_hashtags_capitals_and_negation_tell_texts_apart() {
         let features = |text| Described::of(text, &FeatureSettings::default()).features;
         let has_more =
-            |text, other| features(text).iter().any(|own| !features(other).contains(own));
+            |text, other| features(text).iter().any(|feature| !features(other).contains(feature));
         for [one, other] in [
             ["ok :-)", "ok : - )"],
             ["#fun", "# fun"],

@@ -78,9 +78,9 @@ impl ScreenOutput {
     fn of(mut sums: Vec<f32>) -> Self {
         if sums.len() > 1 {
             let most = sums.iter().copied().fold(f32::MIN, f32::max);
-            sums.iter_mut().for_each(|own| *own = crate::ml::linear::exp(*own - most));
+            sums.iter_mut().for_each(|sum| *sum = crate::ml::linear::exp(*sum - most));
             let total: f32 = sums.iter().sum();
-            sums.iter_mut().for_each(|own| *own /= total);
+            sums.iter_mut().for_each(|sum| *sum /= total);
         }
         Self(sums)
     }
@@ -91,7 +91,7 @@ impl Weights {
         let mut sums = vec![0.0; self.outputs];
         for (row, value) in text.inputs(&self.vocabulary) {
             let weights = &self.rows[row * self.outputs..][..self.outputs];
-            sums.iter_mut().zip(weights).for_each(|(sum, own)| *sum += own * value);
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * value);
         }
         ScreenOutput::of(sums)
     }
@@ -118,11 +118,11 @@ impl FeatureSettings {
         progress: &dyn Progress,
     ) -> Result<Vec<Described>, EncoderError> {
         let mut all: Vec<Described> =
-            texts.par_iter().map(|own| Described::of(own, self)).collect();
+            texts.par_iter().map(|text| Described::of(text, self)).collect();
         if let Some(reader) = &self.reader {
             all.iter_mut()
                 .zip(reader.read(texts, progress)?)
-                .for_each(|(own, more)| own.measures.extend(more));
+                .for_each(|(described, more)| described.measures.extend(more));
         }
         Ok(all)
     }
@@ -163,7 +163,7 @@ impl Screen {
                 self.feature_settings
                     .describe(part, progress)?
                     .iter()
-                    .map(|own| self.weights.predict(own)),
+                    .map(|described| self.weights.predict(described)),
             );
         }
         Ok(all)
@@ -172,7 +172,7 @@ impl Screen {
     /// The place of a class, in any case. "1.0" is the class "1".
     pub fn class(&self, label: &str) -> Result<usize, String> {
         let wanted = table::class_key(label);
-        self.classes.iter().position(|own| table::class_key(own) == wanted).ok_or_else(|| {
+        self.classes.iter().position(|class| table::class_key(class) == wanted).ok_or_else(|| {
             match &self.classes[..] {
                 [] => "the screen is a regression, and has no classes".into(),
                 all => format!("the screen has no class {label:?}, only {}", all.join(", ")),
@@ -181,8 +181,8 @@ impl Screen {
     }
 
     pub fn evaluate(&self, rows: &[Row], progress: &dyn Progress) -> Result<Scores, ScreenError> {
-        let truth = table::targets(rows, &self.classes, |own| self.class(own))?;
-        let texts: Vec<&str> = rows.iter().map(|own| own.text.as_str()).collect();
+        let truth = table::targets(rows, &self.classes, |label| self.class(label))?;
+        let texts: Vec<&str> = rows.iter().map(|row| row.text.as_str()).collect();
         Ok(Scores::of(&self.classes, &truth, &self.predict(&texts, progress)?))
     }
 }

@@ -58,14 +58,19 @@ impl Scores {
             rows,
         };
         let classes: Vec<ClassScores> = classes.iter().zip(&counts).map(of_class).collect();
-        let (right, present) =
-            (counts.iter().map(|own| own[0]).sum(), classes.iter().filter(|own| own.rows > 0));
+        let (right, present) = (
+            counts.iter().map(|&[right, ..]| right).sum(),
+            classes.iter().filter(|class| class.rows > 0),
+        );
         Self::Classes {
             rows,
             accuracy: share(right, rows),
             accuracy_interval: wilson_interval(right as u64, rows as u64),
-            baseline_accuracy: share(classes.iter().map(|own| own.rows).max().unwrap_or(0), rows),
-            macro_f1: present.clone().map(|own| own.f1).sum::<f64>() / present.count() as f64,
+            baseline_accuracy: share(
+                classes.iter().map(|class| class.rows).max().unwrap_or(0),
+                rows,
+            ),
+            macro_f1: present.clone().map(|class| class.f1).sum::<f64>() / present.count() as f64,
             classes,
         }
     }
@@ -74,18 +79,18 @@ impl Scores {
         let mut both: Vec<[f64; 2]> = truth
             .iter()
             .zip(predictions)
-            .map(|(&truth, own)| [truth.into(), own.0[0].into()])
+            .map(|(&truth, output)| [truth.into(), output.0[0].into()])
             .collect();
         both.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let mean =
             |of: &dyn Fn(&[f64; 2]) -> f64| both.iter().map(of).sum::<f64>() / both.len() as f64;
-        let means = [mean(&|own| own[0]), mean(&|own| own[1])];
+        let means = [mean(&|&[truth, _]| truth), mean(&|&[_, said]| said)];
         let covariance =
-            |a: usize, b: usize| mean(&|own| (own[a] - means[a]) * (own[b] - means[b]));
+            |a: usize, b: usize| mean(&|row| (row[a] - means[a]) * (row[b] - means[b]));
         Self::Regression {
             rows: both.len(),
-            mean_absolute_error: mean(&|own| (own[0] - own[1]).abs()),
-            baseline_error: mean(&|own| (own[0] - both[both.len() / 2][0]).abs()),
+            mean_absolute_error: mean(&|&[truth, said]| (truth - said).abs()),
+            baseline_error: mean(&|&[truth, _]| (truth - both[both.len() / 2][0]).abs()),
             correlation: covariance(0, 1)
                 / (covariance(0, 0) * covariance(1, 1)).sqrt().max(f64::MIN_POSITIVE),
         }
@@ -98,7 +103,7 @@ mod tests {
 
     #[test]
     fn the_figures_are_those_worked_out_by_hand() {
-        let said = [0.9, 0.8, 0.1, 0.7, 0.2].map(|own| ScreenOutput(vec![own, 1.0 - own]));
+        let said = [0.9, 0.8, 0.1, 0.7, 0.2].map(|chance| ScreenOutput(vec![chance, 1.0 - chance]));
         let Scores::Classes { accuracy, macro_f1, baseline_accuracy, .. } =
             Scores::of(&["a".into(), "b".into()], &[0.0, 0.0, 0.0, 0.0, 1.0], &said)
         else {
@@ -108,7 +113,7 @@ mod tests {
             [accuracy, baseline_accuracy, macro_f1],
             [0.8, 0.8, (6.0 / 7.0 + 2.0 / 3.0) / 2.0]
         );
-        let said = [1.0, 3.0, 2.0].map(|own| ScreenOutput(vec![own]));
+        let said = [1.0, 3.0, 2.0].map(|value| ScreenOutput(vec![value]));
         let Scores::Regression { mean_absolute_error, correlation, .. } =
             Scores::of(&[], &[1.0, 2.0, 3.0], &said)
         else {

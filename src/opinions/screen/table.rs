@@ -51,7 +51,8 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
         all.push(Row { label: label.into(), text: text.into(), path: path.clone(), line })
     };
     let Some((TopRow { separator, line: top, cells: header }, (text, label))) = header else {
-        let is_table = [".csv", ".tsv"].iter().any(|own| file.name.to_lowercase().contains(own));
+        let is_table =
+            [".csv", ".tsv"].iter().any(|extension| file.name.to_lowercase().contains(extension));
         if needs_labels || is_table {
             let cause = format!(
                 "expected a header with {}",
@@ -60,26 +61,26 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
             return Err(InputError::Layout { path: file.path.clone(), cause });
         }
         block.lines().for_each(|line| {
-            rows.record(line, line.text().map(|own| add(line.number, "", own.trim())))
+            rows.record(line, line.text().map(|text| add(line.number, "", text.trim())))
         });
         return rows.all_good(file);
     };
     let mut records = TableRows::new(&block, separator, &|_| false).with_comments_as_rows();
     while let Some((line, cells)) = records.next() {
-        if line.number <= top.number || cells.as_ref().is_ok_and(|own| *own == header) {
+        if line.number <= top.number || cells.as_ref().is_ok_and(|cells| *cells == header) {
             continue;
         }
         let outcome = cells.and_then(|cells| {
             let cell = |place: usize| cells.get(place).map_or("", String::as_str);
-            if cells.iter().skip(header.len()).any(|own| !own.is_empty()) {
+            if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
                 Err(format!(
                     "expected {} columns, found {}; is the text quoted?",
                     header.len(),
                     cells.len()
                 ))
-            } else if label
-                .is_some_and(|own| cell(own).is_empty() || cell(own).contains(char::is_control))
-            {
+            } else if label.is_some_and(|column| {
+                cell(column).is_empty() || cell(column).contains(char::is_control)
+            }) {
                 Err("the label is empty, or has a line break".into())
             } else if needs_labels && cell(text).is_empty() {
                 Err("the text is empty; between tabs, a text cannot have a line break".into())
@@ -97,12 +98,12 @@ fn read(file: &InputFile, needs_labels: bool, all: &mut Vec<Row>) -> Result<(), 
 }
 
 pub(super) fn number(label: &str) -> Option<f64> {
-    parse_number(label).filter(|own| own.abs() < 1e15)
+    parse_number(label).filter(|number| number.abs() < 1e15)
 }
 
 /// Labels with the same key are one class.
 pub(super) fn class_key(label: &str) -> String {
-    number(label).map_or_else(|| label.to_lowercase(), |own| own.to_string())
+    number(label).map_or_else(|| label.to_lowercase(), |number| number.to_string())
 }
 
 /// Each row's class as a number, or without classes its value.
@@ -117,9 +118,9 @@ pub(super) fn targets(
     let target = |row: &Row| {
         let found = match classes {
             [] => number(&row.label)
-                .map(|own| own as f32)
+                .map(|value| value as f32)
                 .ok_or(format!("the label must be a number, not {:?}", row.label)),
-            _ => class(&row.label).map(|own| own as f32),
+            _ => class(&row.label).map(|index| index as f32),
         };
         Ok(found.map_err(|cause| InputError::Broken {
             path: row.path.to_path_buf(),

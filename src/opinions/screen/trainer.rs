@@ -49,9 +49,9 @@ pub fn train(
     progress: &dyn Progress,
 ) -> Result<Trained, ScreenError> {
     let classes = classes_of(rows, as_classes)?;
-    let place = |label: &str| Ok(classes.partition_point(|own| *own < table::class_key(label)));
+    let place = |label: &str| Ok(classes.partition_point(|class| *class < table::class_key(label)));
     let targets = table::targets(rows, &classes, place)?;
-    let texts: Vec<&str> = rows.iter().map(|own| own.text.as_str()).collect();
+    let texts: Vec<&str> = rows.iter().map(|row| row.text.as_str()).collect();
     let examples =
         Examples::new(&texts, targets, classes.len().max(1), &feature_settings, seed, progress)?;
     progress.step("Training the screen", 0);
@@ -62,8 +62,8 @@ pub fn train(
 
 fn classes_of(rows: &[Row], as_classes: bool) -> Result<Vec<String>, ScreenError> {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    rows.iter().for_each(|own| *counts.entry(table::class_key(&own.label)).or_default() += 1);
-    let numbers = counts.keys().filter(|own| table::number(own).is_some()).count();
+    rows.iter().for_each(|row| *counts.entry(table::class_key(&row.label)).or_default() += 1);
+    let numbers = counts.keys().filter(|label| table::number(label).is_some()).count();
     let unfit = |cause: String| Err(ScreenError::Unfit(cause));
     match counts.keys().next() {
         Some(only) if counts.len() == 1 => unfit(format!(
@@ -92,8 +92,9 @@ impl Examples {
             "Reading the texts",
             if feature_settings.reader.is_some() { texts.len() as u64 } else { 0 },
         );
-        let key =
-            |text: &&str| crate::text::tokens(text).fold(seed, |sum, own| hash::mix(sum, own.word));
+        let key = |text: &&str| {
+            crate::text::tokens(text).fold(seed, |sum, token| hash::mix(sum, token.word))
+        };
         Ok(Self {
             texts: feature_settings.describe(texts, progress)?,
             targets,
@@ -106,28 +107,28 @@ impl Examples {
         let fold_of = |row: usize| (self.keys[row] % FOLDS as u64) as usize;
         let folds: Vec<Weights> =
             (0..FOLDS).into_par_iter().map(|fold| self.fit(|row| fold_of(row) != fold)).collect();
-        self.texts.iter().enumerate().map(|(row, own)| folds[fold_of(row)].predict(own)).collect()
+        self.texts.iter().enumerate().map(|(row, text)| folds[fold_of(row)].predict(text)).collect()
     }
 
     fn in_order(&self, rows: &mut [usize], epoch: usize) {
-        rows.sort_by_cached_key(|&own| {
+        rows.sort_by_cached_key(|&row| {
             (
-                hash::mix(self.keys[own], epoch as u64),
-                self.targets[own].to_bits(),
-                self.texts[own].features.len(),
+                hash::mix(self.keys[row], epoch as u64),
+                self.targets[row].to_bits(),
+                self.texts[row].features.len(),
             )
         });
     }
 
     pub fn fit(&self, is_taken: impl Fn(usize) -> bool) -> Weights {
-        let mut rows: Vec<usize> = (0..self.texts.len()).filter(|&own| is_taken(own)).collect();
+        let mut rows: Vec<usize> = (0..self.texts.len()).filter(|&row| is_taken(row)).collect();
         self.in_order(&mut rows, 0);
         let sightings = rows.par_iter().flat_map_iter(|&row| {
-            self.texts[row].features.iter().map(move |&own| (own, row as u32))
+            self.texts[row].features.iter().map(move |&feature| (feature, row as u32))
         });
         let vocabulary = Vocabulary::select(sightings, 1, MAX_FEATURES);
         let [centre, unit] = if self.outputs == 1 {
-            spread(rows.iter().map(|&own| self.targets[own]))
+            spread(rows.iter().map(|&row| self.targets[row]))
         } else {
             [0.0, 1.0]
         };
@@ -153,7 +154,7 @@ impl Examples {
         let mut all = vec![0.0; scales.len() * self.outputs];
         for (at, [mean, scale]) in scales.into_iter().enumerate() {
             for (output, weight) in
-                learner.weights[at].iter().flat_map(|own| own.0).take(self.outputs).enumerate()
+                learner.weights[at].iter().flat_map(|block| block.0).take(self.outputs).enumerate()
             {
                 all[at * self.outputs + output] += weight * scale * unit;
                 all[output] -= weight * scale * unit * mean;
@@ -167,7 +168,7 @@ impl Examples {
     fn scales(&self, rows: &[usize], vocabulary: &Vocabulary, centre: f32) -> Vec<[f32; 2]> {
         let measures = self.texts[0].measures.len();
         let of_measure = |at: usize| {
-            let [mean, deviation] = spread(rows.iter().map(|&own| self.texts[own].measures[at]));
+            let [mean, deviation] = spread(rows.iter().map(|&row| self.texts[row].measures[at]));
             let scale = if at < OWN_MEASURES {
                 COUNT_SCALE
             } else {
@@ -176,7 +177,7 @@ impl Examples {
             if at == 0 { [0.0, 1.0] } else { [mean, scale / deviation] }
         };
         let telling = self.telling(rows, vocabulary, centre).into_iter().skip(measures);
-        (0..measures).map(of_measure).chain(telling.map(|own| [0.0, own])).collect()
+        (0..measures).map(of_measure).chain(telling.map(|scale| [0.0, scale])).collect()
     }
 
     fn step(&self, learner: &mut Adagrad, inputs: &[(usize, f32)], target: f32, rate: f32) {
@@ -198,7 +199,7 @@ impl Examples {
             let errors =
                 Block(std::array::from_fn(|lane| errors.get(lane).copied().unwrap_or(0.0)));
             inputs.iter().for_each(|&(at, value)| {
-                learner.step(at, column, errors.map(|own| own * value), rate)
+                learner.step(at, column, errors.map(|error| error * value), rate)
             });
         }
     }
@@ -221,12 +222,12 @@ impl Examples {
             }
         }
         let total: f64 = totals.iter().sum();
-        let most = |own: &[f32]| {
-            let sum: f32 = own.iter().sum();
+        let most = |counts: &[f32]| {
+            let sum: f32 = counts.iter().sum();
             let ratio = |(&count, &of): (&f32, &f64)| {
                 libm::logf(count / (sum - count) * ((total - of) / of) as f32).abs()
             };
-            libm::powf(own.iter().zip(&totals).map(ratio).fold(0.0, f32::max) + 0.1, BAYES_POWER)
+            libm::powf(counts.iter().zip(&totals).map(ratio).fold(0.0, f32::max) + 0.1, BAYES_POWER)
         };
         counts.chunks(classes).map(most).collect()
     }
@@ -236,6 +237,7 @@ impl Examples {
 fn spread(values: impl ExactSizeIterator<Item = f32> + Clone) -> [f32; 2] {
     let count = values.len().max(1) as f64;
     let mean = values.clone().map(f64::from).sum::<f64>() / count;
-    let deviation = (values.map(|own| (f64::from(own) - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let deviation =
+        (values.map(|value| (f64::from(value) - mean).powi(2)).sum::<f64>() / count).sqrt();
     [mean as f32, if deviation > 1e-6 { deviation as f32 } else { 1.0 }]
 }

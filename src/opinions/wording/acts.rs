@@ -43,7 +43,7 @@ pub fn stance(words: Words, parties: &Parties, expression: &Expression) -> Optio
 }
 
 fn before_adverbs(words: Words, place: usize) -> usize {
-    let is_adverb = |&at: &usize| words.plain(at).is_some_and(|own| own.is_adverb(words.text));
+    let is_adverb = |&at: &usize| words.plain(at).is_some_and(|token| token.is_adverb(words.text));
     place - (0..place).rev().take(3).take_while(is_adverb).count()
 }
 
@@ -61,11 +61,13 @@ fn is_nominal(words: Words, expression: &Expression) -> bool {
     let Range { start, end } = expression.tokens;
     let is_inflected =
         words.is_verb(start) || words.tokens[start].text(words.text).ends_with("ing");
-    let has_article = words.before(before_adverbs(words, expression.start), 1).is_some_and(|own| {
-        own.class() == WordClass::Determiner && !own.is_any(&["both", "all", "each", "no"])
-            || own.class() == WordClass::Possessive
-                && (!own.is("s") || !is_inflected && words.follows(expression.start - 1, &["'"]))
-    });
+    let has_article =
+        words.before(before_adverbs(words, expression.start), 1).is_some_and(|token| {
+            token.class() == WordClass::Determiner && !token.is_any(&["both", "all", "each", "no"])
+                || token.class() == WordClass::Possessive
+                    && (!token.is("s")
+                        || !is_inflected && words.follows(expression.start - 1, &["'"]))
+        });
     expression.usage == OpinionUse::Attitude
         || has_article
         || !is_inflected
@@ -98,7 +100,7 @@ fn is_of_holder(words: Words, expression: &Expression) -> bool {
     let start = if expression.is_reversed() { expression.tokens.start } else { expression.start };
     let has = words
         .before(start, 2)
-        .is_some_and(|own| own.is_any(RECEIVING) || own.is_any(&["has", "have", "had"]));
+        .is_some_and(|token| token.is_any(RECEIVING) || token.is_any(&["has", "have", "had"]));
     has && words.follows(start, &["the"]) && words.is(expression.tokens.end, &["of"])
 }
 
@@ -108,8 +110,9 @@ fn is_received(words: Words, expression: &Expression) -> bool {
         && (words.is(start, &["under"])
             || words.is(expression.tokens.end, &["from", "by"])
             || is_of_holder(words, expression)
-            || (1..=2)
-                .any(|places| words.before(start, places).is_some_and(|own| own.is_any(RECEIVING))))
+            || (1..=2).any(|places| {
+                words.before(start, places).is_some_and(|token| token.is_any(RECEIVING))
+            }))
 }
 
 /// The cost of reading `doer` as the one who does it, and `done_to` as its object.
@@ -156,8 +159,8 @@ fn acting(
         [true, true] if done_to.end < doer.start && !is_turned => {
             let mut between = past_ending(words, done_to.end)..doer.start;
             let is_relative = between.any(|at| words.is(at, &["whom", "which", "who"]));
-            let has_no_object = words.tokens.get(end).is_none_or(|own| {
-                matches!(own.class(), WordClass::Mark | WordClass::Preposition)
+            let has_no_object = words.tokens.get(end).is_none_or(|token| {
+                matches!(token.class(), WordClass::Mark | WordClass::Preposition)
                     || words.is_verb(end)
             });
             let gap = 0.3 * (doer.start - done_to.end) as f32;
@@ -212,7 +215,7 @@ fn belonging(
                     at,
                     &[",", "-", "who", "a", "an", "the", "one", "of", "has", "have", "had", "as"],
                 )
-                || words.plain(at).is_some_and(|own| own.is_adverb(words.text))
+                || words.plain(at).is_some_and(|token| token.is_adverb(words.text))
                 || at + 3 >= whole.start && words.tokens[at].has_content() && !words.is_verb(at)
         };
         let gap = past_ending(words, holder.end)..whole.start;

@@ -39,7 +39,7 @@ pub fn is_reporting(words: Words, at: usize) -> bool {
 /// Whether the words lack "not", "would" and their like. One who does not think so thinks the opposite.
 fn is_done(words: Words, verb: usize) -> bool {
     let has = |cues: &[&str]| {
-        (1..=2).any(|places| words.before(verb, places).is_some_and(|own| own.is_any(cues)))
+        (1..=2).any(|places| words.before(verb, places).is_some_and(|token| token.is_any(cues)))
     };
     // "Rejected claims that" has a noun.
     let is_noun = words.is(verb, &["claims", "claim"])
@@ -57,7 +57,7 @@ pub fn held(words: Words, Parties { holder, target }: &Parties) -> Option<Report
     } else {
         preceding(words, holder)
     }?;
-    let is_mark = |&at: &usize| words.plain(at).is_some_and(|own| own.shape == Shape::Mark);
+    let is_mark = |&at: &usize| words.plain(at).is_some_and(|token| token.shape == Shape::Mark);
     let start = claim.tokens.clone().find(|at| !is_mark(at))?;
     let end = claim.tokens.clone().rfind(|at| !is_mark(at))? + 1;
     // "A said that C thinks so" gives C's opinion.
@@ -134,18 +134,21 @@ pub fn stance(
     claim: &ReportedClaim,
     all: &[Expression],
 ) -> Option<Stance> {
-    let place = |token: usize| all.partition_point(|own| own.tokens.start < token);
+    let place = |token: usize| all.partition_point(|expression| expression.tokens.start < token);
     let inside = &all[place(claim.tokens.start)..place(claim.tokens.end)];
-    let own_act = inside.iter().find(|own| judgements::is_own_act(words, target, own));
+    let own_act =
+        inside.iter().find(|expression| judgements::is_own_act(words, target, expression));
     let plain = own_act
-        .and_then(|own| Judgement::of(&[own]))
+        .and_then(|expression| Judgement::of(&[expression]))
         .or_else(|| judgements::about(words, target, inside));
-    let (Judgement { value, leading }, cost) = plain.map(|own| (own, 0.0)).or_else(|| {
-        let judging: Vec<&Expression> = inside.iter().filter(|own| own.usage.judges()).collect();
-        let found = Judgement::of(&judging)?;
-        let apart = found.leading.tokens.start.abs_diff(target.start) as f32;
-        Some((found, LOOSE + 0.05 * apart))
-    })?;
+    let (Judgement { value, leading }, cost) =
+        plain.map(|judgement| (judgement, 0.0)).or_else(|| {
+            let judging: Vec<&Expression> =
+                inside.iter().filter(|expression| expression.usage.judges()).collect();
+            let found = Judgement::of(&judging)?;
+            let apart = found.leading.tokens.start.abs_diff(target.start) as f32;
+            Some((found, LOOSE + 0.05 * apart))
+        })?;
     Some(Stance::of(words, leading, value, cost + claim.cost, Some(claim)))
 }
 
@@ -162,7 +165,7 @@ pub fn naming(
     let start = (after..after + 3).find(|&at| words.is(at, &["as"])).map_or(after, |at| at + 1);
     let found: Vec<&Expression> = predicate(words, start, all)
         .into_iter()
-        .filter(|own| own.usage != OpinionUse::Deed)
+        .filter(|expression| expression.usage != OpinionUse::Deed)
         .collect();
     let Judgement { value, leading } = Judgement::of(&found)?;
     let cost = if is_active {

@@ -45,17 +45,17 @@ fn before_titles(words: Words, mention: &Range<usize>) -> usize {
 /// A mention after a preposition or a verb is mostly their object.
 pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
     match words.before(before_titles(words, mention), 1) {
-        Some(own)
-            if own.class() == WordClass::Preposition
-                && !own.is_any(&["as", "like", "including"]) =>
+        Some(token)
+            if token.class() == WordClass::Preposition
+                && !token.is_any(&["as", "like", "including"]) =>
         {
             1.2
         }
-        Some(own)
-            if own.is_verb(words.text)
-                && own.has_content()
-                && !is_saying(own)
-                && !is_believing(own) =>
+        Some(token)
+            if token.is_verb(words.text)
+                && token.has_content()
+                && !is_saying(token)
+                && !is_believing(token) =>
         {
             0.7
         }
@@ -173,7 +173,7 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
     // "B's opponent", "the writer X", and "X, and B agreed".
     let after = past_ending(words, mention.end);
     let is_title = words.tokens[mention.start].shape == Shape::Lower
-        && words.tokens[mention.clone()].iter().all(|own| own.is_content_word())
+        && words.tokens[mention.clone()].iter().all(|token| token.is_content_word())
         && words.is_name(mention.end);
     let is_other = is_title
         || after > mention.end + 1 && words.is(after, FOES)

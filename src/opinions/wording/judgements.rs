@@ -52,10 +52,10 @@ fn is_modifier(words: Words, expression: &Expression) -> bool {
 pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&'a Expression> {
     let (mut found, mut at, mut others) = (Vec::new(), start, 0);
     while let Some(token) = words.plain(at).filter(|_| at < start + MAX_PREDICATE && others < 3) {
-        if let Ok(place) = all.binary_search_by_key(&at, |own| own.tokens.start)
+        if let Ok(place) = all.binary_search_by_key(&at, |expression| expression.tokens.start)
             && all[place].usage.judges()
         {
-            found.extend(Some(&all[place]).filter(|own| !is_modifier(words, own)));
+            found.extend(Some(&all[place]).filter(|expression| !is_modifier(words, expression)));
             (at, others) = (all[place].tokens.end, 0);
             continue;
         }
@@ -87,11 +87,11 @@ pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&
 fn past_belonging(words: Words, target: &Range<usize>) -> Option<usize> {
     let start = past_ending(words, target.end);
     let is_noun = |&at: &usize| {
-        words.plain(at).is_some_and(|own| {
-            own.is_content_word()
-                && !own.is_any(RELATIVES)
-                && !own.is_any(FOES)
-                && !own.is_any(HARMS)
+        words.plain(at).is_some_and(|token| {
+            token.is_content_word()
+                && !token.is_any(RELATIVES)
+                && !token.is_any(FOES)
+                && !token.is_any(HARMS)
         })
     };
     let end = start + (start..).take(2).take_while(is_noun).count();
@@ -115,7 +115,7 @@ pub fn about<'a>(
         found.extend(
             predicate(words, after + 1, all)
                 .into_iter()
-                .filter(|own| aside.is_none_or(|end| own.tokens.end < end)),
+                .filter(|expression| aside.is_none_or(|end| expression.tokens.end < end)),
         );
     }
     let relative = (after..after + 2).find(|&at| words.is(at, &["who"]));
@@ -127,30 +127,32 @@ pub fn about<'a>(
             .unwrap_or(after);
         let is_helper = |&at: &usize| {
             words.is(at, COPULAS)
-                || words.plain(at).is_some_and(|own| {
-                    own.class() == WordClass::Auxiliary || own.is_adverb(words.text)
+                || words.plain(at).is_some_and(|token| {
+                    token.class() == WordClass::Auxiliary || token.is_adverb(words.text)
                 })
         };
         let end = start + (start..).take(5).take_while(is_helper).count();
         if (start..end).any(|at| words.is(at, COPULAS)) {
             found.extend(
-                predicate(words, end, all).into_iter().filter(|own| own.usage != OpinionUse::Deed),
+                predicate(words, end, all)
+                    .into_iter()
+                    .filter(|expression| expression.usage != OpinionUse::Deed),
             );
         } else {
-            found.extend(
-                all.iter().find(|own| own.usage == OpinionUse::Deed && own.tokens.start == end),
-            );
+            found.extend(all.iter().find(|expression| {
+                expression.usage == OpinionUse::Deed && expression.tokens.start == end
+            }));
         }
     }
-    let is_attribute = |own: &&Expression| {
-        own.tokens.end == target.start
-            && matches!(own.usage, OpinionUse::Epithet | OpinionUse::Quality)
-            && words.follows(own.start, &["the", "that", "this"])
-            && own.sureness > 0.6
+    let is_attribute = |expression: &&Expression| {
+        expression.tokens.end == target.start
+            && matches!(expression.usage, OpinionUse::Epithet | OpinionUse::Quality)
+            && words.follows(expression.start, &["the", "that", "this"])
+            && expression.sureness > 0.6
             && words.plain(target.end).is_none_or(|next| {
                 !next.is_content_word()
                     || words.is_verb(target.end)
-                    || words.opens(own.start - 1) && next.text(words.text).ends_with('s')
+                    || words.opens(expression.start - 1) && next.text(words.text).ends_with('s')
             })
     };
     found.extend(all.iter().find(is_attribute));
@@ -158,24 +160,25 @@ pub fn about<'a>(
 }
 
 /// Whether it is the speaker's own act towards the target: "I admire B".
-pub fn is_own_act(words: Words, target: &Range<usize>, own: &Expression) -> bool {
+pub fn is_own_act(words: Words, target: &Range<usize>, expression: &Expression) -> bool {
     let is_helper = |&at: &usize| {
         words.is(at, &["'", "m", "re", "ve", "a", "an", "big"])
-            || words
-                .plain(at)
-                .is_some_and(|own| own.class() == WordClass::Auxiliary || own.is_adverb(words.text))
+            || words.plain(at).is_some_and(|token| {
+                token.class() == WordClass::Auxiliary || token.is_adverb(words.text)
+            })
     };
-    let start = own.start - (0..own.start).rev().take(5).take_while(is_helper).count();
+    let start =
+        expression.start - (0..expression.start).rev().take(5).take_while(is_helper).count();
     // "World War I"
     let is_numeral = start > 1 && words.is_name(start - 2) && !words.opens(start - 2);
-    let is_passive = words.is(own.tokens.end, &["by"]);
-    (words.follows(start, SPEAKERS) && !is_numeral || words.is(own.tokens.start, SPEAKERS))
-        && own.tokens.end <= target.start
-        && as_object(words, own.tokens.end, target) < 0.5
-        && !(own.is_reversed() && own.prior < 0.0)
-        && match own.usage {
+    let is_passive = words.is(expression.tokens.end, &["by"]);
+    (words.follows(start, SPEAKERS) && !is_numeral || words.is(expression.tokens.start, SPEAKERS))
+        && expression.tokens.end <= target.start
+        && as_object(words, expression.tokens.end, target) < 0.5
+        && !(expression.is_reversed() && expression.prior < 0.0)
+        && match expression.usage {
             OpinionUse::Act | OpinionUse::Attitude | OpinionUse::Partisan => !is_passive,
-            OpinionUse::Reaction => words.is(own.tokens.end, &["by", "with", "in", "at"]),
+            OpinionUse::Reaction => words.is(expression.tokens.end, &["by", "with", "in", "at"]),
             _ => false,
         }
 }

@@ -55,7 +55,7 @@ impl Stance {
         claim: Option<&ReportedClaim>,
     ) -> Self {
         let hedges =
-            leading.hedges.iter().filter(|own| claim.is_none_or(|claim| claim.verb != own.1));
+            leading.hedges.iter().filter(|&&(_, cue)| claim.is_none_or(|claim| claim.verb != cue));
         let hedged: f32 = hedges.map(|&(doubt, cue)| cost_of(words, doubt, cue)).sum();
         let mildness = MILDNESS * (USUAL_SCORE - leading.sureness).max(0.0);
         let negated = if leading.is_reversed() { 0.4 } else { 0.0 };
@@ -83,7 +83,7 @@ impl Stance {
 
     pub fn with_claim(self, words: Words, claim: Option<&ReportedClaim>) -> Self {
         Self {
-            claim: claim.map(|own| (bytes(words, own.tokens.clone()), own.is_denied(words))),
+            claim: claim.map(|claim| (bytes(words, claim.tokens.clone()), claim.is_denied(words))),
             ..self
         }
     }

@@ -73,9 +73,9 @@ impl Catalogue {
                 .or_else(|error| run.rolled_back_from().map(|_| Vec::new()).ok_or(error))?,
             run,
             report,
-            by_entity: index(candidates.iter().map(|own| [&own.subject, &own.object])),
-            by_holder: index(opinions.iter().map(|own| &own.holder)),
-            by_target: index(opinions.iter().map(|own| [&own.target])),
+            by_entity: index(candidates.iter().map(|fact| [&fact.subject, &fact.object])),
+            by_holder: index(opinions.iter().map(|opinion| &opinion.holder)),
+            by_target: index(opinions.iter().map(|opinion| [&opinion.target])),
             candidates,
             opinions,
             names: OnceLock::new(),
@@ -95,8 +95,8 @@ impl Catalogue {
 
     pub(super) fn find(&self, [relation, subject, object]: [&str; 3]) -> Option<&Fact> {
         let wanted = Pair::named(subject, object);
-        self.about(subject).find(|own| {
-            own.relation == relation && Pair::named(&own.subject, &own.object) == wanted
+        self.about(subject).find(|fact| {
+            fact.relation == relation && Pair::named(&fact.subject, &fact.object) == wanted
         })
     }
 

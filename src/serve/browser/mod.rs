@@ -78,7 +78,8 @@ impl Browser {
     }
 
     fn render(&self, template: &str, values: Value) -> String {
-        let page = self.templates.get_template(template).and_then(|own| own.render(values));
+        let page =
+            self.templates.get_template(template).and_then(|template| template.render(values));
         page.unwrap_or_else(|error| {
             panic!("the template {template} does not fit its values: {error}")
         })

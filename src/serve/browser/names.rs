@@ -35,18 +35,17 @@ impl Names {
             all.entry(id).or_default().known_facts = node.edges.len();
         }
         let of_facts = candidates.iter().flat_map(|fact| {
-            let mentions = fact
-                .evidence
-                .first()
-                .map(|own| [own.subject, own.object].map(|span| own.slice(span)));
+            let mentions = fact.evidence.first().map(|evidence| {
+                [evidence.subject, evidence.object].map(|span| evidence.slice(span))
+            });
             let both = [&fact.subject, &fact.object].into_iter().zip(mentions.unwrap_or_default());
-            both.map(|own| (own, [fact.accepted.into(), 0]))
+            both.map(|named| (named, [fact.accepted.into(), 0]))
         });
         let of_opinions =
             opinions.iter().flat_map(|Opinion { holder, target, evidence, .. }| {
                 let both = holder
                     .iter()
-                    .map(|own| (own, evidence.subject))
+                    .map(|id| (id, evidence.subject))
                     .chain([(target, evidence.object)]);
                 both.map(|(id, span)| ((id, evidence.slice(span)), [0, 1]))
             });
@@ -54,17 +53,16 @@ impl Names {
             let entry = all.entry(id).or_default();
             entry.new_facts += new_facts;
             entry.opinions += opinions;
-            entry.mentions.extend(
-                Some(mention)
-                    .filter(|own| !is_pronoun(own) && !plain(id).contains(plain(own).trim())),
-            );
+            entry.mentions.extend(Some(mention).filter(|mention| {
+                !is_pronoun(mention) && !plain(id).contains(plain(mention).trim())
+            }));
         }
         let finish = |(id, entry): (&str, Entry)| {
             let names = [&readable(id)]
                 .into_iter()
                 .chain(&entry.mentions)
-                .map(|own| plain(own))
-                .chain(kb.labels(EntityId::of(id)).iter().map(|own| plain(own)))
+                .map(|name| plain(name))
+                .chain(kb.labels(EntityId::of(id)).iter().map(|label| plain(label)))
                 .collect::<Vec<_>>();
             Entry { id: id.into(), words: format!("|{}|", names.join("|")), ..entry }
         };
@@ -76,14 +74,14 @@ impl Names {
         let wanted = plain(&readable(typed.trim()));
         let (words, whole): (Vec<&str>, _) =
             (wanted.split_whitespace().collect(), format!("|{wanted}|"));
-        let has_all = |own: &&Entry| {
-            own.id == typed
-                || !words.is_empty() && words.iter().all(|word| own.words.contains(word))
+        let has_all = |entry: &&Entry| {
+            entry.id == typed
+                || !words.is_empty() && words.iter().all(|word| entry.words.contains(word))
         };
         let mut found: Vec<&Entry> = self.0.iter().filter(has_all).collect();
-        found.sort_by_cached_key(|own| {
-            let fit = [&whole, &wanted, wanted.trim_end()].map(|part| own.words.contains(part));
-            Reverse((fit, own.known_facts + own.new_facts + own.opinions))
+        found.sort_by_cached_key(|entry| {
+            let fit = [&whole, &wanted, wanted.trim_end()].map(|part| entry.words.contains(part));
+            Reverse((fit, entry.known_facts + entry.new_facts + entry.opinions))
         });
         found
     }

@@ -24,19 +24,19 @@ pub struct Spoke<'a> {
 /// Each relation has a turn with a new and a known fact before any has a second.
 pub fn picture<'a>(links: impl Iterator<Item = Link<'a>>) -> Vec<Spoke<'a>> {
     let mut links: Vec<Link> = links.collect();
-    links.sort_by_key(|own| (!own.is_new, own.relation, own.is_object));
+    links.sort_by_key(|link| (!link.is_new, link.relation, link.is_object));
     let turns = links
         .chunk_by(|a, b| (a.is_new, a.relation) == (b.is_new, b.relation))
         .flat_map(|same| same.iter().enumerate());
-    let mut turns: Vec<(usize, &Link)> = turns.filter(|own| own.0 < MOST).collect();
-    turns.sort_by_key(|&(turn, own)| (turn, !own.is_new));
+    let mut turns: Vec<(usize, &Link)> = turns.filter(|&(turn, _)| turn < MOST).collect();
+    turns.sort_by_key(|&(turn, link)| (turn, !link.is_new));
     let mut chosen: Vec<&Link> = Vec::new();
     for (_, link) in turns {
-        if chosen.len() < MOST && chosen.iter().all(|own| own.other != link.other) {
+        if chosen.len() < MOST && chosen.iter().all(|taken| taken.other != link.other) {
             chosen.push(link);
         }
     }
-    chosen.sort_by_key(|own| own.relation);
+    chosen.sort_by_key(|link| link.relation);
     let rows = chosen.len().div_ceil(2);
     let place = |(index, link): (usize, &Link<'a>)| Spoke {
         link: link.clone(),

@@ -24,44 +24,48 @@ impl Visit<'_> {
     /// The part of a list that the parameter `name` asks for.
     fn paged<T>(&self, name: &str, all: &[T], show: impl Fn(&T) -> Value) -> Value {
         let pages = all.len().div_ceil(PER_PAGE).max(1);
-        let page =
-            self.parameters.get(name).and_then(|own| own.parse().ok()).unwrap_or(1).clamp(1, pages);
+        let page = self
+            .parameters
+            .get(name)
+            .and_then(|number| number.parse().ok())
+            .unwrap_or(1)
+            .clamp(1, pages);
         let rows: Vec<Value> =
             all.iter().skip((page - 1) * PER_PAGE).take(PER_PAGE).map(show).collect();
         context!(name, page, pages, rows, total => all.len())
     }
 
     pub(super) fn shown(&self, fact: &Fact) -> Value {
-        context!(fact => Serde(fact), verdict => Serde(self.effective.on(fact.triple()).map(|own| own.answer)))
+        context!(fact => Serde(fact), verdict => Serde(self.effective.on(fact.triple()).map(|verdict| verdict.answer)))
     }
 }
 
 pub(super) fn home(visit: &Visit) -> Result<Value, Refusal> {
     let report = &visit.catalogue.report;
     let relation = |name: &str| {
-        let own = report.relations.iter().find(|own| own.relation == name);
-        let new = own.and_then(|own| own.new_facts);
-        let known = report.alignment.relations.iter().find(|own| own.relation == name);
+        let reported = report.relations.iter().find(|relation| relation.relation == name);
+        let new = reported.and_then(|relation| relation.new_facts);
+        let known = report.alignment.relations.iter().find(|relation| relation.relation == name);
         context!(
             name,
-            known_facts => known.map_or(0, |own| own.facts),
-            new_facts => new.map_or(0, |own| own.count),
-            expected_precision => new.and_then(|own| own.expected_precision),
-            f_beta => own.filter(|own| own.learned).map(|own| own.metrics.f_beta),
+            known_facts => known.map_or(0, |relation| relation.facts),
+            new_facts => new.map_or(0, |new_facts| new_facts.count),
+            expected_precision => new.and_then(|new_facts| new_facts.expected_precision),
+            f_beta => reported.filter(|relation| relation.learned).map(|relation| relation.metrics.f_beta),
         )
     };
     let names = report
         .relations
         .iter()
-        .map(|own| &own.relation)
-        .chain(report.skipped.iter().map(|own| &own.relation));
+        .map(|relation| &relation.relation)
+        .chain(report.skipped.iter().map(|skipped| &skipped.relation));
     Ok(context!(
         new_facts => Serde(report.new_facts),
         known_facts => report.alignment.kb_facts,
         opinions => Serde(&report.opinions),
         review => Serde(visit.effective.totals()),
         counts => counts(&visit.catalogue.changes),
-        relations => names.map(|own| relation(own)).collect::<Vec<_>>(),
+        relations => names.map(|name| relation(name)).collect::<Vec<_>>(),
     ))
 }
 
@@ -72,9 +76,9 @@ pub(super) fn search(visit: &Visit) -> Result<Value, Refusal> {
             && name.to_lowercase().contains(&typed.trim().to_lowercase().replace(' ', "_"))
     };
     let relations =
-        visit.catalogue.report.relations.iter().map(|own| &own.relation).filter(is_named);
+        visit.catalogue.report.relations.iter().map(|relation| &relation.relation).filter(is_named);
     Ok(context!(
-        found => visit.paged("page", &visit.catalogue.names().search(typed), |own| Serde(own).into()),
+        found => visit.paged("page", &visit.catalogue.names().search(typed), |entry| Serde(entry).into()),
         relations => Serde(relations.collect::<Vec<_>>()),
     ))
 }
@@ -94,8 +98,13 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
             is_new: false,
         });
     }
-    let was_retracted =
-        || visit.catalogue.changes.iter().any(|own| own.triple[1..].iter().any(|own| own == id));
+    let was_retracted = || {
+        visit
+            .catalogue
+            .changes
+            .iter()
+            .any(|change| change.triple[1..].iter().any(|entity| entity == id))
+    };
     let [held, received] = visit.catalogue.opinions_of(id);
     if known.is_empty()
         && about.is_empty()
@@ -105,10 +114,10 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
     {
         return Err(not_found(format!("Neither the KB nor this run has a fact about {id}.")));
     }
-    known.sort_unstable_by_key(|own| (own.is_object, own.relation, own.other));
+    known.sort_unstable_by_key(|link| (link.is_object, link.relation, link.other));
     about.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) =
-        about.into_iter().partition(|own| own.accepted);
+        about.into_iter().partition(|fact| fact.accepted);
     let new_links = new.iter().map(|fact| {
         let is_object = EntityId::of(&fact.object) == entity;
         let other = if is_object { &fact.subject } else { &fact.object };
@@ -118,20 +127,20 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
             id,
             iri => visit.catalogue.run.iris.entity(id).into_string(),
             spokes => Serde(picture(new_links.chain(known.iter().cloned()))),
-    held => visit.paged("held", &held, |own| Serde(own).into()),
-    received => visit.paged("received", &received, |own| Serde(own).into()),
-            known => visit.paged("known", &known, |own| Serde(own).into()),
-            new => visit.paged("new", &new, |own| visit.shown(own)),
-            unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
+    held => visit.paged("held", &held, |opinion| Serde(opinion).into()),
+    received => visit.paged("received", &received, |opinion| Serde(opinion).into()),
+            known => visit.paged("known", &known, |link| Serde(link).into()),
+            new => visit.paged("new", &new, |fact| visit.shown(fact)),
+            unpublished => visit.paged("other", &unpublished, |fact| visit.shown(fact)),
         ))
 }
 
 pub(super) fn relation(visit: &Visit) -> Result<Value, Refusal> {
     let (name, report) = (visit.parameter("name")?, &visit.catalogue.report);
-    let described = report.relations.iter().find(|own| own.relation == name);
-    let aligned = report.alignment.relations.iter().find(|own| own.relation == name);
-    let all = visit.catalogue.candidates.iter().filter(|own| own.relation == name);
-    let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) = all.partition(|own| own.accepted);
+    let described = report.relations.iter().find(|relation| relation.relation == name);
+    let aligned = report.alignment.relations.iter().find(|relation| relation.relation == name);
+    let all = visit.catalogue.candidates.iter().filter(|fact| fact.relation == name);
+    let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) = all.partition(|fact| fact.accepted);
     if described.is_none() && aligned.is_none() {
         return Err(not_found(format!("This run has no relation {name}.")));
     }
@@ -140,9 +149,9 @@ pub(super) fn relation(visit: &Visit) -> Result<Value, Refusal> {
         iri => visit.catalogue.run.iris.relation(name).into_string(),
         row => Serde(described),
         aligned => Serde(aligned),
-        skipped => Serde(report.skipped.iter().find(|own| own.relation == name)),
-        new => visit.paged("new", &new, |own| visit.shown(own)),
-        unpublished => visit.paged("other", &unpublished, |own| visit.shown(own)),
+        skipped => Serde(report.skipped.iter().find(|skipped| skipped.relation == name)),
+        new => visit.paged("new", &new, |fact| visit.shown(fact)),
+        unpublished => visit.paged("other", &unpublished, |fact| visit.shown(fact)),
     ))
 }
 
@@ -157,13 +166,13 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
         };
         return Err(not_found(format!("{relation}({subject}, {object}) {cause}.")));
     };
-    let explanation = visit.catalogue.explain(fact).map(|own| {
+    let explanation = visit.catalogue.explain(fact).map(|explanation| {
         context!(
-            absence => Serde(&own.absence),
-            extractors => Serde(&own.extractors),
-            hints => Serde(&own.hints),
-            all_hints => own.all_hints,
-            findings => Serde(own.sentences.first().map(|best| &best.findings)),
+            absence => Serde(&explanation.absence),
+            extractors => Serde(&explanation.extractors),
+            hints => Serde(&explanation.hints),
+            all_hints => explanation.all_hints,
+            findings => Serde(explanation.sentences.first().map(|best| &best.findings)),
         )
     });
     let key = visit.catalogue.reviewable.item(Drawn { fact, weight: None }, Mode::Chosen).key();
@@ -174,9 +183,9 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
 
 pub(super) fn changes(visit: &Visit) -> Result<Value, Refusal> {
     let (run, changes) = (&visit.catalogue.run, &visit.catalogue.changes);
-    let show = |own: &Change| {
-        let fact = visit.catalogue.find(own.triple.each_ref().map(String::as_str));
-        context!(change => Serde(own), reason => own.reason.text(), evidence => Serde(fact.map(|own| own.evidence.first())), is_listed => fact.is_some())
+    let show = |shown: &Change| {
+        let fact = visit.catalogue.find(shown.triple.each_ref().map(String::as_str));
+        context!(change => Serde(shown), reason => shown.reason.text(), evidence => Serde(fact.map(|fact| fact.evidence.first())), is_listed => fact.is_some())
     };
     Ok(context!(
         counts => counts(changes),

@@ -26,7 +26,10 @@ pub(super) struct Cached(Mutex<(Stamp, Arc<Log>)>);
 
 impl Cached {
     pub fn read(&self, path: &Path) -> Result<Arc<Log>, Refusal> {
-        let stamp = path.metadata().ok().and_then(|own| Some((own.len(), own.modified().ok()?)));
+        let stamp = path
+            .metadata()
+            .ok()
+            .and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
         let mut cached = self.0.lock().expect("no panic");
         if cached.0 != stamp {
             *cached = (stamp, Arc::new(Log::read(path).map_err(failure)?));

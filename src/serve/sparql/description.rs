@@ -12,9 +12,9 @@ pub(super) fn describe(host: &str, wanted: &Wanted) -> Result<Reply, Refusal> {
     let place = wanted
         .graph
         .ok_or_else(|| Refusal::new(StatusCode::NOT_ACCEPTABLE, not_acceptable(&GRAPHS)))?;
-    let named = Graph::ALL.into_iter().filter(|&own| own != Graph::Facts);
+    let named = Graph::ALL.into_iter().filter(|&graph| graph != Graph::Facts);
     let named: String = named
-        .map(|own| format!("; sd:namedGraph [ a sd:NamedGraph; sd:name {} ]", own.name()))
+        .map(|graph| format!("; sd:namedGraph [ a sd:NamedGraph; sd:name {} ]", graph.name()))
         .collect();
     let turtle = format!(
         "PREFIX sd: <http://www.w3.org/ns/sparql-service-description#>

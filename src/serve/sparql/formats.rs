@@ -38,25 +38,28 @@ impl Wanted {
     /// A header that cannot be parsed, such as Java's default one, counts as none.
     pub fn of(headers: &HeaderMap) -> Self {
         let lines: Vec<&str> =
-            headers.get_all(ACCEPT).iter().filter_map(|own| own.to_str().ok()).collect();
-        let accept =
-            lines.join(",").parse::<Accept>().ok().filter(|own| own.media_types().next().is_some());
+            headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok()).collect();
+        let accept = lines
+            .join(",")
+            .parse::<Accept>()
+            .ok()
+            .filter(|accept| accept.media_types().next().is_some());
         let Some(accept) = accept else {
             return Self { table: Some(0), graph: Some(0), is_browser: false };
         };
         let best = |names: &[&str]| {
-            let spelled = names.iter().flat_map(|own| {
-                ["", "; charset=utf-8", "; charset=UTF-8"].map(|end| format!("{own}{end}"))
+            let spelled = names.iter().flat_map(|name| {
+                ["", "; charset=utf-8", "; charset=UTF-8"].map(|end| format!("{name}{end}"))
             });
             let spelled: Vec<String> = spelled.collect();
             let offered: Vec<MediaType> =
-                spelled.iter().filter_map(|own| MediaType::parse(own).ok()).collect();
+                spelled.iter().filter_map(|name| MediaType::parse(name).ok()).collect();
             // Some clients name the charset, which is always this one.
-            let plain = offered.iter().filter(|own| own.params.is_empty());
+            let plain = offered.iter().filter(|media_type| media_type.params.is_empty());
             let chosen = accept.negotiate(plain).or_else(|| accept.negotiate(&offered))?;
-            names.iter().position(|own| *own == chosen.essence().to_string())
+            names.iter().position(|name| *name == chosen.essence().to_string())
         };
-        let [tables, graphs] = [TABLES.map(|own| own.0), GRAPHS.map(|own| own.0)];
+        let [tables, graphs] = [TABLES.map(|(name, _)| name), GRAPHS.map(|(name, _)| name)];
         Self {
             table: best(&tables),
             graph: best(&graphs),
@@ -74,6 +77,6 @@ pub fn content_type(media_type: &str) -> String {
 }
 
 pub fn not_acceptable<T>(offered: &[(&str, T)]) -> String {
-    let names: Vec<&str> = offered.iter().map(|own| own.0).collect();
+    let names: Vec<&str> = offered.iter().map(|&(name, _)| name).collect();
     format!("this answer can be had as {}", names.join(", "))
 }

@@ -38,7 +38,11 @@ pub(super) async fn endpoint(
         fields.extend(posted(&headers, body)?);
     }
     let all = |name: &str| {
-        fields.iter().filter(|own| own.0 == name).map(|own| own.1.clone()).collect::<Vec<_>>()
+        fields
+            .iter()
+            .filter(|(field, _)| field == name)
+            .map(|(_, value)| value.clone())
+            .collect::<Vec<_>>()
     };
     let wanted = Wanted::of(&headers);
     let text = match &all("query")[..] {
@@ -50,7 +54,7 @@ pub(super) async fn endpoint(
             return Ok(Redirect::to("query").into_response());
         }
         [] if method != Method::POST && fields.is_empty() => {
-            let host = headers.get(HOST).and_then(|own| own.to_str().ok()).unwrap_or_default();
+            let host = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
             return description::describe(host, &wanted).map(respond);
         }
         _ => return Err(Refusal::new(StatusCode::BAD_REQUEST, "give exactly one parameter query")),
@@ -74,7 +78,7 @@ fn respond(reply: Reply) -> Response {
 
 fn posted(headers: &HeaderMap, body: Bytes) -> Result<Vec<(String, String)>, Refusal> {
     let content_type =
-        headers.get(CONTENT_TYPE).and_then(|own| own.to_str().ok()).unwrap_or_default();
+        headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let text = || String::from_utf8(body.to_vec()).map_err(|_| not_utf8());
     match content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase().as_str() {
         "application/x-www-form-urlencoded" => decode(&body),

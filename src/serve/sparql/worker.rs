@@ -73,7 +73,7 @@ fn answer(
     };
     let mut prepared = SparqlEvaluator::new().with_cancellation_token(token).for_query(query);
     let names = [default_graphs, named_graphs]
-        .map(|all| all.into_iter().filter(|own| !own.is_empty()).map(NamedNode::new));
+        .map(|all| all.into_iter().filter(|iri| !iri.is_empty()).map(NamedNode::new));
     match names.map(Iterator::collect::<Result<Vec<_>, _>>) {
         [Ok(default), Ok(named)] if default.is_empty() && named.is_empty() => {}
         [Ok(default), Ok(named)] => {

@@ -228,9 +228,11 @@ pub fn subjective_nouns() -> impl Iterator<Item = (&'static str, f32)> {
         (-0.5, "fear, anger, despair, shame, grief, cruelty, stupidity, greed, arrogance, misery"),
         (0.5, "hope, delight, happiness, passion, courage, honesty, wisdom, beauty, charm, grace"),
     ];
-    let own =
-        SEEDS.iter().filter(|own| matches!(own.0, Epithet | Attitude)).map(|own| (own.1, own.2));
-    own.chain(FEELINGS).flat_map(|(score, all)| all.split(", ").map(move |own| (own, score)))
+    let seeds = SEEDS
+        .iter()
+        .filter(|&&(usage, ..)| matches!(usage, Epithet | Attitude))
+        .map(|&(_, score, words)| (score, words));
+    seeds.chain(FEELINGS).flat_map(|(score, all)| all.split(", ").map(move |word| (word, score)))
 }
 
 pub const PASS_NEGATION_ON: &[&str] = &[

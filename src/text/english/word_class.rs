@@ -76,7 +76,7 @@ static CLASSES: LazyLock<FxHashMap<u64, WordClass>> = LazyLock::new(|| {
 pub fn is_pronoun(mention: &str) -> bool {
     mention.contains(char::is_lowercase)
         && tokens(mention)
-            .all(|own| matches!(own.class(), WordClass::Pronoun | WordClass::Possessive))
+            .all(|token| matches!(token.class(), WordClass::Pronoun | WordClass::Possessive))
 }
 
 impl Token {

@@ -37,7 +37,8 @@ pub fn cues(words: Words) -> impl Iterator<Item = (usize, Cue)> {
         let before = words.tokens.get(index.wrapping_sub(1));
         filter.may_have(words.tokens[index].word)
             || words.tokens[index].shape != Shape::Mark
-                && before.is_none_or(|own| own.shape == Shape::Mark || own.is_any(BEFORE_COMMANDS))
+                && before
+                    .is_none_or(|token| token.shape == Shape::Mark || token.is_any(BEFORE_COMMANDS))
     };
     (0..words.tokens.len())
         .filter(may_start)
@@ -64,7 +65,7 @@ fn cue_at(words: Words, index: usize) -> Option<Cue> {
 
 /// A bare verb that opens its clause, as in "Send the letter".
 fn command(words: Words, index: usize) -> Option<Cue> {
-    words.tokens[index..].iter().take(2).find(|own| COMMAND_FILTER.may_have(own.word))?;
+    words.tokens[index..].iter().take(2).find(|token| COMMAND_FILTER.may_have(token.word))?;
     let (verb, is_first) = (words.plain(index)?, words.opens(index));
     let is_placed = is_first
         || verb.shape == Shape::Lower
@@ -82,7 +83,8 @@ fn command(words: Words, index: usize) -> Option<Cue> {
     };
     let has_subject = || {
         let before = words.before(index, 2).filter(|_| !is_first);
-        before.is_some_and(|own| matches!(own.class(), WordClass::Pronoun | WordClass::Auxiliary))
+        before
+            .is_some_and(|token| matches!(token.class(), WordClass::Pronoun | WordClass::Auxiliary))
     };
     let is_command = is_placed
         && (words.plain(index + 1).is_some_and(takes_object)
@@ -102,7 +104,7 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
     let (token, next) = (words.tokens[index], index + 1);
     let verb = words.past_adverbs(next);
     let starts_clause = words.opens(index) || words.follows(index, &[",", "and", "but", "that"]);
-    let own = (if starts_clause { Reach::Clause } else { Reach::Phrase }, next);
+    let usual = (if starts_clause { Reach::Clause } else { Reach::Phrase }, next);
     let is_lower = |index| words.plain(index).is_some_and(|word| word.shape == Shape::Lower);
     let after_article = words.before(index, 1).is_some_and(|before| {
         before.is_any(&["a", "an", "the"]) || before.class() == WordClass::Possessive
@@ -114,20 +116,20 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
             None
         }
         CueUse::Negator if words.follows(index, &["or", "if", "why"]) => None,
-        CueUse::Negator => Some(if words.opens(index) { own } else { (Reach::Phrase, next) }),
-        CueUse::Quantifier => (is_lower(next) || words.is_name(next)).then_some(own),
+        CueUse::Negator => Some(if words.opens(index) { usual } else { (Reach::Phrase, next) }),
+        CueUse::Quantifier => (is_lower(next) || words.is_name(next)).then_some(usual),
         CueUse::Modal if after_article || token.is("would") && words.is(next, LATER) => None,
         // "Must have married" is a firm inference.
         CueUse::Modal if token.is("must") && words.is(verb, &["have", "be"]) => None,
         CueUse::Modal if words.opens(index) => (!token.is_any(&["may", "will"])
             || words.is(next, &["i", "you", "he", "she", "they"]))
-        .then_some(own),
+        .then_some(usual),
         CueUse::Modal => {
             (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next))
         }
         CueUse::Opener => Some((Reach::Clause, next)),
         CueUse::Modifier if words.is(next, &["that", "."]) => None,
-        CueUse::Modifier => Some(own),
+        CueUse::Modifier => Some(usual),
         CueUse::Adjective => {
             (after_article && words.is(next + 1, &["of"])).then_some((Reach::Phrase, next))
         }

@@ -49,7 +49,7 @@ pub fn find_link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
     let mut reaching: Vec<&Scope> = scopes.iter().filter(reaches).chain(&relative).collect();
     reaching.sort_by_key(|scope| scope.doubt);
     let scope = *reaching.first()?;
-    let cues = reaching.iter().map(|own| (own.doubt, own.cue.start)).collect();
+    let cues = reaching.iter().map(|scope| (scope.doubt, scope.cue.start)).collect();
     let aside = (middle.start.max(second.start.saturating_sub(MAX_ASIDE + 1))..second.start)
         .rfind(|&at| words.tokens[at].class() == WordClass::Possessive);
     let has_aside = aside.zip(scope.head).is_some_and(|(possessive, head)| {

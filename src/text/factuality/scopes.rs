@@ -121,7 +121,7 @@ fn forwards(words: Words, start: usize, cue: Cue) -> Scope {
     let mut has_verb = false;
     let in_relative = !scope.clausal
         && (1..=2).any(|places| {
-            words.before(start, places).is_some_and(|own| own.is_any(&["who", "which"]))
+            words.before(start, places).is_some_and(|token| token.is_any(&["who", "which"]))
         });
     let mut index = cue.end;
     while index < scope.reach.end {

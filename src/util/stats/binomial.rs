@@ -84,7 +84,10 @@ mod tests {
             (1.0, 20, [20.0, 20.0]),
             (0.8, 200000, [159649.0, 160350.0]),
         ] {
-            assert_eq!(share_by_chance(chance, size), expected.map(|own: f64| own / size as f64));
+            assert_eq!(
+                share_by_chance(chance, size),
+                expected.map(|count: f64| count / size as f64)
+            );
         }
     }
 }

@@ -43,7 +43,8 @@ mod tests {
             let mut random = Rng::with_seed(seed);
             let sample: Vec<f64> = (0..SIZE).map(|_| random.f64()).collect();
             let means = replicates(SIZE, seed, |times| {
-                let drawn = times.iter().zip(&sample).map(|(&times, own)| f64::from(times) * own);
+                let drawn =
+                    times.iter().zip(&sample).map(|(&times, value)| f64::from(times) * value);
                 drawn.sum::<f64>() / SIZE as f64
             });
             let [low, high] = percentile_interval(means.into_iter()).unwrap();

@@ -19,15 +19,15 @@ pub struct Wilcoxon {
 
 impl Wilcoxon {
     pub fn test(differences: &[f64]) -> Self {
-        let steps = differences.iter().map(|own| (own / RESOLUTION).round() as i64);
-        let mut steps: Vec<i64> = steps.filter(|&own| own != 0).collect();
-        steps.sort_unstable_by_key(|own| own.abs());
+        let steps = differences.iter().map(|difference| (difference / RESOLUTION).round() as i64);
+        let mut steps: Vec<i64> = steps.filter(|&step| step != 0).collect();
+        steps.sort_unstable_by_key(|step| step.abs());
         // Doubled, the mean rank of tied differences is a whole number.
         let (mut ranks, mut positive, mut is_plain) = (vec![], 0, steps.len() == differences.len());
         for tied in steps.chunk_by(|a, b| a.abs() == b.abs()) {
             let rank = 2 * ranks.len() + tied.len() + 1;
             ranks.extend(tied.iter().map(|_| rank));
-            positive += rank * tied.iter().filter(|&&own| own > 0).count();
+            positive += rank * tied.iter().filter(|&&step| step > 0).count();
             is_plain &= tied.len() == 1;
         }
         let smaller = positive.min(ranks.iter().sum::<usize>() - positive);

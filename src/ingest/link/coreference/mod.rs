@@ -100,23 +100,27 @@ impl Chains<'_> {
         let count = |word: &str| {
             self.tokens
                 .sentences()
-                .filter(|own| own.1.first().is_some_and(|own| own.is(word)))
+                .filter(|&(_, sentence)| sentence.first().is_some_and(|token| token.is(word)))
                 .count()
         };
         let [he, she, it] = ["he", "she", "it"].map(count);
         let lead = &self.tokens.all[..self.tokens.all.len().min(40)];
-        let is_person = (he.max(she) > it || lead.iter().any(|own| own.is("born")))
+        let is_person = (he.max(she) > it || lead.iter().any(|token| token.is("born")))
             && (all.len() == 1 || looks_personal(&all, name));
         self.add_aliases(&all, subject, 0, is_person);
-        let opening = self.tokens.sentences().take(2).filter_map(|(_, own)| {
-            Some(&own[capitalised_runs(own, self.text).next().filter(|run| run.start == 0)?])
+        let opening = self.tokens.sentences().take(2).filter_map(|(_, sentence)| {
+            Some(
+                &sentence
+                    [capitalised_runs(sentence, self.text).next().filter(|run| run.start == 0)?],
+            )
         });
         let full_names: Vec<&[Token]> = opening
-            .filter(|own| {
-                is_person && own.last().map(|own| own.word) == all.last().map(|own| own.word)
+            .filter(|name| {
+                is_person
+                    && name.last().map(|token| token.word) == all.last().map(|token| token.word)
             })
             .collect();
-        full_names.into_iter().for_each(|own| self.add_alias(own, subject, 0, false));
+        full_names.into_iter().for_each(|name| self.add_alias(name, subject, 0, false));
     }
 
     fn enter(&mut self, mention: &MarkedMention) {
@@ -124,8 +128,9 @@ impl Chains<'_> {
             (self.tokens.within(&mention.bytes), self.referent(&mention.entity, &mention.kind));
         let name = &self.tokens.all[span.clone()];
         self.owners[span.clone()].fill(Some(referent));
-        let is_name =
-            name.iter().any(|own| own.shape == Shape::Capital && own.class() == WordClass::Open);
+        let is_name = name
+            .iter()
+            .any(|token| token.shape == Shape::Capital && token.class() == WordClass::Open);
         if !is_name || literal_parts(&mention.entity).is_some() {
             return;
         }
@@ -136,7 +141,7 @@ impl Chains<'_> {
                     && !span
                         .start
                         .checked_sub(1)
-                        .is_some_and(|own| self.tokens.all[own].is_any(&["the", "in", "at"]))
+                        .is_some_and(|before| self.tokens.all[before].is_any(&["the", "in", "at"]))
             }
         };
         self.add_aliases(name, referent, span.end, is_person && self.subject != Some(referent));
@@ -153,13 +158,13 @@ impl Chains<'_> {
         self.add_alias(name, referent, from, false);
         self.referents[referent].is_person |= is_person;
         let short =
-            name.len() - name.iter().rev().take_while(|own| own.is_any(LEGAL_FORMS)).count();
+            name.len() - name.iter().rev().take_while(|token| token.is_any(LEGAL_FORMS)).count();
         if is_person && name.len() > 1 {
             self.add_alias(&name[name.len() - 1..], referent, from, true);
         } else if short < name.len()
             && name[..short]
                 .iter()
-                .any(|&own| own.class() == WordClass::Open && !is_impersonal(own))
+                .any(|&token| token.class() == WordClass::Open && !is_impersonal(token))
         {
             self.add_alias(&name[..short], referent, from, false);
         }
@@ -194,10 +199,10 @@ impl Chains<'_> {
                 && !three[2].is("'")
                 && !three[2].has_content() | three[2].is_verb(self.text)
                 && let Some(Some(alias)) = self.aliases.get_mut(&key_of(&three[1..2]))
-                && let Some(referent) = alias.referent.filter(|&own| {
+                && let Some(referent) = alias.referent.filter(|&referent| {
                     alias.is_surname
-                        && Some(own) != self.subject
-                        && self.referents[own].kind.is_empty()
+                        && Some(referent) != self.subject
+                        && self.referents[referent].kind.is_empty()
                 })
             {
                 (self.referents[referent].is_person, alias.referent) = (false, None);
@@ -209,7 +214,7 @@ impl Chains<'_> {
     fn drop_shared_surnames(&mut self) {
         for (first, sentence) in self.tokens.sentences() {
             for run in capitalised_runs(sentence, self.text)
-                .filter(|own| self.owners[first + own.end - 1].is_none())
+                .filter(|run| self.owners[first + run.end - 1].is_none())
             {
                 let name = &sentence[run];
                 let is_other = !is_title(name[0])
@@ -222,7 +227,9 @@ impl Chains<'_> {
                     && let Some(Some(alias)) =
                         self.aliases.get_mut(&key_of(&name[name.len() - 1..]))
                 {
-                    alias.referent.take_if(|own| alias.is_surname && Some(*own) != self.subject);
+                    alias
+                        .referent
+                        .take_if(|referent| alias.is_surname && Some(*referent) != self.subject);
                 }
             }
         }
@@ -235,26 +242,25 @@ impl Chains<'_> {
     }
 
     fn find_names(&mut self, first: usize, sentence: &[Token]) {
-        for start in (0..sentence.len()).filter(|&own| sentence[own].shape != Shape::Mark) {
+        for start in (0..sentence.len()).filter(|&at| sentence[at].shape != Shape::Mark) {
             let (mut key, mut longest) = (0, None);
-            for end in (start..sentence.len()).take_while(|&own| self.owners[first + own].is_none())
-            {
+            for end in (start..sentence.len()).take_while(|&at| self.owners[first + at].is_none()) {
                 key = mix(key, sentence[end].word);
                 let Some(alias) = self.aliases.get(&key) else { break };
-                longest = alias.map(|own| (start..end + 1, own)).or(longest);
+                longest = alias.map(|alias| (start..end + 1, alias)).or(longest);
             }
             let Some((span, Alias { referent: Some(referent), from, is_surname })) = longest else {
                 continue;
             };
-            let is_name = sentence[span.clone()].iter().any(|own| own.shape == Shape::Capital);
+            let is_name = sentence[span.clone()].iter().any(|token| token.shape == Shape::Capital);
             let is_topic = Some(referent) == self.subject
                 && !self.referents[referent].is_person
                 && !self.referents[referent].id.chars().skip(1).any(char::is_uppercase)
                 && span.len() > 1;
-            let is_opener = |own: Token| {
-                own.class() != WordClass::Open
-                    || own.is_adverb(self.text)
-                    || own.text(self.text).ends_with("ly")
+            let is_opener = |token: Token| {
+                token.class() != WordClass::Open
+                    || token.is_adverb(self.text)
+                    || token.text(self.text).ends_with("ly")
             };
             // As in "Stone tools were found", and "Mrs. Lincoln" on her husband's page.
             let is_another = is_surname
@@ -262,7 +268,7 @@ impl Chains<'_> {
                     || Some(referent) == self.subject
                         && sentence[start.saturating_sub(2)..start]
                             .iter()
-                            .any(|own| own.is("mrs")));
+                            .any(|token| token.is("mrs")));
             if first + start >= from
                 && !is_another
                 && (is_name && stands_alone(sentence, span.clone(), is_opener) || is_topic)
@@ -276,5 +282,7 @@ impl Chains<'_> {
 fn is_acronym(short: &str, name: &str) -> bool {
     let mut letters = name.chars().flat_map(char::to_uppercase);
     short.len() > 1
-        && short.chars().all(|own| own.is_uppercase() && letters.any(|other| other == own))
+        && short
+            .chars()
+            .all(|character| character.is_uppercase() && letters.any(|other| other == character))
 }

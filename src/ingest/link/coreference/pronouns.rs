@@ -18,22 +18,23 @@ impl Chains<'_> {
             {
                 continue;
             }
-            let own_topic = self.topic(sentence.start..at).map(|own| (own, sentence.start));
-            let Some((referent, from)) =
-                own_topic.or(self.topic(before.clone()).map(|own| (own, before.start)))
+            let sentence_topic =
+                self.topic(sentence.start..at).map(|referent| (referent, sentence.start));
+            let Some((referent, from)) = sentence_topic
+                .or(self.topic(before.clone()).map(|referent| (referent, before.start)))
             else {
                 continue;
             };
             let is_clear = if is_personal {
                 let is_quoted = self.tokens.all[sentence.start..at]
                     .iter()
-                    .any(|own| own.is("\"") || own.is("“"));
+                    .any(|token| token.is("\"") || token.is("“"));
                 !is_quoted && self.is_the_person(referent, from..at, token.word)
             } else {
                 let is_empty = self.tokens.all[at..sentence.end]
                     .iter()
                     .take(6)
-                    .any(|own| own.is_any(EMPTY_IT));
+                    .any(|token| token.is_any(EMPTY_IT));
                 !is_empty && self.is_the_thing(referent, before.clone())
             };
             if is_clear {
@@ -51,11 +52,12 @@ impl Chains<'_> {
         let mut at = stretch.start;
         while at < stretch.end && !all[at].is_verb(self.text) {
             let end = (at..stretch.end)
-                .find(|&own| self.owners[own] != self.owners[at] || self.owners[own].is_none())
+                .find(|&next| self.owners[next] != self.owners[at] || self.owners[next].is_none())
                 .unwrap_or(stretch.end)
                 .max(at + 1);
             if self.owners[at].is_some() && !is_fronted(at) {
-                return self.owners[at].filter(|_| !all.get(end).is_some_and(|own| own.is("'")));
+                return self.owners[at]
+                    .filter(|_| !all.get(end).is_some_and(|token| token.is("'")));
             }
             at = end;
         }
@@ -65,32 +67,33 @@ impl Chains<'_> {
     /// Whether a stretch has nobody else whom "he" or "she" could mean.
     fn is_the_person(&self, referent: usize, stretch: Range<usize>, pronoun: u64) -> bool {
         let (tokens, owners) = (&self.tokens.all[stretch.clone()], &self.owners[stretch]);
-        let fits = |own: usize| {
-            self.referents[own].is_person
-                && self.referents[own].pronoun.is_none_or(|used| used == pronoun)
+        let fits = |candidate: usize| {
+            self.referents[candidate].is_person
+                && self.referents[candidate].pronoun.is_none_or(|used| used == pronoun)
         };
         let is_stranger = |run: Range<usize>| {
             owners[run.end - 1].is_none()
                 && (looks_personal(&tokens[run.clone()], self.text) || is_title(tokens[run.start]))
         };
         fits(referent)
-            && !owners.iter().flatten().any(|&own| own != referent && fits(own))
-            && !tokens.iter().any(|own| own.is_any(PEOPLE) || own.is_any(RELATIVES))
+            && !owners.iter().flatten().any(|&other| other != referent && fits(other))
+            && !tokens.iter().any(|token| token.is_any(PEOPLE) || token.is_any(RELATIVES))
             && !capitalised_runs(tokens, self.text).any(is_stranger)
             && (self.referents[referent].pronoun.is_some() || !self.brings_in_another(tokens))
     }
 
     fn is_the_thing(&self, referent: usize, stretch: Range<usize>) -> bool {
         let (tokens, owners) = (&self.tokens.all[stretch.clone()], &self.owners[stretch]);
-        let is_thing = |own: usize| {
-            !self.referents[own].is_person && literal_parts(&self.referents[own].id).is_none()
+        let is_thing = |candidate: usize| {
+            !self.referents[candidate].is_person
+                && literal_parts(&self.referents[candidate].id).is_none()
         };
         let is_alone = Some(referent) == self.subject
-            || !owners.iter().flatten().any(|&own| own != referent && is_thing(own));
+            || !owners.iter().flatten().any(|&other| other != referent && is_thing(other));
         let is_named = tokens
             .iter()
             .zip(owners)
-            .any(|own| *own.1 == Some(referent) && own.0.shape == Shape::Capital);
+            .any(|(token, owner)| *owner == Some(referent) && token.shape == Shape::Capital);
         is_thing(referent) && is_alone && is_named && !self.brings_in_another(tokens)
     }
 

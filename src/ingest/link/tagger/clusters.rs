@@ -34,21 +34,21 @@ impl Clusters {
     pub fn of(texts: &[&str]) -> Self {
         let read: Vec<Vec<(u64, Shape)>> = texts
             .par_iter()
-            .map(|text| tokens(text).map(|own| (key_of(own), own.shape)).collect())
+            .map(|text| tokens(text).map(|token| (key_of(token), token.shape)).collect())
             .collect();
         let mut counts: FxHashMap<u64, u32> = FxHashMap::default();
-        read.iter().flatten().for_each(|own| *counts.entry(own.0).or_default() += 1);
+        read.iter().flatten().for_each(|&(word, _)| *counts.entry(word).or_default() += 1);
         let mut words: Vec<(u64, u32)> =
-            counts.into_iter().filter(|own| own.1 >= MIN_COUNT).collect();
+            counts.into_iter().filter(|&(_, count)| count >= MIN_COUNT).collect();
         words.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
         words.truncate(MAX_WORDS);
-        let vectors = vectors(&read, &words.iter().map(|own| own.0).zip(0..).collect());
+        let vectors = vectors(&read, &words.iter().map(|&(word, _)| word).zip(0..).collect());
         let groupings = CLUSTERS.map(|count| k_means(&vectors, count));
         Self(
             words
                 .iter()
                 .enumerate()
-                .map(|(place, own)| (own.0, groupings.each_ref().map(|all| all[place])))
+                .map(|(place, entry)| (entry.0, groupings.each_ref().map(|all| all[place])))
                 .collect(),
         )
     }
@@ -63,25 +63,25 @@ fn vectors(texts: &[Vec<(u64, Shape)>], places: &FxHashMap<u64, usize>) -> Vec<V
     let mut seen: Vec<(u32, u32)> = Vec::new();
     for text in texts {
         let known: Vec<Option<usize>> =
-            text.iter().map(|own| places.get(&own.0).copied()).collect();
+            text.iter().map(|&(word, _)| places.get(&word).copied()).collect();
         let context = |at: usize| {
             known[at]
-                .filter(|&own| own < CONTEXT_WORDS)
+                .filter(|&word| word < CONTEXT_WORDS)
                 .unwrap_or(CONTEXT_WORDS + text[at].1 as usize)
         };
-        for (at, word) in known.iter().enumerate().filter_map(|(at, own)| Some((at, (*own)?))) {
+        for (at, word) in known.iter().enumerate().filter_map(|(at, word)| Some((at, (*word)?))) {
             let beside =
                 [at.wrapping_sub(2), at.wrapping_sub(1), at + 1, at + 2].into_iter().enumerate();
             seen.extend(
                 beside
-                    .filter(|own| own.1 < text.len())
+                    .filter(|&(_, position)| position < text.len())
                     .map(|(side, other)| (word as u32, (context(other) * 4 + side) as u32)),
             );
         }
     }
     seen.par_sort_unstable();
     let mut totals = vec![0.0f32; (CONTEXT_WORDS + 5) * 4];
-    seen.iter().for_each(|own| totals[own.1 as usize] += 1.0);
+    seen.iter().for_each(|&(_, context)| totals[context as usize] += 1.0);
     let mut vectors = vec![[0.0; DIMENSIONS]; places.len()];
     for word in seen.chunk_by(|a, b| a.0 == b.0) {
         let vector = &mut vectors[word[0].0 as usize];
@@ -91,7 +91,7 @@ fn vectors(texts: &[Vec<(u64, Shape)>], places: &FxHashMap<u64, usize>) -> Vec<V
             let weight = libm::logf(lift).clamp(0.0, 3.0)
                 * count.sqrt()
                 * if [1, 2].contains(&(context % 4)) { 1.0 } else { 0.6 };
-            for hash in [1, 2, 3].map(|own| mix(mix(own, context.into()), own)) {
+            for hash in [1, 2, 3].map(|salt| mix(mix(salt, context.into()), salt)) {
                 vector[(hash >> 8) as usize % DIMENSIONS] +=
                     if hash & 1 == 1 { weight } else { -weight };
             }
@@ -112,7 +112,7 @@ fn dot(one: &Vector, other: &Vector) -> f32 {
 
 fn normalise(vector: &mut Vector) {
     let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
-    vector.iter_mut().for_each(|own| *own /= length);
+    vector.iter_mut().for_each(|value| *value /= length);
 }
 
 /// Starts from words that are spread over the commoner ones.
@@ -121,18 +121,21 @@ fn k_means(vectors: &[Vector], count: usize) -> Vec<u16> {
         vectors.iter().step_by((vectors.len() / 4 / count).max(1)).take(count).copied().collect();
     let mut groups = Vec::new();
     for _ in 0..ROUNDS {
-        let nearest = |own: &Vector| {
+        let nearest = |vector: &Vector| {
             centres
                 .iter()
-                .map(|centre| dot(own, centre))
+                .map(|centre| dot(vector, centre))
                 .zip(0..)
                 .max_by(|a, b| a.0.total_cmp(&b.0))
-                .map_or(0, |own| own.1)
+                .map_or(0, |(_, group)| group)
         };
         groups = vectors.par_iter().map(nearest).collect();
         centres.fill([0.0; DIMENSIONS]);
         for (vector, &group) in vectors.iter().zip(&groups) {
-            centres[usize::from(group)].iter_mut().zip(vector).for_each(|(sum, own)| *sum += own);
+            centres[usize::from(group)]
+                .iter_mut()
+                .zip(vector)
+                .for_each(|(sum, value)| *sum += value);
         }
         centres.iter_mut().for_each(normalise);
     }

@@ -43,17 +43,19 @@ impl Votes {
         gazetteer
             .entities
             .iter()
-            .filter(|own| !own.class.is_empty())
-            .for_each(|own| *sizes.entry(&own.class).or_default() += 1);
+            .filter(|entity| !entity.class.is_empty())
+            .for_each(|entity| *sizes.entry(&entity.class).or_default() += 1);
         let mut classes: Vec<&str> = sizes.keys().copied().collect();
-        classes.sort_unstable_by_key(|own| (std::cmp::Reverse(sizes[own]), *own));
+        classes.sort_unstable_by_key(|class| (std::cmp::Reverse(sizes[class]), *class));
         classes.truncate(MAX_CLASSES);
         let mut votes = Self::default();
         for entity in &gazetteer.entities {
             let name: Vec<Token> = tokens(unqualified(&readable(&entity.id)).0).collect();
-            let class =
-                classes.iter().position(|own| *own == entity.class).filter(|_| !name.is_empty());
-            votes.add(&name, class.map(|own| (0..name.len(), own)).as_slice());
+            let class = classes
+                .iter()
+                .position(|class| *class == entity.class)
+                .filter(|_| !name.is_empty());
+            votes.add(&name, class.map(|class| (0..name.len(), class)).as_slice());
         }
         votes
     }
@@ -61,7 +63,7 @@ impl Votes {
     pub fn add(&mut self, tokens: &[Token], names: &[Found]) {
         for (span, kind) in names {
             let name = &tokens[span.clone()];
-            for key in name.iter().map(|own| own.word).chain(name_keys(name)) {
+            for key in name.iter().map(|token| token.word).chain(name_keys(name)) {
                 let votes = self.0.entry(key).or_default();
                 votes.resize(votes.len().max(kind + 1), 0);
                 votes[*kind] += 1;
@@ -75,9 +77,9 @@ impl Votes {
         let all: u32 = votes.iter().sum();
         votes
             .iter()
-            .map(move |&own| own as f32 / (all + 1) as f32)
+            .map(move |&count| count as f32 / (all + 1) as f32)
             .enumerate()
-            .filter(|own| own.1 > 0.0)
+            .filter(|&(_, share)| share > 0.0)
     }
 }
 
@@ -99,12 +101,14 @@ fn shape_of(word: &str) -> u64 {
     let start = (u64::from(word.chars().nth(1).is_none()), ' ');
     word.chars()
         .map(class)
-        .fold(start, |(sum, last), own| (if own == last { sum } else { mix(sum, own.into()) }, own))
+        .fold(start, |(sum, last), character| {
+            (if character == last { sum } else { mix(sum, character.into()) }, character)
+        })
         .0
 }
 
 fn letters(all: impl Iterator<Item = char>, count: usize) -> u64 {
-    all.take(count).fold(0, |sum, own| mix(sum, own.to_ascii_lowercase().into()))
+    all.take(count).fold(0, |sum, character| mix(sum, character.to_ascii_lowercase().into()))
 }
 
 impl Features<'_> {
@@ -117,9 +121,9 @@ impl Features<'_> {
     }
 
     fn add_words(&self, tokens: &[Token], text: &str, items: &mut [TokenFeatures]) {
-        let shapes: Vec<u64> = tokens.iter().map(|own| shape_of(own.text(text))).collect();
-        let clusters: Vec<_> = tokens.iter().map(|&own| self.clusters.get(own)).collect();
-        let word = |at: usize| tokens.get(at).map_or(0, |own| own.word);
+        let shapes: Vec<u64> = tokens.iter().map(|token| shape_of(token.text(text))).collect();
+        let clusters: Vec<_> = tokens.iter().map(|&token| self.clusters.get(token)).collect();
+        let word = |at: usize| tokens.get(at).map_or(0, |token| token.word);
         let shape = |at: usize| shapes.get(at).copied().unwrap_or(0);
         for ((at, &token), item) in tokens.iter().enumerate().zip(items) {
             let (before, written) = (at.wrapping_sub(1), token.text(text));
@@ -129,7 +133,7 @@ impl Features<'_> {
             } else {
                 (4 * lower + 2) / (lower + capitalised + 1)
             };
-            let mut add = |keys: &[u64]| item.extend(keys.iter().map(|&own| (own, 1.0)));
+            let mut add = |keys: &[u64]| item.extend(keys.iter().map(|&key| (key, 1.0)));
             add(&[
                 key!("word", token.word),
                 key!("shape", shape(at)),
@@ -149,9 +153,10 @@ impl Features<'_> {
                 ]);
             }
             for (place, other) in [before, at, at + 1].into_iter().enumerate() {
-                for (size, &own) in clusters.get(other).into_iter().flatten().flatten().enumerate()
+                for (size, &cluster) in
+                    clusters.get(other).into_iter().flatten().flatten().enumerate()
                 {
-                    add(&[key!("cluster", place, size, own)]);
+                    add(&[key!("cluster", place, size, cluster)]);
                 }
             }
             for (scope, votes) in
@@ -168,7 +173,7 @@ impl Features<'_> {
 
     /// Each word of a run of capitalised words is told of the whole run.
     fn add_runs(&self, tokens: &[Token], text: &str, items: &mut [TokenFeatures]) {
-        let word = |at: usize| tokens.get(at).map_or(0, |own| own.word);
+        let word = |at: usize| tokens.get(at).map_or(0, |token| token.word);
         for run in capitalised_runs(tokens, text) {
             let (name, last, before) =
                 (&tokens[run.clone()], run.end - 1, run.start.wrapping_sub(1));
@@ -184,17 +189,20 @@ impl Features<'_> {
             let as_common = Token { shape: Shape::Lower, ..tokens[last] };
             let ends = [run.start, last, before, run.end].map(|at| tokens.get(at).copied());
             for (place, token) in ends.into_iter().chain([Some(as_common)]).enumerate() {
-                let clusters = token.and_then(|own| self.clusters.get(own)).into_iter().flatten();
+                let clusters =
+                    token.and_then(|token| self.clusters.get(token)).into_iter().flatten();
                 keys.extend(
-                    clusters.enumerate().map(|(size, own)| key!("run cluster", place, size, own)),
+                    clusters
+                        .enumerate()
+                        .map(|(size, cluster)| key!("run cluster", place, size, cluster)),
                 );
             }
-            let mut shared: TokenFeatures = keys.into_iter().map(|own| (own, 1.0)).collect();
+            let mut shared: TokenFeatures = keys.into_iter().map(|key| (key, 1.0)).collect();
             for (scope, votes) in self.votes.iter().enumerate() {
-                for (part, own) in name_keys(name).into_iter().enumerate() {
+                for (part, name_key) in name_keys(name).into_iter().enumerate() {
                     shared.extend(
                         votes
-                            .shares(own)
+                            .shares(name_key)
                             .map(|(kind, share)| (key!("run vote", scope, part, kind), share)),
                     );
                 }
@@ -208,17 +216,18 @@ impl Features<'_> {
             (self.knowledge, Vec::new(), 0);
         while start < tokens.len() {
             gazetteer.matches(tokens, start, text, words, &mut found);
-            let length = found.first().map_or(1, |own| own.length);
-            if let Some(own) = found.first().filter(|own| own.case != Case::Lower) {
-                let sense = own.name.senses.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-                let class = sense.map_or("", |own| &gazetteer.entities[own.0 as usize].class);
+            let length = found.first().map_or(1, |longest| longest.length);
+            if let Some(longest) = found.first().filter(|longest| longest.case != Case::Lower) {
+                let sense = longest.name.senses.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+                let class =
+                    sense.map_or("", |&(entity, _)| &gazetteer.entities[entity as usize].class);
                 for (at, item) in items[start..start + length].iter_mut().enumerate() {
                     item.extend(
                         [
                             key!("known", at == 0, at + 1 == length),
                             key!("known as", hash::text(class)),
                         ]
-                        .map(|own| (own, 1.0)),
+                        .map(|key| (key, 1.0)),
                     );
                 }
             }

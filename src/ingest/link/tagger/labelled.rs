@@ -49,14 +49,15 @@ pub struct Labelled(pub Vec<Sentence>);
 impl Sentence {
     /// Its words are cut into factmill's own tokens.
     fn of_words(words: &[(&str, &str)], document: usize) -> Self {
-        let mut own = Self { text: String::new(), tokens: Vec::new(), names: Vec::new(), document };
+        let mut sentence =
+            Self { text: String::new(), tokens: Vec::new(), names: Vec::new(), document };
         for &(word, tag) in words {
-            let (start, first) = (own.text.len(), own.tokens.len());
-            own.text.extend([word, " "]);
-            own.tokens.extend(tokens_in(&own.text, start..own.text.len()));
-            own.names = Span::extended(own.names, first..own.tokens.len(), tag);
+            let (start, first) = (sentence.text.len(), sentence.tokens.len());
+            sentence.text.extend([word, " "]);
+            sentence.tokens.extend(tokens_in(&sentence.text, start..sentence.text.len()));
+            sentence.names = Span::extended(sentence.names, first..sentence.tokens.len(), tag);
         }
-        own
+        sentence
     }
 }
 
@@ -98,8 +99,8 @@ impl Labelled {
             }
         }
         sentences.push(Sentence::of_words(&words, document));
-        sentences.retain(|own| !own.tokens.is_empty());
-        if sentences.iter().all(|own| own.names.is_empty()) {
+        sentences.retain(|sentence| !sentence.tokens.is_empty());
+        if sentences.iter().all(|sentence| sentence.names.is_empty()) {
             return Err(TaggerError::NoNames(file.path.display().to_string()));
         }
         Ok(Self(sentences))
@@ -116,14 +117,15 @@ impl Labelled {
             let (mut document, tokens) = (document.clone(), DocumentTokens::of(document));
             coreference::carry_links(&mut document, &tokens);
             let owners = tokens.owners(&document.mentions);
-            for (first, all) in tokens.sentences().filter(|own| own.1.len() > 3) {
-                let is_name =
-                    |own: &Token| own.shape == Shape::Capital && own.class() == WordClass::Open;
+            for (first, all) in tokens.sentences().filter(|&(_, sentence)| sentence.len() > 3) {
+                let is_name = |token: &Token| {
+                    token.shape == Shape::Capital && token.class() == WordClass::Open
+                };
                 let (owners, mut names, mut start) =
                     (&owners[first..first + all.len()], Vec::new(), 0);
                 for same in owners.chunk_by(|a, b| a == b) {
                     let (span, name) = (start..start + same.len(), &all[start..start + same.len()]);
-                    if let Some(mention) = same[0].map(|own| &document.mentions[own as usize])
+                    if let Some(mention) = same[0].map(|owner| &document.mentions[owner as usize])
                         && name.iter().skip(usize::from(start == 0 && same.len() > 1)).any(is_name)
                     {
                         let guess =
@@ -146,10 +148,10 @@ impl Labelled {
                     let (bytes, origin) = (bytes_of(all), all[0].start);
                     let tokens = all
                         .iter()
-                        .map(|own| Token {
-                            start: own.start - origin,
-                            end: own.end - origin,
-                            ..*own
+                        .map(|token| Token {
+                            start: token.start - origin,
+                            end: token.end - origin,
+                            ..*token
                         })
                         .collect();
                     sentences.push(Sentence {

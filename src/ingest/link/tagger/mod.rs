@@ -80,12 +80,15 @@ fn train<'a>(
     kinds: &[String],
     examples: impl Iterator<Item = (&'a Sentence, Features<'a>)>,
 ) -> Crf {
-    let example = |(own, features): (&Sentence, Features)| {
-        let names = own
+    let example = |(sentence, features): (&Sentence, Features)| {
+        let names = sentence
             .names
             .iter()
-            .filter_map(|own| Some((own.tokens.clone(), kinds.binary_search(&own.kind).ok()?)));
-        (features.of(&own.tokens, &own.text), tags::of_names(names, own.tokens.len()))
+            .filter_map(|span| Some((span.tokens.clone(), kinds.binary_search(&span.kind).ok()?)));
+        (
+            features.of(&sentence.tokens, &sentence.text),
+            tags::of_names(names, sentence.tokens.len()),
+        )
     };
     Crf::train(tags::count(kinds.len()), examples.map(example))
 }
@@ -93,7 +96,7 @@ fn train<'a>(
 fn tag(crf: &Crf, sentences: &[Words], features: &Features) -> Vec<Vec<Found>> {
     let names = |&(tokens, text): &Words| {
         tags::to_names(
-            tokens.chunks(MAX_SENTENCE_TOKENS).flat_map(|own| crf.tag(&features.of(own, text))),
+            tokens.chunks(MAX_SENTENCE_TOKENS).flat_map(|piece| crf.tag(&features.of(piece, text))),
         )
     };
     sentences.iter().map(names).collect()
@@ -101,16 +104,20 @@ fn tag(crf: &Crf, sentences: &[Words], features: &Features) -> Vec<Vec<Found>> {
 
 fn documents(labelled: &Labelled) -> Vec<&[Sentence]> {
     // A file that marks no documents is taken in stretches.
-    labelled.0.chunk_by(|a, b| a.document == b.document).flat_map(|own| own.chunks(100)).collect()
+    labelled
+        .0
+        .chunk_by(|a, b| a.document == b.document)
+        .flat_map(|document| document.chunks(100))
+        .collect()
 }
 
 fn words_of(sentences: &[Sentence]) -> Vec<Words<'_>> {
-    sentences.iter().map(|own| (&own.tokens[..], own.text.as_str())).collect()
+    sentences.iter().map(|sentence| (&sentence.tokens[..], sentence.text.as_str())).collect()
 }
 
 fn votes_of(sentences: &[Words], names: &[Vec<Found>]) -> Votes {
     let mut votes = Votes::default();
-    sentences.iter().zip(names).for_each(|(own, names)| votes.add(own.0, names));
+    sentences.iter().zip(names).for_each(|(sentence, names)| votes.add(sentence.0, names));
     votes
 }
 
@@ -121,7 +128,7 @@ impl Trained {
         knowledge: &NameKnowledge,
     ) -> Result<Self, TaggerError> {
         let kinds: BTreeSet<&String> =
-            labelled.0.iter().flat_map(|own| &own.names).map(|own| &own.kind).collect();
+            labelled.0.iter().flat_map(|sentence| &sentence.names).map(|span| &span.kind).collect();
         let kinds: Vec<String> = kinds.into_iter().cloned().collect();
         if kinds.len() > MAX_KINDS {
             return Err(TaggerError::TooManyKinds(kinds.len()));
@@ -129,7 +136,7 @@ impl Trained {
         let all: Vec<&str> = texts
             .iter()
             .map(String::as_str)
-            .chain(labelled.0.iter().map(|own| own.text.as_str()))
+            .chain(labelled.0.iter().map(|sentence| sentence.text.as_str()))
             .collect();
         let (clusters, none, documents) =
             (Clusters::of(&all), Votes::default(), documents(labelled));
@@ -140,27 +147,30 @@ impl Trained {
             let others = documents
                 .iter()
                 .enumerate()
-                .filter(|own| own.0 % 2 != half || documents.len() == 1);
-            train(&kinds, others.flat_map(|own| *own.1).map(|own| (own, plain())))
+                .filter(|&(place, _)| place % 2 != half || documents.len() == 1);
+            train(
+                &kinds,
+                others.flat_map(|(_, document)| *document).map(|sentence| (sentence, plain())),
+            )
         };
         let mut taggers: Vec<Crf> = (0..3).into_par_iter().map(train_without).collect();
-        let vote_within = |(place, own): (usize, &&[Sentence])| {
-            votes_of(&words_of(own), &tag(&taggers[place % 2], &words_of(own), &plain()))
+        let vote_within = |(place, document): (usize, &&[Sentence])| {
+            votes_of(&words_of(document), &tag(&taggers[place % 2], &words_of(document), &plain()))
         };
         let within: Vec<Votes> = documents.par_iter().enumerate().map(vote_within).collect();
         let (first, mut room) = (taggers.remove(2), BYTES_TO_VOTE_ON);
         let fitting: Vec<&String> = texts
             .iter()
-            .take_while(|own| room.checked_sub(own.len()).inspect(|left| room = *left).is_some())
+            .take_while(|text| room.checked_sub(text.len()).inspect(|left| room = *left).is_some())
             .collect();
         let read = |text: &&String| {
             let tokens: Vec<Vec<Token>> = split_sentences(text, &[])
                 .into_iter()
-                .map(|own| tokens_in(text, own).collect())
+                .map(|sentence| tokens_in(text, sentence).collect())
                 .collect();
             let names = tag(
                 &first,
-                &tokens.iter().map(|own| (&own[..], text.as_str())).collect::<Vec<_>>(),
+                &tokens.iter().map(|sentence| (&sentence[..], text.as_str())).collect::<Vec<_>>(),
                 &plain(),
             );
             (tokens, names)
@@ -173,10 +183,9 @@ impl Trained {
             |within| Features { knowledge, clusters: &clusters, votes: [&votes, within, &listed] };
         let second = train(
             &kinds,
-            documents
-                .iter()
-                .zip(&within)
-                .flat_map(|(own, within)| own.iter().map(move |own| (own, informed(within)))),
+            documents.iter().zip(&within).flat_map(|(document, within)| {
+                document.iter().map(move |sentence| (sentence, informed(within)))
+            }),
         );
         Ok(Self { kinds, clusters, votes, listed, first, second })
     }
@@ -197,15 +206,15 @@ impl Trained {
             &Features { knowledge, clusters, votes: [&self.votes, &within, listed] },
         );
         let named = |(tokens, kind): Found| Span { tokens, kind: self.kinds[kind].clone() };
-        found.into_iter().map(|own| own.into_iter().map(named).collect()).collect()
+        found.into_iter().map(|names| names.into_iter().map(named).collect()).collect()
     }
 }
 
 impl Tagger {
     fn tag(&self, sentences: &[Words], knowledge: &NameKnowledge) -> Vec<Vec<Span>> {
         match self {
-            Self::Trained(own) => own.tag(sentences, knowledge),
-            Self::Pretrained(own) => own.tag(sentences),
+            Self::Trained(trained) => trained.tag(sentences, knowledge),
+            Self::Pretrained(tagger) => tagger.tag(sentences),
         }
     }
 
@@ -214,7 +223,10 @@ impl Tagger {
         labelled: &Labelled,
         knowledge: &NameKnowledge,
     ) -> Vec<Vec<Span>> {
-        documents(labelled).par_iter().flat_map(|own| self.tag(&words_of(own), knowledge)).collect()
+        documents(labelled)
+            .par_iter()
+            .flat_map(|document| self.tag(&words_of(document), knowledge))
+            .collect()
     }
 
     /// The names count their tokens from the document's start.
@@ -224,12 +236,14 @@ impl Tagger {
         tokens: &DocumentTokens,
         knowledge: &NameKnowledge,
     ) -> Vec<Span> {
-        let found =
-            self.tag(&tokens.sentences().map(|own| (own.1, text)).collect::<Vec<_>>(), knowledge);
+        let found = self.tag(
+            &tokens.sentences().map(|(_, sentence)| (sentence, text)).collect::<Vec<_>>(),
+            knowledge,
+        );
         let shifted = tokens.sentences().zip(found).flat_map(|((first, _), names)| {
-            names.into_iter().map(move |own| Span {
-                tokens: first + own.tokens.start..first + own.tokens.end,
-                ..own
+            names.into_iter().map(move |span| Span {
+                tokens: first + span.tokens.start..first + span.tokens.end,
+                ..span
             })
         });
         shifted.collect()
@@ -237,8 +251,8 @@ impl Tagger {
 
     pub(super) fn digest(&self) -> u64 {
         match self {
-            Self::Trained(own) => own.second.digest(),
-            Self::Pretrained(own) => hash::text(&format!("{:?}", own.model)),
+            Self::Trained(trained) => trained.second.digest(),
+            Self::Pretrained(tagger) => hash::text(&format!("{:?}", tagger.model)),
         }
     }
 }

@@ -35,8 +35,9 @@ impl NeuralTagger {
 
     pub(super) fn tag(&self, sentences: &[Words]) -> Vec<Vec<Span>> {
         let alone = |&(tokens, text): &Words<'_>| {
-            let origin = tokens.first().map_or(0, |own| own.start);
-            let word = |own: &Token| (own.start - origin) as usize..(own.end - origin) as usize;
+            let origin = tokens.first().map_or(0, |token| token.start);
+            let word =
+                |token: &Token| (token.start - origin) as usize..(token.end - origin) as usize;
             (
                 if tokens.is_empty() { String::new() } else { text[bytes_of(tokens)].into() },
                 tokens.iter().map(word).collect::<Vec<_>>(),

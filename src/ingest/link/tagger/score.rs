@@ -24,15 +24,16 @@ pub struct TagScores {
 
 impl TagScores {
     pub fn of(found: &[Vec<Span>], truth: &Labelled) -> Self {
-        let both = || found.iter().zip(truth.0.iter().map(|own| &own.names));
+        let both = || found.iter().zip(truth.0.iter().map(|sentence| &sentence.names));
         let score = |fits: fn(&Span, &Span) -> bool| {
             let share = |lists: &mut dyn Iterator<Item = (&Vec<Span>, &Vec<Span>)>| {
                 let matched: Vec<bool> = lists
-                    .flat_map(|(own, others)| {
-                        own.iter().map(|own| others.iter().any(|other| fits(own, other)))
+                    .flat_map(|(spans, others)| {
+                        spans.iter().map(|span| others.iter().any(|other| fits(span, other)))
                     })
                     .collect();
-                matched.iter().filter(|&&own| own).count() as f64 / matched.len().max(1) as f64
+                matched.iter().filter(|&&is_matched| is_matched).count() as f64
+                    / matched.len().max(1) as f64
             };
             let (precision, recall) = (share(&mut both()), share(&mut both().map(|(a, b)| (b, a))));
             SpanScore {
@@ -47,7 +48,7 @@ impl TagScores {
                 a.kind == b.kind && a.tokens.start < b.tokens.end && b.tokens.start < a.tokens.end
             }),
             untyped: score(|a, b| a.tokens == b.tokens),
-            names: both().map(|own| own.1.len()).sum(),
+            names: both().map(|(_, truth)| truth.len()).sum(),
         }
     }
 }

@@ -20,7 +20,7 @@ pub fn of_names(names: impl Iterator<Item = Found>, tokens: usize) -> Vec<usize>
 
 pub fn to_names(tags: impl Iterator<Item = usize>) -> Vec<Found> {
     let mut names: Vec<Found> = Vec::new();
-    for (at, tag) in tags.enumerate().filter(|own| own.1 > 0) {
+    for (at, tag) in tags.enumerate().filter(|&(_, tag)| tag > 0) {
         match names.last_mut() {
             Some((span, kind)) if span.end == at && tag == 2 * *kind + 2 => span.end += 1,
             _ => names.push((at..at + 1, (tag - 1) / 2)),

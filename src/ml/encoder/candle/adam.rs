@@ -31,7 +31,7 @@ impl Adam {
     pub fn new(values: Vec<Vec<f32>>) -> Self {
         Self {
             steps: 0,
-            moments: values.iter().map(|own| vec![[0.0; 2]; own.len()]).collect(),
+            moments: values.iter().map(|tensor| vec![[0.0; 2]; tensor.len()]).collect(),
             values,
         }
     }
@@ -40,28 +40,28 @@ impl Adam {
     pub fn step(&mut self, parts: Vec<Vec<Vec<f32>>>, scale: f32, schedule: &RateSchedule) {
         let add = |mut sums: Vec<Vec<f32>>, part: Vec<Vec<f32>>| {
             for (sums, part) in sums.iter_mut().zip(part) {
-                sums.iter_mut().zip(part).for_each(|(sum, own)| *sum += own);
+                sums.iter_mut().zip(part).for_each(|(sum, value)| *sum += value);
             }
             sums
         };
         let gradients = parts.into_iter().reduce(add).unwrap_or_default();
         let norm = gradients
             .iter()
-            .map(|own| own.iter().map(|own| own * own).sum::<f32>())
+            .map(|gradient| gradient.iter().map(|value| value * value).sum::<f32>())
             .sum::<f32>()
             .sqrt();
         let scale = scale.min(MAX_NORM / norm);
         self.steps += 1;
         let done = (self.steps as f32 - 0.5) / schedule.steps as f32;
         let decay = (done / WARM_UP).min((1.0 - done) / (1.0 - WARM_UP));
-        let unbiased = DECAYS.map(|own| 1.0 / (1.0 - libm::powf(own, self.steps as f32)));
+        let unbiased = DECAYS.map(|decay| 1.0 / (1.0 - libm::powf(decay, self.steps as f32)));
         for (((values, moments), gradient), rate) in
             self.values.iter_mut().zip(&mut self.moments).zip(gradients).zip(&schedule.rates)
         {
-            for ((value, [mean, square]), own) in values.iter_mut().zip(moments).zip(gradient) {
-                let own = own * scale;
-                *mean += (1.0 - DECAYS[0]) * (own - *mean);
-                *square += (1.0 - DECAYS[1]) * (own * own + 1e-20 - *square);
+            for ((value, [mean, square]), slope) in values.iter_mut().zip(moments).zip(gradient) {
+                let slope = slope * scale;
+                *mean += (1.0 - DECAYS[0]) * (slope - *mean);
+                *square += (1.0 - DECAYS[1]) * (slope * slope + 1e-20 - *square);
                 *value -= rate
                     * decay
                     * (*mean * unbiased[0] / ((*square * unbiased[1]).sqrt() + 1e-7)
@@ -75,7 +75,7 @@ impl Adam {
         write_atomically(path, |file| {
             [&hash::bytes(&bytes).to_le_bytes()[..], &bytes]
                 .into_iter()
-                .try_for_each(|own| file.write_all(own))
+                .try_for_each(|part| file.write_all(part))
         })
     }
 

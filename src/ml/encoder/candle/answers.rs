@@ -33,21 +33,21 @@ impl Answers {
 
     /// For each token, its logits as the start and as the end.
     fn logits(&self, batch: &[&Encoding]) -> Result<Vec<Vec<f32>>> {
-        let tokens = |own: &&Encoding| Tokens {
-            ids: own.get_ids().into(),
-            second: own.get_type_ids().iter().filter(|&&own| own > 0).count(),
+        let tokens = |encoding: &&Encoding| Tokens {
+            ids: encoding.get_ids().into(),
+            second: encoding.get_type_ids().iter().filter(|&&type_id| type_id > 0).count(),
         };
         let tokens: Vec<Tokens> = batch.iter().map(tokens).collect();
         let logits = linear(&self.model.bert.encode(&Vec::from_iter(&tokens))?, &self.model.head)?
             .to_vec2::<f32>()?;
-        Ok(rows_of(&batch.iter().map(|own| own.len()).collect::<Vec<_>>())
+        Ok(rows_of(&batch.iter().map(|encoding| encoding.len()).collect::<Vec<_>>())
             .map(|rows| logits[rows].concat())
             .collect())
     }
 }
 
 fn key_of(encoding: &Encoding) -> u64 {
-    encoding.get_ids().iter().map(|&own| own.into()).fold(0, mix)
+    encoding.get_ids().iter().map(|&id| id.into()).fold(0, mix)
 }
 
 fn best(
@@ -68,15 +68,15 @@ fn best(
     });
     let (strength, start, end) = spans
         .clone()
-        .filter(|own| {
-            only.as_ref().is_none_or(|bytes| *bytes == (offsets[own.1].0..offsets[own.2].1))
+        .filter(|&(_, first, last)| {
+            only.as_ref().is_none_or(|bytes| *bytes == (offsets[first].0..offsets[last].1))
         })
         .max_by(|a, b| a.0.total_cmp(&b.0))?;
     let weigh = |overlaps: bool| {
         spans
             .clone()
-            .filter(|own| !overlaps || own.1 <= end && start <= own.2)
-            .map(|own| exp(own.0 - strength))
+            .filter(|&(_, first, last)| !overlaps || first <= end && start <= last)
+            .map(|(span_strength, ..)| exp(span_strength - strength))
             .sum::<f32>()
     };
     Some(Answer {
@@ -98,20 +98,20 @@ impl Caching for Answers {
 
 impl Answerer for Answers {
     fn answer(&self, queries: &[Query]) -> Result<Vec<Option<Answer>>> {
-        let encode = |own: &Query| {
-            Ok(self.model.tokenizer.encode((own.question.as_str(), own.text), true)?)
+        let encode = |query: &Query| {
+            Ok(self.model.tokenizer.encode((query.question.as_str(), query.text), true)?)
         };
         let encodings = queries.iter().map(encode).collect::<Result<Vec<_>>>()?;
         self.store.fill(
             &encodings,
-            |own| (key_of(own), own.len()),
+            |encoding| (key_of(encoding), encoding.len()),
             |batch| self.logits(batch),
             &Silent,
         )?;
         encodings
             .iter()
             .zip(queries)
-            .map(|(own, query)| Ok(best(own, &self.store.get(key_of(own))?, query)))
+            .map(|(encoding, query)| Ok(best(encoding, &self.store.get(key_of(encoding))?, query)))
             .collect()
     }
 }

@@ -59,8 +59,8 @@ pub fn in_batches<I: Sync, O: Send>(
     work: impl Fn(&[I]) -> crate::ml::encoder::Result<Vec<O>> + Sync,
 ) -> crate::ml::encoder::Result<Vec<O>> {
     let mut tokens = 0;
-    let is_last = |own: &I| {
-        tokens = if tokens >= BATCH_TOKENS { 0 } else { tokens } + length(own);
+    let is_last = |item: &I| {
+        tokens = if tokens >= BATCH_TOKENS { 0 } else { tokens } + length(item);
         tokens >= BATCH_TOKENS
     };
     let batches: Vec<&[I]> = items.split_inclusive(is_last).collect();
@@ -79,16 +79,16 @@ impl Bert {
 
     pub fn embed(&self, batch: &[&Tokens]) -> Result<Tensor> {
         let look_up = |table: &Tensor, row: &dyn Fn(&Tokens, usize) -> u32| {
-            let rows = batch.iter().flat_map(|own| (0..own.ids.len()).map(|at| row(own, at)));
+            let rows = batch.iter().flat_map(|text| (0..text.ids.len()).map(|at| row(text, at)));
             table.index_select(&Tensor::from_iter(rows, self.device())?, 0)
         };
-        let mut sum = (look_up(&self.words, &|own, at| own.ids[at])?
+        let mut sum = (look_up(&self.words, &|text, at| text.ids[at])?
             + look_up(&self.positions, &|_, at| self.first_position + at as u32)?)?;
         if let Some(table) = &self.segments {
             let last = table.dim(0)? as u32 - 1;
             sum = (sum
-                + look_up(table, &|own, at| {
-                    u32::from(at + own.second >= own.ids.len()).min(last)
+                + look_up(table, &|text, at| {
+                    u32::from(at + text.second >= text.ids.len()).min(last)
                 })?)?;
         }
         self.normalise(&sum, &self.norm)
@@ -99,7 +99,7 @@ impl Bert {
         self.through(
             &self.layers,
             self.embed(batch)?,
-            &batch.iter().map(|own| own.ids.len()).collect::<Vec<_>>(),
+            &batch.iter().map(|text| text.ids.len()).collect::<Vec<_>>(),
         )
     }
 
@@ -116,8 +116,9 @@ impl Bert {
     fn attend(&self, all: [Tensor; 3], lengths: &[usize]) -> Result<Tensor> {
         let size = self.width / self.heads;
         let within = |rows: Range<usize>| {
-            let [query, key, value] = all.each_ref().map(|own| {
-                own.narrow(0, rows.start, rows.len())?
+            let [query, key, value] = all.each_ref().map(|projected| {
+                projected
+                    .narrow(0, rows.start, rows.len())?
                     .reshape((rows.len(), self.heads, size))?
                     .transpose(0, 1)?
                     .contiguous()
@@ -156,14 +157,14 @@ mod tests {
             ids: tokenizer.encode(text, true).unwrap().get_ids().into(),
             second: 0,
         };
-        let all: Vec<_> = expected.iter().map(|own| tokens(&own.0)).collect();
+        let all: Vec<_> = expected.iter().map(|(text, ..)| tokens(text)).collect();
         let together =
             bert.encode(&all.iter().cycle().take(5 * all.len()).collect::<Vec<_>>()).unwrap();
         let mut together = together.to_vec2::<f32>().unwrap().into_iter();
-        for (own, (_, ids, ends)) in all.iter().zip(&expected) {
-            assert_eq!(&own.ids, ids);
+        for (text, (_, ids, ends)) in all.iter().zip(&expected) {
+            assert_eq!(&text.ids, ids);
             for (state, [first, last]) in
-                bert.encode(&[own]).unwrap().to_vec2::<f32>().unwrap().into_iter().zip(ends)
+                bert.encode(&[text]).unwrap().to_vec2::<f32>().unwrap().into_iter().zip(ends)
             {
                 assert!(
                     (state[0] - first).abs() < 1e-4 && (state[bert.width - 1] - last).abs() < 1e-4

@@ -67,7 +67,7 @@ impl Loaded {
     pub fn of(model: &Pretrained, task: Task) -> Result<Self> {
         let cause = "its files have changed since the training; train again".into();
         Some(Self::named(&model.name, task, &|| ())?)
-            .filter(|own| own.digest == model.digest)
+            .filter(|loaded| loaded.digest == model.digest)
             .ok_or(EncoderError::Unusable { name: model.name.clone(), cause })
     }
 
@@ -106,7 +106,7 @@ impl Loaded {
             Task::Names => weights
                 .affine("classifier", &[labels.len(), config.hidden_size])
                 .ok()
-                .filter(|_| labels.iter().any(|own| own == "O"))
+                .filter(|_| labels.iter().any(|label| label == "O"))
                 .ok_or("it is no token classifier with a tag O"),
         };
         Ok(Self { bert, tokenizer, head: head?, labels, digest: format!("{digest:016x}") })
@@ -123,7 +123,7 @@ fn damaged(what: &str, error: impl ToString) -> String {
 fn config(bytes: &[u8]) -> std::result::Result<Config, String> {
     let json: Value = serde_json::from_slice(bytes).map_err(|error| damaged(CONFIG, error))?;
     let kind = json["model_type"].as_str().unwrap_or("unknown");
-    let is_usual = |key: &str, usual: &str| json[key].as_str().is_none_or(|own| own == usual);
+    let is_usual = |key: &str, usual: &str| json[key].as_str().is_none_or(|value| value == usual);
     if !FAMILY.contains(&kind) {
         return Err(format!("its architecture is {kind}, and factmill runs {}", FAMILY.join(", ")));
     } else if !(is_usual("hidden_act", "gelu")
@@ -148,10 +148,10 @@ fn word_pieces(list: &[u8], settings: &[u8]) -> tokenizers::Result<Tokenizer> {
         serde_json::from_slice::<Value>(settings)?["do_lower_case"].as_bool().unwrap_or(true);
     let mut tokenizer =
         Tokenizer::new(WordPiece::builder().vocab(WordPiece::read_bytes(list)?).build()?);
-    let [end, start] = ["[SEP]", "[CLS]"].map(|own| {
+    let [end, start] = ["[SEP]", "[CLS]"].map(|name| {
         tokenizer
-            .token_to_id(own)
-            .map(|id| (own.to_owned(), id))
+            .token_to_id(name)
+            .map(|id| (name.to_owned(), id))
             .ok_or("a special token is missing")
     });
     tokenizer.with_normalizer(Some(BertNormalizer::new(true, true, None, lowers)))?;
@@ -168,13 +168,13 @@ impl Weights {
         let plain = |name: String| {
             let name = name
                 .split_once('.')
-                .filter(|own| FAMILY.contains(&own.0))
-                .map_or(&*name, |own| own.1);
+                .filter(|&(family, _)| FAMILY.contains(&family))
+                .map_or(&*name, |(_, rest)| rest);
             name.replace("transformer.layer", "encoder.layer")
                 .replace(".gamma", ".weight")
                 .replace(".beta", ".bias")
         };
-        Self(tensors.into_iter().map(|(name, own)| (plain(name), own)).collect())
+        Self(tensors.into_iter().map(|(name, tensor)| (plain(name), tensor)).collect())
     }
 
     /// A table may have more rows than `shape` says.

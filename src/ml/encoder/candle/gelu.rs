@@ -55,14 +55,16 @@ mod tests {
 
     #[test]
     fn values_and_gradients_are_those_of_candle() {
-        let input =
-            Var::new((-120..120).map(|own| own as f32 / 10.0).collect::<Vec<_>>(), &Device::Cpu)
-                .unwrap();
+        let input = Var::new(
+            (-120..120).map(|tenths| tenths as f32 / 10.0).collect::<Vec<_>>(),
+            &Device::Cpu,
+        )
+        .unwrap();
         let [ours, theirs] = [super::gelu(&input), input.gelu_erf()].map(|output| {
             let output = output.unwrap();
             let gradients = output.sum_all().unwrap().backward().unwrap();
             [&output, gradients.get(&input).unwrap()]
-                .map(|own| own.to_vec1::<f32>().unwrap())
+                .map(|tensor| tensor.to_vec1::<f32>().unwrap())
                 .concat()
         });
         assert!(ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-4));

@@ -24,7 +24,7 @@ pub fn shapes(features: usize, outputs: usize) -> [Vec<usize>; TENSORS] {
 
 /// Each sentence as the mean states of its four spans, side by side.
 pub fn pooled(states: &Tensor, windows: &[&Window]) -> Result<Tensor> {
-    let lengths: Vec<usize> = windows.iter().map(|own| own.len()).collect();
+    let lengths: Vec<usize> = windows.iter().map(|window| window.len()).collect();
     let of_one = |(window, rows): (&&Window, std::ops::Range<usize>)| {
         let shares = window.spans.iter().flat_map(|span| {
             (0..rows.len()).map(|at| if span.contains(&at) { 1.0 / span.len() as f32 } else { 0.0 })

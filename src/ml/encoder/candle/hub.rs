@@ -26,7 +26,7 @@ pub const TOKENIZER: &str = "tokenizer.json";
 pub const VOCABULARY: [&str; 2] = ["vocab.txt", "tokenizer_config.json"];
 
 fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|own| !own.is_empty())
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn home() -> PathBuf {
@@ -42,9 +42,9 @@ fn is_whole(folder: &Path) -> bool {
 
 /// A model that is in the cache is taken as it is, so that a night's run needs no network.
 pub fn folder_of(name: &str, announce: &dyn Fn()) -> Result<PathBuf, String> {
-    let is_part = |own: &str| {
-        own.starts_with(char::is_alphanumeric)
-            && own.bytes().all(|own| own.is_ascii_alphanumeric() || b"-_.".contains(&own))
+    let is_part = |part: &str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
     };
     if Path::new(name).is_dir() {
         return Ok(name.into());
@@ -60,9 +60,9 @@ pub fn folder_of(name: &str, announce: &dyn Fn()) -> Result<PathBuf, String> {
     let cache = variable("HF_HUB_CACHE").map_or_else(|| home().join("hub"), PathBuf::from);
     let repository = cache.join(format!("models--{}", name.replace('/', "--")));
     let cached = fs::read_to_string(repository.join("refs/main"))
-        .map(|own| repository.join("snapshots").join(own.trim()));
+        .map(|revision| repository.join("snapshots").join(revision.trim()));
     let is_offline = variable("HF_HUB_OFFLINE")
-        .is_some_and(|own| ["1", "true", "yes", "on"].contains(&own.to_lowercase().as_str()));
+        .is_some_and(|value| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str()));
     match cached {
         Ok(folder) if is_whole(&folder) => Ok(folder),
         _ if is_offline => Err(format!(

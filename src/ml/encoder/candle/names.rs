@@ -24,33 +24,40 @@ impl WordTagger for Names {
         let (start, end) = frame.get_ids().split_at(frame.len().min(1));
         let encodings = sentences
             .iter()
-            .map(|own| Ok(tokenizer.encode(own.0, false)?))
+            .map(|&(text, _)| Ok(tokenizer.encode(text, false)?))
             .collect::<Result<Vec<_>>>()?;
-        let parts =
-            encodings.iter().flat_map(|own| own.get_ids().chunks(bert.window - frame.len()));
+        let parts = encodings
+            .iter()
+            .flat_map(|encoding| encoding.get_ids().chunks(bert.window - frame.len()));
         let parts: Vec<Tokens> =
-            parts.map(|own| Tokens { ids: [start, own, end].concat(), second: 0 }).collect();
+            parts.map(|ids| Tokens { ids: [start, ids, end].concat(), second: 0 }).collect();
         let tag = |batch: &[Tokens]| {
             let tags = linear(&bert.encode(&Vec::from_iter(batch))?, head)?
                 .argmax(D::Minus1)?
                 .to_vec1::<u32>()?;
-            let is_text = batch.iter().flat_map(|own| {
-                (0..own.ids.len()).map(|at| (start.len()..own.ids.len() - end.len()).contains(&at))
+            let is_text = batch.iter().flat_map(|part| {
+                (0..part.ids.len())
+                    .map(|at| (start.len()..part.ids.len() - end.len()).contains(&at))
             });
-            Ok(tags.into_iter().zip(is_text).filter(|own| own.1).map(|own| own.0).collect())
+            Ok(tags
+                .into_iter()
+                .zip(is_text)
+                .filter(|&(_, is_text)| is_text)
+                .map(|(tag, _)| tag)
+                .collect())
         };
-        let tags = in_batches(&parts, |own| own.ids.len(), tag)?;
+        let tags = in_batches(&parts, |part| part.ids.len(), tag)?;
         let mut rest = &tags[..];
         let of_words =
             |(encoding, (_, words)): (&tokenizers::Encoding, &(&str, Vec<Range<usize>>))| {
                 let tags = rest.split_off(..encoding.len()).unwrap_or_default();
                 let piece = |word: &Range<usize>| {
-                    encoding.get_offsets().partition_point(|own| own.1 <= word.start)
+                    encoding.get_offsets().partition_point(|&(_, end)| end <= word.start)
                 };
                 words
                     .iter()
-                    .map(|own| {
-                        tags.get(piece(own)).map_or("O", |&tag| labels[tag as usize].as_str())
+                    .map(|word| {
+                        tags.get(piece(word)).map_or("O", |&tag| labels[tag as usize].as_str())
                     })
                     .collect()
             };

@@ -57,7 +57,8 @@ impl Pairs {
     }
 
     pub(super) fn shapes(&self, outputs: usize) -> Vec<Vec<usize>> {
-        let layers = self.bert.layers[self.cut..].iter().flatten().map(|own| own.dims().into());
+        let layers =
+            self.bert.layers[self.cut..].iter().flatten().map(|tensor| tensor.dims().into());
         head::shapes(self.features(), outputs).into_iter().chain(layers).collect()
     }
 
@@ -69,12 +70,12 @@ impl Pairs {
     ) -> Result<Vec<Window>> {
         let windows = texts
             .par_iter()
-            .map(|&own| Window::of(own, self.tuning.masks, &self.tokenizer))
+            .map(|&pair| Window::of(pair, self.tuning.masks, &self.tokenizer))
             .collect::<Result<Vec<_>>>()?;
         if self.cut > 0 {
             self.store.fill(
                 &windows,
-                |own| (own.key(), own.len()),
+                |window| (window.key(), window.len()),
                 |batch| self.encode(batch),
                 progress,
             )?;
@@ -83,11 +84,11 @@ impl Pairs {
     }
 
     fn embed(&self, batch: &[&Window]) -> Result<Tensor> {
-        Ok(self.bert.embed(&batch.iter().map(|own| &own.tokens).collect::<Vec<_>>())?)
+        Ok(self.bert.embed(&batch.iter().map(|window| &window.tokens).collect::<Vec<_>>())?)
     }
 
     fn encode(&self, batch: &[&Window]) -> Result<Vec<Vec<f32>>> {
-        let lengths: Vec<usize> = batch.iter().map(|own| own.len()).collect();
+        let lengths: Vec<usize> = batch.iter().map(|window| window.len()).collect();
         let (lower, upper) = self.bert.layers[..self.cut].split_at(self.cut * 2 / 3);
         let below = self.bert.through(lower, self.embed(batch)?, &lengths)?;
         let states = self.bert.through(upper, below.clone(), &lengths)?;
@@ -108,7 +109,7 @@ impl Pairs {
         let stored = || {
             let values = batch
                 .iter()
-                .map(|own| self.store.get(own.key()))
+                .map(|window| self.store.get(window.key()))
                 .collect::<Result<Vec<_>>>()?
                 .concat();
             let width = if self.is_frozen() { self.features() } else { self.bert.width };
@@ -118,7 +119,7 @@ impl Pairs {
             return stored();
         }
         let layers: Vec<Layer> = layers.chunks(self.bert.layers[0].len()).map(Vec::from).collect();
-        let lengths: Vec<usize> = batch.iter().map(|own| own.len()).collect();
+        let lengths: Vec<usize> = batch.iter().map(|window| window.len()).collect();
         let states = self.bert.through(
             &layers,
             if self.cut == 0 { self.embed(batch) } else { stored() }?,
@@ -167,13 +168,15 @@ impl PairReader for Pairs {
         texts: &[(PairText, Option<usize>)],
         progress: &dyn Progress,
     ) -> Result<Vec<Vec<f32>>> {
-        let windows =
-            self.windows(&texts.iter().map(|own| own.0).collect::<Vec<_>>(), &crate::util::Silent)?;
+        let windows = self.windows(
+            &texts.iter().map(|&(text, _)| text).collect::<Vec<_>>(),
+            &crate::util::Silent,
+        )?;
         let mut sums = vec![Vec::new(); texts.len()];
         for (number, fold) in self.folds.iter().enumerate() {
             let (head, layers) = fold.split_at(head::TENSORS);
             let places: Vec<usize> = (0..texts.len())
-                .filter(|&at| texts[at].1.is_none_or(|own| own == number))
+                .filter(|&at| texts[at].1.is_none_or(|fold| fold == number))
                 .collect();
             let read = |places: &[usize]| {
                 let features = self
@@ -185,7 +188,10 @@ impl PairReader for Pairs {
             for (&at, logits) in places.iter().zip(in_batches(&places, cost, read)?) {
                 let readers = if texts[at].1.is_some() { 1 } else { self.folds.len() };
                 sums[at].resize(logits.len(), 0.0);
-                sums[at].iter_mut().zip(logits).for_each(|(sum, own)| *sum += own / readers as f32);
+                sums[at]
+                    .iter_mut()
+                    .zip(logits)
+                    .for_each(|(sum, logit)| *sum += logit / readers as f32);
             }
         }
         Ok(sums)

@@ -38,7 +38,7 @@ impl Sentences {
     /// The mean state of a lower layer and that of the last.
     fn encode(&self, batch: &[&Tokens]) -> Result<Vec<Vec<f32>>> {
         let (bert, lengths) =
-            (&self.model.bert, Vec::from_iter(batch.iter().map(|own| own.ids.len())));
+            (&self.model.bert, Vec::from_iter(batch.iter().map(|text| text.ids.len())));
         let (lower, upper) = bert.layers.split_at(bert.layers.len() * 2 / 3);
         let below = bert.through(lower, bert.embed(batch)?, &lengths)?;
         let states = Tensor::cat(&[bert.through(upper, below.clone(), &lengths)?, below], 1)?;
@@ -60,14 +60,14 @@ impl Caching for Sentences {
 
 impl SentenceReader for Sentences {
     fn read(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vec<Vec<f32>>> {
-        let all = texts.iter().map(|own| self.tokens(own)).collect::<Result<Vec<_>>>()?;
-        let key = |own: &Tokens| own.ids.iter().map(|&own| own.into()).fold(0, hash::mix);
+        let all = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
+        let key = |text: &Tokens| text.ids.iter().map(|&id| id.into()).fold(0, hash::mix);
         self.store.fill(
             &all,
-            |own| (key(own), own.ids.len()),
+            |text| (key(text), text.ids.len()),
             |batch| self.encode(batch),
             progress,
         )?;
-        all.iter().map(|own| self.store.get(key(own))).collect()
+        all.iter().map(|text| self.store.get(key(text))).collect()
     }
 }

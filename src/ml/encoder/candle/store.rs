@@ -17,11 +17,11 @@ use crate::util::{Progress, hash};
 const HEAD_BYTES: usize = 24;
 
 pub fn to_bytes(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|&own| f16::from_f32(own).to_le_bytes()).collect()
+    values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
 }
 
 pub fn from_bytes(bytes: &[u8]) -> Vec<f32> {
-    bytes.as_chunks().0.iter().map(|&own| f16::from_le_bytes(own).to_f32()).collect()
+    bytes.as_chunks().0.iter().map(|&half| f16::from_le_bytes(half).to_f32()).collect()
 }
 
 pub struct Store {
@@ -112,7 +112,7 @@ impl Store {
 
     pub fn sweep(&self) -> Result<()> {
         self.with(|records| {
-            let used = records.records.values().filter(|own| own.2);
+            let used = records.records.values().filter(|&&(.., is_used)| is_used);
             let Some(path) = records
                 .path
                 .as_ref()
@@ -121,7 +121,9 @@ impl Store {
                 return Ok(());
             };
             write_atomically(path, |out| {
-                used.into_iter().try_for_each(|own| out.write_all(&records.read(own.0, own.1)?))
+                used.into_iter().try_for_each(|&(start, length, _)| {
+                    out.write_all(&records.read(start, length)?)
+                })
             })
         })
     }
@@ -137,23 +139,25 @@ impl Store {
         let mut seen = FxHashSet::default();
         let missing: Vec<&I> = self.with(|records| {
             let mut is_missing = |key: u64| {
-                records.records.get_mut(&key).map(|own| own.2 = true).is_none() && seen.insert(key)
+                records.records.get_mut(&key).map(|record| record.2 = true).is_none()
+                    && seen.insert(key)
             };
-            Ok(items.iter().filter(|own| is_missing(describe(own).0)).collect())
+            Ok(items.iter().filter(|item| is_missing(describe(item).0)).collect())
         })?;
         progress.advance((items.len() - missing.len()) as u64);
         let work = |batch: &[&I]| {
-            let bodies: Vec<Vec<u8>> = compute(batch)?.iter().map(|own| to_bytes(own)).collect();
+            let bodies: Vec<Vec<u8>> =
+                compute(batch)?.iter().map(|values| to_bytes(values)).collect();
             progress.advance(batch.len() as u64);
             self.with(|records| {
                 batch
                     .iter()
                     .zip(&bodies)
-                    .map(|(own, body)| records.add(describe(own).0, body))
+                    .map(|(item, body)| records.add(describe(item).0, body))
                     .collect()
             })
         };
-        in_batches(&missing, |own| describe(own).1, work).map(drop)
+        in_batches(&missing, |item| describe(item).1, work).map(drop)
     }
 
     /// The values are rounded alike, whether they were just computed or are from an earlier night.

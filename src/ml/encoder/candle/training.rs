@@ -45,15 +45,19 @@ pub fn train(
     folder: Option<&Path>,
     progress: &dyn Progress,
 ) -> Result<Vec<FoldModel>> {
-    let texts: Vec<_> =
-        training_set.examples.iter().flat_map(|own| &own.sentences).map(|own| own.0).collect();
+    let texts: Vec<_> = training_set
+        .examples
+        .iter()
+        .flat_map(|example| &example.sentences)
+        .map(|&(text, _)| text)
+        .collect();
     progress.step("Encoding sentences", texts.len() as u64);
     let windows = pairs.windows(&texts, progress)?;
     let mut rest = &windows[..];
     let all: Vec<EncodedExample> = training_set
         .examples
         .iter()
-        .map(|own| (own, rest.split_off(..own.sentences.len()).unwrap_or_default()))
+        .map(|example| (example, rest.split_off(..example.sentences.len()).unwrap_or_default()))
         .collect();
     let (visits, usual) = if pairs.is_frozen() { (60_000, 4..=30) } else { (30_000, 2..=4) };
     let epochs = pairs
@@ -63,26 +67,30 @@ pub fn train(
     let trainer = |fold: usize| Trainer {
         pairs,
         relations: training_set.relations,
-        encoded_examples: all.iter().filter(|own| own.0.fold != fold).copied().collect(),
+        encoded_examples: all
+            .iter()
+            .filter(|&&(example, _)| example.fold != fold)
+            .copied()
+            .collect(),
         shapes: pairs.shapes(2 * training_set.relations),
         epochs,
         seed: mix(training_set.seed, fold as u64),
     };
     let trainers: Vec<Trainer> = (0..training_set.folds).map(trainer).collect();
-    let checkpoint = |own: &Trainer| {
+    let checkpoint = |trainer: &Trainer| {
         Some(
             folder
                 .filter(|_| !pairs.is_frozen())?
-                .join(format!("{:016x}.checkpoint", own.digest())),
+                .join(format!("{:016x}.checkpoint", trainer.digest())),
         )
     };
     let name =
         if pairs.is_frozen() { "Training the neural heads" } else { "Fine-tuning the encoder" };
-    progress.step(name, trainers.iter().map(|own| own.steps() as u64).sum());
+    progress.step(name, trainers.iter().map(|trainer| trainer.steps() as u64).sum());
     let folds = trainers
         .par_iter()
         .with_max_len(1)
-        .map(|own| own.run(checkpoint(own), progress))
+        .map(|trainer| trainer.run(checkpoint(trainer), progress))
         .collect::<Result<_>>()?;
     trainers
         .iter()
@@ -106,7 +114,7 @@ impl Trainer<'_> {
             let sentences = windows
                 .iter()
                 .zip(&example.sentences)
-                .map(|(window, own)| mix(window.key(), own.1.into()));
+                .map(|(window, sentence)| mix(window.key(), sentence.1.into()));
             let facts = example.facts.iter().map(|&output| output as u64);
             let numbers = example.propensities.iter().chain([&example.weight]);
             sentences.chain(facts).chain(numbers.map(|number| number.to_bits().into())).fold(0, mix)
@@ -158,8 +166,8 @@ impl Trainer<'_> {
                     continue;
                 }
                 let tensors = self.tensors(&adam.values)?;
-                let gradient = |(number, own)| {
-                    self.gradients(&tensors, own, mix(mix(self.seed, step as u64), number as u64))
+                let gradient = |(number, part)| {
+                    self.gradients(&tensors, part, mix(mix(self.seed, step as u64), number as u64))
                 };
                 let parts =
                     batch.par_chunks(part).enumerate().map(gradient).collect::<Result<Vec<_>>>()?;
@@ -175,7 +183,7 @@ impl Trainer<'_> {
                 }
             }
         }
-        Ok(FoldModel(adam.values.iter().map(|own| to_bytes(own).into()).collect()))
+        Ok(FoldModel(adam.values.iter().map(|values| to_bytes(values).into()).collect()))
     }
 
     /// The head starts from each fact's prior, on features of the same spread.
@@ -191,8 +199,12 @@ impl Trainer<'_> {
                 (0..shape.iter().product()).map(|_| (2.0 * random.f32() - 1.0) * reach).collect()
             })
             .collect();
-        let sample: Vec<&Window> =
-            self.encoded_examples.iter().flat_map(|own| own.1).take(SCALING_SAMPLE).collect();
+        let sample: Vec<&Window> = self
+            .encoded_examples
+            .iter()
+            .flat_map(|&(_, windows)| windows)
+            .take(SCALING_SAMPLE)
+            .collect();
         if sample.len() > 1 {
             let features = self.pairs.pooled(&layers, &sample)?;
             (values[0], values[1]) =
@@ -201,11 +213,11 @@ impl Trainer<'_> {
         let mut counts = vec![0.5; self.relations];
         self.encoded_examples
             .iter()
-            .flat_map(|own| &own.0.facts)
-            .for_each(|own| counts[own / 2] += 0.5);
+            .flat_map(|&(example, _)| &example.facts)
+            .for_each(|output| counts[output / 2] += 0.5);
         values[head::TENSORS - 1] = counts
             .iter()
-            .flat_map(|own| [libm::logf(own / (self.encoded_examples.len() + 1) as f32); 2])
+            .flat_map(|count| [libm::logf(count / (self.encoded_examples.len() + 1) as f32); 2])
             .collect();
         for tensor in layers {
             values.push(tensor.flatten_all()?.to_vec1()?);
@@ -234,12 +246,12 @@ impl Trainer<'_> {
     ) -> Result<Vec<Vec<f32>>> {
         let (mut random, (head, layers)) =
             (fastrand::Rng::with_seed(seed), tensors.split_at(head::TENSORS));
-        let thin = |own: Tensor| {
-            let kept = (0..own.elem_count())
+        let thin = |tensor: Tensor| {
+            let kept = (0..tensor.elem_count())
                 .map(|_| if random.f32() < DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) });
-            Tensor::from_iter(kept, own.device())?.reshape(own.shape())? * own
+            Tensor::from_iter(kept, tensor.device())?.reshape(tensor.shape())? * tensor
         };
-        let windows: Vec<&Window> = batch.iter().flat_map(|own| own.1).collect();
+        let windows: Vec<&Window> = batch.iter().flat_map(|&(_, windows)| windows).collect();
         let logits = head::logits(head, &self.pairs.pooled(layers, &windows)?, thin)?;
         let mut errors = logits.to_vec2::<f32>()?;
         let mut rest = &mut errors[..];
@@ -249,8 +261,8 @@ impl Trainer<'_> {
         let found = (Tensor::from_vec(errors.concat(), logits.shape(), logits.device())? * logits)?
             .sum_all()?
             .backward()?;
-        let of = |own: &Tensor| match found.get(own) {
-            _ if !own.is_variable() => Ok(Vec::new()),
+        let of = |tensor: &Tensor| match found.get(tensor) {
+            _ if !tensor.is_variable() => Ok(Vec::new()),
             Some(gradient) => Ok(gradient.flatten_all()?.to_vec1()?),
             None => {
                 Err(crate::ml::encoder::EncoderError::Failed("a tensor got no gradient".into()))
@@ -262,12 +274,13 @@ impl Trainer<'_> {
 
 /// Turns a bag's logits into the loss's slopes. Its odds are the mean of its sentences'.
 fn to_errors(logits: &mut [Vec<f32>], example: &BagExample) {
-    let places =
-        |output: usize| example.sentences.iter().map(move |own| output ^ usize::from(own.1));
+    let places = |output: usize| {
+        example.sentences.iter().map(move |&(_, is_reversed)| output ^ usize::from(is_reversed))
+    };
     for (output, &propensity) in example.propensities.iter().enumerate() {
         let best =
-            logits.iter().zip(places(output)).map(|(own, at)| own[at]).fold(f32::MIN, f32::max);
-        let sum: f32 = logits.iter().zip(places(output)).map(|(own, at)| exp(own[at] - best)).sum();
+            logits.iter().zip(places(output)).map(|(row, at)| row[at]).fold(f32::MIN, f32::max);
+        let sum: f32 = logits.iter().zip(places(output)).map(|(row, at)| exp(row[at] - best)).sum();
         let chance = sigmoid(best + libm::logf(sum / logits.len() as f32));
         let is_fact = example.facts.contains(&output);
         let slope = if is_fact { chance - 1.0 } else { unlisted_slope(chance, propensity) };
@@ -317,12 +330,12 @@ mod tests {
             )
             .unwrap();
         assert_eq!(gradients.len(), head::TENSORS + 6 * 16);
-        for (at, own) in gradients.iter().enumerate().skip(head::FIXED) {
+        for (at, tensor_gradient) in gradients.iter().enumerate().skip(head::FIXED) {
             // A key's bias moves all scores alike, so its true gradient is zero.
-            let is_key_bias = at.checked_sub(head::TENSORS).is_some_and(|own| own % 16 == 3);
+            let is_key_bias = at.checked_sub(head::TENSORS).is_some_and(|place| place % 16 == 3);
             assert!(
-                own.iter().all(|own| own.is_finite())
-                    && own.iter().any(|own| is_key_bias || own.abs() > 1e-6),
+                tensor_gradient.iter().all(|value| value.is_finite())
+                    && tensor_gradient.iter().any(|value| is_key_bias || value.abs() > 1e-6),
                 "{at}"
             );
         }

@@ -27,9 +27,9 @@ impl Window {
     pub fn of(text: PairText, masks: bool, tokenizer: &Tokenizer) -> Result<Self> {
         let ids = |words: &mut dyn Iterator<Item = &str>| {
             let text: String = words
-                .flat_map(|own| [" ", if own.len() > WORD_BYTES { "?" } else { own }])
+                .flat_map(|word| [" ", if word.len() > WORD_BYTES { "?" } else { word }])
                 .collect();
-            tokenizer.encode_fast(text, false).map(|own| own.get_ids().to_vec())
+            tokenizer.encode_fast(text, false).map(|encoding| encoding.get_ids().to_vec())
         };
         let first = |text: &str| ids(&mut text.split_whitespace().take(MAX_TOKENS));
         let last = |text: &str| {
@@ -79,7 +79,7 @@ impl Window {
     }
 
     pub fn key(&self) -> u64 {
-        let bounds = self.spans.iter().flat_map(|own| [own.start as u64, own.end as u64]);
-        self.tokens.ids.iter().map(|&own| own.into()).chain(bounds).fold(0, mix)
+        let bounds = self.spans.iter().flat_map(|span| [span.start as u64, span.end as u64]);
+        self.tokens.ids.iter().map(|&id| id.into()).chain(bounds).fold(0, mix)
     }
 }

@@ -18,12 +18,14 @@ const MIN_PATTERNS: usize = 2;
 const FOUND_SCORE: f64 = 0.3;
 
 fn triples(text: &Text) -> impl Iterator<Item = [u32; 3]> {
-    text.sentences().flat_map(|own| own.windows(3)).map(|own| [own[0], own[1], own[2]])
+    text.sentences()
+        .flat_map(|sentence| sentence.windows(3))
+        .map(|three| [three[0], three[1], three[2]])
 }
 
 /// Each pattern's nouns. A pattern is the two words before a noun, the two after it, or one on each side.
 fn extractions(text: &Text) -> Vec<Vec<u32>> {
-    let class = |own: u32| text.word(own).token.class();
+    let class = |place: u32| text.word(place).token.class();
     let mut as_noun = vec![0; text.words.len()];
     for [before, word, after] in triples(text) {
         let opens = matches!(
@@ -41,17 +43,17 @@ fn extractions(text: &Text) -> Vec<Vec<u32>> {
                 && !text.is(Some(&after), &["-"]),
         );
     }
-    let is_noun = |own: u32| {
-        let word = text.word(own);
+    let is_noun = |place: u32| {
+        let word = text.word(place);
         word.is_candidate()
-            && as_noun[own as usize] * 6 >= word.count
+            && as_noun[place as usize] * 6 >= word.count
             && word.graded * 20 < word.count
     };
     let mut all: BTreeMap<(usize, [u32; 2]), Vec<u32>> = BTreeMap::new();
     for three in triples(text) {
         for (slot, others) in [[1, 2], [0, 2], [0, 1]].into_iter().enumerate() {
             let others = others.map(|at| three[at]);
-            if is_noun(three[slot]) && others.iter().any(|&own| text.word(own).is_candidate()) {
+            if is_noun(three[slot]) && others.iter().any(|&other| text.word(other).is_candidate()) {
                 all.entry((slot, others)).or_default().push(three[slot]);
             }
         }
@@ -59,7 +61,7 @@ fn extractions(text: &Text) -> Vec<Vec<u32>> {
     let distinct = |mut nouns: Vec<u32>| {
         nouns.sort_unstable();
         nouns.dedup();
-        Some(nouns).filter(|own| (2..=MAX_NOUNS_PER_PATTERN).contains(&own.len()))
+        Some(nouns).filter(|nouns| (2..=MAX_NOUNS_PER_PATTERN).contains(&nouns.len()))
     };
     all.into_values().filter_map(distinct).collect()
 }
@@ -70,11 +72,11 @@ pub fn nouns(text: &Text, mut known_scores: Vec<f64>, leanings: &[f64]) -> Vec<(
     let (patterns, mut found) = (extractions(text), Vec::new());
     let mut patterns_of = vec![Vec::new(); text.words.len()];
     for (pattern, nouns) in patterns.iter().enumerate() {
-        nouns.iter().for_each(|&own| patterns_of[own as usize].push(pattern));
+        nouns.iter().for_each(|&noun| patterns_of[noun as usize].push(pattern));
     }
     for round in 0..ROUNDS {
         let count = |nouns: &Vec<u32>| {
-            nouns.iter().filter(|&&own| known_scores[own as usize] != 0.0).count() as f64
+            nouns.iter().filter(|&&noun| known_scores[noun as usize] != 0.0).count() as f64
         };
         let known: Vec<f64> = patterns.iter().map(count).collect();
         let r_log_f =
@@ -93,17 +95,22 @@ pub fn nouns(text: &Text, mut known_scores: Vec<f64>, leanings: &[f64]) -> Vec<(
         candidates.dedup();
         // Basilisk's mean of logarithms favours whatever is in broad patterns, so their quality counts here.
         let score = |noun: u32| {
-            let own = &patterns_of[noun as usize];
-            let is_backed = own.iter().filter(|&&at| known[at] > 0.0).count() >= MIN_PATTERNS;
+            let noun_patterns = &patterns_of[noun as usize];
+            let is_backed =
+                noun_patterns.iter().filter(|&&at| known[at] > 0.0).count() >= MIN_PATTERNS;
             (is_backed && known_scores[noun as usize] == 0.0).then(|| {
-                (noun, own.iter().map(|&at| r_log_f(at)).sum::<f64>() / (own.len() + 3) as f64)
+                (
+                    noun,
+                    noun_patterns.iter().map(|&at| r_log_f(at)).sum::<f64>()
+                        / (noun_patterns.len() + 3) as f64,
+                )
             })
         };
         let mut best: Vec<(u32, f64)> = candidates.into_iter().filter_map(score).collect();
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
         for (noun, _) in best.into_iter().take(NOUNS_PER_ROUND) {
             let of_pattern = |&at: &usize| {
-                patterns[at].iter().map(|&own| known_scores[own as usize]).sum::<f64>()
+                patterns[at].iter().map(|&other| known_scores[other as usize]).sum::<f64>()
                     / patterns[at].len() as f64
             };
             let vote = patterns_of[noun as usize].iter().map(of_pattern).sum::<f64>()

@@ -35,9 +35,9 @@ impl Names {
 
 /// Adds up the links between the same two words, and sorts them.
 pub fn merged(mut links: Vec<Link>) -> Vec<Link> {
-    links.retain(|own| own.0[0] != own.0[1]);
-    links.iter_mut().for_each(|own| own.0.sort_unstable());
-    links.par_sort_by_key(|own| own.0);
+    links.retain(|&(ends, _)| ends[0] != ends[1]);
+    links.iter_mut().for_each(|(ends, _)| ends.sort_unstable());
+    links.par_sort_by_key(|&(ends, _)| ends);
     links.dedup_by(|later, kept| {
         later.0 == kept.0 && {
             kept.1 += later.1;
@@ -49,10 +49,10 @@ pub fn merged(mut links: Vec<Link>) -> Vec<Link> {
 
 fn received(links: &[Link], values: &[f64], weight: impl Fn(f64) -> f64) -> Vec<f64> {
     let mut sums = vec![0.0; values.len()];
-    for &(ends, own) in links {
-        let [first, second] = ends.map(|own| own as usize);
-        sums[first] += weight(own) * values[second];
-        sums[second] += weight(own) * values[first];
+    for &(ends, link_weight) in links {
+        let [first, second] = ends.map(|end| end as usize);
+        sums[first] += weight(link_weight) * values[second];
+        sums[second] += weight(link_weight) * values[first];
     }
     sums
 }
@@ -62,29 +62,34 @@ fn received(links: &[Link], values: &[f64], weight: impl Fn(f64) -> f64) -> Vec<
 pub fn polarities(links: &[Link], seeds: &[f64]) -> Vec<f64> {
     let ones = vec![1.0; seeds.len()];
     let roots: Vec<f64> =
-        received(links, &ones, f64::abs).iter().map(|own| (own + 1.0).sqrt()).collect();
-    let volume: f64 = roots.iter().map(|own| own * own).sum();
+        received(links, &ones, f64::abs).iter().map(|degree| (degree + 1.0).sqrt()).collect();
+    let volume: f64 = roots.iter().map(|root| root * root).sum();
     let mut spread = seeds.to_vec();
     for _ in 0..ROUNDS {
-        let shares: Vec<f64> = spread.iter().zip(&roots).map(|(own, root)| own / root).collect();
-        let sums = received(links, &shares, |own| own);
+        let shares: Vec<f64> =
+            spread.iter().zip(&roots).map(|(score, root)| score / root).collect();
+        let sums = received(links, &shares, |weight| weight);
         // Without this, the polarity with the commoner seeds would colour every word.
         let drift = sums.iter().sum::<f64>() / volume;
-        for (at, own) in spread.iter_mut().enumerate() {
-            *own = PASSED_ON * (sums[at] / roots[at] - drift * roots[at]) + seeds[at];
+        for (at, score) in spread.iter_mut().enumerate() {
+            *score = PASSED_ON * (sums[at] / roots[at] - drift * roots[at]) + seeds[at];
         }
     }
-    let mut sizes: Vec<f64> =
-        spread.iter().zip(&roots).filter(|own| *own.1 > 1.0).map(|own| own.0.abs()).collect();
+    let mut sizes: Vec<f64> = spread
+        .iter()
+        .zip(&roots)
+        .filter(|&(_, root)| *root > 1.0)
+        .map(|(score, _)| score.abs())
+        .collect();
     sizes.sort_unstable_by(|a, b| b.total_cmp(a));
     let full = sizes
         .get((FULL_VOICES * sizes.len() as f64) as usize)
-        .map_or(1.0, |own| own.max(f64::MIN_POSITIVE));
-    let voice = |(own, seed): (&f64, &f64)| {
-        if *seed == 0.0 { (own / full).clamp(-1.0, 1.0) } else { SEED_VOICES * seed }
+        .map_or(1.0, |size| size.max(f64::MIN_POSITIVE));
+    let voice = |(score, seed): (&f64, &f64)| {
+        if *seed == 0.0 { (score / full).clamp(-1.0, 1.0) } else { SEED_VOICES * seed }
     };
     let votes =
-        received(links, &spread.iter().zip(seeds).map(voice).collect::<Vec<_>>(), |own| own);
-    let chance = received(links, &ones, |own| own * own);
+        received(links, &spread.iter().zip(seeds).map(voice).collect::<Vec<_>>(), |weight| weight);
+    let chance = received(links, &ones, |weight| weight * weight);
     votes.iter().zip(chance).map(|(vote, chance)| vote / (chance + 1.0).sqrt()).collect()
 }

@@ -28,10 +28,10 @@ pub fn associations(text: &Text) -> Vec<Link> {
             } else if word.token.shape == Shape::Mark {
                 negated_until = 0;
             } else if word.is_candidate() && at >= negated_until {
-                near.retain(|own| own.0 + WINDOW >= at);
-                for &(_, other) in near.iter().filter(|own| own.1 != place) {
+                near.retain(|&(near_at, _)| near_at + WINDOW >= at);
+                for &(_, other) in near.iter().filter(|&&(_, near_word)| near_word != place) {
                     *counts.entry([other.min(place), other.max(place)]).or_default() += 1;
-                    [other, place].into_iter().for_each(|own| totals[own as usize] += 1.0);
+                    [other, place].into_iter().for_each(|end| totals[end as usize] += 1.0);
                 }
                 near.push((at, place));
             }
@@ -41,7 +41,7 @@ pub fn associations(text: &Text) -> Vec<Link> {
     let link = |(ends, count): ([u32; 2], u32)| {
         let expected = totals[ends[0] as usize] * totals[ends[1] as usize] / all;
         Some((ends, libm::log((f64::from(count) + 1.0) / (expected + 1.0))))
-            .filter(|own| own.1 > 0.0)
+            .filter(|&(_, weight)| weight > 0.0)
     };
     merged(counts.into_iter().filter_map(link).collect())
 }
@@ -54,10 +54,10 @@ pub fn conjunctions(text: &Text, names: &Names) -> Vec<Link> {
         );
         let mut weight = [(&["and"][..], 1.0), (&[","], 0.5), (&["but", "yet"], -1.0)]
             .into_iter()
-            .find(|own| text.is(words.get(joint), own.0))?
+            .find(|&(joints, _)| text.is(words.get(joint), joints))?
             .1;
         let is_candidate =
-            |at: usize| words.get(at).is_some_and(|&own| text.word(own).is_candidate());
+            |at: usize| words.get(at).is_some_and(|&word| text.word(word).is_candidate());
         let mut at = joint + 1;
         while let Some(&word) = words.get(at).filter(|_| at < joint + 3) {
             if negates(text.word(word).token) {
@@ -71,27 +71,32 @@ pub fn conjunctions(text: &Text, names: &Names) -> Vec<Link> {
         }
         (is_candidate(0) && is_candidate(at)).then(|| ([words[0], words[at]], weight))
     };
-    let all = text.sentences().flat_map(|own| (0..own.len()).map(move |start| &own[start..]));
+    let all = text
+        .sentences()
+        .flat_map(|sentence| (0..sentence.len()).map(move |start| &sentence[start..]));
     let mut links = merged(all.filter_map(link).collect());
     // A set phrase is one piece of evidence, however often it comes.
-    links.iter_mut().for_each(|own| own.1 = libm::log1p(own.1.abs()).copysign(own.1));
+    links.iter_mut().for_each(|(_, weight)| *weight = libm::log1p(weight.abs()).copysign(*weight));
     links
 }
 
 /// "Fairly" is like "fair", and "unfair" is its opposite.
 pub fn forms(text: &Text, names: &Names) -> Vec<Link> {
     let is_candidate =
-        |&place: &u32| text.words.get(place as usize).is_some_and(|own| own.is_candidate());
+        |&place: &u32| text.words.get(place as usize).is_some_and(|word| word.is_candidate());
     let mut links = Vec::new();
-    for (word, place) in names.all.iter().zip(0..).filter(|own| is_candidate(&own.1)) {
+    for (word, place) in names.all.iter().zip(0..).filter(|&(_, place)| is_candidate(&place)) {
         let alike = ENDINGS.iter().filter_map(|(ending, plain)| {
             Some((format!("{}{plain}", word.strip_suffix(ending)?), 1.0))
         });
-        let prefixed =
-            NEGATIVE_PREFIXES.iter().filter_map(|own| word.strip_prefix(own)).map(String::from);
-        let opposite = prefixed.chain(word.strip_suffix("less").map(|own| format!("{own}ful")));
-        for (root, weight) in
-            alike.chain(opposite.map(|own| (own, -1.0))).filter(|own| own.0.len() >= MIN_ROOT_BYTES)
+        let prefixed = NEGATIVE_PREFIXES
+            .iter()
+            .filter_map(|prefix| word.strip_prefix(prefix))
+            .map(String::from);
+        let opposite = prefixed.chain(word.strip_suffix("less").map(|stem| format!("{stem}ful")));
+        for (root, weight) in alike
+            .chain(opposite.map(|root| (root, -1.0)))
+            .filter(|(root, _)| root.len() >= MIN_ROOT_BYTES)
         {
             links.extend(
                 names.get(&root).filter(is_candidate).map(|other| ([place, other], weight)),
@@ -105,8 +110,8 @@ pub fn forms(text: &Text, names: &Names) -> Vec<Link> {
 pub fn gradability(text: &Text, names: &Names, place: u32) -> f64 {
     const LEAST: f64 = 0.4;
     let (word, name) = (text.word(place), &names.all[place as usize]);
-    let has_form = ["ful", "less", "ous", "ly", "ish"].iter().any(|own| name.ends_with(own))
-        || ["ly", "ness"].iter().any(|own| names.get(&format!("{name}{own}")).is_some());
+    let has_form = ["ful", "less", "ous", "ly", "ish"].iter().any(|ending| name.ends_with(ending))
+        || ["ly", "ness"].iter().any(|ending| names.get(&format!("{name}{ending}")).is_some());
     let signs = f64::from(word.graded) + 0.5 * f64::from(has_form);
     LEAST + (1.0 - LEAST) * (signs / (0.03 * f64::from(word.count) + 0.5)).min(1.0)
 }

@@ -77,8 +77,8 @@ impl Growth {
         let top = scores
             .iter()
             .zip(&seeds)
-            .filter(|own| *own.1 == 0.0)
-            .map(|own| own.0.abs())
+            .filter(|&(_, seed)| *seed == 0.0)
+            .map(|(score, _)| score.abs())
             .fold(f64::MIN_POSITIVE, f64::max);
         // The root keeps all but the first few words from looking faint.
         for (score, &seed) in scores.iter_mut().zip(&seeds) {
@@ -88,7 +88,7 @@ impl Growth {
             self.add_nouns(&text, &names, &seeds, &mut scores);
         }
         for (score, _) in
-            scores.iter_mut().zip(&names.all).filter(|own| tokens(own.1).all(is_grammar))
+            scores.iter_mut().zip(&names.all).filter(|&(_, word)| tokens(word).all(is_grammar))
         {
             *score = 0.0;
         }
@@ -97,28 +97,35 @@ impl Growth {
         }
         let strongest = [1.0, -1.0].map(|sign| strongest(&scores, sign, self.count));
         let all = strongest[0].iter().chain(strongest[1].iter().rev());
-        Ok(all.map(|&own| (names.all[own].clone(), scores[own] as f32)).collect())
+        Ok(all.map(|&word| (names.all[word].clone(), scores[word] as f32)).collect())
     }
 
     fn links(&self, text: &Text, names: &mut Names) -> Result<Vec<Link>, InputError> {
-        let (mut links, has) = (Vec::new(), |own| self.methods.contains(&own));
+        let (mut links, has) = (Vec::new(), |method| self.methods.contains(&method));
         let is_alone = self.methods == [Method::Basilisk];
-        let gradability: Vec<f64> =
-            (0..text.words.len() as u32).map(|own| links::gradability(text, names, own)).collect();
+        let gradability: Vec<f64> = (0..text.words.len() as u32)
+            .map(|word| links::gradability(text, names, word))
+            .collect();
         let graded = |weight: f64| {
-            let of = |own: u32| gradability[own as usize];
-            move |(ends, own): Link| (ends, own * weight * of(ends[0]) * of(ends[1]))
+            let of = |word: u32| gradability[word as usize];
+            move |(ends, link_weight): Link| {
+                (ends, link_weight * weight * of(ends[0]) * of(ends[1]))
+            }
         };
         if has(Method::Pmi) || is_alone {
             links.extend(links::associations(text).into_iter().map(graded(ASSOCIATION)));
         }
         if has(Method::Conjunctions) || is_alone {
             links.extend(links::conjunctions(text, names).into_iter().map(graded(1.0)));
-            links.extend(links::forms(text, names).into_iter().map(|own| (own.0, FORM * own.1)));
+            links.extend(
+                links::forms(text, names).into_iter().map(|(ends, weight)| (ends, FORM * weight)),
+            );
         }
         if let Some(folder) = self.wordnet.as_ref().filter(|_| has(Method::Wordnet)) {
             links.extend(
-                wordnet::links(folder, names)?.into_iter().map(|own| (own.0, WORDNET * own.1)),
+                wordnet::links(folder, names)?
+                    .into_iter()
+                    .map(|(ends, weight)| (ends, WORDNET * weight)),
             );
         }
         Ok(merged(links))
@@ -140,8 +147,8 @@ impl Growth {
         let mut scores = vec![0.0; names.all.len()];
         for (polarity, sign) in [("positive", 1.0), ("negative", -1.0)] {
             let (mut missing, mut has_any) = (Vec::new(), false);
-            for (word, &score) in self.seeds.iter().filter(|own| own.1 * sign > 0.0) {
-                let is_usable = |&own: &u32| has_wordnet || text.word(own).is_candidate();
+            for (word, &score) in self.seeds.iter().filter(|&(_, score)| score * sign > 0.0) {
+                let is_usable = |&word: &u32| has_wordnet || text.word(word).is_candidate();
                 match names.get(word).filter(is_usable) {
                     Some(place) => (scores[place as usize], has_any) = (score.into(), true),
                     None => missing.push(word.as_str()),
@@ -161,7 +168,8 @@ impl Growth {
     /// Seeds are mostly adjectives, so the nouns also start from factmill's own.
     fn add_nouns(&self, text: &Text, names: &Names, seeds: &[f64], scores: &mut [f64]) {
         let mut known = seeds.to_vec();
-        for (place, score) in subjective_nouns().filter_map(|own| Some((names.get(own.0)?, own.1)))
+        for (place, score) in
+            subjective_nouns().filter_map(|(noun, score)| Some((names.get(noun)?, score)))
         {
             if seeds[place as usize] == 0.0 {
                 known[place as usize] = score.into();
@@ -181,7 +189,7 @@ impl Growth {
 
 fn strongest(scores: &[f64], sign: f64, count: usize) -> Vec<usize> {
     let mut all: Vec<usize> =
-        (0..scores.len()).filter(|&own| scores[own] * sign >= 0.001).collect();
+        (0..scores.len()).filter(|&word| scores[word] * sign >= 0.001).collect();
     all.sort_by(|&a, &b| scores[b].abs().total_cmp(&scores[a].abs()));
     all.truncate(count);
     all
@@ -190,11 +198,11 @@ fn strongest(scores: &[f64], sign: f64, count: usize) -> Vec<usize> {
 /// The text's first `sentences` are about the target.
 fn keep_particular(text: &Text, sentences: usize, scores: &mut [f64]) {
     let mut counts = vec![0.0; scores.len()];
-    text.sentences().take(sentences).flatten().for_each(|&own| counts[own as usize] += 1.0);
+    text.sentences().take(sentences).flatten().for_each(|&word| counts[word as usize] += 1.0);
     let share =
         counts.iter().sum::<f64>() / text.sentences().map(<[u32]>::len).sum::<usize>() as f64;
     for (place, (score, count)) in scores.iter_mut().zip(counts).enumerate() {
-        let expected = share * text.words.get(place).map_or(0.0, |own| f64::from(own.count));
+        let expected = share * text.words.get(place).map_or(0.0, |word| f64::from(word.count));
         if count < 2.0 || count - expected < PARTICULAR * (expected * (1.0 - share)).sqrt() {
             *score = 0.0;
         }

@@ -18,13 +18,13 @@ pub struct Sample(BTreeMap<(bool, u64), String>);
 
 impl Sample {
     pub fn add(&mut self, sentence: &str, is_about_target: bool) {
-        let end = sentence.char_indices().nth(MAX_SENTENCE_LETTERS).map(|own| own.0);
+        let end = sentence.char_indices().nth(MAX_SENTENCE_LETTERS).map(|(end, _)| end);
         let sentence = &sentence[..end.unwrap_or(sentence.len())];
         self.insert((!is_about_target, hash::text(sentence)), sentence.into());
     }
 
     pub fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(key, own)| self.insert(key, own));
+        other.0.into_iter().for_each(|(key, spelling)| self.insert(key, spelling));
     }
 
     fn insert(&mut self, key: (bool, u64), sentence: String) {
@@ -92,7 +92,7 @@ impl Text {
                 word.in_lower_case += u32::from(
                     token.shape == Shape::Lower || before.is_none() && word.in_lower_case > 0,
                 );
-                word.graded += u32::from(before.is_some_and(|own| own.is_any(DEGREE_WORDS)));
+                word.graded += u32::from(before.is_some_and(|token| token.is_any(DEGREE_WORDS)));
                 all.push(place);
                 before = Some(token);
             }
@@ -102,7 +102,7 @@ impl Text {
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = &[u32]> {
-        self.bounds.iter().map(|own| &self.all[own.clone()])
+        self.bounds.iter().map(|bounds| &self.all[bounds.clone()])
     }
 
     pub fn word(&self, place: u32) -> &Word {
@@ -110,6 +110,6 @@ impl Text {
     }
 
     pub fn is(&self, place: Option<&u32>, words: &[&str]) -> bool {
-        place.is_some_and(|&own| self.word(own).token.is_any(words))
+        place.is_some_and(|&place| self.word(place).token.is_any(words))
     }
 }

@@ -40,13 +40,13 @@ fn parse(line: &str, part: usize, names: &mut Names) -> Option<(u32, Synset)> {
         // An adjective may have its position after it: "galore(ip)".
         let (word, _sense) = (fields.next()?.split('(').next()?, fields.next()?);
         let is_plain = word.starts_with(char::is_lowercase)
-            && word.chars().all(|own| own.is_lowercase() || own == '-');
+            && word.chars().all(|character| character.is_lowercase() || character == '-');
         synset.words.push(is_plain.then(|| names.add(word)));
     }
     for _ in 0..fields.next()?.parse::<u16>().ok()? {
         let [symbol, offset, kind, words] = [(); 4].map(|()| fields.next());
         let kind = kind?.replace('s', "a");
-        let to = (PARTS.iter().position(|own| own.0 == kind)?, offset?.parse().ok()?);
+        let to = (PARTS.iter().position(|&(letter, _)| letter == kind)?, offset?.parse().ok()?);
         let words = u16::from_str_radix(words?, 16).ok()?.to_be_bytes().map(usize::from);
         synset.pointers.extend(weight_of(symbol?, part).map(|weight| Pointer {
             weight,
@@ -68,16 +68,20 @@ pub fn links(folder: &Path, names: &mut Names) -> Result<Vec<Link>, InputError> 
         }
         for file in list_files(&[folder.join(name)])? {
             // The lines of the licence start with spaces.
-            for line in
-                Block::new(1, read_whole(&file)?).lines().filter(|own| !own.bytes.starts_with(b" "))
+            for line in Block::new(1, read_whole(&file)?)
+                .lines()
+                .filter(|line| !line.bytes.starts_with(b" "))
             {
                 let broken = || InputError::Broken {
                     path: file.path.clone(),
                     line: line.number,
                     cause: "it is no synset of WordNet".into(),
                 };
-                let (offset, synset) =
-                    line.text().ok().and_then(|own| parse(own, part, names)).ok_or_else(broken)?;
+                let (offset, synset) = line
+                    .text()
+                    .ok()
+                    .and_then(|text| parse(text, part, names))
+                    .ok_or_else(broken)?;
                 synsets.insert((part, offset), synset);
             }
         }
@@ -85,8 +89,8 @@ pub fn links(folder: &Path, names: &mut Names) -> Result<Vec<Link>, InputError> 
     let mut senses = vec![0.0f64; names.all.len()];
     synsets
         .values()
-        .flat_map(|own| own.words.iter().flatten())
-        .for_each(|&own| senses[own as usize] += 1.0);
+        .flat_map(|synset| synset.words.iter().flatten())
+        .for_each(|&word| senses[word as usize] += 1.0);
     let mut links = Vec::new();
     // A word with many senses says little about any one of them.
     let mut link = |from: &[Option<u32>], to: &[Option<u32>], weight: f64| {
@@ -101,9 +105,9 @@ pub fn links(folder: &Path, names: &mut Names) -> Result<Vec<Link>, InputError> 
         link(&synset.words, &synset.words, 0.5);
         for Pointer { weight, to, words } in &synset.pointers {
             let Some(other) = synsets.get(to) else { continue };
-            let [from, to] = [(synset, words[0]), (other, words[1])].map(|(own, word)| {
+            let [from, to] = [(synset, words[0]), (other, words[1])].map(|(synset, word)| {
                 word.checked_sub(1)
-                    .map_or(&own.words[..], |at| own.words.get(at..=at).unwrap_or_default())
+                    .map_or(&synset.words[..], |at| synset.words.get(at..=at).unwrap_or_default())
             });
             link(from, to, 0.5 * weight / ((from.len() * to.len()) as f64).sqrt().max(1.0));
         }

@@ -13,10 +13,10 @@
     return made;
   }
 
-  function term(own) {
-    const known = own?.type === "uri" && prefixes.find(({ namespace }) => own.value.startsWith(namespace));
-    if (!known) return own?.value ?? "";
-    const rest = own.value.slice(known.namespace.length);
+  function term(binding) {
+    const known = binding?.type === "uri" && prefixes.find(({ namespace }) => binding.value.startsWith(namespace));
+    if (!known) return binding?.value ?? "";
+    const rest = binding.value.slice(known.namespace.length);
     const page = { entity: "entity?id=", phrase: "entity?id=phrase:", new: "entity?id=new:", relation: "relation?name=" }[known.prefix];
     const shown = element(page ? "a" : "span", `${known.prefix}:${rest}`);
     if (page) shown.href = page + rest;
@@ -27,7 +27,7 @@
     if (!results) return element("pre", String(boolean));
     const count = results.bindings.length;
     status.textContent = `${count} ${count === 1 ? "row" : "rows"}${count > MAX_ROWS_SHOWN ? `; the first ${MAX_ROWS_SHOWN} are shown` : ""}`;
-    const row = (own) => element("tr", ...head.vars.map((name) => element("td", term(own[name]))));
+    const row = (bindings) => element("tr", ...head.vars.map((name) => element("td", term(bindings[name]))));
     const header = element("tr", ...head.vars.map((name) => element("th", name)));
     return element("table", header, ...results.bindings.slice(0, MAX_ROWS_SHOWN).map(row));
   }

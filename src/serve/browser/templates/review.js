@@ -15,8 +15,8 @@
     if (isBusy) return;
     isBusy = true;
     const isUndo = verdict === "undone";
-    const own = { verdict, key: panel.dataset.key, fact: document.querySelector("h1").textContent, page: location.href };
-    const about = isUndo ? given.at(-1) : own;
+    const current = { verdict, key: panel.dataset.key, fact: document.querySelector("h1").textContent, page: location.href };
+    const about = isUndo ? given.at(-1) : current;
     try {
       const headers = { "Content-Type": "application/json" };
       if (token) headers.Authorization = `Bearer ${token.value.trim()}`;
@@ -24,7 +24,7 @@
       if (response.status === 401) token?.focus();
       if (!response.ok) throw new Error(await response.text());
       if (token) sessionStorage.setItem("token", token.value);
-      sessionStorage.setItem("verdicts", JSON.stringify(isUndo ? given.slice(0, -1) : [...given.slice(-99), own]));
+      sessionStorage.setItem("verdicts", JSON.stringify(isUndo ? given.slice(0, -1) : [...given.slice(-99), current]));
       about.page === location.href ? location.reload() : location.replace(about.page);
     } catch (error) {
       outcome.textContent = `Not saved: ${error.message}`;
