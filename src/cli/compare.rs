@@ -122,8 +122,8 @@ pub fn compare(args: CompareArgs, context: &Context, out: &mut dyn Write) -> Res
 impl System {
     /// A bare number names a run of the output folder.
     fn open(path: &Path, context: &Context) -> Result<Self, Failure> {
-        if let Some(number) =
-            path.to_str().and_then(|text| text.parse().ok()).filter(|_| !path.exists())
+        if let Some(number) = path.to_str().and_then(|text| text.parse().ok())
+            && !path.exists()
         {
             return Ok(Self::Run(Box::new(
                 StoredRun::current(&context.config.output)?.sibling(number)?,

@@ -61,9 +61,11 @@ pub fn convert(
     read.warnings.iter().for_each(|warning| progress.warn(warning));
     writeln!(out, "relation\tsubject\tobject")?;
     let descriptions = read.kb.descriptions();
-    for [relation, subject, object] in
-        read.kb.sorted_facts().into_iter().chain(descriptions.iter().copied().filter(|_| args.all))
-    {
+    let mut statements = read.kb.sorted_facts();
+    if args.all {
+        statements.extend(&descriptions);
+    }
+    for [relation, subject, object] in statements {
         let object = if [NAME, TYPE].contains(&relation) { object.into() } else { titled(object) };
         writeln!(out, "{relation}\t{}\t{object}", titled(subject))?;
     }

@@ -180,10 +180,9 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
         .map(|conflict| conflict.objection.to_string());
     let conflict = conflict.or(held_back).or(status.conflict.clone());
     let verdict = settled.filter(|fact| fact.reviewed).map(|fact| fact.accepted);
-    let doubt = doubts.first().filter(|_| {
-        prediction.basis == Basis::Nothing
-            || explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1))
-    });
+    let lacks_evidence = prediction.basis == Basis::Nothing
+        || explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1));
+    let doubt = if lacks_evidence { doubts.first() } else { None };
     Some(match (conflict, doubt, prediction.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
         _ if verdict == Some(true) => return None,
@@ -212,7 +211,9 @@ fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()>
     }
     if prediction.objection.is_some() {
         writeln!(out, "The text alone gives {:.3}.", prediction.by_text)?;
-    } else if let Some(absence) = absence.as_ref().filter(|_| !explanation.in_kb) {
+    } else if let Some(absence) = absence
+        && !explanation.in_kb
+    {
         writeln!(out, "{}", absence.summary)?;
         absence.reasons.iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
     }

@@ -68,7 +68,9 @@ pub fn lexicon(args: LexiconArgs, context: &Context, out: &mut dyn Write) -> Res
     let target = args.target.as_deref().map(str::trim);
     let sample =
         if has_corpus { sample(args.corpus, args.kb, target, context)? } else { Sample::default() };
-    if let Some(target) = target.filter(|_| sample.about_target() == 0) {
+    if let Some(target) = target
+        && sample.about_target() == 0
+    {
         return Err(Failure::Other(format!("no sentence mentions {target}")));
     }
     let entries =
@@ -107,14 +109,10 @@ fn seeds(args: &LexiconArgs) -> Result<Scores, Failure> {
     let mut seeds = read_lexicons(&args.seeds)?;
     let typed = [(&args.positive, POSITIVE_SEEDS), (&args.negative, NEGATIVE_SEEDS)].map(
         |(given, usual)| {
-            let usual = usual.into_iter().filter(|_| given.is_empty() && seeds.is_empty());
-            Vec::from_iter(
-                given
-                    .iter()
-                    .map(String::as_str)
-                    .chain(usual)
-                    .map(|word| word.trim().to_lowercase()),
-            )
+            if given.is_empty() && seeds.is_empty() {
+                return Vec::from(usual.map(String::from));
+            }
+            given.iter().map(|word| word.trim().to_lowercase()).collect()
         },
     );
     if let Some(both) = typed[0].iter().find(|word| !word.is_empty() && typed[1].contains(word)) {

@@ -114,14 +114,13 @@ impl Comparison {
 
         let differing = || rows.iter().filter(|row| row.accepted[0] != row.accepted[1]);
         let difference = |place: usize, is_within: &dyn Fn(usize) -> bool| {
-            let filter = differing().filter(|row| is_within(row.relation as usize));
-            let pairs = filter.map(|row| row.unit).collect::<BTreeSet<_>>().len();
+            let rows = differing().filter(|row| is_within(row.relation as usize));
+            let pairs = rows.map(|row| row.unit).collect::<BTreeSet<_>>().len();
             Difference::of(found[place], drawn.iter().filter_map(|resample| resample[place]), pairs)
         };
         let mut steps: Vec<f64> = (0..names.len())
-            .filter_map(|relation| {
-                found[relation].filter(|_| averaged[relation]).map(|[a, b]| b - a)
-            })
+            .filter(|&relation| averaged[relation])
+            .filter_map(|relation| found[relation].map(|[a, b]| b - a))
             .collect();
         let averaged_relations = steps.len();
         if averaged_relations < MIN_TO_TELL {
@@ -192,7 +191,7 @@ fn f_scores(counts: &[[Counts; 2]], averaged: &[bool], beta: f64) -> Vec<Option<
     let taken: Vec<[f64; 2]> = scores
         .iter()
         .zip(averaged)
-        .filter_map(|(score_pair, &taken)| score_pair.filter(|_| taken))
+        .filter_map(|(&score_pair, &is_averaged)| if is_averaged { score_pair } else { None })
         .collect();
     let mean = |side: usize| {
         taken.iter().map(|score_pair| score_pair[side]).sum::<f64>() / taken.len() as f64

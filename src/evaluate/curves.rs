@@ -11,10 +11,13 @@ const BINS: usize = 10;
 /// Recall, precision and the probability at which they are reached, from the surest down.
 pub fn precision_by_recall(decisions: &[Decision]) -> Vec<[f64; 3]> {
     let facts = decisions.iter().filter(|decision| decision.is_fact).count() as f64;
+    if facts == 0.0 {
+        return Vec::new();
+    }
     let (mut points, mut hits, mut seen): (Vec<[f64; 3]>, _, _) = (Vec::new(), 0.0, 0.0);
     let mut last = None;
     for tie in decisions.chunk_by(|a, b| a.probability == b.probability) {
-        let Some(probability) = tie[0].probability.filter(|_| facts > 0.0) else { break };
+        let Some(probability) = tie[0].probability else { break };
         hits += tie.iter().filter(|decision| decision.is_fact).count() as f64;
         seen += tie.len() as f64;
         let point =

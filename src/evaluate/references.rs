@@ -42,8 +42,12 @@ struct Middle {
     phrase: u64,
 }
 
-/// A relation, whether its object is named first, and a phrase.
-type Wording = (usize, bool, u64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Wording {
+    relation: usize,
+    is_object_first: bool,
+    phrase: u64,
+}
 
 impl Middles {
     pub fn add(&mut self, bags: &Bags) {
@@ -75,7 +79,11 @@ impl Middles {
         for middle in &self.0 {
             let entries = gold.by_pair.get(&middle.pair).into_iter().flatten();
             for fact in entries.filter(|entry| entry.is_fact) {
-                let wording = (fact.relation, fact.reversed != middle.reversed, middle.phrase);
+                let wording = Wording {
+                    relation: fact.relation,
+                    is_object_first: fact.reversed != middle.reversed,
+                    phrase: middle.phrase,
+                };
                 counts.entry(wording).or_default()[middle.pair.fold(seed, FOLDS)] += 1;
             }
         }
@@ -86,12 +94,14 @@ impl Middles {
                     .filter(|&(_, count)| count > 0)
             };
             let mut ranked: Vec<(Wording, u64)> = counts.iter().filter_map(elsewhere).collect();
-            ranked.sort_unstable_by_key(|&(meaning, count)| {
-                (meaning.0, meaning.1, Reverse(count), meaning.2)
+            ranked.sort_unstable_by_key(|&(wording, count)| {
+                (wording.relation, wording.is_object_first, Reverse(count), wording.phrase)
             });
-            for same in ranked.chunk_by(|(a, _), (b, _)| (a.0, a.1) == (b.0, b.1)) {
+            for same in ranked.chunk_by(|(a, _), (b, _)| {
+                (a.relation, a.is_object_first) == (b.relation, b.is_object_first)
+            }) {
                 for &(wording, _) in same.iter().take(PHRASES) {
-                    chosen.entry(wording.2).or_default().push((wording, fold));
+                    chosen.entry(wording.phrase).or_default().push((wording, fold));
                 }
             }
         }
@@ -122,9 +132,11 @@ impl References {
         for bag in middles.bags() {
             let (pair, fold) = (bag[0].pair, bag[0].pair.fold(measuring.seed, FOLDS));
             for middle in bag {
-                let meanings = commonest.get(&middle.phrase).into_iter().flatten();
-                let filter = meanings.filter(|&&(_, meaning_fold)| meaning_fold == fold);
-                found.extend(filter.map(|(meaning, _)| (meaning.0, meaning.1 != middle.reversed)));
+                for &(wording, chosen_in) in commonest.get(&middle.phrase).into_iter().flatten() {
+                    if chosen_in == fold {
+                        found.push((wording.relation, wording.is_object_first != middle.reversed));
+                    }
+                }
             }
             found.sort_unstable();
             found.dedup();

@@ -118,7 +118,7 @@ impl<'a> Experiment<'a> {
             Design::Course => {
                 progress.step(name, 0);
                 let is_cut = bags.sentence_count() >= settings.training_sentences;
-                let last = bags.pairs().last().copied().filter(|_| is_cut);
+                let last = if is_cut { bags.pairs().last().copied() } else { None };
                 let (part, gold) = course_split(bags, kb, last, settings.seed);
                 let kb_coverage = settings.kb_coverage.or(Some(1.0));
                 let settings = TrainingSettings { kb_coverage, ..settings.clone() };

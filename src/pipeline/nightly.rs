@@ -74,7 +74,9 @@ impl Nightly {
             corpus: files.corpus.iter().map(InputRecord::from).collect(),
         };
         let previous = writer.sound_current_run(progress)?;
-        if let Some(previous) = previous.as_ref().filter(|_| !self.force) {
+        if let Some(previous) = &previous
+            && !self.force
+        {
             let repeats = |run: &Manifest| {
                 recipe.repeats(&run.recipe) && (self.keep_model || !run.kept_model)
             };
@@ -241,7 +243,7 @@ impl Plan<'_> {
     }
 
     fn kept(&self) -> Option<&StoredRun> {
-        self.previous.as_ref().filter(|_| self.nightly.keep_model)
+        if self.nightly.keep_model { self.previous.as_ref() } else { None }
     }
 
     /// Also returns the model as it is stored.

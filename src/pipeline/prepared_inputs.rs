@@ -127,7 +127,7 @@ impl<'a> PreparedInputs<'a> {
         };
         let dump_facts = kb::without_mediators(dump_facts, descriptions).map_err(Error::Shard)?;
         // A table may use any id of a dump, and is not read yet.
-        let needed = Some(&dump_facts[..]).filter(|_| !keeps_all && prepared.tables.is_empty());
+        let needed = (!keeps_all && prepared.tables.is_empty()).then_some(&dump_facts[..]);
         prepared.annotation.identities =
             kb::identities(needed, descriptions, settings).map_err(Error::Shard)?;
         prepared.dump_facts = dump_facts;
@@ -173,12 +173,10 @@ impl<'a> PreparedInputs<'a> {
             keeps_all || in_corpus(id)
         })
         .map_err(Error::Shard)?;
-        let read: BTreeSet<&str> = facts
-            .iter()
-            .filter(|_| !settings.relations.is_all())
-            .flat_map(|part| part.facts())
-            .map(|[relation, ..]| relation)
-            .collect();
+        let mut read = BTreeSet::new();
+        if !settings.relations.is_all() {
+            read.extend(facts.iter().flat_map(|part| part.facts()).map(|[relation, ..]| relation));
+        }
         let missing = settings.relations.missing(read.iter().copied());
         let warnings = missing
             .iter()

@@ -68,8 +68,8 @@ pub(super) fn draw(
             let bags = Bags::group(engine.load(partition)?);
             let batches = [true, false].map(|linked| {
                 let mut batch = Batch::default();
-                let filter = bags.iter().filter(|bag| bag.is_linked() == linked);
-                filter.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
+                let of_kind = bags.iter().filter(|bag| bag.is_linked() == linked);
+                of_kind.for_each(|bag| bag.copy_to(&mut batch, 0..MAX_SENTENCES_PER_BAG));
                 batch.truncate(usize::MAX);
                 batch
             });

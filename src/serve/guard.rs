@@ -46,8 +46,9 @@ impl Guard {
 
     /// Another site can point its own name at this server, but cannot pass for an address.
     fn knows(&self, host: &str) -> bool {
-        let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
-            return false;
+        let authority = match host.parse::<Authority>() {
+            Ok(authority) if !host.contains('@') => authority,
+            _ => return false,
         };
         let name = authority.host();
         match name.trim_matches(['[', ']']).parse::<IpAddr>() {

@@ -89,7 +89,7 @@ pub fn serve(options: Options) -> Result<(), ServeError> {
         let listener =
             TcpListener::bind(bind).await.map_err(|error| ServeError::Bind(bind, error))?;
         let guard = Guard::new(&options)?;
-        let made_token = guard.token.as_deref().filter(|_| options.token.is_none());
+        let made_token = if options.token.is_none() { guard.token.as_deref() } else { None };
         (options.tell)(Event::Listening { address: listener.local_addr()?, made_token });
         let site = Arc::new(Site { options, guard, current, browser: browser::Browser::new() });
         let routes = Router::new()

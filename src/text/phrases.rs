@@ -91,7 +91,9 @@ pub fn noun_phrases(tokens: &[Token], text: &str, opens: bool) -> Vec<Range<usiz
                         && is_plural(last.text(text))
                 }
             };
-            while let Some(&next) = tokens.get(end).filter(|_| !is_over(end)) {
+            while let Some(&next) = tokens.get(end)
+                && !is_over(end)
+            {
                 let joined = tokens.get(end + 1).is_some_and(|after| after.shape != Shape::Mark);
                 if next.is("-") && end > start && joined {
                     end += 2;

@@ -23,7 +23,7 @@ impl Words<'_> {
 
     /// The token at a place, unless it is part of a mention.
     pub fn plain(self, index: usize) -> Option<Token> {
-        self.tokens.get(index).copied().filter(|_| !self.in_mention(index))
+        if self.in_mention(index) { None } else { self.tokens.get(index).copied() }
     }
 
     pub fn is(self, index: usize, words: &[&str]) -> bool {

@@ -54,10 +54,12 @@ impl Article {
                 }
                 _ => return None,
             };
+        if !prefix.is_empty() && !prefix.ends_with('.') {
+            return None;
+        }
         let language =
             prefix.split('.').next().filter(|subdomain| !["", "www", "m"].contains(subdomain));
         Self::titled(language.unwrap_or("en"), title)
-            .filter(|_| prefix.is_empty() || prefix.ends_with('.'))
     }
 
     /// An English article goes by its title, and any other by its URL.
@@ -121,8 +123,10 @@ fn respelled(id: &str) -> Cow<'_, str> {
 /// An id for reading: an IRI by its last part, and spaces for underscores.
 pub fn readable(id: &str) -> String {
     let id = canonical(id.strip_prefix(NEW_PREFIX).unwrap_or(id));
-    let last = id.rsplit(['/', '#']).find(|part| !part.is_empty()).filter(|_| id.contains("://"));
-    last.map_or(id.clone(), decoded).replace('_', " ")
+    match id.rsplit(['/', '#']).find(|part| !part.is_empty()) {
+        Some(last) if id.contains("://") => decoded(last).replace('_', " "),
+        _ => id.replace('_', " "),
+    }
 }
 
 /// The id of a date or a number, such as `"1952"^^xsd:gYear`.

@@ -211,8 +211,8 @@ fn a_model_is_downloaded_once_from_a_hub_that_refuses_and_stalls() {
             let body = std::fs::read(
                 folder.join(head[0].split(' ').nth(1).unwrap().rsplit('/').next().unwrap()),
             )
-            .ok()
-            .filter(|_| is_let_in);
+            .ok();
+            let body = if is_let_in { body } else { None };
             let (mut status, mut body) = body.map_or((404, Vec::new()), |body| (200, body));
             let is_for_weights = head[0].contains("safetensors");
             tries_for_weights += usize::from(is_for_weights);

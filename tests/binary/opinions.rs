@@ -155,11 +155,11 @@ fn each_wording_gives_its_holder_polarity_and_target() {
     scratch.ok(ALONE);
     let all = stances(&scratch);
     let is_wrong = |(number, (sentence, wanted)): (usize, (&str, &str))| {
-        let filter = all.iter().filter(|stance| {
+        let of_case = all.iter().filter(|stance| {
             stance.rsplit(char::is_alphabetic).next() == Some(&number.to_string())
         });
         let found =
-            Vec::from_iter(filter.map(|stance| stance.replace(char::is_numeric, ""))).join(" ");
+            Vec::from_iter(of_case.map(|stance| stance.replace(char::is_numeric, ""))).join(" ");
         (found != wanted).then(|| format!("{sentence} gives {found:?}"))
     };
     assert_eq!(Vec::from_iter(cases.into_iter().enumerate().filter_map(is_wrong)), [""; 0]);

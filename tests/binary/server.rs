@@ -46,8 +46,8 @@ impl Server {
     /// Sends a request, and leaves the answer to be read.
     pub fn send(&self, line: &str, headers: &[&str], body: &str) -> TcpStream {
         let host = format!("Host: {}", self.address);
-        let host = Some(host.as_str())
-            .filter(|_| !headers.iter().any(|header| header.starts_with("Host")));
+        let has_host = headers.iter().any(|header| header.starts_with("Host"));
+        let host = (!has_host).then_some(host.as_str());
         let headers: String =
             headers.iter().copied().chain(host).map(|header| format!("{header}\r\n")).collect();
         let (mut stream, length) = (TcpStream::connect(&self.address).unwrap(), body.len());

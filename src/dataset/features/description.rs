@@ -87,10 +87,10 @@ pub(super) fn describe(
         });
     }
     let owner = tokens.iter().find_map(|&token| side_of(token)).and_then(role);
-    let what = match owner.filter(|_| kind.is_about_a_mention()) {
+    let what = match owner {
         Some(role) if kind == Kind::HeadAndLink => format!("the {role}'s word with its link"),
-        Some(role) => format!("the {role}'s word"),
-        None => kind.description().into(),
+        Some(role) if kind.is_about_a_mention() => format!("the {role}'s word"),
+        _ => kind.description().into(),
     };
     match (words.is_empty(), is_at_edge) {
         (true, false) => what,

@@ -52,7 +52,7 @@ impl<'a> EffectiveVerdicts<'a> {
         deciding(self.all_on(triple))
     }
 
-    /// The last verdict that was given on this very ticket's fact, in its mode and for its run.
+    /// The last verdict that was given on this very item's fact, in its mode and for its run.
     pub fn on_item(&self, item: &ReviewItem) -> Option<&'a Verdict> {
         let is_alike = |verdict: &&Verdict| {
             (verdict.item.mode, &verdict.item.run_id) == (item.mode, &item.run_id)
@@ -82,7 +82,9 @@ impl<'a> EffectiveVerdicts<'a> {
             let first = on_fact.iter().find(|(_, verdict)| verdict.item.mode.is_sample());
             let answer =
                 deciding(on_fact.iter().map(|&(_, verdict)| verdict)).map(|verdict| verdict.answer);
-            drawn.extend(first.zip(answer).map(|(first, answer)| (first.0, &first.1.item, answer)));
+            drawn.extend(
+                first.zip(answer).map(|(&(place, first), answer)| (place, &first.item, answer)),
+            );
         }
         drawn.sort_unstable_by_key(|&(place, ..)| place);
         drawn.into_iter().map(|(_, item, answer)| (item, answer)).collect()
@@ -117,7 +119,10 @@ impl<'a> EffectiveVerdicts<'a> {
 
     /// Withholds the facts that are marked wrong, and accepts those that are marked right.
     pub fn apply(&self, facts: &mut [Fact]) {
-        for fact in facts.iter_mut().filter(|_| !self.by_fact.is_empty()) {
+        if self.by_fact.is_empty() {
+            return;
+        }
+        for fact in facts {
             match self.on(fact.triple()).map(|verdict| verdict.answer) {
                 Some(Answer::Right) => {
                     (fact.probability, fact.accepted, fact.reviewed, fact.conflict) =

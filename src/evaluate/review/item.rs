@@ -72,7 +72,7 @@ impl ReviewItem {
 
     /// One word of ASCII with a checksum, which comes through any spreadsheet unchanged.
     pub fn key(&self) -> String {
-        let json = serde_json::to_vec(self).expect("a ticket is plain data");
+        let json = serde_json::to_vec(self).expect("an item is plain data");
         let mut packed = Vec::new();
         let mut encoder = ZlibEncoder::new(&json[..], Compression::default());
         encoder.read_to_end(&mut packed).expect("a slice can always be read");

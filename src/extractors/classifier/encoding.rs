@@ -20,8 +20,8 @@ pub fn encode(features: &[Feature], reversed: bool, vocabulary: &Vocabulary, cod
     ]);
     for crossed in [false, true] {
         let start = codes.len();
-        let filter = features.iter().filter(|feature| feature.is_crossed() == crossed);
-        codes.extend(filter.filter_map(|&feature| row_of(feature, vocabulary)));
+        let of_side = features.iter().filter(|feature| feature.is_crossed() == crossed);
+        codes.extend(of_side.filter_map(|&feature| row_of(feature, vocabulary)));
         codes[header + usize::from(crossed)] = (codes.len() - start) as u32;
     }
 }

@@ -12,6 +12,13 @@ const SENTENCES_PER_BAG: usize = 4;
 /// A feature must recur, or it only tells of one sentence.
 const MIN_FACTS: usize = 2;
 
+/// How many facts' best sentences have a feature, and its summed weight in them.
+#[derive(Default)]
+struct Tally {
+    facts: usize,
+    weight: f32,
+}
+
 impl Classifier {
     /// The features that add most to the log-odds of these facts, each with its own weight. Features
     /// are stored as hashes, so only sentences can name them.
@@ -21,7 +28,7 @@ impl Classifier {
             let (column, lane) = place(label.flipped(feature.is_crossed()));
             Some(self.folds[0].block(row, column).0[lane])
         };
-        let mut seen: FxHashMap<String, (usize, f32)> = FxHashMap::default();
+        let mut seen: FxHashMap<String, Tally> = FxHashMap::default();
         for &(bag, label) in facts {
             let scored = (0..bag.size().min(SENTENCES_PER_BAG)).map(|index| {
                 let (passage, label) = (bag.passage(index), label.flipped(bag.is_reversed(index)));
@@ -42,18 +49,24 @@ impl Classifier {
                 Some(Reason { weight: weight(feature, label)?, text })
             });
             for Reason { text, weight } in Reason::merged(reasons) {
-                let (facts, sum) = seen.entry(text).or_default();
-                (*facts, *sum) = (*facts + 1, *sum + weight);
+                let tally = seen.entry(text).or_default();
+                tally.facts += 1;
+                tally.weight += weight;
             }
         }
-        let mut all: Vec<_> =
-            seen.into_iter().filter(|(_, tally)| tally.0 >= MIN_FACTS && tally.1 > 0.0).collect();
+        let mut all: Vec<_> = seen
+            .into_iter()
+            .filter(|(_, tally)| tally.facts >= MIN_FACTS && tally.weight > 0.0)
+            .collect();
         // The root keeps a mere comma, which is everywhere and weighs little, from leading.
-        let merit = |&(facts, sum): &(usize, f32)| sum / (facts as f32).sqrt();
-        all.sort_unstable_by(|a, b| merit(&b.1).total_cmp(&merit(&a.1)).then(a.0.cmp(&b.0)));
+        let merit = |tally: &Tally| tally.weight / (tally.facts as f32).sqrt();
+        all.sort_unstable_by(|(text_a, a), (text_b, b)| {
+            merit(b).total_cmp(&merit(a)).then(text_a.cmp(text_b))
+        });
         let strongest = all.into_iter().take(count);
         Reason::merged(
-            strongest.map(|(text, (facts, sum))| Reason { text, weight: sum / facts as f32 }),
+            strongest
+                .map(|(text, tally)| Reason { text, weight: tally.weight / tally.facts as f32 }),
         )
     }
 }

@@ -278,23 +278,35 @@ impl<'a> Bootstrap<'a> {
 
     /// Adds the surest new pairs to the known ones, and tells whether there were any.
     fn promote_pairs(&mut self) -> bool {
-        let mut beliefs: FxHashMap<Ordered, (f64, u32)> = FxHashMap::default();
+        #[derive(Default)]
+        struct Backing {
+            belief: f64,
+            patterns: u32,
+        }
+
+        let mut beliefs: FxHashMap<Ordered, Backing> = FxHashMap::default();
         for (&pattern, found) in
             self.found.iter().filter(|(_, learned)| learned.trusted_in.is_some())
         {
             let belief = though_unlisted(found.confidence, self.propensity(pattern).unwrap_or(0.0));
-            for pair in self.visible_pairs(pattern).filter(|_| belief >= TRUSTED) {
-                let (best, patterns) = beliefs.entry(pair).or_default();
-                (*best, *patterns) = (best.max(belief), *patterns + 1);
+            if belief < TRUSTED {
+                continue;
+            }
+            for pair in self.visible_pairs(pattern) {
+                let backing = beliefs.entry(pair).or_default();
+                backing.belief = backing.belief.max(belief);
+                backing.patterns += 1;
             }
         }
         let mut best: Vec<_> = beliefs
             .into_iter()
             .filter(|&(pair, _)| !self.known.contains(&pair) && !self.contradicts(pair))
             .collect();
-        best.sort_by(|a, b| b.1.0.total_cmp(&a.1.0).then(b.1.1.cmp(&a.1.1)).then(a.0.cmp(&b.0)));
+        best.sort_by(|(pair_a, a), (pair_b, b)| {
+            b.belief.total_cmp(&a.belief).then(b.patterns.cmp(&a.patterns)).then(pair_a.cmp(pair_b))
+        });
         best.truncate(GROWTH * self.known.len());
-        for &(pair, (belief, _)) in &best {
+        for &(pair, Backing { belief, .. }) in &best {
             if self.contradicts(pair) && !self.known.contains(&(pair ^ 1)) {
                 continue;
             }

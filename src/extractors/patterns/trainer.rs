@@ -131,9 +131,10 @@ impl PatternTrainer<'_> {
                         claim: None,
                     });
                     entry.scores[run] = logit(found.confidence);
-                    entry.claim = coverage
-                        .filter(|_| key.keyword().is_some())
-                        .map(|coverage| Claim { confidence: found.confidence, coverage });
+                    if key.keyword().is_some() {
+                        entry.claim = coverage
+                            .map(|coverage| Claim { confidence: found.confidence, coverage });
+                    }
                 }
             }
         }

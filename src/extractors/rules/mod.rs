@@ -41,8 +41,8 @@ impl Rule {
             return;
         }
         for reversed in [false, true] {
-            let filter = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
-            if let Some(spells_cues) = filter.filter_map(|pattern| matcher.read(pattern)).max() {
+            let of_order = self.patterns.iter().filter(|pattern| pattern.reversed == reversed);
+            if let Some(spells_cues) = of_order.filter_map(|pattern| matcher.read(pattern)).max() {
                 found(reversed, spells_cues);
             }
         }

@@ -171,7 +171,10 @@ fn candidate(
     if !is_name && phrase.start == 0 {
         modifiers = modifiers.to_lowercase();
     }
-    let head = plural_of.filter(|_| !is_name).unwrap_or_else(|| head.text(text).into());
+    let head = match plural_of {
+        Some(singular) if !is_name => singular,
+        _ => head.text(text).into(),
+    };
     let words =
         (modifiers + &head).split_whitespace().collect::<Vec<_>>().join("_").replace("_-_", "-");
     Some(Candidate {

@@ -1,3 +1,5 @@
+//! What can go wrong in writing or opening a published run.
+
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -71,9 +71,9 @@ impl RelationReport {
             excludes,
             ..Self::default()
         };
-        let Some(stacking) = model.stacking.as_ref().filter(|_| index < model.targets.learned)
-        else {
-            return described;
+        let stacking = match &model.stacking {
+            Some(stacking) if index < model.targets.learned => stacking,
+            _ => return described,
         };
         let scales = (0..VIEWS).map(|view| stacking.calibration.scale(view, index));
         let thresholds =

@@ -155,7 +155,10 @@ pub fn read_documents<T: Default>(
 }
 
 fn article(page: &WikiPage) -> Result<Option<Document>, String> {
-    let Some(subject) = page.entity().filter(|_| !page.is_redirect()) else { return Ok(None) };
+    let subject = match page.entity() {
+        Some(subject) if !page.is_redirect() => subject,
+        _ => return Ok(None),
+    };
     let address = |article: Article| {
         format!(
             "https://{}.wikipedia.org/wiki/{}",
@@ -163,8 +166,11 @@ fn article(page: &WikiPage) -> Result<Option<Document>, String> {
             article.title.replace('%', "%25").replace('?', "%3F")
         )
     };
-    let url =
-        Article::titled(&page.language, &page.title).filter(|_| page.is_wikipedia).map(address);
+    let url = if page.is_wikipedia {
+        Article::titled(&page.language, &page.title).map(address)
+    } else {
+        None
+    };
     let WikiPage { id: document, title, date, line, .. } = page;
     let [document, title, date] = [document, title, date].map(String::clone);
     let source = Source {

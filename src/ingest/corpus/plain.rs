@@ -161,10 +161,13 @@ fn take_links(document: &mut Document) {
         .and_then(Article::at)
         .map_or("en".into(), |article| article.language);
     for (place, piece) in marked.split("<a href=\"").enumerate() {
-        let link = piece
-            .split_once("\">")
-            .and_then(|(target, rest)| Some((target, rest.split_once("</a>")?)));
-        let Some((target, (anchor, rest))) = link.filter(|_| place > 0) else {
+        let link = match piece.split_once("\">") {
+            Some((target, rest)) if place > 0 => {
+                rest.split_once("</a>").map(|(anchor, rest)| (target, anchor, rest))
+            }
+            _ => None,
+        };
+        let Some((target, anchor, rest)) = link else {
             document.text += piece;
             continue;
         };

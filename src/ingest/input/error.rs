@@ -1,3 +1,5 @@
+//! What can be wrong with an input file.
+
 use std::io;
 use std::path::PathBuf;
 

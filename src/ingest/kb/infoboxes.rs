@@ -40,8 +40,9 @@ pub(super) fn add(
     if let Some([from, to]) = page.redirect() {
         found.push([REDIRECT, &from, &to]);
     }
-    let Some(subject) = page.entity().filter(|_| page.text.contains("nfobox")) else {
-        return Ok(());
+    let subject = match page.entity() {
+        Some(subject) if page.text.contains("nfobox") => subject,
+        _ => return Ok(()),
     };
     for infobox in infoboxes(&Wikitext::parse(page)?) {
         checked_id(&infobox.kind.replace(' ', "_"), "")

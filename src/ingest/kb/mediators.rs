@@ -32,7 +32,10 @@ pub(super) fn collapse(all: &[Facts], topics: &FxHashSet<String>) -> Vec<Facts> 
             collapsed.push(fact);
             continue;
         };
-        for &[second, end] in halves.iter().filter(|_| given[object] <= MAX_FACTS_PER_MEDIATOR) {
+        if given[object] > MAX_FACTS_PER_MEDIATOR {
+            continue;
+        }
+        for &[second, end] in halves {
             if end != subject && !onward.contains_key(end) {
                 collapsed.push([&format!("{first}.{second}"), subject, end]);
             }

@@ -94,10 +94,10 @@ impl Choice {
     /// Whether it is chosen, or is a half of a chosen path through a mediator.
     pub fn needs(&self, relation: &str) -> bool {
         let is_half = |source: &str| {
-            let halves = source.split_once("./").filter(|_| source.starts_with('/'));
-            halves.is_some_and(|(first, second)| {
-                relation == first || relation.strip_prefix('/') == Some(second)
-            })
+            source.starts_with('/')
+                && source.split_once("./").is_some_and(|(first, second)| {
+                    relation == first || relation.strip_prefix('/') == Some(second)
+                })
         };
         self.is_all()
             || self

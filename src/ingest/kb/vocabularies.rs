@@ -85,9 +85,8 @@ impl Meaning {
                 let relation = Some(dotted.map_or(predicate.into(), freebase_path))
                     .filter(|relation| settings.relations.needs(relation));
                 match (relation, predicate.strip_prefix(TRUTHY) == Some("P31")) {
-                    (relation, true) => {
-                        Self::Fact(relation.filter(|_| !settings.relations.is_all()), true)
-                    }
+                    (_, true) if settings.relations.is_all() => Self::Fact(None, true),
+                    (relation, true) => Self::Fact(relation, true),
                     (None, false) => Self::Nothing,
                     (relation, false) => Self::Fact(relation, false),
                 }
@@ -121,10 +120,9 @@ impl Meaning {
                 let is_wanted = name
                     .language()
                     .is_none_or(|tag| tag == "mul" || tag.split('-').next() == Some(language));
-                checked_id(name.value(), "")
-                    .into_iter()
-                    .filter(|_| is_wanted)
-                    .for_each(|name| found.push([NAME, subject, name]));
+                if is_wanted && let Ok(name) = checked_id(name.value(), "") {
+                    found.push([NAME, subject, name]);
+                }
             }
             (Self::Describes(TYPE), Term::NamedNode(class))
                 if class.as_str().starts_with("http://wikiba.se/") => {}
@@ -185,10 +183,10 @@ fn is_about_a_page(quad: &Quad) -> bool {
 fn add_key(kind: &str, key: &str, entity: &str, language: &str, found: &mut Statements) {
     let mut units = Vec::new();
     for (place, piece) in key.split('$').enumerate() {
-        let unit = piece
-            .get(..4)
-            .and_then(|digits| u16::from_str_radix(digits, 16).ok())
-            .filter(|_| place > 0);
+        let unit = match piece.get(..4) {
+            Some(digits) if place > 0 => u16::from_str_radix(digits, 16).ok(),
+            _ => None,
+        };
         units.extend(unit.or((place > 0).then_some(u16::from(b'$'))));
         units.extend(piece[if unit.is_some() { 4 } else { 0 }..].encode_utf16());
     }
@@ -207,11 +205,8 @@ fn value_id(literal: &Literal, is_wikidata: bool) -> Option<String> {
     if ["date", "dateTime", "gYear", "gYearMonth"].contains(&datatype) || is_bare_date {
         let [year, month, day] = date_parts(value);
         let is_year = datatype == "gYear" || is_wikidata && [month, day] == [Some(1); 2];
-        return date_id(
-            year?,
-            month.filter(|_| !is_year),
-            day.filter(|_| datatype != "gYearMonth"),
-        );
+        let month = if is_year { None } else { month };
+        return date_id(year?, month, if datatype == "gYearMonth" { None } else { day });
     }
     let number = || value.parse::<f64>().ok().and_then(|number| number_id(&number.to_string(), 0));
     NUMBERS.contains(&datatype).then(|| number_id(value, 0).or_else(number))?

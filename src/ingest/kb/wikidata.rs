@@ -90,8 +90,10 @@ fn add(
             .into_iter()
             .chain((property == "P31").then_some(TYPE))
             .collect();
-        let claims: Vec<Claim> =
-            part(Some(&claims).filter(|_| !wanted.is_empty()))?.unwrap_or_default();
+        if wanted.is_empty() {
+            continue;
+        }
+        let claims: Vec<Claim> = part(Some(&claims))?.unwrap_or_default();
         let effective = claims.iter().filter(|claim| claim.rank.as_deref() != Some("deprecated"));
         for object in effective.filter_map(|claim| object_id(claim.mainsnak.datavalue.as_ref()?)) {
             let object = checked_id(&object, "value")?;
@@ -115,11 +117,11 @@ fn object_id(datavalue: &Value) -> Option<String> {
         "time" => {
             let ([year, month, day], precision) =
                 (date_parts(value["time"].as_str()?), value["precision"].as_u64()?);
-            date_id(
-                year.filter(|_| precision >= YEAR)?,
-                month.filter(|_| precision > YEAR),
-                day.filter(|_| precision > YEAR + 1),
-            )
+            match precision.checked_sub(YEAR)? {
+                0 => date_id(year?, None, None),
+                1 => date_id(year?, month, None),
+                _ => date_id(year?, month, day),
+            }
         }
         "quantity" => number_id(value["amount"].as_str()?, 0),
         _ => None,

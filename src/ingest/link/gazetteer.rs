@@ -127,12 +127,13 @@ impl Gazetteer {
                 .labels(id)
                 .iter()
                 .map(|label| (&**label, if is_worded(spelled) { ALIAS } else { TITLE }));
-            let filter = [(name, if qualifier.is_empty() { TITLE } else { QUALIFIED })]
-                .into_iter()
-                .filter(|_| is_worded(spelled));
+            let title = is_worded(spelled)
+                .then_some((name, if qualifier.is_empty() { TITLE } else { QUALIFIED }));
             let is_in_kb = !node.edges.is_empty();
-            for (name, weight) in
-                filter.chain(labels).chain(others.iter().map(|alias| (alias.as_str(), ALIAS)))
+            for (name, weight) in title
+                .into_iter()
+                .chain(labels)
+                .chain(others.iter().map(|alias| (alias.as_str(), ALIAS)))
             {
                 all.add(name, entity, weight, weight > QUALIFIED, is_in_kb);
                 if is_class || is_written_lower[entity as usize] || !is_in_kb && !name.contains(' ')

@@ -56,12 +56,10 @@ impl Linker {
             || WordStats::of(&survey.texts()),
             || Gazetteer::new(&survey, kb, identities),
         );
-        let texts: Vec<String> = survey
-            .texts()
-            .into_iter()
-            .filter(|_| conll.is_some() || settings.tagger_from_links)
-            .map(String::from)
-            .collect();
+        let mut texts = Vec::new();
+        if conll.is_some() || settings.tagger_from_links {
+            texts.extend(survey.texts().into_iter().map(String::from));
+        }
         let sampled = survey.digest();
         let mut linked = survey.take_linked();
         linked.par_iter_mut().for_each(Document::split);
@@ -260,7 +258,8 @@ impl Linker {
             total += weight;
             best = if weight > best.1 { (place, weight) } else { best };
         }
-        Some(best.0).filter(|_| best.1 >= MIN_CERTAINTY * total)
+        let (entity, weight) = best;
+        (weight >= MIN_CERTAINTY * total).then_some(entity)
     }
 }
 

@@ -73,7 +73,8 @@ impl Annotation {
 
     /// Differs between annotations that can treat a file of this format differently.
     pub fn fingerprint(&self, format: Format) -> String {
-        let linker = self.linker.as_ref().filter(|_| needs_linking(format)).map(Linker::digest);
+        let linker =
+            if needs_linking(format) { self.linker.as_ref().map(Linker::digest) } else { None };
         format!("{} {} {linker:?}", self.identities.digest(), self.coreference)
     }
 
@@ -106,7 +107,9 @@ impl Annotator for Annotation {
             return None;
         }
         let tokens = DocumentTokens::of(document);
-        if let Some(linker) = self.linker.as_ref().filter(|_| document.linking == Linking::None) {
+        if let Some(linker) = &self.linker
+            && document.linking == Linking::None
+        {
             linker.link(document, &tokens);
         }
         if document.linking != Linking::Given {

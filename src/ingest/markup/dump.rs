@@ -41,12 +41,15 @@ impl WikiPage {
 
     /// Its own id and that of its target.
     pub fn redirect(&self) -> Option<[String; 2]> {
-        let in_text = || {
-            self.text.split_once("[[")?.1.split([']', '|']).next().filter(|_| self.is_redirect())
+        if !self.is_redirect() {
+            return None;
+        }
+        let target = if self.redirect.is_empty() {
+            let (_, link) = self.text.split_once("[[")?;
+            link.split([']', '|']).next()?
+        } else {
+            &self.redirect
         };
-        let target = Some(self.redirect.as_str())
-            .filter(|redirect| !redirect.is_empty())
-            .or_else(in_text)?;
         Some([self.entity()?, entity_of(Article::titled(&self.language, target)?)?])
     }
 

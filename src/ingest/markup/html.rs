@@ -216,9 +216,8 @@ impl Reader {
 
     /// A page that does not say where it is from is taken for a saved article.
     fn target(&self, href: &str) -> Option<String> {
-        let local = href
-            .strip_prefix("/wiki/")
-            .or(href.strip_prefix("./").filter(|_| !self.page.url.is_empty()));
+        let relative = if self.page.url.is_empty() { None } else { href.strip_prefix("./") };
+        let local = href.strip_prefix("/wiki/").or(relative);
         let Some(title) = local else { return entity_at(href.trim()) };
         let language = if self.page.url.is_empty() {
             "en".into()

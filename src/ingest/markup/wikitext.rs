@@ -184,7 +184,7 @@ impl<'a> Writer<'a> {
             .split_once(':')
             .is_some_and(|(prefix, _)| is_code(prefix));
         let article = Article::titled(self.language, &text_of(target.trim_start_matches(':')));
-        let entity = article.filter(|_| !is_foreign).and_then(entity_of);
+        let entity = if is_foreign { None } else { article.and_then(entity_of) };
         // Without words of its own, a link to anything but an article would show its markup.
         if entity.is_some() || !plain(text).starts_with(target) {
             self.prose.start_link(entity);

@@ -89,7 +89,7 @@ impl Cache {
         self.parsed.lock().expect("no panic").contains(&file.path)
     }
 
-    /// The shard and the index for a file that is read in a certain `manner`. `make` fills a new
+    /// The shard and the index for a file. `cache_key` names how it is read. `make` fills a new
     /// shard, and returns its index and whether the two depend on nothing else.
     pub fn get_or_make<T: Serialize + DeserializeOwned, E: From<CacheError>>(
         &self,
@@ -115,7 +115,7 @@ impl Cache {
         if file.has_changed() {
             return Err(CacheError::Changed(file.path.clone()).into());
         }
-        if let Some((catalogue, key)) = self.catalogue.as_ref().zip(key).filter(|_| reusable) {
+        if reusable && let (Some(catalogue), Some(key)) = (&self.catalogue, key) {
             record(catalogue, &key, &shard, &path, &index).map_err(writing(&self.shards))?;
         }
         Ok((path, index))

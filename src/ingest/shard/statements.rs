@@ -31,7 +31,7 @@ struct Index {
 }
 
 impl KbShard {
-    /// `read` hands the statements to its sink, and tells whether they depend on the file and the `manner` alone.
+    /// `read` hands the statements to its sink, and tells whether they depend on the file and the `cache_key` alone.
     pub fn of(
         file: &InputFile,
         cache_key: &str,
@@ -48,7 +48,9 @@ impl KbShard {
                         let (shard, index, written) = &mut *state.lock().expect("no panic");
                         index.facts.push(facts);
                         index.is_export |= is_export;
-                        if let Some(bytes) = bytes.filter(|_| written.is_ok()) {
+                        if let Some(bytes) = bytes
+                            && written.is_ok()
+                        {
                             index.lengths.push(bytes.len() as u64);
                             *written = shard.write_all(&bytes);
                         }

@@ -103,7 +103,7 @@ pub trait PairReader: Caching {
 
     fn adopt(&mut self, folds: &[FoldModel], outputs: usize) -> Result<()>;
 
-    /// The log-odds of each output, by one member or by the mean of all.
+    /// The log-odds of each output, by one fold's model or by the mean of all.
     fn read(
         &self,
         texts: &[(PairText, Option<usize>)],

@@ -1,4 +1,4 @@
-//! Turns fused scores into probabilities and decisions.
+//! Turns the stacker's scores into probabilities and decisions.
 
 mod coverage;
 mod curve;
@@ -115,8 +115,10 @@ impl Calibration {
         let (mut views, mut level_error) = (Vec::<View>::with_capacity(VIEWS), 0.0);
         for histograms in &held_out.eligible {
             let all = sum_where(histograms, &estimated);
-            let borrowed =
-                views.first().filter(|_| all.facts() < MIN_FACTS_PER_VIEW).map(|view| view.plateau);
+            let borrowed = match views.first() {
+                Some(view) if all.facts() < MIN_FACTS_PER_VIEW => Some(view.plateau),
+                _ => None,
+            };
             let (plateau, error) = match given_overall.or(borrowed) {
                 Some(plateau) => (plateau, 0.0),
                 None => coverage::shared_plateau(&all.bins()),
@@ -144,8 +146,11 @@ impl Calibration {
                 Scale {
                     curve: shared.with_plateau(plateau),
                     level: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
-                    doubted_level: coverage::doubted(&bins, shared.plateau)
-                        .filter(|_| given.is_none() && has_signal[target]),
+                    doubted_level: if given.is_none() && has_signal[target] {
+                        coverage::doubted(&bins, shared.plateau)
+                    } else {
+                        None
+                    },
                     thresholds: has_signal[target].then_some([1.0; 2]),
                 }
             };

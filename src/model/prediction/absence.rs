@@ -44,8 +44,8 @@ impl BagScores<'_> {
                 "It has more of those like this one, since it relates this pair in another way."
                     .into(),
             );
-        } else if let Some(attention) =
-            propensity.attention.as_ref().filter(|_| fact.chance() < 1.0)
+        } else if let Some(attention) = &propensity.attention
+            && fact.chance() < 1.0
         {
             for reason in attention.reasons(self.bag, label, self.scorer.kb, self.fold.is_some()) {
                 if reason.weight.abs() >= NOTABLE {

@@ -26,7 +26,7 @@ pub struct Explanation {
     pub all_sentences: usize,
     pub doubts: Vec<Doubting>,
     pub extractors: Vec<ExtractorPart>,
-    /// What each of the KB's hints adds to the fused log-odds, and what all do together.
+    /// What each of the KB's hints adds to the combined log-odds, and what all do together.
     pub hints: Vec<Reason>,
     pub all_hints: Option<f32>,
 }
@@ -54,7 +54,7 @@ pub struct ExtractorPart {
     pub extractor: &'static str,
     /// Its probability for its clearest sentence, if it has one.
     pub best: Option<f32>,
-    /// What it adds to the fused log-odds. None if it is the only evidence, or nothing is fused.
+    /// What it adds to the combined log-odds. None if it is the only evidence, or there is no stacker.
     pub adds: Option<f32>,
 }
 

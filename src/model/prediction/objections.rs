@@ -212,9 +212,11 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
         let mut surer = by_subject[&(target, subject)]
             .iter()
             .take_while(|other| other.probability >= fact.probability);
-        if let Some(rival) =
-            surer.find(|other| are_rivals(targets.of(label), object, key(other).1[1], kb))
-        {
+        let is_rival = |other: &&&Fact| {
+            let (_, [_, other_object]) = key(other);
+            are_rivals(targets.of(label), object, other_object, kb)
+        };
+        if let Some(rival) = surer.find(is_rival) {
             let [relation, subject, object] = rival.triple().map(String::from);
             let objection = Objection::Outranked { relation, subject, object };
             for equivalent in targets.equivalents(label) {

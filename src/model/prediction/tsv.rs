@@ -1,3 +1,5 @@
+//! Writes facts, and those that were held back, as tab-separated tables.
+
 use std::io::{self, Write};
 
 use super::Fact;

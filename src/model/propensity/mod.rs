@@ -88,7 +88,7 @@ impl Propensity {
             is_raised: least > level * share,
             obscurity: attention.obscurity,
             level_error: if is_given { 0.0 } else { self.level_error },
-            correction: self.correction.filter(|_| !is_given),
+            correction: if is_given { None } else { self.correction },
         })
     }
 

@@ -33,7 +33,7 @@ pub struct Stacker {
     pub soft_exclusions: SoftExclusions,
 }
 
-/// The fused log-odds of the pair that was scored last, and buffers for the next.
+/// The combined log-odds of the pair that was scored last, and buffers for the next.
 #[derive(Default)]
 pub struct StackedScores {
     scores: [Vec<f32>; 2],

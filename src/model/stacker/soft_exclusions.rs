@@ -50,7 +50,7 @@ impl Cooccurrence {
 
 impl SoftExclusions {
     pub fn find(folds: &[Cooccurrence]) -> Self {
-        let clash = |place: usize| {
+        let exclusion = |place: usize| {
             let [expected, found] = [0, 1].map(|which| {
                 folds.iter().map(|fold| fold.expected_and_found[place][which]).sum::<f64>()
             });
@@ -59,7 +59,7 @@ impl SoftExclusions {
         };
         Self {
             targets: folds[0].targets,
-            factors: (0..folds[0].expected_and_found.len()).filter_map(clash).collect(),
+            factors: (0..folds[0].expected_and_found.len()).filter_map(exclusion).collect(),
         }
     }
 

@@ -151,7 +151,10 @@ fn sign_of_list(file: &InputFile, block: &Block) -> Option<f32> {
     let name = file.path.file_name().map(|name| name.to_string_lossy());
     let is_list =
         block.lines().all(|line| is_comment(&line) || !line.bytes.trim_ascii().contains(&b'\t'));
-    comments.chain(name).filter(|_| is_list).find_map(|text| {
+    if !is_list {
+        return None;
+    }
+    comments.chain(name).find_map(|text| {
         match ["negative", "positive"].map(|word| text.to_lowercase().contains(word)) {
             [true, false] => Some(-1.0),
             [false, true] => Some(1.0),

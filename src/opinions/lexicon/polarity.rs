@@ -129,7 +129,9 @@ fn grade(expression: &mut Expression, words: Words) {
         words.before(expression.start, places).is_some_and(|token| SHIFTER.contains(&token.word))
             && !words.follows(expression.start - places, NEGATORS)
     };
-    if let Some(places) = (1..=2).find(is_shifter).filter(|_| !expression.usage.judges()) {
+    if let Some(places) = (1..=2).find(is_shifter)
+        && !expression.usage.judges()
+    {
         reverse(expression, expression.start - places);
     } else if expression.start > 1 && is_denial(words, expression.start - 2) {
         reverse(expression, expression.start - 2);

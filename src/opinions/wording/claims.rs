@@ -117,8 +117,10 @@ fn preceding(words: Words, holder: &Range<usize>) -> Option<ReportedClaim> {
             let has_own_claim = words.is(verb + 1, &["that", "he", "she", "the", "it", "they"])
                 && !words.is(verb, &["told"])
                 || words.is_name(verb + 1) && !words.is(verb, &["told"]);
-            let end =
-                before.take(5).find(closes).filter(|_| !has_own_claim && is_done(words, verb))?;
+            if has_own_claim || !is_done(words, verb) {
+                return None;
+            }
+            let end = before.take(5).find(closes)?;
             (end, verb, as_subject(words, holder, verb))
         }
     };

@@ -10,11 +10,20 @@ use crate::text::{MAX_ASIDE_TOKENS, Shape, Token, WordClass, Words};
 
 /// Nothing is linked over more tokens, which keeps the work linear.
 const MAX_GAP: usize = 40;
+// What each thing costs that stands before a mention, or between it and the word. The more often it
+// shows that another phrase has the role, the more it costs.
 pub const OUT_OF_REACH: f32 = 9.0;
+const SENTENCE_END: f32 = 2.5;
+const OTHER_PARTY: f32 = 2.5;
+const AFTER_PREPOSITION: f32 = 1.2;
+const AFTER_VERB: f32 = 0.7;
 const NEW_CLAUSE: f32 = 1.0;
 const OTHER_NAME: f32 = 0.8;
-const OTHER_PARTY: f32 = 2.5;
+const ASIDE: f32 = 0.2;
 const WORD: f32 = 0.12;
+/// "said that" and "but" open a clause that mostly keeps the subject.
+const SAME_SUBJECT: f32 = 0.1;
+const FUNCTION_WORD: f32 = 0.02;
 
 /// The place after a mention's "'s", or after the "s" that a ragged link leaves.
 pub fn past_ending(words: Words, end: usize) -> usize {
@@ -49,7 +58,7 @@ pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
             if token.class() == WordClass::Preposition
                 && !token.is_any(&["as", "like", "including"]) =>
         {
-            1.2
+            AFTER_PREPOSITION
         }
         Some(token)
             if token.is_verb(words.text)
@@ -57,7 +66,7 @@ pub fn as_other_object(words: Words, mention: &Range<usize>) -> f32 {
                 && !is_saying(token)
                 && !is_believing(token) =>
         {
-            0.7
+            AFTER_VERB
         }
         _ => 0.0,
     }
@@ -85,15 +94,16 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
         cost += OTHER_PARTY;
     }
     while at < verb {
-        if let Some(end) = past_aside(words, at, verb).filter(|_| !has_verb || words.is(at, &["("]))
+        if let Some(end) = past_aside(words, at, verb)
+            && (!has_verb || words.is(at, &["("]))
         {
-            (at, cost) = (end, cost + 0.2);
+            (at, cost) = (end, cost + ASIDE);
             continue;
         }
         let token = words.tokens[at];
         let is_near_verb = at + 3 >= verb;
         cost += match token.class() {
-            _ if ends_sentence(words, at) => 2.5,
+            _ if ends_sentence(words, at) => SENTENCE_END,
             _ if words.is_name(at) && words.is_name(at - 1) && at > mention.end => 0.0,
             _ if words.is_name(at) && is_subject_of(words, at, verb) => {
                 (if has_verb { 3.0 } else { 1.5 }) * OTHER_NAME
@@ -102,15 +112,15 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
             WordClass::Auxiliary
             | WordClass::Adverb
             | WordClass::Determiner
-            | WordClass::Possessive => 0.02,
+            | WordClass::Possessive => FUNCTION_WORD,
             WordClass::Pronoun if token.is_any(&["he", "she", "i", "we"]) && has_verb => 0.0,
             WordClass::Relative if !has_verb && at <= mention.end + 2 => 0.0,
             WordClass::Relative
                 if token.is("that") && words.before(at, 1).is_some_and(is_saying) =>
             {
-                0.1
+                SAME_SUBJECT
             }
-            WordClass::Subordinator if token.is("but") && is_near_verb => 0.1,
+            WordClass::Subordinator if token.is("but") && is_near_verb => SAME_SUBJECT,
             WordClass::Relative | WordClass::Subordinator => {
                 if is_near_verb {
                     1.5 * NEW_CLAUSE
@@ -119,7 +129,7 @@ pub fn as_subject(words: Words, mention: &Range<usize>, verb: usize) -> f32 {
                 }
             }
             WordClass::Mark if token.is_any(QUOTES) => 0.0,
-            _ if token.is_adverb(words.text) => 0.02,
+            _ if token.is_adverb(words.text) => FUNCTION_WORD,
             WordClass::Preposition if !token.is_any(&["to", "for", "on"]) => 2.0 * WORD,
             _ => WORD,
         };
@@ -145,7 +155,7 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
     let cost = |at: usize| {
         let token = words.tokens[at];
         match token.class() {
-            _ if ends_sentence(words, at) => 2.5,
+            _ if ends_sentence(words, at) => SENTENCE_END,
             _ if words.is(at, HARMS) => OTHER_PARTY,
             // A title, or else a name that is the object itself.
             _ if words.is_name(at) => match past_name(words, at) {
@@ -157,7 +167,7 @@ pub fn as_object(words: Words, verb_end: usize, mention: &Range<usize>) -> f32 {
                 }
                 _ => 1.7 * OTHER_NAME,
             },
-            WordClass::Determiner | WordClass::Possessive => 0.02,
+            WordClass::Determiner | WordClass::Possessive => FUNCTION_WORD,
             WordClass::Preposition if at == verb_end && token.is_any(LINKS) => 0.05,
             WordClass::Preposition if token.is("of") => 0.15,
             WordClass::Preposition => 0.8,

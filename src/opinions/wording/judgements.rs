@@ -51,7 +51,10 @@ fn is_modifier(words: Words, expression: &Expression) -> bool {
 /// The judging words of a predicate that starts here: "a clever but corrupt man".
 pub fn predicate<'a>(words: Words, start: usize, all: &'a [Expression]) -> Vec<&'a Expression> {
     let (mut found, mut at, mut others) = (Vec::new(), start, 0);
-    while let Some(token) = words.plain(at).filter(|_| at < start + MAX_PREDICATE && others < 3) {
+    while let Some(token) = words.plain(at)
+        && at < start + MAX_PREDICATE
+        && others < 3
+    {
         if let Ok(place) = all.binary_search_by_key(&at, |expression| expression.tokens.start)
             && all[place].usage.judges()
         {

@@ -33,7 +33,7 @@ pub enum CueUse {
     /// Passes judgement on what came before it: "…, which is false".
     Verdict,
     /// Means something only with its neighbours.
-    Idiom,
+    InContext,
 }
 
 /// The plain negators, which the other cues are added to.
@@ -45,7 +45,7 @@ const CUES: &[(Doubt, CueUse, &str)] = &[
     (Doubt::Negated, CueUse::Quantifier, "no neither nobody none nothing"),
     (Doubt::Negated, CueUse::BeforeInfinitive, "~fail ~refuse refusal ~decline ~forget unable yet"),
     (Doubt::Negated, CueUse::BeforeGerund, "without ~avoid"),
-    (Doubt::Negated, CueUse::Idiom, "instead rather almost nearly ~prevent"),
+    (Doubt::Negated, CueUse::InContext, "instead rather almost nearly ~prevent"),
     (Doubt::Denied, CueUse::BeforeClause, "~deny ~denial ~dispute ~doubt ~refute ~disprove"),
     (Doubt::Denied, CueUse::BeforeClause, "false untrue myth hoax misconception unlikely doubtful"),
     (Doubt::Denied, CueUse::Verdict, "false untrue myth hoax unfounded baseless"),
@@ -60,12 +60,12 @@ const CUES: &[(Doubt, CueUse, &str)] = &[
     (Doubt::Rumoured, CueUse::BeforeInfinitive, "said thought reputed reported purported presumed"),
     (Doubt::Rumoured, CueUse::Modifier, "allegedly reportedly supposedly purportedly reputedly"),
     (Doubt::Rumoured, CueUse::Modifier, "alleged rumoured rumored supposed purported putative"),
-    (Doubt::Rumoured, CueUse::Idiom, "according some or"),
+    (Doubt::Rumoured, CueUse::InContext, "according some or"),
     (Doubt::Supposed, CueUse::Modal, "would could might may should can ca must ought"),
     (Doubt::Supposed, CueUse::Opener, "if unless suppose supposing assuming"),
     (Doubt::Supposed, CueUse::Modifier, "perhaps maybe possibly hypothetically hopefully"),
     (Doubt::Supposed, CueUse::BeforeClause, "possible possibility ~assume imagine"),
-    (Doubt::Supposed, CueUse::Idiom, "had were when until d case"),
+    (Doubt::Supposed, CueUse::InContext, "had were when until d case"),
     (Doubt::Planned, CueUse::Modal, "will shall ll wo"),
     (Doubt::Planned, CueUse::Adjective, "future proposed planned prospective intended"),
     (Doubt::Planned, CueUse::BeforeVerb, "please lets gonna wanna"),
@@ -87,7 +87,7 @@ const CUES: &[(Doubt, CueUse, &str)] = &[
         "~want ~ask ~urge ~invite ~advise ~encourage ~expect ~need ~beg ~tell",
     ),
     (Doubt::Planned, CueUse::BeforeGerund, "~consider ~contemplate ~recommend ~discuss"),
-    (Doubt::Planned, CueUse::Idiom, "going let like sure is are ~dream ~think ~plan ~talk"),
+    (Doubt::Planned, CueUse::InContext, "going let like sure is are ~dream ~think ~plan ~talk"),
     (Doubt::Questioned, CueUse::Opener, "whether"),
 ];
 

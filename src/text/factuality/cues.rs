@@ -82,9 +82,10 @@ fn command(words: Words, index: usize) -> Option<Cue> {
             && !["s", "ed", "ing", "ly"].iter().any(|end| word.ends_with(end))
     };
     let has_subject = || {
-        let before = words.before(index, 2).filter(|_| !is_first);
-        before
-            .is_some_and(|token| matches!(token.class(), WordClass::Pronoun | WordClass::Auxiliary))
+        !is_first
+            && words.before(index, 2).is_some_and(|token| {
+                matches!(token.class(), WordClass::Pronoun | WordClass::Auxiliary)
+            })
     };
     let is_command = is_placed
         && (words.plain(index + 1).is_some_and(takes_object)
@@ -153,14 +154,17 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
             }
             (is_last && is_predicate).then_some((Reach::Backwards, next))
         }
-        CueUse::Idiom => idiom(words, index),
+        CueUse::InContext => reach_in_context(words, index),
     }
 }
 
 /// The place after "to", if a verb can follow it.
 fn infinitive(words: Words, index: usize) -> Option<usize> {
     let to = index + usize::from(words.is(index, NEGATORS));
-    let verb = words.plain(words.past_adverbs(to + 1)).filter(|_| words.is(to, &["to"]))?;
+    if !words.is(to, &["to"]) {
+        return None;
+    }
+    let verb = words.plain(words.past_adverbs(to + 1))?;
     let can_be_verb = verb.is_content_word() || verb.is_any(&["be", "have", "do"]);
     can_be_verb.then_some(to + 1)
 }
@@ -225,7 +229,7 @@ fn complement(words: Words, index: usize) -> Option<(Reach, usize)> {
     (is_last && is_added && !is_adjective).then_some((Reach::Backwards, next))
 }
 
-fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
+fn reach_in_context(words: Words, index: usize) -> Option<(Reach, usize)> {
     let (token, next) = (words.tokens[index], index + 1);
     let ahead = next..=next + MAX_OBJECT_TOKENS;
     if token.is_any(&["instead", "rather"]) {
@@ -258,9 +262,8 @@ fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
         (words.is(next, &["me", "us", "you", "'"]) && !words.follows(index, &["to", "they"]))
             .then_some((Reach::Phrase, index))
     } else if token.is("like") {
-        infinitive(words, next)
-            .filter(|_| words.follows(index, &["would", "d"]))
-            .map(|end| (Reach::Phrase, end))
+        let end = infinitive(words, next)?;
+        words.follows(index, &["would", "d"]).then_some((Reach::Phrase, end))
     } else if token.is_any(&["sure", "case"]) {
         (words.follows(index, &["make", "in"]) && !words.is(next, &["of"]))
             .then_some((Reach::Clause, next))
@@ -268,7 +271,7 @@ fn idiom(words: Words, index: usize) -> Option<(Reach, usize)> {
         // "X is to marry Y", but not "the aim is to".
         let has_agent =
             index > 0 && words.is_name(index - 1) || words.follows(index, &["he", "she", "who"]);
-        infinitive(words, next).filter(|_| has_agent).map(|end| (Reach::Phrase, end))
+        has_agent.then_some((Reach::Phrase, infinitive(words, next)?))
     } else if token.text(words.text).starts_with("prevent") {
         let from = ahead.into_iter().find(|&at| words.is(at, &["from"]))?;
         is_gerund(words, from + 1).then_some((Reach::Clause, next))

@@ -204,7 +204,10 @@ fn predicates(words: Words, scope: &Scope) -> Vec<usize> {
     let is_stance =
         is_stance || scope.clausal && words.is(head, STANCES) && words.follows(head, &["i"]);
     let is_predicate = |&at: &usize| {
-        let Some(word) = words.plain(at).filter(|_| scope.covers(at)) else { return false };
+        let word = match words.plain(at) {
+            Some(word) if scope.covers(at) => word,
+            _ => return false,
+        };
         let can_be_verb =
             word.is_content_word() || at == scope.cue.start || word.class() == WordClass::Auxiliary;
         match at.cmp(&head) {

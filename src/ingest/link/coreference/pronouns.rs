@@ -56,8 +56,8 @@ impl Chains<'_> {
                 .unwrap_or(stretch.end)
                 .max(at + 1);
             if self.owners[at].is_some() && !is_fronted(at) {
-                return self.owners[at]
-                    .filter(|_| !all.get(end).is_some_and(|token| token.is("'")));
+                let is_possessor = all.get(end).is_some_and(|token| token.is("'"));
+                return if is_possessor { None } else { self.owners[at] };
             }
             at = end;
         }

@@ -51,10 +51,10 @@ impl Votes {
         let mut votes = Self::default();
         for entity in &gazetteer.entities {
             let name: Vec<Token> = tokens(unqualified(&readable(&entity.id)).0).collect();
-            let class = classes
-                .iter()
-                .position(|class| *class == entity.class)
-                .filter(|_| !name.is_empty());
+            if name.is_empty() {
+                continue;
+            }
+            let class = classes.iter().position(|class| *class == entity.class);
             votes.add(&name, class.map(|class| (0..name.len(), class)).as_slice());
         }
         votes
@@ -159,9 +159,10 @@ impl Features<'_> {
                     add(&[key!("cluster", place, size, cluster)]);
                 }
             }
-            for (scope, votes) in
-                self.votes.iter().enumerate().filter(|_| token.shape == Shape::Capital)
-            {
+            if token.shape != Shape::Capital {
+                continue;
+            }
+            for (scope, votes) in self.votes.iter().enumerate() {
                 item.extend(
                     votes
                         .shares(token.word)

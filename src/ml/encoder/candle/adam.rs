@@ -83,8 +83,9 @@ impl Adam {
     pub fn load(path: &Path) -> Option<Self> {
         let bytes = std::fs::read(path).ok()?;
         let (checksum, body) = bytes.split_first_chunk()?;
-        postcard::from_bytes(body)
-            .ok()
-            .filter(|_| u64::from_le_bytes(*checksum) == hash::bytes(body))
+        if u64::from_le_bytes(*checksum) != hash::bytes(body) {
+            return None;
+        }
+        postcard::from_bytes(body).ok()
     }
 }

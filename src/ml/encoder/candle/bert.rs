@@ -105,11 +105,25 @@ impl Bert {
 
     pub fn through(&self, layers: &[Layer], states: Tensor, lengths: &[usize]) -> Result<Tensor> {
         layers.iter().try_fold(states, |states, layer| {
-            let [query, key, value] = [0, 2, 4].map(|at| linear(&states, &layer[at..]));
-            let attended = linear(&self.attend([query?, key?, value?], lengths)?, &layer[6..])?;
-            let states = self.normalise(&(attended + states)?, &layer[8..])?;
-            let inner = gelu(&linear(&states, &layer[10..])?)?;
-            self.normalise(&(linear(&inner, &layer[12..])? + states)?, &layer[14..])
+            let [
+                query,
+                key,
+                value,
+                attention_output,
+                attention_norm,
+                widening,
+                narrowing,
+                output_norm,
+            ] = layer.as_chunks::<2>().0
+            else {
+                unreachable!("a layer has eight parts")
+            };
+            let [query, key, value] = [query, key, value].map(|part| linear(&states, part));
+            let attended =
+                linear(&self.attend([query?, key?, value?], lengths)?, attention_output)?;
+            let states = self.normalise(&(attended + states)?, attention_norm)?;
+            let inner = gelu(&linear(&states, widening)?)?;
+            self.normalise(&(linear(&inner, narrowing)? + states)?, output_norm)
         })
     }
 

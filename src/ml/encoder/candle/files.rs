@@ -103,11 +103,12 @@ impl Loaded {
             Task::Answers => weights
                 .affine("qa_outputs", &[2, config.hidden_size])
                 .map_err(|_| "it is no model for extractive question answering"),
-            Task::Names => weights
-                .affine("classifier", &[labels.len(), config.hidden_size])
-                .ok()
-                .filter(|_| labels.iter().any(|label| label == "O"))
-                .ok_or("it is no token classifier with a tag O"),
+            Task::Names => {
+                match weights.affine("classifier", &[labels.len(), config.hidden_size]) {
+                    Ok(head) if labels.iter().any(|label| label == "O") => Ok(head),
+                    _ => Err("it is no token classifier with a tag O"),
+                }
+            }
         };
         Ok(Self { bert, tokenizer, head: head?, labels, digest: format!("{digest:016x}") })
     }

@@ -42,6 +42,9 @@ pub fn logits(
     features: &Tensor,
     mut thin: impl FnMut(Tensor) -> Result<Tensor>,
 ) -> Result<Tensor> {
-    let scaled = thin(features.broadcast_sub(&head[0])?.broadcast_mul(&head[1])?)?;
-    linear(&thin(gelu(&linear(&scaled, &head[2..])?)?)?, &head[4..])
+    let [[mean, scale], hidden, output] = head.as_chunks().0 else {
+        unreachable!("a head has three parts")
+    };
+    let scaled = thin(features.broadcast_sub(mean)?.broadcast_mul(scale)?)?;
+    linear(&thin(gelu(&linear(&scaled, hidden)?)?)?, output)
 }

@@ -1,4 +1,4 @@
-//! Reads a pair's sentence: first with the frozen layers, whose result is kept, and then with a member.
+//! Reads a pair's sentence: first with the frozen layers, whose result is kept, and then with a fold's model.
 
 use std::path::Path;
 
@@ -104,7 +104,7 @@ impl Pairs {
             .collect()
     }
 
-    /// What the head of a member with these layers is given.
+    /// What the head of a fold's model with these layers is given.
     pub(super) fn pooled(&self, layers: &[Tensor], batch: &[&Window]) -> Result<Tensor> {
         let stored = || {
             let values = batch

@@ -34,9 +34,14 @@ struct RecordFile {
     file: File,
     /// None for a temporary file.
     path: Option<PathBuf>,
-    /// Each record's start and length, and whether it was used.
-    records: FxHashMap<u64, (u64, usize, bool)>,
+    records: FxHashMap<u64, Record>,
     end: u64,
+}
+
+struct Record {
+    start: u64,
+    length: usize,
+    is_used: bool,
 }
 
 impl RecordFile {
@@ -53,14 +58,17 @@ impl RecordFile {
             if hash::mix(key, hash::bytes(&body)) != checksum {
                 break;
             }
-            records.insert(key, (end, HEAD_BYTES + body.len(), false));
+            records.insert(
+                key,
+                Record { start: end, length: HEAD_BYTES + body.len(), is_used: false },
+            );
             end += (HEAD_BYTES + body.len()) as u64;
         }
         file.set_len(end)?;
         Ok(Self { file, path, records, end })
     }
 
-    fn read(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
+    fn read(&self, &Record { start, length, .. }: &Record) -> io::Result<Vec<u8>> {
         let (mut bytes, mut file) = (vec![0; length], &self.file);
         file.seek(SeekFrom::Start(start))?;
         file.read_exact(&mut bytes).map(|()| bytes)
@@ -71,7 +79,10 @@ impl RecordFile {
             [key, body.len() as u64, hash::mix(key, hash::bytes(body))].map(u64::to_le_bytes);
         self.file.seek(SeekFrom::Start(self.end))?;
         self.file.write_all(&[head.as_flattened(), body].concat())?;
-        self.records.insert(key, (self.end, HEAD_BYTES + body.len(), true));
+        self.records.insert(
+            key,
+            Record { start: self.end, length: HEAD_BYTES + body.len(), is_used: true },
+        );
         self.end += (HEAD_BYTES + body.len()) as u64;
         Ok(())
     }
@@ -112,18 +123,13 @@ impl Store {
 
     pub fn sweep(&self) -> Result<()> {
         self.with(|records| {
-            let used = records.records.values().filter(|&&(.., is_used)| is_used);
-            let Some(path) = records
-                .path
-                .as_ref()
-                .filter(|_| used.clone().count() * 3 < records.records.len() * 2)
-            else {
+            let used = records.records.values().filter(|record| record.is_used);
+            let Some(path) = &records.path else { return Ok(()) };
+            if used.clone().count() * 3 >= records.records.len() * 2 {
                 return Ok(());
-            };
+            }
             write_atomically(path, |out| {
-                used.into_iter().try_for_each(|&(start, length, _)| {
-                    out.write_all(&records.read(start, length)?)
-                })
+                used.into_iter().try_for_each(|record| out.write_all(&records.read(record)?))
             })
         })
     }
@@ -139,7 +145,7 @@ impl Store {
         let mut seen = FxHashSet::default();
         let missing: Vec<&I> = self.with(|records| {
             let mut is_missing = |key: u64| {
-                records.records.get_mut(&key).map(|record| record.2 = true).is_none()
+                records.records.get_mut(&key).map(|record| record.is_used = true).is_none()
                     && seen.insert(key)
             };
             Ok(items.iter().filter(|item| is_missing(describe(item).0)).collect())
@@ -162,10 +168,8 @@ impl Store {
 
     /// The values are rounded alike, whether they were just computed or are from an earlier night.
     pub fn get(&self, key: u64) -> Result<Vec<f32>> {
-        let bytes = self.with(|records| {
-            let &(start, length, _) = records.records.get(&key).expect("it was filled");
-            records.read(start, length)
-        });
+        let bytes =
+            self.with(|records| records.read(records.records.get(&key).expect("it was filled")));
         Ok(from_bytes(&bytes?[HEAD_BYTES..]))
     }
 }

@@ -1,4 +1,4 @@
-//! Trains each member on the bags that it will not score.
+//! Trains the model of each fold on the bags that it will not score.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -78,11 +78,10 @@ pub fn train(
     };
     let trainers: Vec<Trainer> = (0..training_set.folds).map(trainer).collect();
     let checkpoint = |trainer: &Trainer| {
-        Some(
-            folder
-                .filter(|_| !pairs.is_frozen())?
-                .join(format!("{:016x}.checkpoint", trainer.digest())),
-        )
+        if pairs.is_frozen() {
+            return None;
+        }
+        Some(folder?.join(format!("{:016x}.checkpoint", trainer.digest())))
     };
     let name =
         if pairs.is_frozen() { "Training the neural heads" } else { "Fine-tuning the encoder" };
@@ -114,7 +113,7 @@ impl Trainer<'_> {
             let sentences = windows
                 .iter()
                 .zip(&example.sentences)
-                .map(|(window, sentence)| mix(window.key(), sentence.1.into()));
+                .map(|(window, &(_, is_reversed))| mix(window.key(), is_reversed.into()));
             let facts = example.facts.iter().map(|&output| output as u64);
             let numbers = example.propensities.iter().chain([&example.weight]);
             sentences.chain(facts).chain(numbers.map(|number| number.to_bits().into())).fold(0, mix)
@@ -174,9 +173,8 @@ impl Trainer<'_> {
                 adam.step(parts, 1.0 / size as f32, &schedule);
                 progress.advance(1);
                 let ends_epoch = step * self.epochs == (epoch + 1) * schedule.steps;
-                if let Some(path) = checkpoint
-                    .as_deref()
-                    .filter(|_| ends_epoch || saved.elapsed() > CHECKPOINT_INTERVAL)
+                if let Some(path) = &checkpoint
+                    && (ends_epoch || saved.elapsed() > CHECKPOINT_INTERVAL)
                 {
                     adam.save(path).map_err(failed(path))?;
                     saved = Instant::now();

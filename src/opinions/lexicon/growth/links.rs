@@ -59,7 +59,9 @@ pub fn conjunctions(text: &Text, names: &Names) -> Vec<Link> {
         let is_candidate =
             |at: usize| words.get(at).is_some_and(|&word| text.word(word).is_candidate());
         let mut at = joint + 1;
-        while let Some(&word) = words.get(at).filter(|_| at < joint + 3) {
+        while let Some(&word) = words.get(at)
+            && at < joint + 3
+        {
             if negates(text.word(word).token) {
                 weight = -weight;
             } else if !(text.is(Some(&word), FILLERS)

@@ -121,7 +121,9 @@ impl Growth {
                 links::forms(text, names).into_iter().map(|(ends, weight)| (ends, FORM * weight)),
             );
         }
-        if let Some(folder) = self.wordnet.as_ref().filter(|_| has(Method::Wordnet)) {
+        if let Some(folder) = &self.wordnet
+            && has(Method::Wordnet)
+        {
             links.extend(
                 wordnet::links(folder, names)?
                     .into_iter()
