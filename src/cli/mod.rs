@@ -41,6 +41,8 @@ use context::Context;
 use failure::Failure;
 use flags::Flags;
 
+pub use review::review;
+
 pub fn main() -> ExitCode {
     let matches = args::definition().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::inputs::in_order;
-use super::resources::Resources;
+use super::input::resources::Resources;
+use super::input::sources::in_order;
 use super::{Error, Memory, Scored, Scoring};
 use crate::dataset::align::Bags;
 use crate::ingest::corpus::Batch;

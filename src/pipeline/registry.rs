@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::resources::Resources;
+use super::input::resources::Resources;
 use crate::dataset::align::Targets;
 use crate::extractors::{
     Kind, Prepared, Trainer, TrainingInput, classifier, neural, patterns, questions, rules,

@@ -2,28 +2,16 @@
 
 use std::io;
 use std::net::IpAddr;
-use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, HOST, ORIGIN};
+use axum::extract::Request;
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, Method};
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use sha2::{Digest, Sha256};
 
-use super::{Options, Refusal, Site};
-
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
-    form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const HEADERS: [(&str, &str); 4] = [
-    ("x-content-type-options", "nosniff"),
-    ("referrer-policy", "same-origin"),
-    ("cross-origin-resource-policy", "same-origin"),
-    ("cache-control", "no-store"),
-];
+use super::Options;
 
 pub struct Guard {
     is_loopback: bool,
@@ -62,7 +50,7 @@ impl Guard {
         }
     }
 
-    fn check(&self, request: &Request) -> Result<(), &'static str> {
+    pub fn check(&self, request: &Request) -> Result<(), &'static str> {
         let header = |name: &str| {
             request.headers().get(name).map(|value| value.to_str().unwrap_or_default())
         };
@@ -95,17 +83,4 @@ impl Guard {
             given.is_some_and(|given| Sha256::digest(given) == Sha256::digest(token))
         })
     }
-}
-
-pub async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {
-    let mut response = match site.guard.check(&request) {
-        Ok(()) => next.run(request).await,
-        Err(cause) => Refusal::new(StatusCode::FORBIDDEN, cause).into_response(),
-    };
-    let headers = response.headers_mut();
-    headers.entry(CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(POLICY));
-    for (name, value) in HEADERS {
-        headers.insert(name, HeaderValue::from_static(value));
-    }
-    response
 }

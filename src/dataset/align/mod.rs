@@ -12,6 +12,6 @@ mod targets;
 pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
-pub use schema::{Declared, Schema};
+pub use schema::{Declared, Schema, Target};
 pub use summary::{RelationSummary, Summary, Tally};
-pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Target, Targets, choose_targets};
+pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Targets, choose_targets};

@@ -4,8 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
 use crate::ingest::kb::{Kb, Type};
+
+/// A relation that a model can find.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Target {
+    pub relation: String,
+    pub symmetric: bool,
+    pub one_object: bool,
+    pub one_object_declared: bool,
+    /// The target that is this one in reverse.
+    pub inverse: Option<u16>,
+    /// Those that are declared for the subject and the object.
+    pub types: [Vec<Type>; 2],
+}
 
 /// A relation is symmetric when the KB has this share of its facts both ways.
 const SYMMETRIC_SHARE: f64 = 0.75;

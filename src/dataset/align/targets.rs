@@ -5,28 +5,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::schema::describe;
+use super::schema::{Target, describe};
 use super::{RelationSummary, Schema, Summary};
-use crate::ingest::kb::{Kb, Type};
+use crate::ingest::kb::Kb;
 use crate::util::Pair;
 
 /// The relations with the most aligned facts are learned, up to this many.
 const MAX_TARGETS: usize = 512;
 /// A relation needs this many pairs that hold it, and as many that do not.
 pub const MIN_PAIRS: u64 = 5;
-
-/// A relation that a model can find.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub relation: String,
-    pub symmetric: bool,
-    pub one_object: bool,
-    pub one_object_declared: bool,
-    /// The target that is this one in reverse.
-    pub inverse: Option<u16>,
-    /// Those that are declared for the subject and the object.
-    pub types: [Vec<Type>; 2],
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Targets {

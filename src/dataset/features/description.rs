@@ -1,6 +1,6 @@
 //! Puts a feature into words.
 
-use super::feature::Kind;
+use super::kind::Kind;
 use crate::ingest::corpus::Passage;
 use crate::text::Shape;
 

@@ -1,6 +1,7 @@
 //! Hashed features of a sentence.
 
 use super::description::describe;
+use super::kind::Kind;
 use super::{FeatureGroup, Naming};
 use crate::ingest::corpus::Passage;
 use crate::util::hash::mix;
@@ -18,52 +19,6 @@ impl Feature {
 
     pub fn is_crossed(self) -> bool {
         self.0 & 1 == 1
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Length = 1,
-    MiddleWord,
-    MiddleStem,
-    Bigram,
-    Trigram,
-    Skeleton,
-    Pattern,
-    AfterFirst,
-    BeforeSecond,
-    Edges,
-    Left,
-    Right,
-    LeftWord,
-    RightWord,
-    Frame,
-    MentionWord,
-    MentionHead,
-    MentionStem,
-    MentionEnding,
-    MentionShape,
-    Types,
-    Typed,
-    Tags,
-    HeadAndLink,
-    EitherMention,
-    Doubt,
-}
-
-impl Kind {
-    fn group(self) -> FeatureGroup {
-        use Kind::*;
-        match self {
-            MiddleWord | MiddleStem | AfterFirst | BeforeSecond | Doubt => FeatureGroup::Words,
-            Bigram | Trigram | Skeleton | Pattern | Edges => FeatureGroup::Phrases,
-            Length => FeatureGroup::Distance,
-            Left | Right | LeftWord | RightWord | Frame => FeatureGroup::Context,
-            MentionWord | MentionHead | MentionStem | MentionEnding | MentionShape
-            | HeadAndLink | EitherMention => FeatureGroup::Mentions,
-            Types | Typed => FeatureGroup::Types,
-            Tags => FeatureGroup::Tags,
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod description;
 mod feature;
 mod group;
 mod hints;
+mod kind;
 #[cfg(test)]
 mod passage_tests;
 mod vocabulary;

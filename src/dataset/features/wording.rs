@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::feature::{Feature, Features, Kind};
+use super::feature::{Feature, Features};
+use super::kind::Kind;
 use super::{FeatureGroup, Naming};
 use crate::ingest::corpus::{OutlineItem, Passage};
 use crate::text::{Shape, Token};

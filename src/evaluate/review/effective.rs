@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::queue::Key;
+use super::mirrors::Key;
 use super::{Answer, Estimate, Log, Mirrors, ReviewItem, RunnersUp, Verdict};
 use crate::model::Feedback;
 use crate::model::prediction::{Conflict, Fact, Objection};

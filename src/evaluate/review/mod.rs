@@ -4,6 +4,7 @@ mod effective;
 mod estimate;
 mod item;
 mod log;
+mod mirrors;
 mod queue;
 mod sheet;
 
@@ -11,5 +12,6 @@ pub use effective::{EffectiveVerdicts, Totals};
 pub use estimate::{Estimate, RunnersUp};
 pub use item::{Mode, ReviewItem};
 pub use log::{Answer, Log, LogError, Verdict};
-pub use queue::{Drawn, Mirrors, Reviewable};
+pub use mirrors::Mirrors;
+pub use queue::{Drawn, Reviewable};
 pub use sheet::{read_sheet, write_sheet};

@@ -1,13 +1,10 @@
 //! Chooses the facts to ask about.
 
-use std::collections::HashMap;
-
 use rustc_hash::FxHashSet;
 
+use super::mirrors::Mirrors;
 use super::{EffectiveVerdicts, Mode, ReviewItem};
-use crate::dataset::align::Targets;
 use crate::model::prediction::Fact;
-use crate::util::EntityId;
 use crate::util::hash::{self, mix};
 
 /// A stratified sample draws a published fact this many times as often as the best runner-up.
@@ -15,51 +12,6 @@ const PUBLISHED_RATE: f64 = 3.0;
 /// A runner-up's chance falls as one over its rank among all candidates. Where few facts are
 /// published, ranks count from here, so that the first few do not take the whole sample.
 const LOWEST_RANK: usize = 100;
-
-/// Stands for a fact, its mirror and its inverse.
-pub(super) type Key = u64;
-
-/// For each relation that has one, the relation of its facts in reverse: itself, or its inverse.
-#[derive(Clone, Default)]
-pub struct Mirrors(HashMap<String, String>);
-
-impl Mirrors {
-    /// Takes each relation with whether it is symmetric, and its inverse.
-    pub fn new<'a>(relations: impl Iterator<Item = (&'a str, bool, Option<&'a str>)>) -> Self {
-        let mirror = |(name, symmetric, inverse): (&str, bool, Option<&str>)| {
-            Some((name.into(), if symmetric { name } else { inverse? }.into()))
-        };
-        Self(relations.filter_map(mirror).collect())
-    }
-
-    pub fn of(targets: &Targets) -> Self {
-        let name = |place: u16| targets.all[usize::from(place)].relation.as_str();
-        Self::new(
-            targets
-                .all
-                .iter()
-                .map(|target| (&*target.relation, target.symmetric, target.inverse.map(name))),
-        )
-    }
-
-    pub(super) fn key(&self, [relation, subject, object]: [&str; 3]) -> Key {
-        let [subject, object] = [subject, object].map(|id| EntityId::of(id).hash());
-        let fact_key = mix(mix(hash::text(relation), subject), object);
-        self.0
-            .get(relation)
-            .map_or(fact_key, |other| fact_key.min(mix(mix(hash::text(other), object), subject)))
-    }
-
-    pub(super) fn mirror(&self, fact: &Fact) -> Option<Fact> {
-        let mut mirror = Fact { relation: self.0.get(&fact.relation)?.clone(), ..fact.clone() };
-        std::mem::swap(&mut mirror.subject, &mut mirror.object);
-        mirror
-            .evidence
-            .iter_mut()
-            .for_each(|evidence| std::mem::swap(&mut evidence.subject, &mut evidence.object));
-        Some(mirror)
-    }
-}
 
 /// A run as a review needs it.
 pub struct Reviewable {

@@ -1,9 +1,9 @@
 //! Naive Bayes over the features that a sentence has.
 
 use super::encoding::{BIAS_ROW, Encoded};
+use super::fold::Fold;
 use super::penalty::shrink;
 use super::place;
-use super::trainer::Fold;
 use crate::ml::linear::{Block, Table};
 
 /// The facts that each feature is taken to have been seen with, and in proportion the other pairs.

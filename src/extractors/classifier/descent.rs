@@ -3,10 +3,10 @@
 use multiversion::multiversion;
 
 use super::encoding::{BIAS_ROW, Encoded};
+use super::fold::Fold;
 use super::penalty::shrink;
 use super::place;
 use super::pooling::Pool;
-use super::trainer::Fold;
 use crate::dataset::align::Label;
 use crate::dataset::{Learner, Loss, PairFactor, Penalty, Visit};
 use crate::extractors::SCORE_FLOOR;

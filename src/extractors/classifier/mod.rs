@@ -7,6 +7,7 @@ mod bayes;
 mod descent;
 mod encoding;
 mod feature_choice;
+mod fold;
 mod penalty;
 mod pooling;
 mod strongest;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::encoding::{BIAS_ROW, encode};
 use super::feature_choice::FeatureChoice;
+use super::fold::Fold;
 use super::{Classifier, bayes, descent, place, score, target_at};
 use crate::dataset::features::{Vocabulary, features};
 use crate::dataset::{Examples, Learner, Loss, Schedule, TrainingSettings};
@@ -13,7 +14,7 @@ use crate::extractors::extractor::Extractor;
 use crate::extractors::training::{Draft, Prepared, Trainer, TrainingInput};
 use crate::ml::encoder::EncoderError;
 use crate::ml::linear::{Block, HALF, PackedTable, Table};
-use crate::util::{Progress, Ragged};
+use crate::util::Ragged;
 
 /// Training reads this many sentences of a bag. Scoring reads them all.
 const MAX_SENTENCES: usize = 16;
@@ -24,18 +25,6 @@ struct ClassifierTrainer<'a> {
     schedule: Schedule,
     vocabulary: Vocabulary,
     codes: Ragged<u32>,
-}
-
-/// What a learner makes one fold's weights from.
-#[derive(Clone, Copy)]
-pub(super) struct Fold<'a> {
-    pub held_out: usize,
-    pub codes: &'a Ragged<u32>,
-    pub examples: Examples<'a>,
-    pub schedule: &'a Schedule,
-    pub settings: &'a TrainingSettings,
-    pub loss: &'a Loss,
-    pub progress: &'a dyn Progress,
 }
 
 pub fn prepare(input: TrainingInput<'_>) -> Prepared<'_> {

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::Patterns;
 use super::bootstrap::{Found, Seeds};
 use super::index::{Index, Ordered};
+use super::learned::Listed;
 use super::templates::spell;
 use crate::dataset::align::{Bags, Label};
 use crate::extractors::Record;
@@ -20,22 +20,6 @@ const MIN_CONFIDENCE: f64 = 0.6;
 const MIN_NEW_SHARE: f64 = 0.3;
 /// The pairs that are searched for an example.
 const PAIRS_TRIED: usize = 5;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Listed {
-    pub pattern: String,
-    pub example: String,
-    pub confidence: f64,
-    /// The round that found it, from 1.
-    pub round: usize,
-    /// The KB's facts that it matches, and all its pairs.
-    pub support: u64,
-    pub pairs: u64,
-    /// What it found in each fold when the other folds' seeds gave it.
-    pub held_out: Record,
-    #[serde(skip)]
-    pub source: usize,
-}
 
 pub(super) fn select(
     found: &FxHashMap<Ordered, Found>,

@@ -3,6 +3,7 @@
 mod bootstrap;
 mod catalogue;
 mod index;
+mod learned;
 mod templates;
 mod trainer;
 mod training_pairs;
@@ -22,8 +23,9 @@ use crate::util::HashFilter;
 use crate::util::packing::pack;
 use templates::{Key, each_template};
 
-pub use catalogue::{Listed, write_as_rules};
-pub use trainer::{Learned, prepare};
+pub use catalogue::write_as_rules;
+pub use learned::{Learned, Listed};
+pub use trainer::prepare;
 
 pub const KIND: Kind = Kind::new("patterns", load_packed::<Patterns>);
 

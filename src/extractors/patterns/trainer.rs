@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 
 use super::bootstrap::{Bootstrap, Found, MAX_ROUNDS, Seeds};
-use super::catalogue::{Listed, select};
+use super::catalogue::select;
 use super::index::{Index, Ordered};
+use super::learned::{Learned, Round};
 use super::training_pairs::TrainingPairs;
 use super::{Entry, Patterns};
 use crate::dataset::Examples;
@@ -20,26 +20,6 @@ use crate::extractors::reading::{BagInFold, Reader};
 use crate::extractors::training::{Draft, Prepared, Trainer, TrainingInput};
 use crate::extractors::{Claim, SCORE_FLOOR, logit};
 use crate::ml::encoder::EncoderError;
-
-/// What the patterns that are trusted by the end of a round find among held-out pairs.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Round {
-    /// From all seeds.
-    pub patterns: u64,
-    pub pairs: u64,
-    pub in_kb: u64,
-    /// Pairs that the KB, or a surer pair, speaks against.
-    pub conflicts: u64,
-    pub precision: f64,
-    pub recall: f64,
-}
-
-/// What was learned of one relation, for a person.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Learned {
-    pub rounds: Vec<Round>,
-    pub patterns: Vec<Listed>,
-}
 
 struct PatternTrainer<'a> {
     input: TrainingInput<'a>,

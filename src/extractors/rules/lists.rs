@@ -4,8 +4,10 @@
 
 use std::ops::Range;
 
-use super::matcher::Places;
 use crate::text::{Shape, Token, Words, insertion_at, noun_phrases};
+
+/// Places between tokens, as bits that count from the start of a part.
+pub type Places = u128;
 
 const OPENERS: &[&str] = &["the", "a", "an", "\"", "“"];
 const CLOSERS: &[&str] = &["\"", "”"];

@@ -6,14 +6,12 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::lists::{Extent, extent};
+use super::lists::{Extent, Places, extent};
 use super::pattern::{Element, Pattern, Step, Test};
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::{Kb, Typed};
 use crate::text::{Shape, Words, is_modifier};
 
-/// Places between tokens, as bits that count from the start of a part.
-pub type Places = u128;
 /// The most tokens in one part.
 pub const MAX_TOKENS: usize = Places::BITS as usize - 1;
 

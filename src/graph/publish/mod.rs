@@ -15,6 +15,7 @@ mod manifest;
 mod names;
 mod opinions;
 mod run;
+mod run_files;
 mod stored;
 mod update;
 pub mod vocabulary;

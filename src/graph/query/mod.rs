@@ -1,48 +1,20 @@
 //! Answers SPARQL queries over a published run, and exports it.
 
+mod error;
 mod export;
 mod reach;
 mod results;
 
-use std::io;
-
-use oxigraph::sparql::{QueryEvaluationError, SparqlEvaluator, SparqlSyntaxError};
-use oxigraph::store::{StorageError, Store};
+use oxigraph::sparql::SparqlEvaluator;
+use oxigraph::store::Store;
 use spargebra::{Query, SparqlParser};
 
-pub use export::{ExportFormat, export, export_best};
-pub use results::Answer;
-
-use crate::graph::publish::{Graph, Iris, PublishError, StoredRun};
+use crate::graph::publish::{Graph, Iris, StoredRun};
 use reach::Reach;
 
-pub const MAX_QUERY_BYTES: usize = 1 << 20;
-/// The parser recurses, so a deeper query could overflow the stack.
-const MAX_NESTING: usize = 100;
-
-#[derive(Debug, thiserror::Error)]
-pub enum QueryError {
-    #[error(transparent)]
-    Run(#[from] PublishError),
-    #[error("the query is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE: {0}")]
-    Syntax(#[from] SparqlSyntaxError),
-    #[error(
-        "the graph is read-only, and an update is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE"
-    )]
-    Update,
-    #[error("SERVICE is refused: a query reads the published run and nothing else")]
-    Service,
-    #[error("the query nests its brackets deeper than the limit of {MAX_NESTING}")]
-    TooDeep,
-    #[error("the query is longer than the limit of {} MiB", MAX_QUERY_BYTES >> 20)]
-    TooLong,
-    #[error("the query failed: {0}")]
-    Evaluation(#[from] QueryEvaluationError),
-    #[error("cannot load the graph: {0}")]
-    Storage(#[from] StorageError),
-    #[error("cannot write the result: {0}")]
-    Output(#[from] io::Error),
-}
+pub use error::{MAX_NESTING, MAX_QUERY_BYTES, QueryError};
+pub use export::{ExportFormat, export, export_best};
+pub use results::Answer;
 
 /// Runs one query, and loads only the graphs that it can read.
 pub fn query(run: &StoredRun, text: &str) -> Result<Answer, QueryError> {

@@ -17,7 +17,7 @@ use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Skipped, Summary};
 use crate::evaluate::review::Totals;
 use crate::evaluate::{
-    CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
+    CalibrationBin, Decisions, Difference, Evaluation, Measuring, Metrics, References, Trial,
 };
 use crate::extractors::patterns::Listed;
 use crate::ingest::input::Reject;
@@ -26,6 +26,7 @@ use crate::ml::encoder::EncoderError;
 use crate::model::prediction::Fact;
 use crate::model::propensity::CoverageGroup;
 use crate::model::{Model, Training};
+use crate::util::stats::Interval;
 
 pub use evaluation::EvaluationReport;
 pub use html::templates;
@@ -35,7 +36,7 @@ pub use opinions::OpinionReport;
 pub use relation::RelationReport;
 pub use results::RunResults;
 pub use rules::RuleReport;
-pub use trend::{LastRun, SinceLastRun, TrendPoint};
+pub use trend::LastRun;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -214,4 +215,26 @@ impl Report {
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has only strings as keys") + "\n"
     }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct SinceLastRun {
+    pub run: u64,
+    pub added: u64,
+    pub retracted: u64,
+    pub rescored: u64,
+    /// On the held-out pairs that both runs have, if there are any.
+    pub macro_f_beta: Option<Difference>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrendPoint {
+    pub run: u64,
+    /// The report's own run has none, so that equal runs give equal reports.
+    pub date: Option<String>,
+    pub new_facts: u64,
+    pub expected_precision: Option<f64>,
+    pub beta: f64,
+    pub f_beta: f64,
+    pub f_beta_interval: Interval,
 }

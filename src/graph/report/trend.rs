@@ -1,35 +1,10 @@
 //! A run beside those before it.
 
-use serde::{Deserialize, Serialize};
-
-use super::Report;
+use super::{Report, SinceLastRun, TrendPoint};
 use crate::evaluate::Difference;
 use crate::graph::history::{Change, ChangeKind};
-use crate::util::stats::Interval;
 
 const RUNS_REMEMBERED: usize = 60;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct SinceLastRun {
-    pub run: u64,
-    pub added: u64,
-    pub retracted: u64,
-    pub rescored: u64,
-    /// On the held-out pairs that both runs have, if there are any.
-    pub macro_f_beta: Option<Difference>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct TrendPoint {
-    pub run: u64,
-    /// The report's own run has none, so that equal runs give equal reports.
-    pub date: Option<String>,
-    pub new_facts: u64,
-    pub expected_precision: Option<f64>,
-    pub beta: f64,
-    pub f_beta: f64,
-    pub f_beta_interval: Interval,
-}
 
 /// The run that was published when a new one is made.
 pub struct LastRun<'a> {

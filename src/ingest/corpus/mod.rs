@@ -1,6 +1,7 @@
 //! Reads text into documents, analyses each once, and pairs its mentions.
 
 mod analysed;
+mod annotator;
 mod batch;
 mod document;
 mod jsonl;
@@ -23,21 +24,12 @@ use crate::ingest::markup::{WikiPage, Wikitext, cut_pages};
 use crate::util::{Article, Progress};
 
 pub use analysed::{AnalysedDocument, AnalysedSentence, LinkContext};
+pub use annotator::Annotator;
 pub use batch::{Batch, LeftOut, SentenceKey, UnanalysedBatch};
 pub use document::{Document, DocumentTokens, Linking, MarkedMention};
 pub use passage::{OutlineItem, Passage};
 pub use sentence::{Mention, PHRASE_KIND, PHRASE_PREFIX, Sentence, Source};
 pub use stage::{Argument, DocumentStage, Excerpt, PhrasePair, StageOutput};
-
-/// Completes what a file gives with what is known from elsewhere.
-pub trait Annotator: Sync {
-    /// The id that an entity goes by.
-    fn resolve<'a>(&'a self, id: &'a str) -> &'a str;
-
-    /// Splits the document, resolves its ids, and adds the mentions that can be found.
-    /// Returns its tokens, if it has needed them.
-    fn annotate(&self, document: &mut Document) -> Option<DocumentTokens>;
-}
 
 /// Hands a file's sentences to `sink` a batch at a time, from several threads.
 pub fn read(

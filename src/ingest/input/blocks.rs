@@ -4,12 +4,12 @@ use std::io::{BufRead, Read};
 
 use serde::Deserialize;
 
+use super::error::MAX_LINE_BYTES;
 use super::stream::{Stream, open, text_of};
 use super::{InputError, InputFile};
 use crate::util::Progress;
 
 const BLOCK_BYTES: usize = 1 << 20;
-pub const MAX_LINE_BYTES: usize = 64 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Block {

@@ -4,7 +4,8 @@ use std::io;
 use std::path::PathBuf;
 
 use super::FileSummary;
-use super::blocks::MAX_LINE_BYTES;
+
+pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {

@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::InputError;
 use super::named_format::NamedFormat;
+use super::summary::FileSummary;
 use crate::util::files::checksum;
 
 pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
@@ -174,4 +175,11 @@ fn shared_folder<'a>(mut files: impl Iterator<Item = &'a Path>) -> PathBuf {
         while !file.starts_with(&folder) && folder.pop() {}
     }
     folder
+}
+
+impl FileSummary {
+    /// Gives a stored summary the name that its content now has.
+    pub fn belongs_to(&mut self, file: &InputFile) {
+        (self.path, self.name) = (file.path.clone(), file.name.clone());
+    }
 }

@@ -11,6 +11,7 @@ pub mod opennre;
 mod records;
 mod rejects;
 mod stream;
+mod summary;
 mod table_head;
 mod table_rows;
 
@@ -30,8 +31,9 @@ pub use files::{
 pub use format::Format;
 pub use named_format::NamedFormat;
 pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
-pub use rejects::{FileSummary, Reject, Rows, write_rejects};
+pub use rejects::{Rows, write_rejects};
 pub use stream::{Stream, decompress, open, text_of};
+pub use summary::{FileSummary, Reject};
 pub use table_head::{MAX_TITLE_ROWS, SEPARATORS, TopRow, find_header, sniff_separator};
 pub use table_rows::{InCorpus, TableRows};
 

@@ -1,27 +1,13 @@
 //! Counts a file's rows, keeps the bad ones, and decides whether there are too many.
 
-use std::fmt::Write as _;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
+use super::summary::{FileSummary, ROWS_PER_REJECT, Reject, TOLERATED_REJECTS};
 use super::{InputError, InputFile, Line};
 
-/// A file fails when its bad rows are more than this number and more than one in `ROWS_PER_REJECT`.
-const TOLERATED_REJECTS: usize = 10;
-const ROWS_PER_REJECT: u64 = 1000;
 /// Reading stops early at this many bad rows, if they outnumber the good ones.
 const HOPELESS_REJECTS: usize = 100_000;
 const KEPT_ROW_BYTES: usize = 2000;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reject {
-    pub line: u64,
-    pub reason: String,
-    /// The start of the row.
-    pub row: String,
-}
 
 /// The rows of a block, or of a file so far.
 #[derive(Default)]
@@ -94,45 +80,6 @@ impl Rows {
             return Err(InputError::TooManyRejects(Box::new(summary)));
         }
         Ok(summary)
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct FileSummary {
-    #[serde(skip)]
-    pub path: PathBuf,
-    pub name: String,
-    /// The good rows.
-    pub rows: u64,
-    pub rejects: Vec<Reject>,
-}
-
-impl FileSummary {
-    /// Gives a stored summary the name that its content now has.
-    pub fn belongs_to(&mut self, file: &InputFile) {
-        (self.path, self.name) = (file.path.clone(), file.name.clone());
-    }
-
-    /// The first few bad rows, each on a line of its own as `file:line: reason`.
-    pub fn first_rejects(&self) -> String {
-        let mut lines = String::new();
-        for Reject { line, reason, .. } in self.rejects.iter().take(3) {
-            let _ = write!(lines, "\n  {}:{line}: {reason}", self.path.display());
-        }
-        lines
-    }
-
-    pub(super) fn describe_failure(&self) -> String {
-        let (path, bad) = (self.path.display(), self.rejects.len() as u64);
-        let verdict = match self.rows {
-            0 => "no row is good".to_owned(),
-            good => format!(
-                "{bad} of {} rows are bad, which is past both {TOLERATED_REJECTS} rows and {}%",
-                good + bad,
-                100.0 / ROWS_PER_REJECT as f64
-            ),
-        };
-        format!("{path}: {verdict}{}", self.first_rejects())
     }
 }
 

@@ -1,8 +1,7 @@
 //! Reads any KB that is not a table. None of these needs the corpus to be understood.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Choice, ColumnOrder, Statements, infoboxes, rdf, wikidata};
+use super::settings::KbSettings;
+use super::{Statements, infoboxes, rdf, wikidata};
 use crate::ingest::input::opennre::Instance;
 use crate::ingest::input::{
     Block, FileSummary, Format, InputError, InputFile, Rows, checked_id, open, read_blocks,
@@ -10,22 +9,6 @@ use crate::ingest::input::{
 };
 use crate::ingest::markup::cut_pages;
 use crate::util::Progress;
-
-/// How a KB is read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct KbSettings {
-    pub kb_columns: Option<ColumnOrder>,
-    pub relations: Choice,
-    /// That of the names, and of the Wikipedia whose titles are the ids.
-    pub language: String,
-}
-
-impl Default for KbSettings {
-    fn default() -> Self {
-        Self { kb_columns: None, relations: Choice::default(), language: "en".into() }
-    }
-}
 
 /// Whether a file of this format is read as a table, which also says what is wrong with prose.
 pub fn is_table(format: Format) -> bool {

@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Annotation;
 use crate::ingest::corpus::{Document, Linking, read_documents};
 use crate::ingest::input::{Format, InputFile};
+use crate::ingest::kb::Identities;
 use crate::util::{EntityId, Silent, hash};
 
 /// The bytes of text that are kept of the linked documents, and of the others.
@@ -29,11 +29,11 @@ pub struct CorpusSurvey {
 
 impl CorpusSurvey {
     /// A file that cannot be read is left out, and says so when its sentences are read.
-    pub fn of(files: &[(&InputFile, Format)], annotation: &Annotation) -> Self {
+    pub fn of(files: &[(&InputFile, Format)], identities: &Identities) -> Self {
         let survey = Mutex::new(Self::default());
         files.par_iter().for_each(|(file, _)| {
             let take = |mut document: Document, all: &mut Vec<(u64, Document)>| {
-                annotation.resolve_ids(&mut document);
+                resolve_ids(identities, &mut document);
                 let key =
                     document.mentions.iter().fold(hash::text(&document.text), |key, mention| {
                         hash::mix(key, hash::text(&mention.entity))
@@ -91,5 +91,17 @@ impl CorpusSurvey {
             .flat_map(BTreeMap::values)
             .map(|document| document.text.as_str())
             .collect()
+    }
+}
+
+/// Gives each mention the id that its entity goes by, after redirects.
+pub fn resolve_ids(identities: &Identities, document: &mut Document) {
+    for id in
+        document.mentions.iter_mut().map(|mention| &mut mention.entity).chain(&mut document.subject)
+    {
+        let resolved = identities.resolve(id);
+        if resolved != id {
+            *id = resolved.into();
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! What unlabelled text tells of each word.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -59,4 +61,8 @@ impl WordStats {
         let [lower, capitalised] = self.cases(token);
         libm::logf(1.0 + self.cases.len() as f32 / (1 + lower + capitalised) as f32)
     }
+}
+
+pub fn bytes_of(tokens: &[Token]) -> Range<usize> {
+    tokens[0].start as usize..tokens[tokens.len() - 1].end as usize
 }

@@ -2,17 +2,19 @@
 
 mod dump;
 mod html;
+mod infobox;
 mod prose;
-mod templates;
 mod wikitext;
+mod writer;
 
 use crate::util::Article;
 
 pub use dump::{WikiPage, cut_pages};
 pub use html::WebPage;
+pub use infobox::infoboxes;
 pub use prose::Prose;
-pub use templates::infoboxes;
-pub use wikitext::{Wikitext, has_markup};
+pub use wikitext::Wikitext;
+pub use writer::has_markup;
 
 /// The sections of an article that hold lists of sources and links, and no prose.
 const APPENDICES: [&str; 10] = [

@@ -15,19 +15,12 @@ use super::corpus::DocumentStage;
 use crate::ingest::corpus::{Batch, format_of};
 use crate::ingest::input::InputFile;
 use crate::ingest::link::Annotation;
+use crate::util::Progress;
 use crate::util::files::write_step;
-use crate::util::{Pair, Progress};
 
 pub use cache::{Cache, CacheError};
-pub use splitter::{Parsed, SplitError, split};
+pub use splitter::{PARTITIONS, Parsed, SplitError, partition_of, split};
 pub use statements::KbShard;
-
-pub const PARTITIONS: usize = 256;
-
-/// Partitions follow the order of the pairs, so results join up in that order too.
-pub fn partition_of(pair: Pair) -> usize {
-    (pair.key() >> (u64::BITS - PARTITIONS.ilog2())) as usize
-}
 
 /// The sentences of one corpus file, as segments in a file of the cache.
 pub struct Shard {

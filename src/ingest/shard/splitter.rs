@@ -7,11 +7,18 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{CacheError, PARTITIONS, partition_of};
+use super::CacheError;
 use crate::ingest::corpus::{self, Annotator, Batch, DocumentStage, LeftOut};
 use crate::ingest::input::{FileSummary, InputError, InputFile};
 use crate::util::packing::pack;
 use crate::util::{EntityId, Pair, Progress};
+
+pub const PARTITIONS: usize = 256;
+
+/// Partitions follow the order of the pairs, so results join up in that order too.
+pub fn partition_of(pair: Pair) -> usize {
+    (pair.key() >> (u64::BITS - PARTITIONS.ilog2())) as usize
+}
 
 pub struct Segment {
     pub partition: usize,

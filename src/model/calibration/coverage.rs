@@ -5,10 +5,12 @@
 
 use rayon::prelude::*;
 
-use super::MIN_FACTS_TO_MEASURE;
 use super::curve::{Curve, PriorPrecision};
 use crate::model::stacker::{Bin, Histogram};
 use crate::util::stats::posterior_moments;
+
+/// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
+pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 
 /// A flat upper slope could explain any plateau away, so it is held up.
 pub const SHARED_PRECISION: PriorPrecision =

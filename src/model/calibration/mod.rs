@@ -12,11 +12,9 @@ use crate::dataset::though_unlisted;
 use crate::model::propensity::VIEWS;
 use curve::{Curve, PriorPrecision};
 
-pub use coverage::rough_coverage;
+pub use coverage::{MIN_FACTS_TO_MEASURE, rough_coverage};
 pub use threshold::f_beta;
 
-/// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
-pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 /// A view with fewer facts takes the coverage of the view without hints, which has every pair.
 const MIN_FACTS_PER_VIEW: u64 = 200;
 /// The area under the ROC curve that a relation must surely have. Chance gives 0.5.

@@ -1,10 +1,11 @@
 //! Applies a model to bags, and keeps the facts that the KB lacks.
 
 mod absence;
+mod conflicts;
 mod evidence;
 mod explanation;
 mod fact;
-mod objections;
+mod objection;
 mod probability;
 mod scorer;
 mod selection;
@@ -12,9 +13,10 @@ mod spelling;
 mod tsv;
 
 pub use absence::Absence;
+pub use conflicts::{kb_objection, withhold_rivals};
 pub use explanation::{Explanation, FindingPart, SentencePart};
 pub use fact::{Conflict, Doubting, Evidence, Fact};
-pub use objections::{Objection, kb_objection, withhold_rivals};
+pub use objection::Objection;
 pub use probability::{Basis, Prediction};
 pub use scorer::{BagScores, Buffers, Scorer};
 pub use selection::{MIN_RANKED, Selection};

@@ -1,5 +1,6 @@
 //! Words of opinion: how positive each is, how context changes that, and how more are found.
 
+mod degree;
 mod file;
 #[cfg(test)]
 mod file_tests;
@@ -15,6 +16,7 @@ use crate::text::english::forms::plural;
 use crate::text::english::opinion_words::{OpinionUse, SEEDS};
 use crate::text::{Shape, Token, forms, tokens};
 use crate::util::HashFilter;
+use degree::is_grammar;
 
 pub use file::{read_lexicons, write_lexicon};
 pub use polarity::{Expression, balance, is_denial};
@@ -83,7 +85,7 @@ impl From<Scores> for Lexicon {
                 if usage == OpinionUse::Unknown && known.peek().is_some() {
                     known.for_each(|entry| entry.rescore(score));
                 } else if usage == OpinionUse::Unknown
-                    && matches!(spelling[..], [word] if polarity::is_grammar(word))
+                    && matches!(spelling[..], [word] if is_grammar(word))
                 {
                     continue;
                 } else {

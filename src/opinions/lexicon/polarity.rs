@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::degree::DEGREE;
 use super::{Lexicon, spellings};
 use crate::text::english::cues::NEGATORS;
-use crate::text::english::opinion_words::{DEGREES, OpinionUse, PASS_NEGATION_ON, SHIFTERS};
+use crate::text::english::opinion_words::{OpinionUse, PASS_NEGATION_ON, SHIFTERS};
 use crate::text::factuality::Scope;
-use crate::text::{Doubt, Shape, Token, Words, word_hash};
+use crate::text::{Doubt, Shape, Words};
 
 /// "Not good" is less bad than "bad", and "not bad" still less good than "good".
 const NEGATED_PRAISE: f32 = -0.7;
@@ -19,12 +20,6 @@ const CONCEDED: f32 = 0.3;
 /// The tokens that a negation reaches over, unless it takes in a whole clause.
 const NEGATION_REACH: usize = 6;
 
-static DEGREE: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| {
-    let each = |&(factor, words): &(f32, &'static str)| {
-        words.split_whitespace().map(move |word| (word_hash(word), factor))
-    };
-    DEGREES.iter().flat_map(each).collect()
-});
 static SHIFTER: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
     SHIFTERS.split(' ').flat_map(spellings).map(|spelling| spelling[0].word).collect()
 });
@@ -110,11 +105,6 @@ fn is_in_name(words: Words, index: usize) -> bool {
         && (!words.opens(index) || words.plain(index + 1).is_some() && words.is_name(index + 1))
         && !words.is(index + 1, &["-"])
         && !is_headline()
-}
-
-/// Such a word has its work in the sentence, whatever a lexicon says of it.
-pub(super) fn is_grammar(word: Token) -> bool {
-    word.shape == Shape::Lower && !word.has_content() || DEGREE.contains_key(&word.word)
 }
 
 fn grade(expression: &mut Expression, words: Words) {

@@ -1,13 +1,59 @@
 //! What a screen sees of a text.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::FeatureSettings;
 use crate::dataset::features::Vocabulary;
-use crate::opinions::lexicon::balance;
+use crate::ml::encoder::{EncoderError, Pretrained, SentenceReader};
+use crate::opinions::lexicon::{Lexicon, balance};
 use crate::text::factuality::scopes;
 use crate::text::{Shape, Token, Words, tokens_in, word_hash};
+use crate::util::Progress;
 use crate::util::hash::{self, mix};
+
+/// How a screen reads a text.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct FeatureSettings {
+    pub lexicon: Lexicon,
+    pub stems: bool,
+    encoder: Option<Pretrained>,
+    #[serde(skip)]
+    pub reader: Option<Arc<dyn SentenceReader>>,
+}
+
+impl FeatureSettings {
+    pub fn new(
+        lexicon: Lexicon,
+        stems: bool,
+        encoder: Option<Pretrained>,
+    ) -> Result<Self, EncoderError> {
+        let mut feature_settings = Self { lexicon, stems, encoder, reader: None };
+        feature_settings.open().map(|()| feature_settings)
+    }
+
+    pub fn open(&mut self) -> Result<(), EncoderError> {
+        self.reader = self.encoder.as_ref().map(Pretrained::sentence_reader).transpose()?;
+        Ok(())
+    }
+
+    pub fn describe(
+        &self,
+        texts: &[&str],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Described>, EncoderError> {
+        let mut all: Vec<Described> =
+            texts.par_iter().map(|text| Described::of(text, self)).collect();
+        if let Some(reader) = &self.reader {
+            all.iter_mut()
+                .zip(reader.read(texts, progress)?)
+                .for_each(|(described, more)| described.measures.extend(more));
+        }
+        Ok(all)
+    }
+}
 
 /// The rest of a longer text is not read.
 const MAX_TOKENS: usize = 2000;

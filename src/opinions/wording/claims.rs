@@ -6,6 +6,7 @@ use super::Stance;
 use super::distance::{as_object, as_subject, past_ending};
 use super::judgements::{self, Judgement, predicate};
 use super::parties::Parties;
+use super::stance::ReportedClaim;
 use crate::opinions::lexicon::Expression;
 use crate::text::english::opinion_grammar::{NAMING, QUOTES};
 use crate::text::english::opinion_words::OpinionUse;
@@ -16,19 +17,6 @@ use crate::text::{Shape, Words};
 const MAX_SPEAKER_COST: f32 = 1.6;
 /// What it costs if the claim's words of opinion are not plainly about the target.
 const LOOSE: f32 = 1.9;
-
-pub struct ReportedClaim {
-    pub tokens: Range<usize>,
-    /// The verb of saying, whose own doubt is no doubt about the opinion.
-    pub verb: usize,
-    cost: f32,
-}
-
-impl ReportedClaim {
-    pub fn is_denied(&self, words: Words) -> bool {
-        words.is_negated(self.verb) != words.is(self.verb, &["denied", "denies", "doubts"])
-    }
-}
 
 pub fn is_reporting(words: Words, at: usize) -> bool {
     words.plain(at).is_some_and(is_saying)

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::claims::ReportedClaim;
 use crate::ingest::corpus::Passage;
 use crate::opinions::lexicon::Expression;
 use crate::text::{Doubt, Words};
@@ -86,5 +85,18 @@ impl Stance {
             claim: claim.map(|claim| (bytes(words, claim.tokens.clone()), claim.is_denied(words))),
             ..self
         }
+    }
+}
+
+pub struct ReportedClaim {
+    pub tokens: Range<usize>,
+    /// The verb of saying, whose own doubt is no doubt about the opinion.
+    pub verb: usize,
+    pub cost: f32,
+}
+
+impl ReportedClaim {
+    pub fn is_denied(&self, words: Words) -> bool {
+        words.is_negated(self.verb) != words.is(self.verb, &["denied", "denies", "doubts"])
     }
 }

@@ -13,8 +13,8 @@ use crate::ingest::kb::Kb;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::{self, PARTITIONS, SplitError};
 use crate::pipeline::Scoring;
+use crate::pipeline::input::resources::Resources;
 use crate::pipeline::model_file::ModelFile;
-use crate::pipeline::resources::Resources;
 use crate::util::Silent;
 use crate::util::packing::unpack;
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 
 use super::error::Error;
-use super::inputs::InMemory;
+use super::input::sources::InMemory;
 use crate::dataset::TrainingSettings;
 use crate::graph::publish::DEFAULT_BASE;
 use crate::ingest::input::NamedFormat;

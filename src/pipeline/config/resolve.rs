@@ -17,9 +17,9 @@ use crate::ml::encoder::{Pretrained, Task, Tuning};
 use crate::opinions::lexicon::read_lexicons;
 use crate::opinions::screen::{ActiveScreen, ActiveScreens, Screen};
 use crate::pipeline::error::Error;
-use crate::pipeline::inputs::{ReadSettings, Sources};
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::sources::{ReadSettings, Sources};
 use crate::pipeline::memory::Memory;
-use crate::pipeline::resources::Resources;
 use crate::util::Progress;
 use crate::util::toml_file::Faults;
 

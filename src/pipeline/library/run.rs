@@ -10,11 +10,11 @@ use crate::model::prediction::Fact;
 use crate::pipeline::config::Config;
 use crate::pipeline::engine::{Engine, Local};
 use crate::pipeline::error::Error;
-use crate::pipeline::guards;
-use crate::pipeline::inputs::Inputs;
+use crate::pipeline::input::inputs::Inputs;
+use crate::pipeline::input::rejects::telling_of_rejects;
 use crate::pipeline::job::Job;
-use crate::pipeline::nightly::{Nightly, Published};
-use crate::pipeline::rejects::telling_of_rejects;
+use crate::pipeline::jobs::guards;
+use crate::pipeline::jobs::nightly::{Nightly, Published};
 use crate::pipeline::threads::on_threads;
 
 /// A run that was published.

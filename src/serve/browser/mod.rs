@@ -4,7 +4,10 @@ mod catalogue;
 mod names;
 mod neighbours;
 mod pages;
+mod renderer;
 mod review;
+mod verdict_cache;
+mod visit;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,75 +19,20 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use minijinja::value::Serde;
-use minijinja::{Environment, Value, context};
-
-pub use catalogue::Catalogue;
+use minijinja::{Value, context};
 
 use super::{Refusal, Site};
 use crate::evaluate::review::EffectiveVerdicts;
-use crate::graph::report::{self, Report};
-use crate::util::readable;
+use crate::graph::report::Report;
 
-macro_rules! sources {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name)))),*] };
-}
-const TEMPLATES: [(&str, &str); 12] = sources![
-    "layout.html",
-    "facts.html",
-    "home.html",
-    "search.html",
-    "entity.html",
-    "relation_facts.html",
-    "fact.html",
-    "changes.html",
-    "query.html",
-    "review.html",
-    "refusal.html",
-    "site.css"
-];
+pub use catalogue::Catalogue;
+pub use renderer::Browser;
+pub use visit::Visit;
+
 const SCRIPT: &str =
     concat!(include_str!("templates/review.js"), include_str!("templates/query.js"));
 
-pub(super) struct Browser {
-    templates: Environment<'static>,
-    verdicts: review::Cached,
-}
-
-/// What a page is made from.
-struct Visit<'a> {
-    catalogue: &'a Catalogue,
-    effective: EffectiveVerdicts<'a>,
-    parameters: HashMap<String, String>,
-}
-
 type Page = fn(&Visit) -> Result<Value, Refusal>;
-
-impl Browser {
-    pub fn new() -> Self {
-        let mut templates = report::templates();
-        for (name, source) in TEMPLATES {
-            templates.add_template(name, source).expect("the templates are valid");
-        }
-        templates.add_filter("label", |id: &str| readable(id));
-        templates.add_filter("in_url", |text: &str| {
-            form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
-        });
-        templates.add_test("web_address", |url: &str| {
-            url.split_once("://").is_some_and(|(scheme, _)| {
-                ["http", "https"].contains(&&*scheme.to_ascii_lowercase())
-            })
-        });
-        Self { templates, verdicts: review::Cached::default() }
-    }
-
-    fn render(&self, template: &str, values: Value) -> String {
-        let page =
-            self.templates.get_template(template).and_then(|template| template.render(values));
-        page.unwrap_or_else(|error| {
-            panic!("the template {template} does not fit its values: {error}")
-        })
-    }
-}
 
 pub(super) fn routes() -> Router<Arc<Site>> {
     let style = |State(site): State<Arc<Site>>| async move {
@@ -150,13 +98,4 @@ async fn report(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
             .into_response()
     };
     visit(site, HashMap::new(), make).await
-}
-
-impl Visit<'_> {
-    fn parameter(&self, name: &str) -> Result<&str, Refusal> {
-        let missing = || {
-            Refusal::new(StatusCode::BAD_REQUEST, format!("This page needs the parameter {name}."))
-        };
-        self.parameters.get(name).map(String::as_str).ok_or_else(missing)
-    }
 }

@@ -1,8 +1,6 @@
 //! Shows the next fact to review, and takes verdicts.
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
@@ -14,29 +12,9 @@ use minijinja::{Value, context};
 use serde::Deserialize;
 
 use super::Visit;
+use super::verdict_cache::failure;
 use crate::evaluate::review::{Answer, Log, Mode, ReviewItem, Verdict};
 use crate::serve::{Refusal, Site};
-
-/// The length of a file, and when it was changed.
-type Stamp = Option<(u64, SystemTime)>;
-
-/// The verdicts, read again whenever their file has changed.
-#[derive(Default)]
-pub(super) struct Cached(Mutex<(Stamp, Arc<Log>)>);
-
-impl Cached {
-    pub fn read(&self, path: &Path) -> Result<Arc<Log>, Refusal> {
-        let stamp = path
-            .metadata()
-            .ok()
-            .and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
-        let mut cached = self.0.lock().expect("no panic");
-        if cached.0 != stamp {
-            *cached = (stamp, Arc::new(Log::read(path).map_err(failure)?));
-        }
-        Ok(cached.1.clone())
-    }
-}
 
 pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
     let mode = match visit.parameter("mode") {
@@ -78,8 +56,4 @@ pub(super) async fn record(
         tokio::task::spawn_blocking(move || Log::append(&site.options.verdicts, &[verdict]));
     append.await.map_err(failure)?.map_err(failure)?;
     Ok(StatusCode::NO_CONTENT.into_response())
-}
-
-fn failure(error: impl ToString) -> Refusal {
-    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error)
 }

@@ -18,13 +18,13 @@ use axum::http::header::{CONTENT_TYPE, HOST, VARY};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 
-pub use pool::{Limits, Pool};
-pub use worker::answer_queries;
-
 use super::{Refusal, Site};
 use crate::graph::query::QueryError;
 use formats::Wanted;
 use messages::{Reply, SparqlQuery};
+
+pub use pool::Pool;
+pub use worker::answer_queries;
 
 pub(super) async fn endpoint(
     State(site): State<Arc<Site>>,

@@ -13,24 +13,13 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use super::messages::{Reply, Request, SparqlQuery};
 use super::process::Process;
 use crate::serve::Options;
+use crate::serve::options::Limits;
 
 /// A query that takes longer is a heavy one. Those may have half of the workers.
 const LIGHT: Duration = Duration::from_millis(100);
 const CHECK_EVERY: Duration = Duration::from_millis(10);
 const MIN_WORKERS: u64 = 2;
 const MAX_WORKERS: u64 = 4;
-
-#[derive(Clone, Copy)]
-pub struct Limits {
-    /// From a query's arrival.
-    pub time: Duration,
-    pub result_bytes: u64,
-    /// Beyond what the graphs take.
-    pub query_memory: u64,
-    /// Each worker holds the graphs, so this decides how many there are, unless `workers` does.
-    pub memory: u64,
-    pub workers: Option<u64>,
-}
 
 pub struct Pool {
     program: PathBuf,

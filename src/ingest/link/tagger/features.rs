@@ -3,16 +3,23 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::NameKnowledge;
 use super::clusters::Clusters;
 use super::tags::Found;
 use crate::ingest::link::gazetteer::{Case, Gazetteer};
 use crate::ingest::link::names::{capitalised_runs, key_of, looks_personal, unqualified};
+use crate::ingest::link::words::WordStats;
 use crate::ml::crf::TokenFeatures;
 use crate::text::english::names::{is_impersonal, is_title};
 use crate::text::{Shape, Token, tokens, word_hash};
 use crate::util::hash::{self, mix};
 use crate::util::readable;
+
+/// What is known of words and names without any labels.
+#[derive(Serialize, Deserialize)]
+pub struct NameKnowledge {
+    pub gazetteer: Gazetteer,
+    pub words: WordStats,
+}
 
 const MAX_CLASSES: usize = 40;
 

@@ -9,6 +9,8 @@ use crate::ingest::link::names::looks_personal;
 use crate::ingest::link::{bytes_of, coreference};
 use crate::text::{Shape, Token, WordClass, tokens_in};
 
+pub type Words<'a> = (&'a [Token], &'a str);
+
 /// Training takes time in proportion.
 const MAX_SENTENCES_FROM_LINKS: usize = 10_000;
 

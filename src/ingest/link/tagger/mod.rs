@@ -4,6 +4,7 @@
 //! what the first took each word for there.
 
 mod clusters;
+mod error;
 mod features;
 mod labelled;
 mod pretrained;
@@ -15,12 +16,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::WordStats;
-use super::gazetteer::Gazetteer;
 use crate::ingest::corpus::DocumentTokens;
-use crate::ingest::input::InputError;
 use crate::ml::crf::Crf;
-use crate::ml::encoder::EncoderError;
 use crate::text::{Token, split_sentences, tokens_in};
 use crate::util::hash;
 use clusters::Clusters;
@@ -28,35 +25,16 @@ use features::{Features, Votes};
 use labelled::Sentence;
 use tags::Found;
 
-pub use labelled::{Labelled, Span};
+pub use error::{MAX_KINDS, TaggerError};
+pub use features::NameKnowledge;
+pub use labelled::{Labelled, Span, Words};
 pub use pretrained::NeuralTagger;
 pub use score::TagScores;
 
-/// Time grows with the square of this.
-const MAX_KINDS: usize = 50;
 /// The first tagger reads this much of the unlabelled text.
 const BYTES_TO_VOTE_ON: usize = 12 << 20;
 /// A longer one is a list or a table, and is tagged in pieces.
 const MAX_SENTENCE_TOKENS: usize = 200;
-
-#[derive(Debug, thiserror::Error)]
-pub enum TaggerError {
-    #[error(transparent)]
-    Input(#[from] InputError),
-    #[error(transparent)]
-    Encoder(#[from] EncoderError),
-    #[error("{0} marks no names to train a tagger on")]
-    NoNames(String),
-    #[error("the names to train the tagger on are of {0} types, and the limit is {MAX_KINDS}")]
-    TooManyKinds(usize),
-}
-
-/// What is known of words and names without any labels.
-#[derive(Serialize, Deserialize)]
-pub struct NameKnowledge {
-    pub(super) gazetteer: Gazetteer,
-    pub(super) words: WordStats,
-}
 
 #[derive(Serialize, Deserialize)]
 pub enum Tagger {
@@ -73,8 +51,6 @@ pub struct Trained {
     first: Crf,
     second: Crf,
 }
-
-type Words<'a> = (&'a [Token], &'a str);
 
 fn train<'a>(
     kinds: &[String],

@@ -8,6 +8,7 @@ mod gelu;
 mod head;
 mod hub;
 mod names;
+mod pair_reader;
 mod pairs;
 mod sentences;
 mod store;

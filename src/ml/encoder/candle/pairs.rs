@@ -6,14 +6,12 @@ use candle_core::Tensor;
 use rayon::prelude::*;
 use tokenizers::Tokenizer;
 
-use super::bert::{Bert, Layer, in_batches, rows_of};
+use super::bert::{Bert, Layer, rows_of};
 use super::files::Loaded;
-use super::store::{Store, from_bytes};
+use super::head;
+use super::store::Store;
 use super::window::Window;
-use super::{head, training};
-use crate::ml::encoder::{
-    Caching, FoldModel, PairReader, PairText, Pretrained, Result, Task, TrainingSet, Tuning,
-};
+use crate::ml::encoder::{Caching, PairText, Pretrained, Result, Task, Tuning};
 use crate::util::Progress;
 
 /// Goes up with any change to what the frozen layers give.
@@ -28,7 +26,7 @@ pub struct Pairs {
     pub(super) name: String,
     store: Store,
     /// Each has its head, and then its layers.
-    folds: Vec<Vec<Tensor>>,
+    pub folds: Vec<Vec<Tensor>>,
 }
 
 impl Pairs {
@@ -136,64 +134,5 @@ impl Caching for Pairs {
 
     fn sweep(&self) -> Result<()> {
         self.store.sweep()
-    }
-}
-
-impl PairReader for Pairs {
-    fn train(
-        &self,
-        training_set: &TrainingSet,
-        folder: Option<&Path>,
-        progress: &dyn Progress,
-    ) -> Result<Vec<FoldModel>> {
-        training::train(self, training_set, folder, progress)
-    }
-
-    fn adopt(&mut self, folds: &[FoldModel], outputs: usize) -> Result<()> {
-        let tensors = |fold: &FoldModel| {
-            fold.0
-                .iter()
-                .zip(self.shapes(outputs))
-                .map(|(bytes, shape)| {
-                    Ok(Tensor::from_vec(from_bytes(bytes), shape, self.bert.device())?)
-                })
-                .collect()
-        };
-        self.folds = folds.iter().map(tensors).collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    fn read(
-        &self,
-        texts: &[(PairText, Option<usize>)],
-        progress: &dyn Progress,
-    ) -> Result<Vec<Vec<f32>>> {
-        let windows = self.windows(
-            &texts.iter().map(|&(text, _)| text).collect::<Vec<_>>(),
-            &crate::util::Silent,
-        )?;
-        let mut sums = vec![Vec::new(); texts.len()];
-        for (number, fold) in self.folds.iter().enumerate() {
-            let (head, layers) = fold.split_at(head::TENSORS);
-            let places: Vec<usize> = (0..texts.len())
-                .filter(|&at| texts[at].1.is_none_or(|fold| fold == number))
-                .collect();
-            let read = |places: &[usize]| {
-                let features = self
-                    .pooled(layers, &places.iter().map(|&at| &windows[at]).collect::<Vec<_>>())?;
-                progress.advance(places.len() as u64);
-                Ok(head::logits(head, &features, Ok)?.to_vec2::<f32>()?)
-            };
-            let cost = |&at: &usize| if self.is_frozen() { 4 } else { windows[at].len() };
-            for (&at, logits) in places.iter().zip(in_batches(&places, cost, read)?) {
-                let readers = if texts[at].1.is_some() { 1 } else { self.folds.len() };
-                sums[at].resize(logits.len(), 0.0);
-                sums[at]
-                    .iter_mut()
-                    .zip(logits)
-                    .for_each(|(sum, logit)| *sum += logit / readers as f32);
-            }
-        }
-        Ok(sums)
     }
 }

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::Scores;
-use super::polarity::is_grammar;
+use super::degree::is_grammar;
 use crate::ingest::input::InputError;
 use crate::text::english::opinion_words::subjective_nouns;
 use crate::text::tokens;

@@ -123,7 +123,7 @@ fn hold_to_whole_kb(facts: &mut Vec<Fact>, model: &Model, kb: &Kb) {
     });
 }
 
-pub(super) fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
+pub fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
     let (entities, targets) = ([subject, object].map(EntityId::of), &model.targets);
     let has = |relation: &str, [subject, object]: [EntityId; 2]| {
         kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object))

@@ -1,26 +1,15 @@
-//! Finds and reads the corpus and the KB that a job works on.
+//! The paths that a job's settings name, and the files that lie there.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::prepared_inputs::{Assembled, PreparedInputs};
-use super::resources::Resources;
-use super::{Engine, Error};
-use crate::dataset::align::Summary;
 use crate::evaluate::review::{Log, LogError};
-use crate::graph::report::{FileReport, FileReports, InputsRead};
-use crate::ingest::corpus::LeftOut;
-use crate::ingest::input::{FileSummary, InputError, InputFile, NamedFormat, list_files};
-use crate::ingest::kb::{Kb, KbSettings, Merged};
+use crate::ingest::input::{InputError, InputFile, NamedFormat, list_files};
+use crate::ingest::kb::KbSettings;
 use crate::ingest::link::LinkSettings;
-use crate::ingest::shard::Cache;
-use crate::util::{EntityId, Progress};
-
-const REJECTS_REPORTED: usize = 3;
+use crate::pipeline::error::Error;
 
 /// How the inputs are read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,7 +92,7 @@ impl Sources {
     }
 
     /// Takes the files that its paths hold.
-    pub(super) fn files(
+    pub fn files(
         &self,
         kb: Vec<InputFile>,
         corpus: Vec<InputFile>,
@@ -138,89 +127,12 @@ impl Files {
     }
 }
 
-/// The KB, and what is known of a corpus whose sentences an engine holds.
-pub struct Inputs {
-    /// Without the merged facts.
-    pub kb: Kb,
-    pub merged: Merged,
-    pub verdicts: Log,
-    pub left_out: LeftOut,
-    pub has_pairs: bool,
-    kb_files: Vec<FileSummary>,
-    corpus_files: Vec<FileSummary>,
-}
-
-impl Inputs {
-    /// The KB's tables come last, because the corpus's entities show what their columns hold.
-    pub fn read(
-        files: &Files,
-        resources: &Resources,
-        engine: &mut dyn Engine,
-        cache: &Cache,
-        progress: &dyn Progress,
-    ) -> Result<Self, Error> {
-        let prepared = PreparedInputs::new(files, false, cache, progress, &mut Err)?;
-        progress.step("Reading the corpus", total_bytes(&files.corpus));
-        let corpus =
-            engine.read(&files.corpus, &prepared.annotation, resources, cache, progress)?;
-        let entities = LazyLock::new(|| {
-            corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
-        });
-        let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        let Assembled { mut kb, exported, files: kb_files, warnings } =
-            prepared.assemble(&in_corpus, false, &mut Err)?;
-        drop(entities);
-        let mut merged = Merged::default();
-        merged.take_from(&mut kb, exported.facts());
-        warnings.iter().for_each(|warning| progress.warn(warning));
-        if let Some(line) = files.verdicts.torn_lines.last() {
-            progress
-                .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));
-        }
-        Ok(Self {
-            kb,
-            merged,
-            verdicts: files.verdicts.clone(),
-            left_out: corpus
-                .iter()
-                .map(|file| file.left_out)
-                .fold(LeftOut::default(), LeftOut::plus),
-            has_pairs: corpus.iter().any(|file| !file.entities.is_empty()),
-            kb_files,
-            corpus_files: corpus.into_iter().map(|file| file.summary).collect(),
-        })
-    }
-
-    pub fn whole_kb(&self) -> &Kb {
-        self.merged.whole_kb(&self.kb)
-    }
-
-    pub fn files(&self) -> Vec<&FileSummary> {
-        self.kb_files.iter().chain(&self.corpus_files).collect()
-    }
-
-    pub(super) fn described(&self, alignment: Summary) -> InputsRead {
-        let describe = |files: &[FileSummary]| {
-            let describe = |file: &FileSummary| FileReport {
-                file: file.name.clone(),
-                rows: file.rows,
-                rejected: file.rejects.len() as u64,
-                first_rejects: file.rejects.iter().take(REJECTS_REPORTED).cloned().collect(),
-            };
-            files.iter().map(describe).collect()
-        };
-        let files =
-            FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) };
-        InputsRead { files, alignment, merged_facts: self.merged.facts.len() as u64 }
-    }
-}
-
-pub(super) fn total_bytes<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> u64 {
+pub fn total_bytes<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> u64 {
     files.into_iter().map(|file| file.bytes).sum()
 }
 
 /// Collects parallel results so that the error is the first one's, whichever thread met it.
-pub(super) fn in_order<T: Send, E: Send>(
+pub fn in_order<T: Send, E: Send>(
     results: impl ParallelIterator<Item = Result<T, E>>,
 ) -> Result<Vec<T>, E> {
     results.collect::<Vec<_>>().into_iter().collect()

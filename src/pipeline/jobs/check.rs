@@ -5,10 +5,6 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::inputs::{in_order, total_bytes};
-use super::prepared_inputs::{Assembled, PreparedInputs};
-use super::resources::Resources;
-use super::{Engine, Error, Local, Memory, Sources, sample, warnings};
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::evaluate::review::Log;
@@ -17,6 +13,14 @@ use crate::ingest::input::{FileSummary, InputError, list_sound_files};
 use crate::ingest::kb::{Kb, Type};
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::calibration::least_to_publish;
+use crate::pipeline::engine::{Engine, Local};
+use crate::pipeline::error::Error;
+use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::sample;
+use crate::pipeline::input::sources::{Sources, in_order, total_bytes};
+use crate::pipeline::memory::Memory;
+use crate::pipeline::stages::warnings;
 use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Progress};
 

@@ -1,11 +1,6 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::job::{Job, Learned};
-use super::last_stage::{LastStage, is_in_kb};
-use super::model_file::ModelFile;
-use super::resources::Resources;
-use super::scoring::Scoring;
-use super::{Error, Files, Inputs, Scored, guards};
+use super::guards;
 use crate::dataset::TrainingSettings;
 use crate::evaluate::review::{Answer, EffectiveVerdicts, Mirrors};
 use crate::evaluate::{Comparison, Decisions, Measuring};
@@ -15,6 +10,14 @@ use crate::graph::report::{LastRun, Report, RunResults};
 use crate::model::Model;
 use crate::model::prediction::{Fact, Selection};
 use crate::opinions::OpinionFinder;
+use crate::pipeline::error::Error;
+use crate::pipeline::input::inputs::Inputs;
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::sources::Files;
+use crate::pipeline::job::{Job, Learned};
+use crate::pipeline::model_file::ModelFile;
+use crate::pipeline::stages::last_stage::{LastStage, is_in_kb};
+use crate::pipeline::stages::scoring::{Scored, Scoring};
 use crate::util::Progress;
 use crate::util::versioned::Versioned;
 

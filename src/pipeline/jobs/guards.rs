@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::error::Error;
-use super::inputs::Sources;
 use crate::evaluate::review::Log;
 use crate::graph::history::{Change, ChangeKind, Reason};
 use crate::graph::publish::{Recipe, StoredRun};
 use crate::graph::report::{RelationReport, Report};
 use crate::opinions::RELATIONS;
+use crate::pipeline::error::Error;
+use crate::pipeline::input::sources::Sources;
 
 /// The held-out score has collapsed when it keeps less than this share.
 const COLLAPSE: f64 = 2.0 / 3.0;
@@ -61,7 +61,7 @@ pub(super) fn objection(before: &Report, after: &Report, changes: &[Change]) -> 
 }
 
 /// Verdicts that were given since the last run lie beside that run's KB, which may not be this one's.
-pub(super) fn check_none_left_behind(output: &Path, found: &Log) -> Result<(), Error> {
+pub fn check_none_left_behind(output: &Path, found: &Log) -> Result<(), Error> {
     let noted = StoredRun::current(output).ok().and_then(|run| run.sources::<Sources>());
     let Some(path) = noted.and_then(|sources| sources.verdicts_path().ok().flatten()) else {
         return Ok(());

@@ -2,13 +2,13 @@
 
 use std::sync::Mutex;
 
-use super::inputs::total_bytes;
 use super::prepared_inputs::PreparedInputs;
-use super::{Error, Files};
+use super::sources::{Files, total_bytes};
 use crate::ingest::corpus::{Annotator, Document, read_documents};
 use crate::ingest::input::FileSummary;
 use crate::ingest::shard::Cache;
 use crate::opinions::lexicon::growth::Sample;
+use crate::pipeline::error::Error;
 use crate::util::{EntityId, Progress, readable};
 
 /// A sentence is about the target if it links to it, or has its name where no link is.

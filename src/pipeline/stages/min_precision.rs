@@ -3,22 +3,22 @@
 use crate::model::prediction::Fact;
 
 /// A candidate under this probability is never published.
-pub(super) const LEAST_PUBLISHED: f64 = 0.01;
+pub const LEAST_PUBLISHED: f64 = 0.01;
 
 /// The probability from which candidates are gathered at first. The set seldom reaches lower, and
 /// the weak candidates are many.
-pub(super) fn least_gathered(precision: f64) -> f64 {
+pub fn least_gathered(precision: f64) -> f64 {
     precision / 5.0
 }
 
 /// Whether the mean of all that were gathered reaches `precision`, so that weaker ones may fit too.
-pub(super) fn has_room(facts: &[Fact], precision: f64) -> bool {
+pub fn has_room(facts: &[Fact], precision: f64) -> bool {
     let gathered = facts.iter().filter(|fact| fact.accepted);
     gathered.map(|fact| fact.probability - precision).sum::<f64>() > 0.0
 }
 
 /// Expects every candidate that was gathered to be accepted, and takes that back for the least sure.
-pub(super) fn cut_at_precision(facts: &mut Vec<Fact>, precision: f64) {
+pub fn cut_at_precision(facts: &mut Vec<Fact>, precision: f64) {
     let accepted = facts.iter().filter(|fact| fact.accepted);
     let threshold = threshold_for(accepted.map(|fact| fact.probability).collect(), precision);
     // A conflict is listed for a fact that is stated surely enough to be published.

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::error::Error;
 use crate::ingest::input::{FileSummary, InputError, REJECTS_FILE, write_rejects};
+use crate::pipeline::error::Error;
 use crate::util::Progress;
 use crate::util::files::write_atomically;
 

@@ -5,13 +5,6 @@ use std::ops::Range;
 use clap::ValueEnum;
 use rayon::prelude::*;
 
-use super::Error;
-use super::held_out::held_out_trial;
-use super::inputs::in_order;
-use super::job::Job;
-use super::last_stage::LastStage;
-use super::resources::Resources;
-use super::sample::{self, Sample};
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bag, Bags, Tally};
 use crate::dataset::features::FeatureGroup;
@@ -20,6 +13,13 @@ use crate::extractors::{classifier, neural, rules};
 use crate::ingest::corpus::LeftOut;
 use crate::model::prediction::{Fact, Scorer, Selection};
 use crate::model::{self, TrainingData};
+use crate::pipeline::error::Error;
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::sample::{self, Sample};
+use crate::pipeline::input::sources::in_order;
+use crate::pipeline::job::Job;
+use crate::pipeline::stages::held_out::held_out_trial;
+use crate::pipeline::stages::last_stage::LastStage;
 use crate::util::{Silent, chunk_ranges};
 
 const COURSE_METHOD: &str = "The protocol of Stanford's CS224u: trained on the facts of 74% of the \

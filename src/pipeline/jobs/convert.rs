@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::inputs::total_bytes;
-use super::prepared_inputs::{Assembled, PreparedInputs};
-use super::{Error, Files};
 use crate::ingest::corpus::{Annotator, Document, Linking, read_documents};
 use crate::ingest::input::{FileSummary, Format, InputFile};
 use crate::ingest::link::tagger::{Labelled, TagScores};
 use crate::ingest::shard::Cache;
+use crate::pipeline::error::Error;
+use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
+use crate::pipeline::input::sources::{Files, total_bytes};
 use crate::util::{Article, Progress};
 
 #[derive(Default)]

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::inputs::total_bytes;
-use super::{Error, Files};
+use super::sources::{Files, total_bytes};
 use crate::ingest::corpus::format_of;
 use crate::ingest::input::{
     self, FileSummary, Format, InCorpus, InputFile, open, read_records, text_of,
@@ -17,6 +16,7 @@ use crate::ingest::kb::{
 use crate::ingest::link::{Annotation, CorpusSurvey, Linker, needs_linking};
 use crate::ingest::markup::{WikiPage, cut_pages};
 use crate::ingest::shard::{Cache, KbShard};
+use crate::pipeline::error::Error;
 use crate::util::Progress;
 
 /// Is told of a file that cannot be read, and decides whether that ends the work.
@@ -139,7 +139,7 @@ impl<'a> PreparedInputs<'a> {
 
     pub fn linker(&self, corpus: &[(&InputFile, Format)]) -> Result<Linker, Error> {
         self.progress.step("Surveying the corpus", 0);
-        let survey = CorpusSurvey::of(corpus, &self.annotation);
+        let survey = CorpusSurvey::of(corpus, &self.annotation.identities);
         let kb = self.assemble(&|id| survey.has(id), false, &mut |_| Ok(()))?.kb;
         self.progress.step("Preparing the linker", 0);
         Ok(Linker::new(

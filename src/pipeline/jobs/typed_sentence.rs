@@ -1,9 +1,5 @@
 //! What the rules make of a sentence that a person has typed, by the same way as in a run.
 
-use super::error::Error;
-use super::last_stage::LastStage;
-use super::resources::Resources;
-use super::scoring::Scoring;
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Schema, Tally};
 use crate::evaluate::review::Log;
@@ -12,6 +8,10 @@ use crate::ingest::corpus::LeftOut;
 use crate::ingest::kb::Kb;
 use crate::model::prediction::{Fact, MIN_RANKED, Selection};
 use crate::model::{self, Feedback, TrainingData};
+use crate::pipeline::error::Error;
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::stages::last_stage::LastStage;
+use crate::pipeline::stages::scoring::Scoring;
 use crate::util::Silent;
 
 /// The facts that the rules give, with those that a veto, the schema or a rival holds back.

@@ -2,7 +2,6 @@
 
 use bytesize::ByteSize;
 
-use super::Memory;
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis};
 use crate::graph::report::Report;
@@ -10,6 +9,7 @@ use crate::ingest::kb::Kb;
 use crate::model::Model;
 use crate::model::prediction::Fact;
 use crate::opinions::OpinionFinder;
+use crate::pipeline::memory::Memory;
 
 /// Below this, a sparse KB and a text that says little look alike.
 const DOUBTFUL_COVERAGE: f64 = 0.3;
@@ -17,12 +17,12 @@ const DOUBTFUL_COVERAGE: f64 = 0.3;
 const CONFLICTS_LISTED: usize = 10;
 
 /// A smaller sample would change the result, so that is left to the user.
-pub(super) fn about_memory(memory: Memory, sample: &Bags, kb: &Kb) -> Option<String> {
+pub fn about_memory(memory: Memory, sample: &Bags, kb: &Kb) -> Option<String> {
     let needed = Memory::needed_for_training(sample.sentence_count(), kb.size());
     (needed > memory.bytes).then(|| format!("the KB and the training sample need about {}, which is over the budget of {}; raise --memory, or lower training_sentences", ByteSize(needed), ByteSize(memory.bytes)))
 }
 
-pub(super) fn about_names(
+pub fn about_names(
     settings: &TrainingSettings,
     is_known: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = String> {
@@ -33,7 +33,7 @@ pub(super) fn about_names(
     })
 }
 
-pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
+pub fn about_conflicts(facts: &[Fact]) -> Option<String> {
     let conflicts = facts.iter().filter_map(|fact| {
         let ([relation, subject, object], conflict) = (fact.triple(), fact.conflict.as_ref()?);
         Some(format!("\n  {relation}({subject}, {object}): {}", conflict.objection))
@@ -45,12 +45,7 @@ pub(super) fn about_conflicts(facts: &[Fact]) -> Option<String> {
         .then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
 }
 
-pub(super) fn about_training(
-    report: &Report,
-    model: &Model,
-    sample: &Bags,
-    kb: &Kb,
-) -> Vec<String> {
+pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) -> Vec<String> {
     let mut warnings = Vec::new();
     for file in report.inputs.kb.iter().chain(&report.inputs.corpus).filter(|file| file.rows == 0) {
         warnings.push(format!("{} is empty", file.file));

@@ -2,19 +2,21 @@
 
 use rayon::prelude::*;
 
-use super::inputs::in_order;
-use super::{Engine, Error, Memory};
+use super::sources::in_order;
 use crate::dataset::align::{Bags, Diagnosis, Tally};
 use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::{PARTITIONS, partition_of};
 use crate::model::{Feedback, TrainingData};
+use crate::pipeline::engine::Engine;
+use crate::pipeline::error::Error;
+use crate::pipeline::memory::Memory;
 use crate::util::{Pair, Progress};
 
 /// So that one pair cannot fill the sample.
 const MAX_SENTENCES_PER_BAG: usize = 1000;
 
-pub(super) struct Sample {
+pub struct Sample {
     pub bags: Bags,
     /// The first so many bags were drawn. The others were added for their verdicts.
     pub sampled: usize,
@@ -38,11 +40,7 @@ impl Sample {
 }
 
 /// Why little of a KB aligns with the corpus.
-pub(super) fn diagnose(
-    engine: &dyn Engine,
-    kb: &Kb,
-    progress: &dyn Progress,
-) -> Result<Diagnosis, Error> {
+pub fn diagnose(engine: &dyn Engine, kb: &Kb, progress: &dyn Progress) -> Result<Diagnosis, Error> {
     const SENTENCES: usize = 20_000;
 
     Ok(Diagnosis::of(&draw(engine, kb, SENTENCES, &[], progress)?.bags, kb))
@@ -50,7 +48,7 @@ pub(super) fn diagnose(
 
 /// Takes whole bags in the order of their pairs' hashes until it has `sentences`. That order is
 /// random, and a pair keeps its place in it from night to night. The sorted `extra` pairs are added.
-pub(super) fn draw(
+pub fn draw(
     engine: &dyn Engine,
     kb: &Kb,
     sentences: usize,

@@ -4,10 +4,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::Error;
-use super::job::Job;
-use super::last_stage::LastStage;
-use super::scoring::Scoring;
 use crate::dataset::align::Bags;
 use crate::evaluate::{
     Gold, Listed, Measuring, Middles, Scope, Trial, read_gold, read_predictions,
@@ -17,6 +13,10 @@ use crate::ingest::kb::{ColumnOrder, TableReader};
 use crate::ingest::shard::PARTITIONS;
 use crate::model::Model;
 use crate::model::prediction::{Fact, MIN_RANKED, Selection};
+use crate::pipeline::error::Error;
+use crate::pipeline::job::Job;
+use crate::pipeline::stages::last_stage::LastStage;
+use crate::pipeline::stages::scoring::Scoring;
 use crate::util::{EntityId, Pair};
 
 const NAMES_SHOWN: usize = 5;

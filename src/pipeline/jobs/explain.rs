@@ -5,11 +5,6 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::inputs::{in_order, total_bytes};
-use super::last_stage::{LastStage, is_in_kb};
-use super::prepared_inputs::{Assembled, PreparedInputs};
-use super::resources::Resources;
-use super::{Error, Files};
 use crate::dataset::align::{Bags, Label};
 use crate::graph::history::Ledger;
 use crate::ingest::corpus::{self, Batch};
@@ -18,6 +13,11 @@ use crate::ingest::link::Annotation;
 use crate::ingest::shard::Cache;
 use crate::model::Model;
 use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Scorer, Selection};
+use crate::pipeline::error::Error;
+use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
+use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::sources::{Files, in_order, total_bytes};
+use crate::pipeline::stages::last_stage::{LastStage, is_in_kb};
 use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Pair, Progress};
 

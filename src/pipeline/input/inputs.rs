@@ -1,0 +1,98 @@
+//! Finds and reads the corpus and the KB that a job works on.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::prepared_inputs::{Assembled, PreparedInputs};
+use super::resources::Resources;
+use super::sources::{Files, total_bytes};
+use crate::dataset::align::Summary;
+use crate::evaluate::review::Log;
+use crate::graph::report::{FileReport, FileReports, InputsRead};
+use crate::ingest::corpus::LeftOut;
+use crate::ingest::input::FileSummary;
+use crate::ingest::kb::{Kb, Merged};
+use crate::ingest::shard::Cache;
+use crate::pipeline::engine::Engine;
+use crate::pipeline::error::Error;
+use crate::util::{EntityId, Progress};
+
+const REJECTS_REPORTED: usize = 3;
+
+/// The KB, and what is known of a corpus whose sentences an engine holds.
+pub struct Inputs {
+    /// Without the merged facts.
+    pub kb: Kb,
+    pub merged: Merged,
+    pub verdicts: Log,
+    pub left_out: LeftOut,
+    pub has_pairs: bool,
+    kb_files: Vec<FileSummary>,
+    corpus_files: Vec<FileSummary>,
+}
+
+impl Inputs {
+    /// The KB's tables come last, because the corpus's entities show what their columns hold.
+    pub fn read(
+        files: &Files,
+        resources: &Resources,
+        engine: &mut dyn Engine,
+        cache: &Cache,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let prepared = PreparedInputs::new(files, false, cache, progress, &mut Err)?;
+        progress.step("Reading the corpus", total_bytes(&files.corpus));
+        let corpus =
+            engine.read(&files.corpus, &prepared.annotation, resources, cache, progress)?;
+        let entities = LazyLock::new(|| {
+            corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
+        });
+        let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
+        let Assembled { mut kb, exported, files: kb_files, warnings } =
+            prepared.assemble(&in_corpus, false, &mut Err)?;
+        drop(entities);
+        let mut merged = Merged::default();
+        merged.take_from(&mut kb, exported.facts());
+        warnings.iter().for_each(|warning| progress.warn(warning));
+        if let Some(line) = files.verdicts.torn_lines.last() {
+            progress
+                .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));
+        }
+        Ok(Self {
+            kb,
+            merged,
+            verdicts: files.verdicts.clone(),
+            left_out: corpus
+                .iter()
+                .map(|file| file.left_out)
+                .fold(LeftOut::default(), LeftOut::plus),
+            has_pairs: corpus.iter().any(|file| !file.entities.is_empty()),
+            kb_files,
+            corpus_files: corpus.into_iter().map(|file| file.summary).collect(),
+        })
+    }
+
+    pub fn whole_kb(&self) -> &Kb {
+        self.merged.whole_kb(&self.kb)
+    }
+
+    pub fn files(&self) -> Vec<&FileSummary> {
+        self.kb_files.iter().chain(&self.corpus_files).collect()
+    }
+
+    pub fn described(&self, alignment: Summary) -> InputsRead {
+        let describe = |files: &[FileSummary]| {
+            let describe = |file: &FileSummary| FileReport {
+                file: file.name.clone(),
+                rows: file.rows,
+                rejected: file.rejects.len() as u64,
+                first_rejects: file.rejects.iter().take(REJECTS_REPORTED).cloned().collect(),
+            };
+            files.iter().map(describe).collect()
+        };
+        let files =
+            FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) };
+        InputsRead { files, alignment, merged_facts: self.merged.facts.len() as u64 }
+    }
+}

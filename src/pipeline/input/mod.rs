@@ -1,0 +1,9 @@
+//! Finds and reads what a job works on.
+
+pub mod inputs;
+pub mod prepared_inputs;
+pub mod rejects;
+pub mod resources;
+pub mod sample;
+pub mod sentences;
+pub mod sources;
