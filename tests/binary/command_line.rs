@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{Outcome, RUN, assert_mentions};
+use crate::support::{Outcome, RUN, Scratch, assert_mentions};
 use crate::world::World;
 
 #[test]
@@ -62,4 +62,41 @@ fn a_closed_pipe_ends_quietly() {
             ""
         );
     }
+}
+
+#[test]
+fn verbose_names_each_file_and_changes_no_result() {
+    let scratch = World::new().scratch();
+    let usual = scratch.try_run(RUN).expect(0);
+    assert!(!usual.stderr.contains("text.jsonl"), "{}", usual.stderr);
+    let facts = scratch.ok("export");
+    let verbose = scratch.try_run(&format!("{RUN} --verbose --output second")).expect(0);
+    assert_mentions(&verbose.stderr, &["text.jsonl", "facts.tsv", "beta"]);
+    assert_eq!(scratch.ok("export --output second"), facts);
+}
+
+#[test]
+fn completions_and_manual_pages_know_the_settings() {
+    let scratch = Scratch::new();
+    for shell in ["bash", "zsh", "fish"] {
+        assert_mentions(&scratch.ok(&format!("completions {shell}")), &["rollback", "kb-coverage"]);
+    }
+    scratch.ok("man pages");
+    assert_mentions(&scratch.read("pages/factmill.1"), &["rollback"]);
+    assert_mentions(&scratch.read("pages/factmill-run.1"), &["kb\\-coverage", "favours precision"]);
+}
+
+#[test]
+fn a_named_format_overrides_the_first_bytes() {
+    let scratch = Scratch::new();
+    scratch.write("kb.tsv", "relation\tsubject\tobject\nmet\tAda_Venn\tBo_Rusk\n");
+    scratch.write("notes", "{\"a\": 1} is how Ada Venn wrote to Bo Rusk.\n");
+    scratch.fails("convert --kb kb.tsv --corpus notes", 1, &["notes"]);
+    let linked =
+        ["{\"a\": [1|\"1\"^^xsd:integer]} is how [Ada Venn|Ada_Venn] wrote to [Bo Rusk|Bo_Rusk]."];
+    assert_eq!(scratch.converted("--kb kb.tsv --corpus notes --corpus-format text"), linked);
+    scratch.write("factmill.toml", "corpus_format = 'text'");
+    assert_eq!(scratch.converted("--kb kb.tsv --corpus notes"), linked);
+    scratch.fails("convert --kb kb.tsv --kb-format turtle", 1, &["kb.tsv"]);
+    scratch.fails("convert --kb kb.tsv --kb-format csvv", 2, &["csvv", "table"]);
 }

@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a scratch folder.
 
+mod architecture;
 mod bad_input;
 mod check;
 mod choosing;
@@ -18,6 +19,7 @@ mod graph;
 mod kb_dumps;
 mod learning;
 mod lexicons;
+mod library;
 mod linking;
 mod merging;
 mod models;

@@ -1,6 +1,6 @@
 //! Published facts obey the schema, and conflicts are listed.
 
-use crate::support::{RUN, Scratch, about, assert_mentions, triple};
+use crate::support::{Outcome, RUN, Scratch, about, accepted, assert_mentions, triple};
 use crate::world::{World, document};
 
 fn run_with(world: &World, settings: &str) -> Scratch {
@@ -122,4 +122,38 @@ fn a_relation_takes_its_iri_from_the_schema() {
         [update.matches("relation/born_in").count(), update.matches("birthPlace").count()],
         [12, 12]
     );
+}
+
+#[test]
+fn every_command_settles_rivals_and_verdicts_alike() {
+    let scratch =
+        World::new().add("[Ada] has the father [Bo].").add("[Ada] is the child of [Cy].").scratch();
+    let rules = [("has the father", 0.95), ("is the child of", 0.8)].map(|(words, confidence)| {
+        format!("[[rule]]\nname = '{words}'\nrelation = 'father'\npattern = '{{subject}} ...5 {words} {{object}}'\nconfidence = {confidence}\n")
+    });
+    scratch.write("rules.toml", rules.concat());
+    scratch.write(
+        "factmill.toml",
+        "kb = 'kb'\ncorpus = 'corpus'\nrules = 'rules.toml'\nschema.father.one_object = true",
+    );
+    scratch.ok("train --model model");
+    let fathers = || {
+        let facts = accepted(&scratch.ok("extract --model model")).into_keys();
+        Vec::from_iter(
+            facts.filter(|[relation, ..]| relation == "father").map(|[.., object]| object),
+        )
+    };
+    let checked = || {
+        let sentence = "[Ada] has the father [Bo] and is the child of [Cy].";
+        Outcome::of(scratch.command("check --sentence").arg(sentence)).expect(0).stdout
+    };
+    assert_eq!(fathers(), ["Bo"]);
+    assert_mentions(&scratch.ok("explain --model model father Ada Cy"), &["gives Ada Bo"]);
+    assert_mentions(&checked(), &["would hold back:\n  father(Ada, Cy)"]);
+
+    let verdict = r#"{"version": 1, "verdict": "wrong", "relation": "father", "subject": "Ada", "object": "Bo"}"#;
+    scratch.write("kb/factmill-verdicts.jsonl", format!("{verdict}\n"));
+    assert_eq!(fathers(), ["Cy"]);
+    assert_mentions(&scratch.ok("explain --model model father Ada Bo"), &["wrong"]);
+    assert_mentions(&checked(), &["would hold back:\n  father(Ada, Bo)"]);
 }

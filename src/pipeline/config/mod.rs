@@ -197,3 +197,18 @@ impl Config {
         self.progress.as_deref().unwrap_or(&Traced)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_docs_name_every_setting() {
+        let manual =
+            [include_str!("../../../docs/commands.md"), include_str!("../../../docs/neural.md")]
+                .concat();
+        for Setting { key, .. } in Config::default().settings() {
+            assert!(manual.contains(&format!("`{key}`")), "docs/commands.md lacks {key}");
+        }
+    }
+}
