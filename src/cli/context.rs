@@ -7,7 +7,7 @@ use super::failure::Failure;
 use super::flags::Flags;
 use super::progress::Reporter;
 use crate::ingest::input::FileSummary;
-use crate::pipeline::{Config, Error, telling_of_rejects};
+use crate::pipeline::{Config, Error, report_rejects};
 use crate::util::toml_file::Faults;
 
 pub struct Context {
@@ -50,16 +50,11 @@ impl Context {
     }
 
     /// For the commands that read inputs without a job.
-    pub fn telling_of_rejects<T>(
+    pub fn report_rejects<T>(
         &self,
         result: Result<T, Error>,
         files: impl FnOnce(&T) -> Vec<&FileSummary>,
     ) -> Result<T, Failure> {
-        Ok(telling_of_rejects(
-            result,
-            files,
-            self.config.rejects_folder.as_deref(),
-            &*self.progress,
-        )?)
+        Ok(report_rejects(result, files, self.config.rejects_folder.as_deref(), &*self.progress)?)
     }
 }

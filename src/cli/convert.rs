@@ -41,7 +41,7 @@ pub fn convert(
     if wants_corpus {
         let converted = pipeline::convert_corpus(&sources.list()?, progress, out);
         let Converted { documents, mentions, unlinked, .. } = context
-            .telling_of_rejects(converted, |written| {
+            .report_rejects(converted, |written| {
                 written.iter().flat_map(|converted| &converted.files).collect()
             })??;
         progress.finish();
@@ -56,7 +56,7 @@ pub fn convert(
     }
     let files = Sources { corpus: Vec::new(), ..sources }.list()?;
     let read = pipeline::read_kb_alone(&files, args.all, progress);
-    let read = context.telling_of_rejects(read, |read| read.files.iter().collect())?;
+    let read = context.report_rejects(read, |read| read.files.iter().collect())?;
     progress.finish();
     read.warnings.iter().for_each(|warning| progress.warn(warning));
     writeln!(out, "relation\tsubject\tobject")?;

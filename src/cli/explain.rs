@@ -180,8 +180,9 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
         .map(|conflict| conflict.objection.to_string());
     let conflict = conflict.or(held_back).or(status.conflict.clone());
     let verdict = settled.filter(|fact| fact.reviewed).map(|fact| fact.accepted);
-    let lacks_evidence = prediction.basis == Basis::Nothing
-        || explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1));
+    let lacks_findings =
+        explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1));
+    let lacks_evidence = prediction.basis == Basis::Nothing || lacks_findings;
     let doubt = if lacks_evidence { doubts.first() } else { None };
     Some(match (conflict, doubt, prediction.threshold) {
         _ if explanation.in_kb => "the KB has it already".into(),
@@ -191,6 +192,7 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
         _ if status.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
         _ if prediction.is_accepted() => return None,
         (_, Some(doubting), _) => format!("the text does not assert it; it is {} (\"{}\")", doubting.doubt.name(), doubting.cue),
+        _ if !lacks_findings && prediction.basis == Basis::Nothing => "the KB has too few facts to learn this relation, and no rule or pattern vouches for it".into(),
         _ if prediction.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),
         (.., None) => "nothing is accepted for this relation, since the text does not tell its facts from other pairs".into(),
         (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", prediction.probability),

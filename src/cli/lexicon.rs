@@ -101,7 +101,7 @@ pub fn sample(
         }
     }
     let sampled = sample_sentences(&sources.list()?, target, &*context.progress);
-    let (sample, _) = context.telling_of_rejects(sampled, |(_, files)| files.iter().collect())?;
+    let (sample, _) = context.report_rejects(sampled, |(_, files)| files.iter().collect())?;
     Ok(sample)
 }
 

@@ -14,7 +14,7 @@ use crate::util::versioned::Versioned;
 
 pub fn train(path: &Path, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
     let mut config = context.config.clone();
-    config.sources(!config.opinions)?;
+    config.training_sources()?;
     ModelFile::check_destination(path)?;
     config.rejects_folder = path.parent().map(PathBuf::from);
     // A training that is cut off goes on from what it left here.

@@ -267,7 +267,7 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     };
     let plural = if count == 1 { "" } else { "s" };
     let is_guess = report.relations.iter().all(|relation| !relation.measured);
-    let caveat = if is_guess { ", which so few known facts make a guess" } else { "" };
+    let caveat = if is_guess { ". With so few known facts, that is a guess" } else { "" };
     writeln!(
         out,
         "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2} ({low:.2} to {high:.2}){caveat}. For example:\n"
@@ -297,7 +297,7 @@ fn runners_up(report: &Report, flag: &str, out: &mut dyn Write) -> io::Result<()
     writeln!(
         out,
         "\nCandidates that were not sure enough: {}. To see the best: factmill export{flag} --best {}\n\
-         If they look right, 100 verdicts correct the probabilities: factmill review{flag} export",
+         If those look right, a review of 100 facts corrects the probabilities: factmill review{flag} export",
         report.runners_up,
         published + report.runners_up.min(100),
     )

@@ -6,7 +6,7 @@ use super::config::Config;
 use super::engine::{Engine, Local};
 use super::error::Error;
 use super::input::inputs::Inputs;
-use super::input::rejects::telling_of_rejects;
+use super::input::rejects::report_rejects;
 use super::input::resources::Resources;
 use super::input::sample::Sample;
 use super::input::sources::Sources;
@@ -58,7 +58,7 @@ pub fn with_job<T>(
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
     let inputs = Inputs::read(&sources.list()?, resources, engine, &cache, progress);
     let inputs =
-        &telling_of_rejects(inputs, Inputs::files, config.rejects_folder.as_deref(), progress)?;
+        &report_rejects(inputs, Inputs::files, config.rejects_folder.as_deref(), progress)?;
     let result =
         work(Job { inputs, engine, memory, workspace: config.neural_cache.as_deref(), progress });
     progress.finish();
@@ -75,8 +75,9 @@ impl<'a> Job<'a> {
         let Inputs { kb, left_out, .. } = self.inputs;
         let sample = self.draw_sample(settings)?;
         let Learned { model, report, .. } = self.learn(&sample, settings, resources)?;
-        let Sample { mut tally, partitions, .. } = { sample };
-        for partition in partitions..PARTITIONS {
+        // The braces free the sample's bags before the other partitions are loaded.
+        let Sample { mut tally, partitions: partitions_sampled, .. } = { sample };
+        for partition in partitions_sampled..PARTITIONS {
             tally.add(Tally::of(&Bags::group(self.engine.load(partition)?), kb));
         }
         Ok((model, Report { alignment: tally.summary(kb, *left_out), ..report }))

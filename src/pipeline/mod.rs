@@ -17,7 +17,7 @@ mod threads;
 pub use config::{Config, DEFAULT_FILE, find_model};
 pub use engine::Engine;
 pub use error::Error;
-pub use input::rejects::telling_of_rejects;
+pub use input::rejects::report_rejects;
 pub use input::resources::Resources;
 pub use input::sentences::sample_sentences;
 pub use input::sources::{Files, ReadSettings, Sources};

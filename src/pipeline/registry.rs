@@ -46,7 +46,7 @@ impl Components for Resources {
             } else {
                 input.settings.ablated.as_deref() == Some(kind.name)
             };
-            // What is handmade is left out of the resources, where a veto stays.
+            // Rules that are left out keep their vetoes, so the resources drop the others.
             if !is_left_out || kind.is_handmade {
                 trainers.extend(prepare(input, self)?);
             }

@@ -135,3 +135,15 @@ fn a_review_repairs_a_run_that_published_nothing() {
     assert!(wrong.is_empty(), "{wrong:?}");
     assert!(scratch.report()["new_facts"]["expected_precision"].as_f64().unwrap() > 0.94);
 }
+
+#[test]
+fn candidates_that_all_tie_are_still_listed() {
+    let scratch = Scratch::new();
+    scratch.write("kb", "relation\tsubject\tobject\nmet\tAda\tBo\n");
+    let row = |number| format!("P{number}\tQ{number}\t\tAda\ttaught\tBo\t\n");
+    scratch.write("corpus", String::from_iter((0..25_000).map(row)));
+    let rule = "[[rule]]\nname = 'a'\nrelation = 'taught'\npattern = '{subject} taught {object}'\nconfidence = 0.45";
+    scratch.write("rules.toml", rule);
+    scratch.ok("run --kb kb --corpus corpus --rules rules.toml");
+    assert_eq!(scratch.ok("export --best 100").lines().count(), 101);
+}

@@ -9,7 +9,7 @@ use oxigraph::model::{
     GraphNameRef, Literal, LiteralRef, NamedNode, NamedNodeRef, QuadRef, TermRef,
 };
 
-use super::Run;
+use super::RunContents;
 use super::iris::as_iri;
 use super::vocabulary::{fm, prov};
 use crate::ingest::kb::TYPE;
@@ -51,7 +51,7 @@ impl Graph {
         }
     }
 
-    pub(super) fn write(self, run: &Run, id: &str, out: impl Write) -> io::Result<()> {
+    pub(super) fn write(self, run: &RunContents, id: &str, out: impl Write) -> io::Result<()> {
         let serializer = RdfSerializer::from_format(RdfFormat::NQuads).for_writer(out);
         let mut quads = Quads { serializer, graph: self.name(), run, activity: run.iris.run(id) };
         match self {
@@ -68,7 +68,7 @@ impl Graph {
 pub(super) struct Quads<'a, W: Write> {
     serializer: WriterQuadSerializer<W>,
     graph: GraphNameRef<'static>,
-    pub run: &'a Run<'a>,
+    pub run: &'a RunContents<'a>,
     pub activity: NamedNode,
 }
 
@@ -101,7 +101,7 @@ impl<W: Write> Quads<'_, W> {
     }
 
     fn kb(&mut self) -> io::Result<()> {
-        let Run { kb, iris, .. } = self.run;
+        let RunContents { kb, iris, .. } = self.run;
         kb.sorted_facts().into_iter().try_for_each(|fact| self.triple(fact))?;
         kb.descriptions().into_iter().try_for_each(|[relation, subject, object]| match relation {
             TYPE => self.add(&iris.entity(subject), rdf::TYPE, &iris.entity(object)),
@@ -110,7 +110,7 @@ impl<W: Write> Quads<'_, W> {
     }
 
     fn history(&mut self) -> io::Result<()> {
-        let Run { iris, ledger, .. } = self.run;
+        let RunContents { iris, ledger, .. } = self.run;
         for (run, ended) in &ledger.runs {
             self.add(
                 &iris.run(run),

@@ -25,6 +25,6 @@ pub use error::PublishError;
 pub use graphs::Graph;
 pub use iris::{DEFAULT_BASE, Iris, as_iri};
 pub use manifest::{InputRecord, Manifest, Recipe};
-pub use run::Run;
+pub use run::RunContents;
 pub use stored::StoredRun;
 pub use writer::Writer;

@@ -10,7 +10,7 @@ use crate::ingest::kb::Kb;
 use crate::model::prediction::Fact;
 use crate::opinions::Opinion;
 
-pub struct Run<'a> {
+pub struct RunContents<'a> {
     pub facts: &'a [Fact],
     pub opinions: &'a [Opinion],
     /// The facts that an objection holds back.

@@ -11,7 +11,7 @@ use super::error::PublishError;
 use super::graphs::Graph;
 use super::manifest::{MANIFEST_FILE, Manifest};
 use super::names;
-use super::run::Run;
+use super::run::RunContents;
 use super::update::write_update;
 use crate::extractors::patterns::write_as_rules;
 use crate::ingest::input::write_rejects;
@@ -22,7 +22,7 @@ use crate::util::packing::pack;
 
 pub type Content<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Sync + 'a>;
 
-impl Run<'_> {
+impl RunContents<'_> {
     pub(super) fn write(&self, folder: &Path, mut manifest: Manifest) -> Result<(), PublishError> {
         let write = |(name, content): &(&str, Content)| {
             let path = folder.join(name);

@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use serde::Serialize;
 
 use super::manifest::MANIFEST_FILE;
-use super::{Manifest, PublishError, Run, StoredRun, names};
+use super::{Manifest, PublishError, RunContents, StoredRun, names};
 use crate::util::Progress;
 use crate::util::files::{removed, rename, sync_folder, write_atomically, write_step};
 
@@ -65,7 +65,7 @@ impl Writer {
     }
 
     /// Writes a run out of sight, and then gives it its folder. It is not published yet.
-    pub fn store(&self, run: &Run, manifest: Manifest) -> Result<PathBuf, PublishError> {
+    pub fn store(&self, run: &RunContents, manifest: Manifest) -> Result<PathBuf, PublishError> {
         let (draft, folder) = (
             self.output.join(names::PRIVATE).join("draft"),
             names::run_folder(&self.output, manifest.number),

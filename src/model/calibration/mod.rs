@@ -46,7 +46,7 @@ pub struct Scale {
     pub level: f64,
     /// A far lower level that would fit too, and that only the user can confirm.
     pub doubted_level: Option<f64>,
-    /// For each question. A relation without signal has none.
+    /// For each [`ProbabilityKind`]. A relation without signal has none.
     thresholds: Option<[f64; 2]>,
 }
 

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::ScreenError;
 use crate::ingest::input::{
     Block, InputError, InputFile, Rows, SEPARATORS, TableRows, TopRow, find_header, list_files,
@@ -103,7 +105,10 @@ pub(super) fn number(label: &str) -> Option<f64> {
 
 /// Labels with the same key are one class.
 pub(super) fn class_key(label: &str) -> String {
-    number(label).map_or_else(|| label.to_lowercase(), |number| number.to_string())
+    number(label).map_or_else(
+        || label.nfkc().collect::<String>().to_lowercase(),
+        |number| number.to_string(),
+    )
 }
 
 /// Each row's class as a number, or without classes its value.

@@ -85,6 +85,11 @@ impl Config {
         self.memory.map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
     }
 
+    /// Opinions alone can be found without a KB.
+    pub(crate) fn training_sources(&self) -> Result<Sources, Error> {
+        self.sources(!self.opinions)
+    }
+
     pub(crate) fn iris(&self) -> Result<Iris, Error> {
         Iris::new(&self.base, self.relation_iris.clone()).map_err(Error::Usage)
     }

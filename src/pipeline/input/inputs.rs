@@ -41,7 +41,7 @@ impl Inputs {
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let prepared = PreparedInputs::new(files, false, cache, progress, &mut Err)?;
+        let prepared = PreparedInputs::of(files, cache, progress)?;
         progress.step("Reading the corpus", total_bytes(&files.corpus));
         let corpus =
             engine.read(&files.corpus, &prepared.annotation, resources, cache, progress)?;
@@ -50,7 +50,7 @@ impl Inputs {
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
         let Assembled { mut kb, exported, files: kb_files, warnings } =
-            prepared.assemble(&in_corpus, false, &mut Err)?;
+            prepared.kb_for(&in_corpus)?;
         drop(entities);
         let mut merged = Merged::default();
         merged.take_from(&mut kb, exported.facts());

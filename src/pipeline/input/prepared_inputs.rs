@@ -53,6 +53,20 @@ fn sound<T>(results: Vec<Result<T, Error>>, on_fault: OnFault) -> Result<Vec<T>,
 }
 
 impl<'a> PreparedInputs<'a> {
+    /// For a job that stops at the first file that it cannot read.
+    pub fn of(
+        files: &'a Files,
+        cache: &'a Cache,
+        progress: &'a dyn Progress,
+    ) -> Result<Self, Error> {
+        Self::new(files, false, cache, progress, &mut Err)
+    }
+
+    /// The KB for such a job, with the descriptions of the corpus's entities.
+    pub fn kb_for(&self, in_corpus: InCorpus) -> Result<Assembled, Error> {
+        self.assemble(in_corpus, false, &mut Err)
+    }
+
     /// `keeps_all` keeps the descriptions of entities that have no facts, too.
     pub fn new(
         files: &'a Files,

@@ -8,7 +8,7 @@ use crate::util::Progress;
 use crate::util::files::write_atomically;
 
 /// `files` gives those that a result was read from. The rows are told of even when they fail the reading.
-pub fn telling_of_rejects<T>(
+pub fn report_rejects<T>(
     result: Result<T, Error>,
     files: impl FnOnce(&T) -> Vec<&FileSummary>,
     folder: Option<&Path>,

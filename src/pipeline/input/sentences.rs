@@ -18,9 +18,7 @@ pub fn sample_sentences(
     progress: &dyn Progress,
 ) -> Result<(Sample, Vec<FileSummary>), Error> {
     let cache = Cache::temporary()?;
-    let prepared = target
-        .map(|_| PreparedInputs::new(files, false, &cache, progress, &mut Err))
-        .transpose()?;
+    let prepared = target.map(|_| PreparedInputs::of(files, &cache, progress)).transpose()?;
     let annotation = prepared.map(|prepared| prepared.annotation);
     let target = target
         .zip(annotation.as_ref())

@@ -49,7 +49,7 @@ pub fn convert_corpus(
     out: &mut (dyn Write + Send),
 ) -> Result<io::Result<Converted>, Error> {
     let cache = Cache::temporary()?;
-    let annotation = PreparedInputs::new(files, false, &cache, progress, &mut Err)?.annotation;
+    let annotation = PreparedInputs::of(files, &cache, progress)?.annotation;
     progress.step("Converting", total_bytes(&files.corpus));
     let (counts, mut summaries) = ([0; 3].map(AtomicU64::new), Vec::new());
     for file in &files.corpus {
@@ -97,7 +97,7 @@ pub fn score_tagger(
     progress: &dyn Progress,
 ) -> Result<Option<TagScores>, Error> {
     let (truth, cache) = (Labelled::read(test)?, Cache::temporary()?);
-    let mut prepared = PreparedInputs::new(files, false, &cache, progress, &mut Err)?;
+    let mut prepared = PreparedInputs::of(files, &cache, progress)?;
     let corpus: Vec<(&InputFile, Format)> = files
         .corpus
         .iter()

@@ -60,7 +60,7 @@ pub fn explain(
         Error::Unexplained(format!("the model has no relation {relation}; {hint}"))
     })?;
     let cache = Cache::temporary()?;
-    let prepared = PreparedInputs::new(files, false, &cache, progress, &mut Err)?;
+    let prepared = PreparedInputs::of(files, &cache, progress)?;
     let [subject, object] = [subject, object].map(|id| prepared.annotation.identities.resolve(id));
     let entities = [subject, object].map(EntityId::of);
     let (pair, label) = (
@@ -81,8 +81,7 @@ pub fn explain(
     };
     let (bags, all_entities) = read_bags(files, &prepared.annotation, model, is_needed, progress)?;
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
-    let Assembled { kb: whole_kb, exported, .. } =
-        prepared.assemble(&in_corpus, false, &mut Err)?;
+    let Assembled { kb: whole_kb, exported, .. } = prepared.kb_for(&in_corpus)?;
     let in_kb = is_in_kb([relation, subject, object], model, &whole_kb);
     let Some(bag) = bags.find(pair) else {
         return Ok(Explained::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) });

@@ -5,7 +5,7 @@ use crate::dataset::TrainingSettings;
 use crate::evaluate::review::{Answer, EffectiveVerdicts, Mirrors};
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::graph::history::{self, BagStates, Change, LastNight, Ledger, Reason};
-use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, Run, StoredRun, Writer};
+use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, RunContents, StoredRun, Writer};
 use crate::graph::report::{LastRun, Report, RunResults};
 use crate::model::Model;
 use crate::model::prediction::{Fact, Selection};
@@ -39,7 +39,7 @@ pub struct Plan<'a> {
     writer: &'a Writer,
     recipe: Recipe,
     previous: Option<StoredRun>,
-    /// That of the previous run.
+    /// The facts that the runs so far have published.
     ledger: Ledger,
 }
 
@@ -77,22 +77,26 @@ impl Nightly {
             corpus: files.corpus.iter().map(InputRecord::from).collect(),
         };
         let previous = writer.sound_current_run(progress)?;
+        let undone_run =
+            previous.as_ref().and_then(|run| run.sibling(run.rolled_back_from()?).ok());
         if let Some(previous) = &previous
             && !self.force
         {
-            let repeats = |run: &Manifest| {
-                recipe.repeats(&run.recipe) && (self.keep_model || !run.kept_model)
+            let repeats = |run: &StoredRun| {
+                recipe.repeats(&run.manifest.recipe)
+                    && (self.keep_model || !run.manifest.kept_model)
             };
-            let undone = previous.rolled_back_from();
-            let undone_run = undone.and_then(|number| previous.sibling(number).ok());
-            if repeats(&previous.manifest) || undone_run.is_some_and(|run| repeats(&run.manifest)) {
-                if undone.is_some() {
-                    progress.warn(&Error::RolledBack(previous.manifest.number).to_string());
+            let is_repeat = repeats(previous) || undone_run.as_ref().is_some_and(repeats);
+            if previous.rolled_back_from().is_some() {
+                let rolled_back = Error::RolledBack(previous.manifest.number);
+                if !is_repeat {
+                    return Err(rolled_back);
                 }
+                progress.warn(&rolled_back.to_string());
+            }
+            if is_repeat {
                 writer.note_repeat(previous.manifest.number)?;
                 return Ok(None);
-            } else if undone.is_some() {
-                return Err(Error::RolledBack(previous.manifest.number));
             }
         }
         match &previous {
@@ -106,8 +110,8 @@ impl Nightly {
         }
         let mut ledger = previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_default();
         // The user may have merged the facts of a run before rolling it back.
-        let undone = previous.as_ref().and_then(|run| run.sibling(run.rolled_back_from()?).ok());
-        if let Some(undone) = undone.and_then(|run| run.ledger().ok()) {
+
+        if let Some(undone) = undone_run.and_then(|run| run.ledger().ok()) {
             ledger.former.extend(undone.ever_published().map(|triple| triple.map(String::from)));
         }
         Ok(Some(Plan { nightly: self, writer, recipe, previous, ledger }))
@@ -181,11 +185,11 @@ impl Plan<'_> {
         };
         let last_run = self.last_run(old_report.as_ref(), &held_out, &changes);
         let report = report.with_results(results).following(last_run, number);
-        let objection = self.objection(old_report.as_ref(), &report, &changes);
+        let objection = self.reason_to_hold(old_report.as_ref(), &report, &changes);
         let (json, page) = rayon::join(|| report.to_json(), || report.to_html());
 
         job.progress.step("Publishing", 0);
-        let run = Run {
+        let run = RunContents {
             facts: &facts,
             opinions: &opinions,
             conflicts: &conflicts,
@@ -232,7 +236,7 @@ impl Plan<'_> {
     }
 
     /// Why the run should not replace the one before it, if it should not.
-    fn objection(
+    fn reason_to_hold(
         &self,
         old_report: Option<&Report>,
         report: &Report,
@@ -268,7 +272,8 @@ impl Plan<'_> {
         Ok((Learned { model, report, held_out }, bytes))
     }
 
-    /// Statuses are kept against the noise of retraining, and not against what the user has changed.
+    /// What the last run published, unless its statuses do not hold tonight. They are kept against
+    /// the noise of retraining, and not against what the user has changed.
     fn last_night<'s>(
         &self,
         old_report: Option<&Report>,
@@ -332,7 +337,7 @@ impl Plan<'_> {
     /// Stores a run, and makes it the current one unless there is an objection.
     fn publish(
         &self,
-        run: &Run,
+        run: &RunContents,
         manifest: Manifest,
         objection: Option<String>,
         progress: &dyn Progress,

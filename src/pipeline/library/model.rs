@@ -68,7 +68,7 @@ pub fn train(config: &Config) -> Result<Model, Error> {
     on_threads(config, || {
         let settings = config.training_settings()?;
         let resources = config.resources(&settings)?;
-        let sources = config.sources(!config.opinions)?;
+        let sources = config.training_sources()?;
         let (trained, report) =
             with_job(config, &sources, &resources, |job| job.train(&settings, &resources))?;
         Ok(Model { trained, report: Some(report), config: config.clone() })

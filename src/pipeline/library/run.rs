@@ -11,7 +11,7 @@ use crate::pipeline::config::Config;
 use crate::pipeline::engine::{Engine, Local};
 use crate::pipeline::error::Error;
 use crate::pipeline::input::inputs::Inputs;
-use crate::pipeline::input::rejects::telling_of_rejects;
+use crate::pipeline::input::rejects::report_rejects;
 use crate::pipeline::job::Job;
 use crate::pipeline::jobs::guards;
 use crate::pipeline::jobs::nightly::{Nightly, Published};
@@ -74,7 +74,7 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
         force: config.force,
         keep_runs: config.keep_runs,
     };
-    let mut sources = config.sources(!config.opinions)?;
+    let mut sources = config.training_sources()?;
     if sources.kb.is_empty() {
         sources.verdicts.get_or_insert(config.folder.join(VERDICTS_FILE));
     }
@@ -86,13 +86,9 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
     let Some(plan) = nightly.plan(&mut files, &writer, progress)? else { return Ok(None) };
 
     let cache = Cache::open(&writer.cache_folder())?;
-    let inputs = Inputs::read(&files, &nightly.resources, engine, &cache, progress);
-    let inputs = plan.without_merged_facts(telling_of_rejects(
-        inputs,
-        Inputs::files,
-        Some(output),
-        progress,
-    )?);
+    let read = Inputs::read(&files, &nightly.resources, engine, &cache, progress);
+    let inputs = report_rejects(read, Inputs::files, Some(output), progress)?;
+    let inputs = plan.without_merged_facts(inputs);
     let usual_workspace = output.join(".encoder");
     let workspace = Some(config.neural_cache.as_deref().unwrap_or(&usual_workspace));
     let Published { facts, report, changes, rescored } =

@@ -94,9 +94,18 @@ fn keep_best_runners_up(facts: &mut Vec<Fact>) {
     let mut probabilities: Vec<f64> =
         facts.iter().filter(|fact| is_distant(fact)).map(|fact| fact.probability).collect();
     probabilities.sort_unstable_by(|a, b| b.total_cmp(a));
-    if let Some(&first_dropped) = probabilities.get(RUNNERS_UP_KEPT) {
-        facts.retain(|fact| !is_distant(fact) || fact.probability > first_dropped);
-    }
+    let Some(&first_dropped) = probabilities.get(RUNNERS_UP_KEPT) else { return };
+    // A rule gives all its facts one probability, so ties fill the places that are left.
+    let mut places =
+        RUNNERS_UP_KEPT - probabilities.partition_point(|&probability| probability > first_dropped);
+    facts.retain(|fact| {
+        if !is_distant(fact) || fact.probability > first_dropped {
+            return true;
+        }
+        let is_kept = fact.probability == first_dropped && places > 0;
+        places -= usize::from(is_kept);
+        is_kept
+    });
 }
 
 /// The facts' evidence, and the first few sentences of their bags. Expects the facts in the order of the bags.
