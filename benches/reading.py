@@ -28,7 +28,9 @@ def converted(bench: Bench, *flags: str | Path) -> dict[str, Any]:
 
 def links_of(document: Any) -> Links:
     """Dates and numbers are no links."""
-    mentions = (mention for mention in document["mentions"] if not mention["entity"].startswith('"'))
+    mentions = (
+        mention for mention in document["mentions"] if not mention["entity"].startswith('"')
+    )
     return {(mention["start"], mention["end"]): mention["entity"] for mention in mentions}
 
 
@@ -81,7 +83,9 @@ def shares(counts: list[int]) -> list[str | float]:
 
 def tagging(bench: Bench) -> None:
     ner = bench.data.parent / "text/ner"
-    unlabelled = [f"--corpus={formats(bench) / folder}" for folder in ("plain", "html", "mediawiki")]
+    unlabelled = [
+        f"--corpus={formats(bench) / folder}" for folder in ("plain", "html", "mediawiki")
+    ]
     helped = [f"--kb={bench.data / LARGE_SET / 'train/kb.tsv.gz'}", *unlabelled]
     table = Table("Set", "KB and text", "Strict F1", "Lenient F1", "Untyped F1", "Seconds")
     for name in ("wikigold", "wnut17"):

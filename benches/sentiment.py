@@ -124,6 +124,8 @@ def screens(bench: Bench) -> None:
         ("`--neural`", ["--neural", SMALL]),
     ):
         table.row(title, *(score(data_set, f"{data_set}-train", *flags) for data_set in names))
-    unlabelled = (line.split("\t")[1] for line in lines_of(bench.scratch / "subjectivity-train")[1:])
+    unlabelled = (
+        line.split("\t")[1] for line in lines_of(bench.scratch / "subjectivity-train")[1:]
+    )
     (bench.scratch / "text.txt").write_text("\n\n".join(unlabelled), encoding="utf-8")
     table.row("`--corpus`, no labels", "", score("subjectivity", "--corpus=text.txt"), "", "")

@@ -9,6 +9,7 @@ use super::context::Context;
 use super::failure::Failure;
 use super::terminal::{tell, write_table};
 use super::values::one_file;
+use crate::ingest::input::Unread;
 use crate::ingest::kb::{NAME, TYPE};
 use crate::pipeline::{self, Converted, Sources, titled};
 use crate::util::Progress;
@@ -59,6 +60,7 @@ pub fn convert(
     let read = context.report_rejects(read, |read| read.files.iter().collect())?;
     progress.finish();
     read.warnings.iter().for_each(|warning| progress.warn(warning));
+    Unread::tell_of(&[&files.skipped[..], &read.unread].concat(), progress);
     writeln!(out, "relation\tsubject\tobject")?;
     let descriptions = read.kb.descriptions();
     let mut statements = read.kb.sorted_facts();

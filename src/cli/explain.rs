@@ -15,6 +15,7 @@ use crate::model::prediction::{
 };
 use crate::opinions::Opinion;
 use crate::pipeline::{self, Explained, Files, ModelFile, ReadSettings, RunContext, Sources};
+use crate::text::Doubt;
 use crate::util::Progress;
 
 #[derive(Args)]
@@ -191,6 +192,7 @@ fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) 
         (Some(conflict), ..) => conflict,
         _ if status.kept_status => "it was not published before, and is not yet clearly over the threshold".into(),
         _ if prediction.is_accepted() => return None,
+        (_, Some(doubting), _) if doubting.doubt == Doubt::Displaced => format!("the text says it of \"{}\", and not of the mention", doubting.cue),
         (_, Some(doubting), _) => format!("the text does not assert it; it is {} (\"{}\")", doubting.doubt.name(), doubting.cue),
         _ if !lacks_findings && prediction.basis == Basis::Nothing => "the KB has too few facts to learn this relation, and no rule or pattern vouches for it".into(),
         _ if prediction.basis == Basis::Nothing => "no extractor finds it in an asserted sentence".into(),

@@ -32,9 +32,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator;
+use signal_hook::low_level::emulate_default_handler;
 
-use crate::pipeline::{DEFAULT_FILE, Error, on_threads};
+use crate::pipeline::{DEFAULT_FILE, Error, on_query_threads, on_threads};
 use crate::util::Progress;
+use crate::util::files::remove_temporaries;
 use crate::util::toml_file::Faults;
 use args::{Cli, Command};
 use context::Context;
@@ -47,6 +51,7 @@ pub fn main() -> ExitCode {
     let matches = args::definition().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let _failures_for_tests = fail::has_failpoints().then(fail::FailScenario::setup);
+    clean_up_on_signals();
     if cli.verbose {
         progress::log_events();
     }
@@ -54,6 +59,19 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }
+}
+
+/// The temporary folder may hold the whole corpus.
+fn clean_up_on_signals() {
+    let Ok(mut signals) = iterator::Signals::new([SIGTERM, SIGINT]) else { return };
+    std::thread::spawn(move || {
+        for signal in &mut signals {
+            // No message should blame the files that are about to go.
+            let _silence = io::stderr().lock();
+            remove_temporaries();
+            let _ = emulate_default_handler(signal);
+        }
+    });
 }
 
 fn start(cli: Cli, flags: Flags) -> Result<(), Failure> {
@@ -69,12 +87,18 @@ fn start(cli: Cli, flags: Flags) -> Result<(), Failure> {
     if !faults.0.is_empty() && !matches!(cli.command, Command::Check(_)) {
         return Err(Error::Settings(faults).into());
     }
-    on_threads(&context.config, || {
+    let parses_queries = matches!(cli.command, Command::Query(_) | Command::Worker(_));
+    let job = || {
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
         let result = execute(cli.command, &context, faults, &mut out);
         context.progress.finish();
         result.and_then(|()| Ok(out.flush()?))
-    })
+    };
+    if parses_queries {
+        on_query_threads(&context.config, job)
+    } else {
+        on_threads(&context.config, job)
+    }
 }
 
 fn execute(

@@ -33,13 +33,6 @@ impl Reporter {
         Self { quiet, started: Instant::now(), step: Mutex::new(None) }
     }
 
-    /// A message that `--quiet` leaves out.
-    pub fn note(&self, message: &str) {
-        if !self.quiet {
-            tell(message);
-        }
-    }
-
     fn log(&self, message: &str) {
         tell(&format!("[{:7.2}s] {message}", self.started.elapsed().as_secs_f64()));
     }
@@ -78,6 +71,12 @@ impl Progress for Reporter {
 
     fn warn(&self, message: &str) {
         self.tell(&format!("warning: {message}"));
+    }
+
+    fn note(&self, message: &str) {
+        if !self.quiet {
+            tell(message);
+        }
     }
 
     fn tell(&self, message: &str) {

@@ -88,6 +88,13 @@ pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) ->
             aligned.left_out.stray_mentions
         )?;
     }
+    if aligned.left_out.damaged_sentences > 0 {
+        writeln!(
+            out,
+            "Left out {} sentences with a hole, where a template, a formula or a cut hides words.",
+            aligned.left_out.damaged_sentences
+        )?;
+    }
     let unaligned = aligned.kb_facts - aligned.aligned_facts;
     writeln!(
         out,

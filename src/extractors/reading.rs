@@ -5,15 +5,23 @@ use std::sync::Arc;
 use super::cue_exceptions::CueExceptions;
 use super::extractor::{Choice, Extractor, Instance};
 use super::findings::{BagFindings, Finding, STAND_IN};
-use super::hit::Hit;
+use super::hit::{Effect, Hit};
 use crate::dataset::align::Bag;
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::text::Doubt;
+use crate::text::structure::{Displacement, displacements};
 
 /// An aside states a fact by itself if the verb would add no more than this to its log-odds.
 const VERB_ADDS_LITTLE: f32 = 1.0;
+/// A hit in "married the agent for Bo" is about the agent if "married Bo" would state the fact, and score
+/// nearly as high. One in "holds a degree from Tarn" needs the words in between, and so is about Tarn.
+const DETOUR_ADDS_LITTLE: f32 = 1.0;
+/// With higher log-odds, a wording is taken to state a fact.
+const STATED: f32 = -1.0;
+/// A sentence with no log-odds above this is not worth reading twice.
+const WEAK: f32 = STATED - DETOUR_ADDS_LITTLE;
 /// Cheap extractors share each batch, which should stay in the processor's cache.
 const CHEAP_BATCH: usize = 32;
 /// An encoder is faster with many sentences at once.
@@ -177,18 +185,45 @@ pub fn read_with_doubts(
             let asserted = Instance { passage: passage.as_if_asserted(), fold: *fold };
             hits_with_verb = extractor.read(&[asserted], kb)?.pop();
         }
+        let mut displaced = Vec::new();
+        let states_it = |hit: &Hit| !extractor.kind().is_statistical || hit.score() > STATED;
+        let is_weak = |hit: &Hit| extractor.kind().is_statistical && hit.score() < WEAK;
+        if !hits.iter().all(is_weak) {
+            for displacement in displacements(passage.words()).into_iter().flatten() {
+                let mut hits_without = Vec::new();
+                if !displacement.detour.is_empty() {
+                    let shortened = Instance {
+                        passage: passage.without(displacement.detour.clone()),
+                        fold: *fold,
+                    };
+                    hits_without = extractor.read(&[shortened], kb)?.concat();
+                }
+                displaced.push((displacement, hits_without));
+            }
+        }
         for hit in hits {
             let is_in_aside = hits_with_verb.as_ref().is_some_and(|with_verb| {
                 let mut same = with_verb.iter().filter(|other| other.label == hit.label);
                 same.all(|other| other.score() <= hit.score() + VERB_ADDS_LITTLE)
             });
+            let is_displaced = |(displacement, hits_without): &(Displacement, Vec<Hit>)| {
+                let mut same = hits_without.iter().filter(|other| other.label == hit.label);
+                displacement.detour.is_empty()
+                    || same.any(|other| {
+                        states_it(other) && hit.score() <= other.score() + DETOUR_ADDS_LITTLE
+                    })
+            };
             let doubt = match &passage.link {
                 Some(link) if !hit.spells_cue && !is_in_aside => {
                     cue_exceptions.doubt(extractor.kind().is_handmade, hit.label, link)
                 }
                 _ => None,
             };
-            take(index, hit, doubt);
+            let is_displaced = doubt.is_none()
+                && hit.effect != Effect::Vetoes
+                && displaced.iter().any(is_displaced)
+                && !cue_exceptions.allow(hit.label, Doubt::Displaced);
+            take(index, hit, if is_displaced { Some(Doubt::Displaced) } else { doubt });
         }
     }
     Ok(())

@@ -31,4 +31,4 @@ pub use jobs::typed_sentence::facts_by_rules;
 pub use memory::Memory;
 pub use model_file::{ModelError, ModelFile};
 pub use stages::scoring::{Scored, Scoring};
-pub use threads::on_threads;
+pub use threads::{on_query_threads, on_threads};

@@ -12,7 +12,7 @@ pub enum Doubt {
     Supposed,
     Planned,
     Questioned,
-    /// Said of a mention's relative.
+    /// Said of something else, such as a mention's agent or relative.
     Displaced,
     /// One mention is a judgement of the other.
     Subjective,
@@ -21,7 +21,7 @@ pub enum Doubt {
 }
 
 impl Doubt {
-    /// Those that a cue casts.
+    /// Those that the sentence's own words cast.
     pub const OF_CUES: [Self; 7] = [
         Self::Negated,
         Self::Denied,

@@ -5,6 +5,10 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::english::names::is_abbreviation;
+use super::english::phrases::{BEFORE_NUMBERS, MONTHS, TIME_ZONES, WEEKDAYS};
+
+/// Stands where a reader has dropped something that carried words. A sentence with one is no evidence.
+pub const HOLE: char = '\u{fffc}';
 
 /// The bytes of a full line in wrapped text, and how much longer than it the next may be.
 const WIDTHS: Range<usize> = 45..130;
@@ -42,7 +46,16 @@ fn runs_on(piece: &str, following: &str) -> bool {
         Some(before) => {
             let last = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
             let is_initial = last.chars().count() == 1 && last.starts_with(char::is_uppercase);
-            !piece.ends_with('\n') && (is_initial || is_abbreviation(last))
+            let next = following.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+            let is_date = next.starts_with(|c: char| c.is_ascii_digit())
+                && (is_short_month(last) || BEFORE_NUMBERS.contains(&last));
+            let is_time = [" a.m", " p.m"].iter().any(|end| {
+                before.ends_with(end)
+                    || before
+                        .strip_suffix(&end[1..])
+                        .is_some_and(|time| time.ends_with(|c: char| c.is_ascii_digit()))
+            }) && follows_time(next);
+            !piece.ends_with('\n') && (is_initial || is_abbreviation(last) || is_date || is_time)
         }
         // A line that was wrapped in mid-sentence.
         None => {
@@ -52,6 +65,20 @@ fn runs_on(piece: &str, following: &str) -> bool {
             !words.is_empty() && !following.starts_with(['\n', '\r']) && (unfinished || continued)
         }
     }
+}
+
+fn is_short_month(word: &str) -> bool {
+    (3..=4).contains(&word.len())
+        && MONTHS.iter().any(|month| month.len() > word.len() && month.starts_with(word))
+}
+
+/// A day, a month or a time zone, as in "6 p.m. Friday".
+fn follows_time(word: &str) -> bool {
+    let is_zone =
+        (2..=4).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    is_zone
+        || WEEKDAYS.iter().chain(&MONTHS).any(|name| word.len() >= 3 && name.starts_with(word))
+        || TIME_ZONES.contains(&word)
 }
 
 /// Whether a line of a paragraph ends here only because the next word did not fit.

@@ -45,7 +45,8 @@ impl Token {
         let letters = &bytes[start..start + length];
         let (mut word, mut stem) = (EMPTY_HASH, EMPTY_HASH);
         // Nearly all tokens are one mark, or plain letters and digits, after one space or none.
-        let mut is_plain = letters[0].is_ascii_graphic() && !(length == 3 && letters[1] == b'\'');
+        let mut is_plain = letters[0].is_ascii_graphic()
+            && !(length > 2 && matches!(letters[1], b'\'' | b'`' | b' '));
         for (place, letter) in letters.iter().enumerate() {
             is_plain &= letter.is_ascii();
             word = (word ^ u64::from(letter.to_ascii_lowercase())).wrapping_mul(HASH_PRIME);
@@ -142,15 +143,19 @@ fn char_at(text: &str, at: usize) -> Option<char> {
     if byte.is_ascii() { Some(byte.into()) } else { text[at..].chars().next() }
 }
 
-/// The length of an "n't", so that "didn't" and the pre-tokenised "did n't" both read as "did not".
+/// The length of an "n't", so that "didn't" and the pre-tokenised "did n't" and "didn ' t" all read as "did not".
 #[inline(always)]
 fn short_not(text: &str, at: usize) -> Option<usize> {
-    let length = match text.as_bytes()[at..] {
-        [b'n', b'\'', b't', ..] => 3,
-        [b'n', 0xE2, 0x80, 0x99, b't', ..] => "n’t".len(),
+    match text.as_bytes()[at..] {
+        [b'n', b'\'' | b'`' | 0xC2 | 0xCA | 0xE2, ..]
+        | [b'n', b' ', b'\'' | b'`' | 0xC2 | 0xCA | 0xE2, ..] => {}
         _ => return None,
-    };
-    (!text[at + length..].starts_with(joins_word)).then_some(length)
+    }
+    let rest = &text[at + 1..];
+    let rest =
+        rest.strip_prefix(' ').unwrap_or(rest).strip_prefix(['\'', '’', '‘', '`', '´', 'ʼ'])?;
+    let rest = rest.strip_prefix(' ').unwrap_or(rest).strip_prefix('t')?;
+    (!rest.starts_with(joins_word)).then_some(text.len() - rest.len() - at)
 }
 
 /// Replaces `found` with the last `count` tokens of `text`, in their order.
@@ -168,7 +173,7 @@ pub fn tokens_before(text: &str, count: usize, found: &mut Vec<Token>) {
 fn extend_hash(hash: u64, c: char) -> u64 {
     let lower = match c {
         _ if c.is_ascii() => c.to_ascii_lowercase(),
-        '’' => '\'',
+        '’' | '‘' | '´' | 'ʼ' => '\'',
         _ => c.to_lowercase().next().unwrap_or(c),
     };
     (hash ^ u64::from(lower)).wrapping_mul(HASH_PRIME)
@@ -178,7 +183,10 @@ fn extend_hash(hash: u64, c: char) -> u64 {
 #[inline(always)]
 fn joins_word(c: char) -> bool {
     c.is_ascii_alphanumeric()
-        || !c.is_ascii() && c.is_alphanumeric() && !('\u{2E80}'..='\u{9FFF}').contains(&c)
+        || !c.is_ascii()
+            && c.is_alphanumeric()
+            && c != 'ʼ'
+            && !('\u{2E80}'..='\u{9FFF}').contains(&c)
 }
 
 #[inline(always)]

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::english::forms::is_plural;
-use super::english::phrases::{MONTHS, SCALES};
-use super::{Shape, Token, tokens};
+use super::english::phrases::{AMOUNTS, BEFORE_YEARS, MONTHS, NUMBERED, SCALES, UNITS};
+use super::{Shape, Token};
 use crate::util::literal_id;
 
-/// Four digits in this range are a year, unless a plural follows them.
+/// Four digits in this range are a year, unless the words around them show an amount.
 const YEARS: Range<u32> = 1000..2100;
 pub const DATE_KIND: &str = "DATE";
 pub const NUMBER_KIND: &str = "NUMBER";
@@ -51,20 +51,32 @@ pub fn number_id(digits: &str, power: usize) -> Option<String> {
     })
 }
 
-/// The id of a text that is one date or one number and nothing else.
-pub fn whole_value(text: &str) -> Option<String> {
-    let all: Vec<Token> = tokens(text).collect();
-    values(&all, text).pop().filter(|value| value.tokens == (0..all.len())).map(|value| value.id)
+/// How a language writes its numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum DecimalMark {
+    #[default]
+    Point,
+    Comma,
+}
+
+impl DecimalMark {
+    pub fn of(language: &str) -> Self {
+        const WITH_POINT: &[&str] = &[
+            "en", "simple", "zh", "ja", "ko", "he", "hi", "th", "ms", "tl", "ta", "te", "bn", "ur",
+            "ga", "cy", "mt", "sw", "sco",
+        ];
+        if WITH_POINT.contains(&language) { Self::Point } else { Self::Comma }
+    }
 }
 
 /// In the order of the text. A date such as 3/4/1990, which can be read two ways, gives nothing.
-pub fn values(tokens: &[Token], text: &str) -> Vec<Value> {
-    let (reader, mut found, mut at) = (Reader { tokens, text }, Vec::new(), 0);
+pub fn values(tokens: &[Token], text: &str, decimal_mark: DecimalMark) -> Vec<Value> {
+    let (reader, mut found, mut at) = (Reader { tokens, text, decimal_mark }, Vec::new(), 0);
     while let Some(next) = tokens[at..].iter().position(|token| token.shape == Shape::Number) {
         let first = at + next;
         let value = reader.date(first, at).or_else(|| reader.number(first));
         at = value.as_ref().map_or(first + 1, |value| value.tokens.end);
-        found.extend(value);
+        found.extend(value.filter(|value| !reader.is_before_era(value.tokens.end)));
     }
     found
 }
@@ -72,6 +84,7 @@ pub fn values(tokens: &[Token], text: &str) -> Vec<Value> {
 struct Reader<'a> {
     tokens: &'a [Token],
     text: &'a str,
+    decimal_mark: DecimalMark,
 }
 
 impl Reader<'_> {
@@ -109,6 +122,57 @@ impl Reader<'_> {
 
     fn past(&self, at: usize, word: &str) -> usize {
         at + usize::from(self.word(at) == word)
+    }
+
+    /// Whether "BC" follows here, or after the end of a range that starts here: "1180 to 1150 B.C."
+    fn is_before_era(&self, end: usize) -> bool {
+        let is_era = |at: usize| {
+            ["BC", "BCE", "bc", "bce", "BP"].contains(&self.word(at))
+                || [0, 1, 2].map(|step| self.word(at + step)) == ["B", ".", "C"]
+        };
+        let is_joint =
+            |at: usize| ["–", "-", "—", "/", "to", "and", "or", "until"].contains(&self.word(at));
+        let is_part_of_date = |&at: &usize| {
+            self.tokens.get(at).is_some_and(|token| {
+                token.shape == Shape::Number
+                    || token.is_any(&["c", "ca", ".", ",", "about", "around", "of"])
+            }) || self.month(at).is_some()
+        };
+        is_era(end)
+            || is_joint(end)
+                && is_era(end + 1 + (end + 1..).take(6).take_while(is_part_of_date).count())
+    }
+
+    /// Whether four digits that could be a year count, measure or name something.
+    fn is_amount(&self, at: usize) -> bool {
+        let is = |at: usize, words: &[&str]| {
+            self.tokens.get(at).is_some_and(|token| token.is_any(words))
+        };
+        let (before, after) = (at.wrapping_sub(1), self.word(at + 1));
+        let is_counted =
+            after.len() > 3 && after.starts_with(char::is_lowercase) && is_plural(after)
+                || is(at + 1, UNITS);
+        let follows_other_word = self.tokens.get(before).is_some_and(|token| {
+            token.is_content_word()
+                && !token.is_any(BEFORE_YEARS)
+                && !token.is_verb(self.text)
+                && !token.is_adverb(self.text)
+        });
+        // "Employed 1950 new workers", but not "founded 1950 in Tarn".
+        let is_object = self
+            .tokens
+            .get(before)
+            .is_some_and(|token| token.is_verb(self.text) && !token.is("born"))
+            && self.tokens.get(at + 1).is_some_and(|token| token.is_content_word());
+        (is_counted || after == "of")
+            && !is(before, &["in", "the", "his", "her", "its", "their", "s", "a"])
+            || follows_other_word
+                && !self.tokens.get(at + 1).is_some_and(|token| token.has_content())
+            || is_object
+            || is(before, &["$", "€", "£", "than"])
+            || is(before, NUMBERED)
+            || is(before, &["."]) && is(before.wrapping_sub(1), NUMBERED)
+            || is(before, &["of"]) && is(before.wrapping_sub(1), AMOUNTS)
     }
 
     /// `first` is its first number, and no token before `free` may be taken.
@@ -163,11 +227,27 @@ impl Reader<'_> {
         let goes_on = |end: usize, mark: &str| {
             self.word(end) == mark && self.is_joined(end) && self.is_joined(end + 1)
         };
-        while goes_on(end, ",") && self.digits(end + 1, 3..4).is_some() {
+        let [decimal, thousands] = match self.decimal_mark {
+            DecimalMark::Point => [".", ","],
+            DecimalMark::Comma => [",", "."],
+        };
+        let may_have_groups = digits.len() <= 3 && !digits.starts_with('0');
+        while may_have_groups && goes_on(end, thousands) && self.digits(end + 1, 3..4).is_some() {
             digits += self.word(end + 1);
             end += 2;
         }
-        if goes_on(end, ".") && self.tokens[end + 1].shape == Shape::Number {
+        let is_spaced = |at: usize| {
+            self.text[self.tokens[at - 1].end as usize..self.tokens[at].start as usize]
+                .chars()
+                .eq([' '])
+                || self.text[self.tokens[at - 1].end as usize..]
+                    .starts_with(['\u{a0}', '\u{202f}', '\u{2009}'])
+        };
+        while may_have_groups && self.digits(end, 3..4).is_some() && is_spaced(end) {
+            digits += self.word(end);
+            end += 1;
+        }
+        if goes_on(end, decimal) && self.tokens[end + 1].shape == Shape::Number {
             digits = format!("{digits}.{}", self.word(end + 1));
             end += 2;
         }
@@ -175,21 +255,12 @@ impl Reader<'_> {
         let is_piece = self.is_joined(first)
             && !"([\"“$€£–—".contains(self.word(before))
             && self.digits(first.wrapping_sub(2), 4..5).is_none()
-            || ["/", ":", ".", ","].iter().any(|mark| goes_on(end, mark))
-            || self.month(before).or(self.month(end)).is_some()
-            || ["BC", "BCE"].contains(&self.word(if ["–", "-"].contains(&after) {
-                end + 2
-            } else {
-                end
-            }));
+            || ["/", ":", ".", ",", "^"].iter().any(|mark| goes_on(end, mark))
+            || digits.len() > 1 && digits.starts_with('0') && !digits.contains('.')
+            || self.month(before).or(self.month(end)).is_some();
         let power = SCALES.iter().find(|&&(word, _)| word == after).map(|&(_, power)| power);
-        let is_counted =
-            after.len() > 3 && after.starts_with(char::is_lowercase) && is_plural(after);
-        let counts_things = (is_counted || after == "of")
-            && !self.tokens.get(before).is_some_and(|token| token.is_any(&["in", "the"]))
-            || ["$", "€", "£"].contains(&self.word(before));
         let year = self.digits(first, 4..5).filter(|year| {
-            YEARS.contains(year) && end == first + 1 && power.is_none() && !counts_things
+            YEARS.contains(year) && end == first + 1 && power.is_none() && !self.is_amount(first)
         });
         // The second half of "1861–65" is no number.
         let ends_range =
@@ -215,6 +286,7 @@ impl Reader<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::tokens;
     use crate::util::literal_parts;
 
     #[test]
@@ -226,7 +298,7 @@ mod tests {
                 "1952-03-11 1901-09-03 1952-03-11",
             ),
             ("in May 1990 (1809–1865), in 1861–65", "1990-05 1809 1865 1861"),
-            ("5,457,429 people, 1.50 m, $2.5 million, 007", "5457429 1.5 2500000 7"),
+            ("5,457,429 people, 1.50 m, $2.5 million, 007", "5457429 1.5 2500000"),
             (
                 "on 3/4/1990, at 10:30, a B-52, on May 3, on Apollo 11, in 44 BC, v1.2.3, the 1990s, ٣",
                 "",
@@ -237,14 +309,16 @@ mod tests {
                 "1952-03-11 1952-03-11 1990-12-25 1990-12-25 1990-12-25",
             ),
         ] {
-            let found = values(&tokens(text).collect::<Vec<_>>(), text);
+            let found = values(&tokens(text).collect::<Vec<_>>(), text, DecimalMark::Point);
             let found: Vec<&str> =
                 found.iter().map(|value| literal_parts(&value.id).unwrap().0).collect();
             assert_eq!(found.join(" "), expected, "{text}");
         }
-        assert_eq!(whole_value("1500").unwrap(), "\"1500\"^^xsd:gYear");
         for text in ["1500 troops", "$1500", "1500 of them"] {
-            assert_eq!(values(&tokens(text).collect::<Vec<_>>(), text)[0].kind, NUMBER_KIND);
+            assert_eq!(
+                values(&tokens(text).collect::<Vec<_>>(), text, DecimalMark::Point)[0].kind,
+                NUMBER_KIND
+            );
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -74,4 +75,23 @@ fn fill(
     let mut writer = BufWriter::with_capacity(1 << 16, file);
     write(&mut writer)?;
     writer.into_inner()?.sync_all()
+}
+
+static TEMPORARY_PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// A signal ends the process without dropping anything, so its handler needs to know these.
+pub fn note_temporary(path: &Path) {
+    let mut paths = TEMPORARY_PATHS.lock().expect("no panic");
+    paths.retain(|path| path.exists());
+    paths.push(path.into());
+}
+
+pub fn remove_temporaries() {
+    for path in TEMPORARY_PATHS.lock().expect("no panic").iter() {
+        // Under another name, a folder gets no more files from the threads that still run.
+        let renamed = path.with_extension("removed");
+        let _ = std::fs::rename(path, &renamed).and_then(|()| {
+            std::fs::remove_file(&renamed).or_else(|_| std::fs::remove_dir_all(&renamed))
+        });
+    }
 }

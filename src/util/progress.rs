@@ -14,6 +14,9 @@ pub trait Progress: Send + Sync {
 
     /// The same, for what is no fault.
     fn tell(&self, _message: &str) {}
+
+    /// What a user who asked for quiet does not need.
+    fn note(&self, _message: &str) {}
 }
 
 /// Reports nothing.
@@ -31,6 +34,10 @@ impl Progress for Traced {
 
     fn warn(&self, message: &str) {
         tracing::warn!("{message}");
+    }
+
+    fn note(&self, message: &str) {
+        tracing::info!("{message}");
     }
 
     fn tell(&self, message: &str) {

@@ -19,9 +19,13 @@ pub struct Article {
 }
 
 impl Article {
-    /// Takes a title as a link may spell it. None if nothing is left of it.
+    /// Takes a title as a link may spell it. None if nothing is left of it. A section stays part of the
+    /// title, since `Odo#Family` is about somebody else than `Odo`.
     pub fn titled(language: &str, title: &str) -> Option<Self> {
-        let title = decoded(title.split('#').next()?);
+        let title = decoded(title.trim_end().trim_end_matches("#top").trim_end_matches('#'));
+        if title.trim_start().starts_with('#') {
+            return None;
+        }
         let words: Vec<&str> = title
             .split(|c: char| c == '_' || c.is_whitespace())
             .filter(|word| !word.is_empty())
@@ -60,6 +64,14 @@ impl Article {
         let language =
             prefix.split('.').next().filter(|subdomain| !["", "www", "m"].contains(subdomain));
         Self::titled(language.unwrap_or("en"), title)
+    }
+
+    /// The article that a section is part of.
+    pub fn whole(mut self) -> Self {
+        if let Some((page, _)) = self.title.split_once('#') {
+            self.title = page.trim_end_matches('_').into();
+        }
+        self
     }
 
     /// An English article goes by its title, and any other by its URL.
@@ -106,8 +118,14 @@ pub fn canonical(id: &str) -> Cow<'_, str> {
 }
 
 fn respelled(id: &str) -> Cow<'_, str> {
-    let id: Cow<str> = if let Some((value, _)) = literal_parts(id) {
-        value.into()
+    let id: Cow<str> = if let Some((value, datatype)) = literal_parts(id) {
+        // A height of 1204 is not the year 1204, which bare digits stand for.
+        let could_be_year = value.len() == 4 && ("1000".."2100").contains(&value);
+        if datatype == "integer" && could_be_year {
+            format!("+{value}").into()
+        } else {
+            value.into()
+        }
     } else if !id.contains("//") {
         decoded(id).replace(' ', "_").into()
     } else if let Some(article) = Article::at(id) {
@@ -122,6 +140,9 @@ fn respelled(id: &str) -> Cow<'_, str> {
 
 /// An id for reading: an IRI by its last part, and spaces for underscores.
 pub fn readable(id: &str) -> String {
+    if let Some((value, _)) = literal_parts(id) {
+        return value.into();
+    }
     let id = canonical(id.strip_prefix(NEW_PREFIX).unwrap_or(id));
     match id.rsplit(['/', '#']).find(|part| !part.is_empty()) {
         Some(last) if id.contains("://") => decoded(last).replace('_', " "),

@@ -130,10 +130,11 @@ fn ablation_finds_the_one_group_that_holds_the_signal() {
             .collect()
     };
     let all = names(&scratch.json(line));
-    assert_eq!(all.len(), 9, "no tags and no rules: {all:?}");
+    assert_eq!(all.len(), 10, "no tags and no rules: {all:?}");
     assert!(all.contains(&"patterns".into()) && all.contains(&"hints".into()));
-    // The types are also read with the word before the mentions.
-    let found = scratch.json(&format!("{line} --extractors classifier --without-features types"));
+    // The types and the structure are also read with the word before the mentions.
+    let found =
+        scratch.json(&format!("{line} --extractors classifier --without-features types,structure"));
     let parts = found["parts"].as_array().unwrap();
     assert_eq!([&parts[0]["without"], &parts[0]["effect"]], ["context", "better"]);
     assert!(parts[0]["loss_interval"][0].as_f64() > Some(0.4));

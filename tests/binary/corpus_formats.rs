@@ -23,7 +23,7 @@ fn refused(bytes: impl AsRef<[u8]>, words: &[&str]) {
 fn a_page_gives_its_prose_and_only_links_to_articles() {
     let body = format!(
         "<nav><a href='{WIKI}Home'>Home</a></nav><script>x = '<p>no</p>'</script><div class='a sidebar'><div>no</div>no</div>
-         <p><a href='{WIKI}Zo%C3%AB_Venn#Life'><b>Zo&euml;</b></a><sup class=reference>[1]</sup> left
+         <p><a href='{WIKI}Zo%C3%AB_Venn#top'><b>Zo&euml;</b></a><sup class=reference>[1]</sup> left
          <a href='{WIKI}File:A.png'>for</a> <a href='http://example.org/wiki/X'>old</a> <a href='//en.m.wikipedia.org/wiki/tarn'>Tarn</a>.
          <p hidden>no<p>Next"
     );
@@ -61,7 +61,7 @@ fn wiki_markup_does_not_reach_the_text_and_redirects_are_followed() {
     let pages = [
         ("Ada", text),
         ("Old town", "#REDIRECT [[Older town]]"),
-        ("Older town", "#redirect [[Tarn (city)#Past]]"),
+        ("Older town", "#redirect [[Tarn (city)]]"),
     ];
     assert_eq!(
         read(dump(pages)),
@@ -103,7 +103,7 @@ fn opennre_counts_tokens_and_refuses_places_beyond_them() {
 
 #[test]
 fn wikilinks_contexts_are_joined_only_where_they_overlap() {
-    let text = "a b c [Ada|Zo%C3%AB#Life] d e [Bo|Bo] f g h i j k l m n [Cy|Cy] o";
+    let text = "a b c [Ada|Zo%C3%AB] d e [Bo|Bo] f g h i j k l m n [Cy|Cy] o";
     assert_eq!(read(wikilinks(text, 3)), ["a b c [Ada|Zoë] d e [Bo|Bo] f g h\n\nl m n [Cy|Cy] o"]);
     assert_eq!(
         read(wikilinks("We saw [ship|Ship]s and [Tarn|Tarn].", 25)),

@@ -121,7 +121,6 @@ fn every_spelling_of_a_title_is_one_entity_and_other_ids_are_left_alone() {
         "Zoë_Venn",
         "Zoë Venn",
         "Zo%C3%AB_Venn",
-        "Zoë_Venn#Early_life",
         "http://dbpedia.org/resource/Zoë_Venn",
         "https://en.wikipedia.org/wiki/Zo%C3%AB%20Venn#top",
         "http://en.m.wikipedia.org/w/index.php?title=zoë_Venn",
@@ -130,6 +129,8 @@ fn every_spelling_of_a_title_is_one_entity_and_other_ids_are_left_alone() {
     let others = [
         "C",
         "C#",
+        "Odo_Brask",
+        "Odo_Brask#Family",
         "c",
         "http://example.org/C",
         "http://example.org/C#a",

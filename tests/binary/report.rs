@@ -13,6 +13,8 @@ fn a_relation_shows_its_curve_features_and_errors() {
     let [town, person] = world.state(["Town", "Person"], "O was born in S.");
     world.kb.push(triple("founded", &person, &town));
     let scratch = world.scratch();
+    // The structure would share the weight of the phrases, and push them off the list.
+    scratch.write("factmill.toml", "without_features = ['structure']");
     scratch.run();
     let report = scratch.report();
     let [born_in, founded] = ["born_in", "founded"].map(|name| about(&report["relations"], name));

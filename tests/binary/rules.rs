@@ -159,7 +159,7 @@ fn the_kb_overrules_a_bad_rule() {
     for _ in 0..40 {
         world.state(["Person", "Firm"], "S bought a chair from O.");
     }
-    let bad = rule("bad", "founded", "{subject} bought ... {object}", "confidence = 1");
+    let bad = rule("bad", "founded", "{subject} bought a ... from {object}", "confidence = 1");
     let good = rule("good", "founded", "{subject} (founded | ...2 set up) {object}", "");
     let scratch = run_with(&world, &(bad + &good));
     assert!(scratch.published().keys().all(|fact| world.hidden.contains(fact)));

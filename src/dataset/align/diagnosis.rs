@@ -1,12 +1,12 @@
 //! Finds the likely cause when little or nothing aligns.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 
 use super::targets::MIN_PAIRS;
 use super::{Bags, Summary};
 use crate::ingest::kb::Kb;
-use crate::util::{EntityId, canonical};
+use crate::util::{EntityId, canonical, literal_parts};
 
 const IDS_SHOWN: usize = 4;
 const BAGS_SAMPLED: usize = 20_000;
@@ -63,8 +63,19 @@ impl Diagnosis {
                 RESPELLINGS.iter().find(|(_, respell)| shared_after(respell) * 2 > reachable);
             let how = enough.map_or("their spelling (prefix and letter case)", |(how, _)| how);
             format!("the ids differ in {how}; spell them alike on both sides")
+        } else if foreign
+            && kb.relations().iter().any(|relation| corpus.contains(relation.as_str()))
+        {
+            "the KB's relations are entities of the corpus, so its columns are in another order (see kb_columns)".into()
+        } else if foreign && scheme_of(&known) == "Wikidata" && scheme_of(&corpus) != "Wikidata" {
+            "the KB and the corpus use different ids, and nothing joins Wikidata's to the corpus's. A truthy dump has no sitelinks; give the JSON dump, or add a table with rows of owl:sameAs, a Wikidata id and a title".into()
+        } else if foreign && scheme_of(&known) == scheme_of(&corpus) {
+            format!(
+                "the ids are alike, but the KB is about other entities than the corpus: it has {shared} of the {} that were sampled. Add facts about the corpus's entities, or text about the KB's",
+                corpus.len()
+            )
         } else if foreign {
-            "the KB and the corpus use different ids, or the KB's columns are in another order (see kb_columns)".into()
+            "the KB and the corpus use different ids".into()
         } else {
             format!(
                 "the ids match, but a relation needs {MIN_PAIRS} facts whose entities share a sentence, and \
@@ -83,6 +94,22 @@ impl Diagnosis {
             respelled,
         }
     }
+}
+
+/// The kind of id that most of these are.
+fn scheme_of(ids: &BTreeSet<&str>) -> String {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for id in ids.iter().filter(|id| literal_parts(id).is_none()).map(|id| canonical(id)) {
+        let stem = id.trim_end_matches(|c: char| c.is_ascii_digit());
+        let scheme = match id.rsplit_once(['/', ':']) {
+            Some((prefix, rest)) if !rest.starts_with('_') => prefix,
+            _ if stem == "Q" => "Wikidata",
+            _ if stem.len() <= 2 && stem.len() < id.len() => stem,
+            _ => "names",
+        };
+        *counts.entry(scheme.into()).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(scheme, _)| scheme).unwrap_or_default()
 }
 
 impl fmt::Display for Diagnosis {

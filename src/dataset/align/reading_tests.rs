@@ -52,7 +52,7 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn offsets_slice_the_original_text(parts in ["[a-zé𝄞 ,]{0,9}", "[A-Zß𝄞.]{1,5}", "[a-z北 ,]{0,9}", "[A-Zß!]{1,5}", "[a-z ]{0,9}"]) {
+    fn offsets_slice_the_original_text(parts in ["([a-zé𝄞 ,]{0,8}[𝄞 ,])?", "[A-Zß𝄞.]{1,5}", "[a-z北 ,]{0,8}[北 ,]", "[A-Zß!]{1,5}", "( [a-z ]{0,8})?"]) {
         let [left, first, middle, second, right] = &parts;
         let mut line = document(&format!("{left}[{first}|one]{middle}[{second}|two]{right}"));
         line["sentences"] = serde_json::json!([[0, parts.concat().chars().count()]]);

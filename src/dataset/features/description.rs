@@ -31,6 +31,10 @@ impl Kind {
             Typed => "the mentions' types with",
             Tags => "the parts of speech",
             Doubt => "the cue",
+            Role => "the parts that the mentions play in their phrases",
+            Governor => "a mention's phrase, with the words that it hangs on",
+
+            Clauses => "the verbs, clauses and names between the mentions",
         }
     }
 

@@ -24,6 +24,8 @@ pub enum FeatureGroup {
     Tags,
     /// What the KB knows of the two entities
     Hints,
+    /// The phrases that the mentions lie in, and what those hang on
+    Structure,
 }
 
 impl fmt::Display for FeatureGroup {

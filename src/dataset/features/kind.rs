@@ -30,6 +30,9 @@ pub enum Kind {
     HeadAndLink,
     EitherMention,
     Doubt,
+    Role,
+    Governor,
+    Clauses,
 }
 
 impl Kind {
@@ -44,6 +47,7 @@ impl Kind {
             | HeadAndLink | EitherMention => FeatureGroup::Mentions,
             Types | Typed => FeatureGroup::Types,
             Tags => FeatureGroup::Tags,
+            Role | Governor | Clauses => FeatureGroup::Structure,
         }
     }
 }

@@ -7,6 +7,7 @@ mod hints;
 mod kind;
 #[cfg(test)]
 mod passage_tests;
+mod structure;
 mod vocabulary;
 mod wording;
 
@@ -14,5 +15,6 @@ pub use description::Naming;
 pub use feature::Feature;
 pub use group::FeatureGroup;
 pub use hints::{Hint, Hinter, Sides};
+pub use structure::STRUCTURE_FEATURES;
 pub use vocabulary::Vocabulary;
 pub use wording::{described_features, features, features_outside};

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use crate::ingest::corpus::{Mention, Passage, Sentence, Source};
 use crate::text::factuality::speaker;
+use crate::text::structure::displacements;
 use crate::util::testing::seeded;
 
 /// Calls `read` with a sentence whose two mentions are in brackets.
@@ -39,7 +40,21 @@ fn a_cue_counts_only_where_it_governs_the_link() {
     }
 }
 
-const WORDS: &str = "((not|never|if|had|denied|that|rumoured|to|according|rumours|said|who|and|his|wife|n't|Bo|wed|may|please|é|[,.?()\"-]) ){0,7}";
+/// Each case starts with the word that takes a mention's place, if one does.
+#[test]
+fn a_mention_is_displaced_only_where_the_verb_ties_another_head() {
+    let cases =
+        include_str!("displacement_cases.tsv").lines().map(|line| line.split_once('\t').unwrap());
+    let misread: Vec<_> = cases
+        .map(|(head, marked)| {
+            (head, with_passage(marked, |passage| passage.cue_text().to_owned()), marked)
+        })
+        .filter(|(head, found, _)| head != found)
+        .collect();
+    assert!(misread.is_empty(), "{misread:#?}");
+}
+
+const WORDS: &str = "((not|never|if|had|denied|that|rumoured|to|according|rumours|said|who|and|his|wife|n't|Bo|wed|may|please|é|of|the|'s|is|hired|agent|[,.?()\"-]) ){0,7}";
 
 proptest! {
     #![proptest_config(seeded(3000))]
@@ -51,6 +66,11 @@ proptest! {
             speaker(passage.words()).map(|tokens| passage.text_of(tokens));
             let plain = passage.as_if_asserted();
             crate::dataset::features::features(passage);
+for displacement in displacements(passage.words()).into_iter().flatten() {
+let shortened = passage.without(displacement.detour);
+assert_eq!(shortened.text_of(shortened.mentions[1].clone()), second.trim());
+crate::dataset::features::features(&shortened);
+}
             plain.mentions.clone().map(|mention| plain.text_of(mention).to_owned())
         });
         prop_assert_eq!(names, [first.trim(), second.trim()]);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::feature::{Feature, Features};
 use super::kind::Kind;
+use super::structure::add_structure;
 use super::{FeatureGroup, Naming};
 use crate::ingest::corpus::{OutlineItem, Passage};
 use crate::text::{Shape, Token};
@@ -67,6 +68,7 @@ fn read(passage: &Passage, features: Features) -> Features {
     wording.typed(shapes);
     wording.tags();
     wording.doubt();
+    add_structure(passage, &mut wording.features);
     wording.features
 }
 

@@ -1,6 +1,6 @@
 //! A bag's sentences as rows of weights, in one flat list of numbers.
 
-use crate::dataset::features::{Feature, Vocabulary};
+use crate::dataset::features::{Feature, STRUCTURE_FEATURES, Vocabulary};
 use crate::ml::linear::Block;
 
 pub const BIAS_ROW: usize = 0;
@@ -31,8 +31,9 @@ pub fn row_of(feature: Feature, vocabulary: &Vocabulary) -> Option<u32> {
     vocabulary.row(feature.key()).map(|row| row + 1)
 }
 
+/// The features of the structure do not grow with a sentence, and so say nothing of its length.
 pub fn value_among(features: usize) -> f32 {
-    (USUAL_FEATURES / features as f32).sqrt()
+    (USUAL_FEATURES / features.saturating_sub(STRUCTURE_FEATURES).max(1) as f32).sqrt()
 }
 
 #[derive(Clone, Copy)]

@@ -164,10 +164,12 @@ impl Rule {
             let batch = [Instance { passage, fold: None }];
             let passage = &batch[0].passage;
             let names = passage.sentence.mentions.map(|mention| mention.entity);
-            let take = |_, hit: Hit, doubt: Option<Doubt>| {
-                if doubt.is_none() {
-                    facts.push(hit.label.arrange(names).map(String::from));
-                }
+            let take = |_, hit: Hit, doubt: Option<Doubt>| match doubt {
+                None => facts.push(hit.label.arrange(names).map(String::from)),
+                Some(Doubt::Displaced) => consider(usize::MAX, &|| {
+                    format!("the words fit, but they are said of \"{}\"", passage.cue_text())
+                }),
+                Some(_) => {}
             };
             read_with_doubts(&extractor, &batch, &CueExceptions::default(), kb, take)
                 .expect("rules use no encoder");

@@ -10,6 +10,7 @@ use super::lists::{Extent, Places, extent};
 use super::pattern::{Element, Pattern, Step, Test};
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::{Kb, Typed};
+use crate::text::structure::{Phrase, Role};
 use crate::text::{Shape, Words, is_modifier};
 
 /// The most tokens in one part.
@@ -131,7 +132,12 @@ impl<'a> Matcher<'a> {
             return stop(Wanted::Step(last), first.start.saturating_sub(1), progress);
         }
         self.walk(&pattern.parts[2], &right, ends, &mut progress)?;
-        if pattern.parts[2].is_empty() && is_modifier(&self.words.tokens[second.end..]) {
+        let wants_role =
+            pattern.slots[1].types.iter().any(|wanted| Role::named(&wanted.0).is_some());
+        if pattern.parts[2].is_empty()
+            && !wants_role
+            && is_modifier(&self.words.tokens[second.end..])
+        {
             return stop(Wanted::WholePhrase, second.end, progress);
         }
         match (0..2).find(|&side| !self.has_type(pattern, side)) {
@@ -142,8 +148,13 @@ impl<'a> Matcher<'a> {
 
     fn has_type(&self, pattern: &Pattern, side: usize) -> bool {
         let types = &pattern.slots[side].types;
+        let has_role = |role: Role| {
+            let mention = &self.words.mentions[side];
+            !mention.is_empty() && Phrase::around(self.words, mention).role == role
+        };
         types.is_empty()
             || types.iter().any(|wanted| match self.kb {
+                _ if Role::named(&wanted.0).is_some_and(has_role) => true,
                 Some(kb) => wanted.fits(self.mentions[side], kb) == Some(true),
                 None => {
                     wanted.role().is_some()

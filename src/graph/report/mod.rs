@@ -20,7 +20,7 @@ use crate::evaluate::{
     CalibrationBin, Decisions, Difference, Evaluation, Measuring, Metrics, References, Trial,
 };
 use crate::extractors::patterns::Listed;
-use crate::ingest::input::Reject;
+use crate::ingest::input::{Reject, Unread};
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::prediction::Fact;
@@ -110,6 +110,8 @@ pub struct Conflicts {
 pub struct FileReports {
     pub kb: Vec<FileReport>,
     pub corpus: Vec<FileReport>,
+    #[serde(default)]
+    pub unread: Vec<Unread>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

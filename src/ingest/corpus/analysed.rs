@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::document::{Document, DocumentTokens, Offsets};
 use super::sentence::{Mention, Source};
-use crate::text::{Analysis, Token};
+use crate::text::{Analysis, HOLE, Token};
 
 /// The code points of a sentence that are kept on each side of the mentions in question. A sentence
 /// that is no longer is never cut, so one analysis serves all its pairs.
@@ -17,6 +17,8 @@ pub struct AnalysedDocument<'a> {
     pub is_one_pair: bool,
     /// The mentions that lie in no one sentence.
     pub(super) stray_mentions: usize,
+    /// Those with a hole, which are left out.
+    pub(super) damaged_sentences: usize,
 }
 
 pub struct AnalysedSentence<'a> {
@@ -47,6 +49,7 @@ impl<'a> AnalysedDocument<'a> {
         let mut source = document.source.borrowed();
         let mut offset = document.offset;
         let mut counted_until = 0;
+        let (mut placed, mut damaged_sentences) = (0, 0);
         let mut mentions = document.mentions.iter().peekable();
         let mut sentences = Vec::with_capacity(document.sentences.len());
         for (bytes, (_, tokens)) in document.sentences.iter().zip(tokens.sentences()) {
@@ -75,6 +78,11 @@ impl<'a> AnalysedDocument<'a> {
                 ..*token
             };
             let text = &document.text[bytes.clone()];
+            placed += links.len();
+            if text.contains(HOLE) {
+                damaged_sentences += usize::from(text.contains(char::is_alphanumeric));
+                continue;
+            }
             let tokens = tokens.iter().map(in_sentence).collect();
             sentences.push(AnalysedSentence {
                 analysis: Analysis::of_tokens(text, tokens, &bytes_of(&links)),
@@ -85,12 +93,19 @@ impl<'a> AnalysedDocument<'a> {
                 tags: "",
             });
         }
-        let placed: usize = sentences.iter().map(|sentence| sentence.links.len()).sum();
-        Self { sentences, is_one_pair: false, stray_mentions: document.mentions.len() - placed }
+
+        Self {
+            sentences,
+            is_one_pair: false,
+            stray_mentions: document.mentions.len() - placed,
+            damaged_sentences,
+        }
     }
 
     pub fn of_sentence(sentence: AnalysedSentence<'a>, is_one_pair: bool) -> Self {
-        Self { sentences: vec![sentence], is_one_pair, stray_mentions: 0 }
+        let is_damaged = sentence.text().contains(HOLE);
+        let sentences = if is_damaged { Vec::new() } else { vec![sentence] };
+        Self { sentences, is_one_pair, stray_mentions: 0, damaged_sentences: is_damaged.into() }
     }
 }
 

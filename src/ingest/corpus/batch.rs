@@ -43,6 +43,9 @@ pub struct LeftOut {
     pub distant_pairs: u64,
     /// Mentions that lie in no one sentence.
     pub stray_mentions: u64,
+    /// Sentences from which a reader had to drop words.
+    #[serde(default)]
+    pub damaged_sentences: u64,
 }
 
 impl LeftOut {
@@ -50,6 +53,7 @@ impl LeftOut {
         Self {
             distant_pairs: self.distant_pairs + other.distant_pairs,
             stray_mentions: self.stray_mentions + other.stray_mentions,
+            damaged_sentences: self.damaged_sentences + other.damaged_sentences,
         }
     }
 }

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::document::Offsets;
-use super::{Document, Linking, MarkedMention, Source, plain};
+use super::span_faults::check_unit;
+use super::wiki_extractor::{clean, extracted_subject};
+use super::{Document, Linking, MarkedMention, Source};
 use crate::ingest::input::{Line, checked_id};
-use crate::ingest::markup::entity_at;
+use crate::ingest::markup::subject_at;
 
 const MAX_MENTIONS: usize = 100_000;
 
@@ -58,14 +60,22 @@ pub(super) fn parse(line: Line, may_be_unlinked: bool) -> Result<Document, Strin
             kind: kind.unwrap_or_default(),
         })
     };
+    let spans: Vec<Range<usize>> =
+        mentions.iter().flatten().map(|link| link.start..link.end).collect();
+    check_unit(&text, &offsets, &spans)?;
     let mentions = mentions.into_iter().flatten().map(mark).collect::<Result<_, _>>()?;
     let sentences = checked_sentences(sentences.unwrap_or_default(), &offsets)?;
     let [url, title] = [url, title].map(Option::unwrap_or_default);
-    let subject = entity_at(&url).or_else(|| plain::extracted_subject(&url, &title));
+    let extracted = extracted_subject(&url, &title);
+    let is_extracted = extracted.is_some() && linking == Linking::None && sentences.is_empty();
+    let subject = subject_at(&url).or(extracted);
     let (document, date) = (as_text(id), as_text(date.unwrap_or_default()));
     let source = Source { line: line.number, document, url, title, date, file: String::new() };
     let mut document =
         Document { text, mentions, sentences, subject, linking, source, ..Document::default() };
+    if is_extracted {
+        clean(&mut document);
+    }
     document.sort_mentions();
     Ok(document)
 }

@@ -1,9 +1,11 @@
 //! Reads text into documents, analyses each once, and pairs its mentions.
 
+mod abstracts;
 mod analysed;
 mod annotator;
 mod batch;
 mod document;
+mod http;
 mod jsonl;
 mod opennre;
 mod pair_tsv;
@@ -11,17 +13,23 @@ mod pairing;
 mod passage;
 mod plain;
 mod sentence;
+mod span_faults;
 mod stage;
+mod text_table;
 mod web;
+mod wiki_extractor;
 mod wikilinks;
 
 use super::input::{Cutter, Halt, Stream};
+use crate::ingest::input::opennre::Instance;
+use crate::ingest::input::pubtator::{self, Abstract};
 use crate::ingest::input::{
     Block, FileSummary, Format, InputError, InputFile, Line, Rows, open, read_blocks, read_records,
-    text_of,
+    tacred, text_of,
 };
 use crate::ingest::markup::{WikiPage, Wikitext, cut_pages};
 use crate::util::{Article, Progress};
+use span_faults::EndCounts;
 
 pub use analysed::{AnalysedDocument, AnalysedSentence, LinkContext};
 pub use annotator::Annotator;
@@ -44,7 +52,8 @@ pub fn read(
         let parse = |block: &Block, batch: &mut Batch, rows: &mut Rows| {
             pair_tsv::each_row(block, rows, |row| row.add_to(batch, annotator, stages));
         };
-        return read_blocks(file, progress, parse, sink);
+        return read_blocks(file, progress, parse, sink)
+            .map_err(|error| error.read_as("pair TSV", "--corpus-format"));
     }
     let add = |mut document: Document, batch: &mut Batch| {
         let tokens = annotator.annotate(&mut document);
@@ -78,9 +87,16 @@ pub fn read_documents<T: Default>(
 ) -> Result<FileSummary, InputError> {
     let by_line = |parse: &(dyn Fn(Line) -> Result<Document, String> + Sync)| {
         let each_line = |block: &Block, output: &mut T, rows: &mut Rows| {
-            block.lines().for_each(|line| {
-                rows.record(line, parse(line).map(|document| take(document, output)))
-            });
+            let mut ends = EndCounts::default();
+            for line in block.lines() {
+                let document = parse(line).inspect(|document| ends.add(document));
+                rows.record(line, document.map(|document| take(document, output)));
+            }
+            if ends.are_inclusive()
+                && let Some(first) = block.lines().next()
+            {
+                rows.fail(first, "from here on, most mentions stop one letter before a word's end; the offsets seem to be inclusive, and `end` must be one past the last letter");
+            }
         };
         read_blocks(file, progress, each_line, &sink)
     };
@@ -104,9 +120,35 @@ pub fn read_documents<T: Default>(
             |part, output: &mut T, rows: &mut Rows| take_any(plain::parse(part, rows), output);
         read_records(file, |parts| plain::cut(text, has_doc_tags, parts), parse, &sink)
     };
-    match Format::of_file(file)? {
+    let format = Format::of_file(file)?;
+    let summary = match format {
         Format::Documents { unlinked } => by_line(&|line| jsonl::parse(line, unlinked)),
         Format::OpenNre => by_line(&opennre::parse),
+        Format::Tacred => {
+            let text = text_of(open(file, progress)?);
+            let parse = |(number, instance): (u64, Instance), output: &mut T, rows: &mut Rows| {
+                rows.record_at(
+                    number,
+                    "",
+                    opennre::to_document(instance, number).map(|document| take(document, output)),
+                )
+            };
+            read_records(file, |instances| tacred::cut(text, instances), parse, &sink)
+        }
+        Format::PubTator => {
+            let text = text_of(open(file, progress)?);
+            let parse = |lines: Abstract, output: &mut T, rows: &mut Rows| {
+                take_any(abstracts::parse(&lines, rows), output)
+            };
+            read_records(file, |abstracts| pubtator::cut(text, abstracts), parse, &sink)
+        }
+        Format::TextTable(layout) => {
+            let text = text_of(open(file, progress)?);
+            let parse = |row: text_table::Row, output: &mut T, rows: &mut Rows| {
+                take_any(row.into_document(layout, rows), output)
+            };
+            read_records(file, |table_rows| text_table::cut(text, layout, table_rows), parse, &sink)
+        }
         Format::Prose => by_part(false),
         Format::WikiExtractor => by_part(true),
         Format::Html => by_page(|stream, pages| web::cut_page(stream, pages)),
@@ -143,7 +185,8 @@ pub fn read_documents<T: Default>(
         format @ (Format::RdfLines | Format::Rdf(_) | Format::WikidataJson) => {
             Err(not_a_corpus(file, format))
         }
-    }
+    };
+    summary.map_err(|error| error.read_as(format.name(), "--corpus-format"))
 }
 
 fn article(page: &WikiPage) -> Result<Option<Document>, String> {
@@ -173,5 +216,5 @@ fn article(page: &WikiPage) -> Result<Option<Document>, String> {
         url: url.unwrap_or_default(),
         file: String::new(),
     };
-    Ok(Some(Document::of_page(Wikitext::parse(page)?.prose(), Some(subject), source)))
+    Ok(Some(Document::of_page(Wikitext::of(page)?.prose()?, Some(subject), source)))
 }

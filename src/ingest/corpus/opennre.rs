@@ -6,7 +6,11 @@ use crate::ingest::input::Line;
 use crate::ingest::input::opennre::{Argument, Instance};
 
 pub(super) fn parse(line: Line) -> Result<Document, String> {
-    let Instance { token: tokens, text, h, t, .. } = Instance::parse(line)?;
+    to_document(Instance::parse(line)?, line.number)
+}
+
+pub(super) fn to_document(instance: Instance, line: u64) -> Result<Document, String> {
+    let Instance { token: tokens, text, h, t, .. } = instance;
     let (mut joined, mut spans) = (String::new(), Vec::new());
     for token in tokens.iter().flatten().map(|token| token.trim()) {
         joined.extend([if joined.is_empty() || token.is_empty() { "" } else { " " }, token]);
@@ -34,5 +38,5 @@ pub(super) fn parse(line: Line) -> Result<Document, String> {
         ))
     };
     let mentions = vec![mark(h)?, mark(t)?];
-    Ok(Document::of_pair(text, mentions, line.number))
+    Ok(Document::of_pair(text, mentions, line))
 }

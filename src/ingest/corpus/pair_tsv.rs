@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::analysed::{AnalysedDocument, AnalysedSentence};
 use super::stage::DocumentStage;
 use super::{Annotator, Batch, Document, MarkedMention, Mention};
-use crate::ingest::input::{Block, Line, Rows, checked_id};
+use crate::ingest::input::{Block, Line, Rows, checked_id, quoted};
 
 const PLAIN_COLUMNS: usize = 7;
 const TAGGED_COLUMNS: usize = 12;
@@ -20,9 +20,26 @@ pub(super) struct Row<'a> {
 }
 
 pub(super) fn each_row(block: &Block, rows: &mut Rows, mut take: impl FnMut(Row)) {
-    for line in block.lines().filter(|line| !is_header(line.bytes)) {
-        rows.record(line, parse_row(line).map(&mut take));
+    for line in block.lines() {
+        let unquoted = without_quotes(line);
+        let bare = Line { bytes: unquoted.as_ref().map_or(line.bytes, String::as_bytes), ..line };
+        if !is_header(bare.bytes) {
+            rows.record(line, parse_row(bare).map(&mut take));
+        }
     }
+}
+
+/// Some programs quote every cell. Otherwise a quote is part of the text.
+fn without_quotes(line: Line) -> Option<String> {
+    if !line.bytes.starts_with(b"\"") {
+        return None;
+    }
+    let cells = line
+        .text()
+        .ok()?
+        .split('\t')
+        .map(|cell| if cell.is_empty() { Some(cell) } else { quoted(cell) });
+    Some(cells.collect::<Option<Vec<_>>>()?.join("\t").replace("\"\"", "\""))
 }
 
 /// The format has no header, but a table that went through a data frame gains one.

@@ -21,6 +21,7 @@ impl Batch {
         output.pairs.sort_by_key(|pair| pair.sentence);
         output.excerpts.into_iter().for_each(|excerpt| self.push_excerpt(excerpt));
         self.left_out.stray_mentions += document.stray_mentions as u64;
+        self.left_out.damaged_sentences += document.damaged_sentences as u64;
 
         let Some(first) = document.sentences.first() else { return };
         let source = first.source.map(|text| self.store(text));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::ingest::corpus::Sentence;
 use crate::text::factuality::{LinkDoubt, Scope, find_link_doubt};
+use crate::text::structure::{Displacement, displacements};
 use crate::text::{Analysis, Doubt, Shape, Token, Words, insertion_at, tokens_at};
 
 #[derive(Clone)]
@@ -56,6 +57,27 @@ impl<'a> Passage<'a> {
         plain
     }
 
+    /// The sentence as if it did not have some tokens, which lie outside the mentions.
+    pub fn without(&self, cut: Range<usize>) -> Self {
+        let mut tokens = self.tokens.clone();
+        tokens.drain(cut.clone());
+        let shift = |mention: Range<usize>| {
+            if mention.start >= cut.end {
+                mention.start - cut.len()..mention.end - cut.len()
+            } else {
+                mention
+            }
+        };
+        Self {
+            sentence: self.sentence,
+            tokens,
+            scopes: Vec::new(),
+            mentions: self.mentions.clone().map(shift),
+            link: None,
+            withheld: Vec::new(),
+        }
+    }
+
     pub fn words(&self) -> Words<'_> {
         Words { text: self.sentence.text, tokens: &self.tokens, mentions: &self.mentions }
     }
@@ -64,9 +86,13 @@ impl<'a> Passage<'a> {
         self.link.as_ref().map(|link| link.scope.doubt)
     }
 
-    /// The cue that governs the link, as the text spells it.
+    /// The cue that governs the link, or else the word that takes a mention's place, as the text spells it.
     pub fn cue_text(&self) -> &'a str {
-        self.link.as_ref().map_or("", |link| self.text_of(link.scope.cue.clone()))
+        if let Some(link) = &self.link {
+            return self.text_of(link.scope.cue.clone());
+        }
+        let displacement = displacements(self.words()).into_iter().flatten().next();
+        displacement.map_or("", |Displacement { head, .. }| self.text_of(head..head + 1))
     }
 
     pub fn middle(&self) -> Range<usize> {

@@ -1,14 +1,13 @@
-//! Web pages: single ones, and those in a WARC file or a tar archive.
+//! Web pages: single ones, and those in a WARC or WET file or a tar archive.
 
 use std::io::{self, BufRead, Read};
 
-use httparse::{EMPTY_HEADER, Header, Response, Status, parse_chunk_size, parse_headers};
-
+use super::http::{Body, Head, page_in};
 use super::{Document, Linking, Source};
 use crate::ingest::input::{Cutter, Format, Halt, MAX_RECORD_BYTES, decompress};
-use crate::ingest::markup::{WebPage, entity_at};
+use crate::ingest::markup::{WebPage, decode_page, subject_at};
+use crate::text::HOLE;
 
-const MAX_HEADERS: usize = 200;
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
@@ -18,9 +17,19 @@ pub(super) struct Fetched {
     pub name: String,
     url: String,
     date: String,
-    /// Whether the bytes start with an HTTP response's head.
-    is_response: bool,
+    content: Content,
+    is_cut_short: bool,
     bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Content {
+    #[default]
+    Html,
+    /// An HTTP response with its head.
+    Response,
+    /// A page's text, as in a WET file.
+    Text,
 }
 
 fn read_limited(stream: impl Read) -> io::Result<Vec<u8>> {
@@ -66,11 +75,6 @@ pub(super) fn cut_tar(archive: impl Read, pages: &mut Cutter<Fetched>) -> Result
     }
 }
 
-fn header<'a>(headers: &[Header<'a>], name: &str) -> &'a str {
-    let found = headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
-    found.and_then(|header| str::from_utf8(header.value).ok()).unwrap_or_default().trim()
-}
-
 pub(super) fn cut_warc(mut warc: impl BufRead, pages: &mut Cutter<Fetched>) -> Result<(), Halt> {
     for number in 1.. {
         let (mut head, mut limited) = (Vec::new(), warc.by_ref().take(MAX_HEADER_BYTES));
@@ -83,33 +87,45 @@ pub(super) fn cut_warc(mut warc: impl BufRead, pages: &mut Cutter<Fetched>) -> R
         if head.is_empty() {
             break;
         }
-        let mut headers = [EMPTY_HEADER; MAX_HEADERS];
-        let fields = head
-            .strip_prefix(b"WARC/")
-            .and_then(|rest| rest.splitn(2, |&byte| byte == b'\n').nth(1));
-        let Some(Ok(Status::Complete((_, headers)))) =
-            fields.map(|fields| parse_headers(fields, &mut headers))
-        else {
-            return Err(Halt::at(number)(
-                "this record has no WARC header; the file is cut short, or the length before it is false",
-            ));
+        let head = match Head::parse(&head) {
+            Some(parsed) if head.starts_with(b"WARC/") => parsed,
+            _ => {
+                return Err(Halt::at(number)(
+                    "this record has no WARC header; the file is cut short, or the length before it is false",
+                ));
+            }
         };
-        let length: u64 = header(headers, "Content-Length")
+        let length: u64 = head
+            .field("Content-Length")
             .parse()
             .map_err(|_| Halt::at(number)("this record has no length"))?;
-        let (kind, content_type) = (header(headers, "WARC-Type"), header(headers, "Content-Type"));
-        let is_response = kind == "response" && !content_type.starts_with("text/");
+        let content_type = head.field("Content-Type");
+        let kind = match head.field("WARC-Type") {
+            "response" if !content_type.starts_with("text/") => Some(Content::Response),
+            "response" | "resource" | "conversion" if content_type.contains("html") => {
+                Some(Content::Html)
+            }
+            "conversion" if content_type.starts_with("text/plain") => Some(Content::Text),
+            _ => None,
+        };
         let mut content = warc.by_ref().take(length);
-        if is_response || ["response", "resource"].contains(&kind) && content_type.contains("html")
-        {
-            let url = header(headers, "WARC-Target-URI").trim_matches(['<', '>']).to_owned();
-            let (date, bytes) = (
-                header(headers, "WARC-Date").into(),
-                read_limited(&mut content).map_err(damaged(number))?,
-            );
-            let size = bytes.len();
-            pages
-                .emit(Fetched { number, name: url.clone(), url, date, is_response, bytes }, size)?;
+        if let Some(kind) = kind {
+            let url = head.field("WARC-Target-URI").trim_matches(['<', '>']).to_owned();
+            let bytes = read_limited(&mut content).map_err(damaged(number))?;
+            let (size, date) = (bytes.len(), head.field("WARC-Date").into());
+            let is_cut_short = !head.field("WARC-Truncated").is_empty();
+            pages.emit(
+                Fetched {
+                    number,
+                    name: url.clone(),
+                    url,
+                    date,
+                    content: kind,
+                    is_cut_short,
+                    bytes,
+                },
+                size,
+            )?;
         }
         io::copy(&mut content, &mut io::sink()).map_err(damaged(number))?;
         if content.limit() > 0 {
@@ -119,66 +135,47 @@ pub(super) fn cut_warc(mut warc: impl BufRead, pages: &mut Cutter<Fetched>) -> R
     Ok(())
 }
 
-/// The content type and the body, if the response is a page.
-fn unwrap_response(bytes: &[u8]) -> Result<Option<(String, Vec<u8>)>, String> {
-    let mut headers = [EMPTY_HEADER; MAX_HEADERS];
-    let mut response = Response::new(&mut headers);
-    let Ok(Status::Complete(start)) = response.parse(bytes) else {
-        return Err("its HTTP head cannot be read".into());
-    };
-    let (field, mut body) =
-        (|name| header(response.headers, name).to_ascii_lowercase(), bytes[start..].to_vec());
-    let content_type = field("Content-Type");
-    if response.code != Some(200) || !content_type.is_empty() && !content_type.contains("html") {
-        return Ok(None);
-    } else if field("Transfer-Encoding").contains("chunked") {
-        // Some crawlers join the chunks and keep the header.
-        body = joined_chunks(&body).unwrap_or(body);
-    }
-    match field("Content-Encoding").as_str() {
-        "br" | "deflate" => {
-            Err(format!("its encoding {} is not supported", field("Content-Encoding")))
-        }
-        _ => decompress(&body[..])
-            .and_then(read_limited)
-            .map(|body| Some((content_type, body)))
-            .map_err(|error| format!("its body cannot be unpacked: {error}")),
-    }
-}
-
-fn joined_chunks(mut rest: &[u8]) -> Option<Vec<u8>> {
-    let mut body = Vec::new();
-    while let Ok(Status::Complete((start, size))) = parse_chunk_size(rest) {
-        let (chunk, after) = rest[start..].split_at_checked(size.try_into().ok()?)?;
-        if size == 0 {
-            return Some(body);
-        }
-        body.extend(chunk);
-        rest = after.get(2..)?;
-    }
-    None
-}
-
 /// A page without any link to Wikipedia is linked like plain text.
 pub(super) fn parse(fetched: &Fetched) -> Result<Option<Document>, String> {
-    let unwrapped = if fetched.is_response {
-        unwrap_response(&fetched.bytes)?
-    } else {
-        Some((String::new(), fetched.bytes.clone()))
+    let body = match fetched.content {
+        Content::Response => page_in(&fetched.bytes)?,
+        Content::Html => Some(Body {
+            content_type: String::new(),
+            bytes: fetched.bytes.clone(),
+            is_cut_short: false,
+        }),
+        Content::Text => Some(Body {
+            content_type: "charset=utf-8".into(),
+            bytes: fetched.bytes.clone(),
+            is_cut_short: false,
+        }),
     };
-    let Some((content_type, html)) = unwrapped else { return Ok(None) };
-    if html.len().max(fetched.bytes.len()) > MAX_RECORD_BYTES {
+    let Some(body) = body else { return Ok(None) };
+    if body.bytes.len().max(fetched.bytes.len()) > MAX_RECORD_BYTES {
         return Err(format!("the page is larger than the limit of {} MiB", MAX_RECORD_BYTES >> 20));
     }
-    let WebPage { prose, title, url } = WebPage::parse(&html, &fetched.url, &content_type)?;
-    let (subject, document, date) = (entity_at(&url), fetched.name.clone(), fetched.date.clone());
-    let page = Document::of_page(
-        prose,
-        subject,
-        Source { line: fetched.number, document, url, title, date, file: String::new() },
-    );
-    Ok(Some(Document {
-        linking: if page.mentions.is_empty() { Linking::None } else { Linking::Hyperlinks },
-        ..page
-    }))
+    let (text, is_cut_short) =
+        (decode_page(&body.bytes, &body.content_type), body.is_cut_short || fetched.is_cut_short);
+    let source = Source {
+        line: fetched.number,
+        document: fetched.name.clone(),
+        url: fetched.url.clone(),
+        date: fetched.date.clone(),
+        ..Source::default()
+    };
+    if fetched.content == Content::Text {
+        let mut text = text.trim_end().to_owned();
+        text.extend((is_cut_short && !text.ends_with(['.', '!', '?'])).then_some(HOLE));
+        return Ok(Some(Document {
+            text,
+            subject: subject_at(&source.url),
+            source,
+            linking: Linking::None,
+            ..Document::default()
+        }));
+    }
+    let WebPage { prose, title, url } = WebPage::parse(&text, &fetched.url, is_cut_short);
+    let page = Document::of_page(prose, subject_at(&url), Source { url, title, ..source });
+    let linking = if page.mentions.is_empty() { Linking::None } else { Linking::Hyperlinks };
+    Ok(Some(Document { linking, ..page }))
 }

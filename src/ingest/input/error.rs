@@ -11,8 +11,8 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 pub enum InputError {
     #[error("cannot open {path}: {source}")]
     Open { path: PathBuf, source: io::Error },
-    #[error("{0} holds no files to read")]
-    EmptyFolder(PathBuf),
+    #[error("{path} holds no files to read{skipped}")]
+    EmptyFolder { path: PathBuf, skipped: String },
     #[error("{path}: cannot read past line {line}; the file is cut short or damaged ({source})")]
     Damaged { path: PathBuf, line: u64, source: io::Error },
     #[error("{path}:{line}: the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
@@ -25,4 +25,14 @@ pub enum InputError {
     TooManyRejects(Box<FileSummary>),
     #[error("{}: every row must be good, and {} of {} are not{}", .0.path.display(), .0.rejects.len(), .0.rows + .0.rejects.len() as u64, .0.first_rejects())]
     BadRows(Box<FileSummary>),
+}
+
+impl InputError {
+    /// Many bad rows mostly mean that the format was mistaken, so the message says how to name another.
+    pub fn read_as(mut self, format: &str, flag: &str) -> Self {
+        if let Self::TooManyRejects(summary) = &mut self {
+            summary.advice = format!("\nIt was read as {format}; {flag} names another format.");
+        }
+        self
+    }
 }

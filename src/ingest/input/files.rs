@@ -13,10 +13,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::InputError;
 use super::named_format::NamedFormat;
 use super::summary::FileSummary;
-use crate::util::files::checksum;
-
-pub const REJECTS_FILE: &str = "factmill-rejects.jsonl";
-pub const VERDICTS_FILE: &str = "factmill-verdicts.jsonl";
+use super::unread::{Unread, is_ours};
+use crate::util::files::{checksum, note_temporary};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputFile {
@@ -72,6 +70,7 @@ impl InputFile {
         if !self.path.is_file() {
             let copy = || {
                 let mut copy = NamedTempFile::with_prefix("factmill-")?;
+                note_temporary(copy.path());
                 Ok((io::copy(&mut File::open(&self.path)?, &mut copy)?, copy.into_temp_path()))
             };
             let (bytes, copy) =
@@ -101,42 +100,77 @@ impl InputFile {
 
 /// Lists the files under `paths`, each once, in an order that does not depend on that of `paths`.
 pub fn list_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
-    list(paths, false)?.into_iter().map(InputFile::with_pipe_copied).collect()
+    list_inputs(paths, &mut Vec::new())
+}
+
+/// The same, and adds those that are skipped.
+pub fn list_inputs(
+    paths: &[PathBuf],
+    skipped: &mut Vec<Unread>,
+) -> Result<Vec<InputFile>, InputError> {
+    list(paths, false, skipped)?.into_iter().map(InputFile::with_pipe_copied).collect()
 }
 
 /// The same, but a path that cannot be listed is handed to `fault` and costs only its own files.
-pub fn list_sound_files(paths: &[PathBuf], mut fault: impl FnMut(InputError)) -> Vec<InputFile> {
-    let is_sound =
-        |path: &&PathBuf| list(std::slice::from_ref(path), false).map_err(&mut fault).is_ok();
+pub fn list_sound_files(
+    paths: &[PathBuf],
+    skipped: &mut Vec<Unread>,
+    mut fault: impl FnMut(InputError),
+) -> Vec<InputFile> {
+    let is_sound = |path: &&PathBuf| {
+        list(std::slice::from_ref(path), false, &mut Vec::new()).map_err(&mut fault).is_ok()
+    };
     let sound: Vec<PathBuf> = paths.iter().filter(is_sound).cloned().collect();
-    list_files(&sound).map_err(fault).unwrap_or_default()
+    list_inputs(&sound, skipped).map_err(fault).unwrap_or_default()
 }
 
 /// The same for files that people write in TOML. A folder's other files are data.
 pub fn list_toml_files(paths: &[PathBuf]) -> Result<Vec<InputFile>, InputError> {
-    list(paths, true)
+    list(paths, true, &mut Vec::new())
 }
 
-fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
+fn list(
+    paths: &[PathBuf],
+    toml: bool,
+    skipped: &mut Vec<Unread>,
+) -> Result<Vec<InputFile>, InputError> {
     let mut found = Vec::new();
     for root in paths {
         let before = found.len();
-        let walk = WalkDir::new(root).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry, toml)) {
+        let skipped_before = skipped.len();
+        let is_read = |entry: &DirEntry| {
+            if entry.depth() == 0 {
+                return true;
+            }
+            !is_ours(entry, toml)
+                && Unread::of_entry(entry).map(|unread| skipped.push(unread)).is_none()
+        };
+        for entry in WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_read)
+        {
             let entry = entry.map_err(|error| {
                 let path = error.path().unwrap_or(root).to_owned();
                 let source = error.into_io_error();
                 let source = source.unwrap_or_else(|| io::Error::other("links form a loop"));
                 InputError::Open { path, source }
             })?;
-            // A pipe is read only when it is named, since opening one can block for ever.
-            if entry.file_type().is_file() || entry.depth() == 0 && !entry.file_type().is_dir() {
+            if !entry.file_type().is_dir() {
                 let path = entry.into_path();
                 found.push((std::path::absolute(&path).unwrap_or_else(|_| path.clone()), path));
             }
         }
         if found.len() == before {
-            return Err(InputError::EmptyFolder(root.clone()));
+            return Err(InputError::EmptyFolder {
+                path: root.clone(),
+                skipped: skipped[skipped_before..]
+                    .iter()
+                    .take(3)
+                    .map(|unread| format!("\n  {}: {}", unread.file, unread.reason))
+                    .collect(),
+            });
         }
     }
     found.sort();
@@ -152,21 +186,6 @@ fn list(paths: &[PathBuf], toml: bool) -> Result<Vec<InputFile>, InputError> {
         path,
     };
     Ok(found.into_iter().map(describe).collect())
-}
-
-/// Hidden and unfinished files, office lock files, and the notes and settings that people keep
-/// beside their data; also what factmill itself wrote there.
-fn is_skipped(entry: &DirEntry, toml: bool) -> bool {
-    let name = entry.file_name().to_string_lossy().to_lowercase();
-    let stem = name.split('.').next().unwrap_or_default();
-    [".", "~$"].iter().any(|start| name.starts_with(start))
-        || [".tmp", ".part", ".md", ".conll"].iter().any(|end| name.ends_with(end))
-        || !entry.file_type().is_dir() && name.ends_with(".toml") != toml
-        || name == "factmill.toml"
-        || ["readme", "license", "licence"].contains(&stem)
-        || name == REJECTS_FILE
-        || stem == "factmill-verdicts"
-        || entry.file_type().is_dir() && entry.path().join(".factmill").is_dir()
 }
 
 fn shared_folder<'a>(mut files: impl Iterator<Item = &'a Path>) -> PathBuf {

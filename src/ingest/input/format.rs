@@ -6,7 +6,9 @@ use memchr::memmem;
 use oxigraph::io::{JsonLdProfileSet, RdfFormat};
 
 use super::named_format::NamedFormat;
+use super::pubtator::Entry;
 use super::stream::{open, text_of};
+use super::text_layout::TextLayout;
 use super::{Block, InputError, InputFile};
 use crate::util::Silent;
 
@@ -18,6 +20,9 @@ const LINES_TO_SNIFF: usize = 20;
 pub enum Format {
     /// Rows with separators: a KB's table, or pair TSV.
     Table,
+    TextTable(TextLayout),
+    PubTator,
+    Tacred,
     Prose,
     WikiExtractor,
     /// JSON Lines. `unlinked` means that some of the first documents come without mentions.
@@ -53,7 +58,11 @@ impl Format {
 
     fn named(named: NamedFormat, sniffed: Option<Self>) -> Self {
         match named {
-            NamedFormat::Table => Self::Table,
+            NamedFormat::Table => {
+                sniffed.filter(|format| matches!(format, Self::TextTable(_))).unwrap_or(Self::Table)
+            }
+            NamedFormat::PubTator => Self::PubTator,
+            NamedFormat::Tacred => Self::Tacred,
             NamedFormat::Text => Self::Prose,
             NamedFormat::WikiExtractor => Self::WikiExtractor,
             NamedFormat::Jsonl => {
@@ -81,7 +90,7 @@ impl Format {
             [8, 0, 1, _, _, _, _, 11, 0, 2, ..] => return Ok(Self::Wikilinks),
             [b'P', b'K', 3, 4, ..] => {
                 return Err(
-                    "it is a ZIP archive or an office file; unpack it, or save it as CSV or text",
+                    "it is a ZIP archive, or an office file other than .xlsx; unpack it, or save it as CSV or text",
                 );
             }
             _ if head.starts_with(b"%PDF") => return Err("it is a PDF; save its text first"),
@@ -113,12 +122,18 @@ impl Format {
             .json()
             .or_else(|| sniffer.rdf().map(Ok))
             .or_else(|| sniffer.markup())
-            .unwrap_or_else(|| Ok(sniffer.text()))
+            .or_else(|| sniffer.is_pubtator().then_some(Ok(Self::PubTator)))
+            .unwrap_or_else(|| {
+                Ok(TextLayout::of(&head, name).map_or_else(|| sniffer.text(), Self::TextTable))
+            })
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Table => "a table",
+            Self::TextTable(_) => "a table with a column of text",
+            Self::PubTator => "PubTator's abstracts",
+            Self::Tacred => "TACRED's examples",
             Self::Prose | Self::WikiExtractor => "plain text",
             Self::Documents { .. } => "JSON Lines of documents",
             Self::OpenNre => "OpenNRE's JSON Lines",
@@ -181,7 +196,8 @@ impl Sniffer<'_> {
             {
                 Ok(Format::Rdf(RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() }))
             }
-            () if is_list => {
+            () if head_has("\"subj_start\"") && head_has("\"obj_end\"") => Ok(Format::Tacred),
+() if is_list => {
                 Err("it is one JSON list; give one object a line, as `jq -c '.[]'` does")
             }
             () if self
@@ -254,6 +270,17 @@ impl Sniffer<'_> {
                 .starts_with(b"<?xml")
                 .then_some(Err("it is XML, but neither a MediaWiki dump nor RDF/XML")),
         }
+    }
+
+    fn is_pubtator(&self) -> bool {
+        let first = self.lines.first().and_then(|line| str::from_utf8(line).ok());
+        first.is_some_and(|line| matches!(Entry::of(line), Ok(Entry::Title { .. })))
+            && self
+                .lines
+                .iter()
+                .skip(1)
+                .take(1)
+                .all(|line| has(line, "|a|") || has(line, "|t|") || has(line, "\t"))
     }
 
     /// Prose has a space after its commas.

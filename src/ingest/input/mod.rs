@@ -8,12 +8,17 @@ mod files;
 mod format;
 mod named_format;
 pub mod opennre;
+pub mod pubtator;
 mod records;
 mod rejects;
 mod stream;
 mod summary;
 mod table_head;
 mod table_rows;
+pub mod tacred;
+mod text_layout;
+mod unread;
+mod workbook;
 
 use std::sync::Mutex;
 
@@ -25,17 +30,17 @@ use blocks::Blocks;
 pub use blocks::{Block, Line};
 pub use cells::{parse_number, parse_truth};
 pub use error::InputError;
-pub use files::{
-    InputFile, REJECTS_FILE, VERDICTS_FILE, list_files, list_sound_files, list_toml_files,
-};
+pub use files::{InputFile, list_files, list_inputs, list_sound_files, list_toml_files};
 pub use format::Format;
 pub use named_format::NamedFormat;
-pub use records::{Cutter, Halt, MAX_RECORD_BYTES, STACK_BYTES, read_records};
+pub use records::{Cutter, Halt, Limited, MAX_RECORD_BYTES, read_records, with_deep_stack};
 pub use rejects::{Rows, write_rejects};
 pub use stream::{Stream, decompress, open, text_of};
 pub use summary::{FileSummary, Reject};
 pub use table_head::{MAX_TITLE_ROWS, SEPARATORS, TopRow, find_header, sniff_separator};
-pub use table_rows::{InCorpus, TableRows};
+pub use table_rows::{InCorpus, TableRows, quoted};
+pub use text_layout::TextLayout;
+pub use unread::{REJECTS_FILE, Unread, VERDICTS_FILE};
 
 /// The longest entity id or relation name, in bytes.
 const MAX_ID_BYTES: usize = 4096;

@@ -16,6 +16,8 @@ pub enum NamedFormat {
     #[serde(rename = "mixed-jsonl")]
     MixedJsonl,
     OpenNre,
+    Tacred,
+    PubTator,
     Html,
     Warc,
     Tar,

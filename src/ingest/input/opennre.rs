@@ -11,13 +11,13 @@ pub struct Instance {
     pub text: Option<String>,
     pub h: Argument,
     pub t: Argument,
-    relation: Option<String>,
+    pub(super) relation: Option<String>,
 }
 
 #[derive(Deserialize)]
 pub struct Argument {
-    id: Option<String>,
-    name: Option<String>,
+    pub(super) id: Option<String>,
+    pub(super) name: Option<String>,
     pub pos: (usize, usize),
     #[serde(rename = "type")]
     pub kind: Option<String>,

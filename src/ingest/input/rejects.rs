@@ -75,6 +75,7 @@ impl Rows {
             name: file.name.to_string(),
             rows: self.good,
             rejects: self.rejects,
+            advice: String::new(),
         };
         if too_many || bad > 0 && summary.rows == 0 {
             return Err(InputError::TooManyRejects(Box::new(summary)));

@@ -4,13 +4,18 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::workbook::{is_workbook, to_csv};
 use super::{InputError, InputFile};
 use crate::util::Progress;
 
 pub type Stream<'a> = Box<dyn BufRead + Send + 'a>;
 
 pub fn open<'a>(file: &InputFile, progress: &'a dyn Progress) -> Result<Stream<'a>, InputError> {
-    let bytes = file.open().and_then(|inner| decompress(Counted { inner, progress }));
+    let unpack = |inner| match (Counted { inner, progress }) {
+        counted if is_workbook(&file.name) => Ok(Box::new(Cursor::new(to_csv(counted)?)) as _),
+        counted => decompress(counted),
+    };
+    let bytes = file.open().and_then(unpack);
     let bytes = bytes.map_err(|source| InputError::Open { path: file.path.clone(), source })?;
     Ok(Box::new(BufReader::new(bytes)))
 }

@@ -26,6 +26,9 @@ pub struct FileSummary {
     /// The good rows.
     pub rows: u64,
     pub rejects: Vec<Reject>,
+    /// What to try if there are too many.
+    #[serde(skip)]
+    pub advice: String,
 }
 
 impl FileSummary {
@@ -48,6 +51,6 @@ impl FileSummary {
                 100.0 / ROWS_PER_REJECT as f64
             ),
         };
-        format!("{path}: {verdict}{}", self.first_rejects())
+        format!("{path}: {verdict}{}{}", self.first_rejects(), self.advice)
     }
 }

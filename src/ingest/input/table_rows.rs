@@ -95,7 +95,7 @@ impl<'a> TableRows<'a> {
     }
 }
 
-fn quoted(cell: &str) -> Option<&str> {
+pub fn quoted(cell: &str) -> Option<&str> {
     let inner = cell.strip_prefix('"')?.strip_suffix('"')?;
     inner.split("\"\"").all(|piece| !piece.contains('"')).then_some(inner)
 }

@@ -87,7 +87,11 @@ pub fn assemble(
 ) -> io::Result<Kb> {
     let chosen =
         facts.iter().flat_map(|part| part.facts()).filter_map(|[relation, subject, object]| {
-            Some([choice.name(relation)?, identities.resolve(subject), identities.resolve(object)])
+            let ends = [subject, object].map(|id| identities.resolve(id));
+            // A redirect from a relative's name would make somebody their own spouse.
+            let is_collapsed =
+                ends != [subject, object] && EntityId::of(ends[0]) == EntityId::of(ends[1]);
+            (!is_collapsed).then_some([choice.name(relation)?, ends[0], ends[1]])
         });
     let mut kb = Kb::from_facts(chosen);
     let mut wanted = Facts::default();

@@ -3,16 +3,17 @@
 use super::settings::KbSettings;
 use super::{Statements, infoboxes, rdf, wikidata};
 use crate::ingest::input::opennre::Instance;
+use crate::ingest::input::pubtator::Entry;
 use crate::ingest::input::{
     Block, FileSummary, Format, InputError, InputFile, Rows, checked_id, open, read_blocks,
-    read_records, text_of,
+    read_records, tacred, text_of, with_deep_stack,
 };
 use crate::ingest::markup::cut_pages;
 use crate::util::Progress;
 
 /// Whether a file of this format is read as a table, which also says what is wrong with prose.
 pub fn is_table(format: Format) -> bool {
-    matches!(format, Format::Table | Format::Prose)
+    matches!(format, Format::Table | Format::TextTable(_) | Format::Prose)
 }
 
 pub fn read_dump(
@@ -26,7 +27,7 @@ pub fn read_dump(
     let by_block = |parse: fn(&Block, &KbSettings, &mut Statements, &mut Rows)| {
         read_blocks(file, progress, |block, found, rows| parse(block, settings, found, rows), sink)
     };
-    match format {
+    let summary = match format {
         Format::RdfLines => by_block(rdf::parse_lines),
         Format::WikidataJson => by_block(wikidata::parse),
         Format::OpenNre => by_block(parse_instances),
@@ -34,7 +35,7 @@ pub fn read_dump(
             let text = text_of(open(file, progress)?);
             read_records(
                 file,
-                |quads| rdf::cut(text, syntax, quads),
+                |quads| with_deep_stack(|| rdf::cut(text, syntax, quads)),
                 |quad, found, rows| rdf::add(quad, settings, found, rows),
                 sink,
             )
@@ -50,7 +51,18 @@ pub fn read_dump(
                 sink,
             )
         }
-        Format::Table | Format::Prose => unreachable!("a table is read once the corpus is known"),
+        Format::Tacred => {
+            let text = text_of(open(file, progress)?);
+            let add =
+                |(number, instance): (u64, Instance), found: &mut Statements, rows: &mut Rows| {
+                    rows.record_at(number, "", add_instance(instance, found))
+                };
+            read_records(file, |instances| tacred::cut(text, instances), add, sink)
+        }
+        Format::PubTator => by_block(parse_relations),
+        Format::Table | Format::TextTable(_) | Format::Prose => {
+            unreachable!("a table is read once the corpus is known")
+        }
         Format::WikiExtractor
         | Format::Documents { .. }
         | Format::Html
@@ -61,20 +73,35 @@ pub fn read_dump(
                 format!("it is {}, which has no facts to read; give it as --corpus", format.name());
             Err(InputError::Layout { path: file.path.clone(), cause })
         }
-    }
+    };
+    summary.map_err(|error| error.read_as(format.name(), "--kb-format"))
 }
 
 fn parse_instances(block: &Block, _: &KbSettings, found: &mut Statements, rows: &mut Rows) {
     for line in block.lines() {
-        let add = |instance: Instance| {
-            let Some(relation) = instance.relation() else { return Ok(()) };
-            found.push([
-                checked_id(relation, "relation")?,
-                instance.h.entity()?,
-                instance.t.entity()?,
-            ]);
+        rows.record(line, Instance::parse(line).and_then(|instance| add_instance(instance, found)));
+    }
+}
+
+fn add_instance(instance: Instance, found: &mut Statements) -> Result<(), String> {
+    if let Some(relation) = instance.relation() {
+        found.push([checked_id(relation, "relation")?, instance.h.entity()?, instance.t.entity()?]);
+    }
+    Ok(())
+}
+
+fn parse_relations(block: &Block, _: &KbSettings, found: &mut Statements, rows: &mut Rows) {
+    for line in block.lines() {
+        let add = |entry: Entry| {
+            if let Entry::Relation([relation, subject, object]) = entry {
+                found.push([
+                    checked_id(relation, "relation")?,
+                    checked_id(subject, "subject")?,
+                    checked_id(object, "object")?,
+                ]);
+            }
             Ok(())
         };
-        rows.record(line, Instance::parse(line).and_then(add));
+        rows.record(line, line.text().and_then(Entry::of).and_then(add));
     }
 }

@@ -33,7 +33,10 @@ impl Identities {
         let titles: FxHashSet<EntityId> = of(TITLE).map(|[_, title]| EntityId::of(title)).collect();
         let keys = of(KEY).filter(|[key, _]| !titles.contains(&EntityId::of(key)));
         let mut next: FxHashMap<EntityId, [&str; 2]> = FxHashMap::default();
-        for step @ [from, to] in of(REDIRECT).chain(of(TITLE)).chain(keys) {
+        // A page that redirects to the article on somebody else, as a wife's may, is still her title.
+        let redirects =
+            of(REDIRECT).filter(|ends| !ends.iter().all(|id| titles.contains(&EntityId::of(id))));
+        for step @ [from, to] in redirects.chain(of(TITLE)).chain(keys) {
             if EntityId::of(from) != EntityId::of(to) {
                 next.entry(EntityId::of(from)).or_insert(step);
             }
@@ -60,7 +63,6 @@ impl Identities {
 
     #[inline]
     pub fn resolve<'a>(&'a self, id: &'a str) -> &'a str {
-        let id = without_section(id);
         if self.targets.is_empty() {
             id
         } else {
@@ -76,22 +78,6 @@ impl Identities {
     pub fn digest(&self) -> u64 {
         self.aliases().fold(0, |sum, [from, to]| sum ^ mix(hash::text(from), hash::text(to)))
     }
-}
-
-/// A title cannot hold a `#`. But `C#` and `order#12` are ids of their own, so a bare id loses its end
-/// only where both sides look like titles, as in `Ada_Venn#Early_life`.
-fn without_section(id: &str) -> &str {
-    let Some((page, section)) = id.split_once('#') else { return id };
-    let is_worded = |id: &str| {
-        id.starts_with(char::is_uppercase)
-            && id.chars().skip(1).take(2).all(char::is_lowercase)
-            && id.len() > 2
-    };
-    let are_titles = is_worded(page)
-        && is_worded(section)
-        && !page.contains([':', '/'])
-        && !section.ends_with(|c: char| c.is_ascii_digit());
-    if are_titles || Article::at(id).is_some() { page } else { id }
 }
 
 fn follow<'a>(next: &FxHashMap<EntityId, [&'a str; 2]>, id: &'a str) -> Option<&'a str> {

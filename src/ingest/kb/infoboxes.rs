@@ -1,35 +1,18 @@
 //! The facts in a wiki page's infoboxes.
 
+use super::infobox_values::objects;
 use super::statements::{REDIRECT, TYPE};
 use super::{KbSettings, Statements};
 use crate::ingest::input::checked_id;
-use crate::ingest::markup::{Prose, WikiPage, Wikitext, infoboxes};
-use crate::text::whole_value;
+use crate::ingest::markup::{WikiPage, Wikitext, infoboxes};
+use crate::text::DecimalMark;
 
 /// A field with one of these words in its name lays out the box, and tells nothing of its subject.
-const LAYOUT: [&str; 22] = [
-    "image",
-    "img",
-    "caption",
-    "alt",
-    "size",
-    "width",
-    "imagesize",
-    "map",
-    "logo",
-    "signature",
-    "footnote",
-    "footnotes",
-    "note",
-    "notes",
-    "ref",
-    "label",
-    "title",
-    "name",
-    "module",
-    "website",
-    "url",
-    "link",
+#[rustfmt::skip]
+const LAYOUT: &[&str] = &[
+    "image", "img", "caption", "alt", "size", "width", "imagesize", "upright", "map", "pushpin", "logo",
+    "signature", "footnote", "footnotes", "note", "notes", "ref", "label", "title", "name", "module",
+    "website", "url", "link",
 ];
 
 pub(super) fn add(
@@ -44,40 +27,54 @@ pub(super) fn add(
         Some(subject) if page.text.contains("nfobox") => subject,
         _ => return Ok(()),
     };
-    for infobox in infoboxes(&Wikitext::parse(page)?) {
-        checked_id(&infobox.kind.replace(' ', "_"), "")
-            .into_iter()
-            .for_each(|kind| found.push([TYPE, &subject, kind]));
-        for (field, value) in &infobox.fields {
-            let field = field.to_lowercase().replace([' ', '-'], "_");
-            let relation = field.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_');
-            let is_wanted = !relation.split('_').any(|word| LAYOUT.contains(&word))
-                || !settings.relations.is_all();
+    for infobox in infoboxes(&Wikitext::of(page)?)? {
+        if let Ok(kind) = checked_id(&infobox.kind.replace(' ', "_"), "") {
+            found.push([TYPE, &subject, kind]);
+        }
+        let relations: Vec<String> =
+            infobox.fields.iter().map(|(field, _)| relation_of(field)).collect();
+        for (relation, (_, value)) in relations.iter().zip(&infobox.fields) {
+            let is_wanted = !settings.relations.is_all() || !is_layout(relation, &relations);
             if is_wanted && checked_id(relation, "").is_ok() && settings.relations.needs(relation) {
-                objects(value)
-                    .iter()
-                    .filter(|object| **object != subject)
-                    .for_each(|object| found.push([relation, &subject, object]));
+                for object in objects(relation, value, DecimalMark::of(&page.language)) {
+                    if object != subject {
+                        found.push([relation, &subject, &object]);
+                    }
+                }
             }
         }
     }
     Ok(())
 }
 
-/// Each item's links, or the item if it is a date or a number. What stands in brackets is a remark.
-fn objects(value: &Prose) -> Vec<String> {
-    let (mut objects, mut start, mut links) = (Vec::new(), 0, value.links.iter().peekable());
-    for item in value.text.split("\n\n") {
-        let (mut depth, mut read) = (0, start);
-        let whole = whole_value(item.split(" (").next().unwrap_or(item));
-        while let Some(link) = links.next_if(|link| link.bytes.start < start + item.len()) {
-            let between = value.text.get(read..link.bytes.start).unwrap_or_default();
-            depth += between.matches('(').count() as i64 - between.matches(')').count() as i64;
-            read = link.bytes.end;
-            objects.extend((depth <= 0 && whole.is_none()).then(|| link.entity.clone()));
-        }
-        objects.extend(whole);
-        start += item.len() + 2;
+/// `spouse2` is `spouse`, but the 2 of `area_km2` is part of its unit.
+fn relation_of(field: &str) -> String {
+    let field = field.to_lowercase().replace([' ', '-'], "_");
+    if ["km2", "_m2", "_mi2"].iter().any(|unit| field.ends_with(unit)) {
+        return field;
     }
-    objects
+    field.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_').into()
+}
+
+/// A row can take two fields: `leader_title` or `subdivision_type` is its caption, and `leader_name` its value.
+fn is_layout(relation: &str, all: &[String]) -> bool {
+    let has = |stem: &str, end: &str| all.iter().any(|other| other.strip_prefix(stem) == Some(end));
+    match relation.rsplit_once('_') {
+        Some((stem, "name"))
+            if has(stem, "_title")
+                || has(stem, "_type")
+                || ["leader", "subdivision"].contains(&stem) =>
+        {
+            false
+        }
+        Some((stem, "type"))
+            if has(stem, "_name")
+                || has(stem, "")
+                || ["sovereignty", "subdivision"].contains(&stem) =>
+        {
+            true
+        }
+        // An album's label is a firm.
+        _ => relation != "label" && relation.split('_').any(|word| LAYOUT.contains(&word)),
+    }
 }

@@ -6,6 +6,7 @@ mod columns;
 mod dump;
 mod identities;
 mod index;
+mod infobox_values;
 mod infoboxes;
 mod mediators;
 mod merged;

@@ -1,6 +1,6 @@
 //! Reads RDF in any syntax.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser, RdfSyntaxError};
 use oxigraph::model::Quad;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::vocabularies::Meaning;
 use super::{KbSettings, Statements};
-use crate::ingest::input::{Block, Cutter, Halt, Rows};
+use crate::ingest::input::{Block, Cutter, Halt, Limited, MAX_RECORD_BYTES, Rows};
 
 /// What IRIs that are relative to their file count from.
 const BASE: &str = "https://factmill.example/entity/";
@@ -80,12 +80,25 @@ pub(super) fn cut(
     format: RdfFormat,
     quads: &mut Cutter<Result<Quad, Halt>>,
 ) -> Result<(), Halt> {
+    // JSON-LD's parser holds a whole top-level object until its end.
+    const MAX_JSON_LD_BYTES: usize = 256 << 20;
+    let limit = if matches!(format, RdfFormat::JsonLd { .. }) {
+        MAX_JSON_LD_BYTES
+    } else {
+        MAX_RECORD_BYTES
+    };
+    let text = Limited::new(text, limit);
+    let record_ended = text.on_record_end();
     let mut last_error = None;
     for quad in
         RdfParser::from_format(format).with_base_iri(BASE).expect("it is an IRI").for_reader(text)
     {
+        record_ended();
         match quad {
             Ok(quad) => quads.emit(Ok(quad), 150)?,
+            Err(RdfParseError::Io(error)) if error.kind() == ErrorKind::FileTooLarge => {
+                return Err(Halt::at(last_error.unwrap_or(1))(error));
+            }
             Err(RdfParseError::Io(error)) => {
                 return Err(Halt::at(last_error.unwrap_or(1))(format!(
                     "the file is cut short or damaged ({error})"

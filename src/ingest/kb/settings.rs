@@ -10,6 +10,7 @@ use super::statements::Choice;
 #[serde(default)]
 pub struct KbSettings {
     pub kb_columns: Option<ColumnOrder>,
+    pub kb_relation: Option<String>,
     pub relations: Choice,
     /// That of the names, and of the Wikipedia whose titles are the ids.
     pub language: String,
@@ -17,6 +18,11 @@ pub struct KbSettings {
 
 impl Default for KbSettings {
     fn default() -> Self {
-        Self { kb_columns: None, relations: Choice::default(), language: "en".into() }
+        Self {
+            kb_columns: None,
+            kb_relation: None,
+            relations: Choice::default(),
+            language: "en".into(),
+        }
     }
 }

@@ -106,6 +106,10 @@ impl Choice {
                 .any(|chosen| is_meant(&chosen.source, relation) || is_half(&chosen.source))
     }
 
+    pub fn has_any_starting(&self, prefix: &str) -> bool {
+        self.0.iter().any(|chosen| chosen.source.starts_with(prefix))
+    }
+
     /// The chosen sources that none of these relations is.
     pub fn missing<'a>(&self, relations: impl Iterator<Item = &'a str> + Clone) -> Vec<&str> {
         let sources = self.0.iter().map(|chosen| chosen.source.as_str());

@@ -3,8 +3,8 @@
 use super::columns::simplified;
 use super::{ColumnOrder, Facts};
 use crate::ingest::input::{
-    Block, InCorpus, Line, MAX_TITLE_ROWS, Reader, Rows, TableRows, checked_id, find_header,
-    parse_truth, sniff_separator,
+    Block, InCorpus, Line, MAX_TITLE_ROWS, Reader, Rows, SEPARATORS, TableRows, checked_id,
+    find_header, parse_truth, sniff_separator,
 };
 
 const ROWS_TO_SNIFF: usize = 5000;
@@ -14,6 +14,8 @@ pub struct TableReader<'a> {
     pub order: Option<ColumnOrder>,
     /// Shows what the columns of such a table hold.
     pub in_corpus: InCorpus<'a>,
+    /// The relation of a table that has only two columns.
+    pub relation: Option<&'a str>,
 }
 
 /// What a part of a table gave.
@@ -31,6 +33,8 @@ pub struct Layout {
     /// The cells up to the last one that has text. A row with more has shifted.
     width: usize,
     first_line: u64,
+    /// In the place of a column.
+    relation: Option<String>,
 }
 
 impl Reader for TableReader<'_> {
@@ -38,12 +42,22 @@ impl Reader for TableReader<'_> {
     type Output = TableFacts;
 
     fn layout(&self, head: &Block) -> Result<Layout, String> {
+        if let Some(layout) = self.relation.and_then(|relation| Layout::of_pairs(head, relation)) {
+            return Ok(layout);
+        }
         let separator = sniff_separator(head, self.in_corpus);
         if let Some((row, order)) =
             find_header(head, &[separator], |row| ColumnOrder::from_header(&row.cells))
         {
             let (width, first_line) = (row.cells.len(), row.line.number + 1);
-            return Ok(Layout { separator, order, header: Some(row.cells), width, first_line });
+            return Ok(Layout {
+                separator,
+                order,
+                header: Some(row.cells),
+                width,
+                first_line,
+                relation: None,
+            });
         }
         let rows: Vec<(Line, Vec<String>)> = TableRows::new(head, separator, self.in_corpus)
             .filter_map(|(line, cells)| Some((line, cells.ok()?)))
@@ -64,7 +78,7 @@ impl Reader for TableReader<'_> {
         let Some(first) = top().position(is_fact) else {
             let line = head.lines().next().ok_or("it is empty")?;
             let cause = line.text().err().unwrap_or_else(|| {
-                "expected a relation, a subject and an object, with tabs, commas or semicolons between them".into()
+                "expected a relation, a subject and an object, with tabs, commas or semicolons between them. For two columns of one relation, name that with --kb-relation".into()
             });
             return Err(format!("line {}: {cause}", line.number));
         };
@@ -90,6 +104,7 @@ impl Reader for TableReader<'_> {
             header: None,
             width: widths[(widths.len() - 1) / 2],
             first_line,
+            relation: None,
         })
     }
 
@@ -148,6 +163,50 @@ fn is_numbering(cells: &[String]) -> bool {
 }
 
 impl Layout {
+    /// None unless most rows have just two cells.
+    fn of_pairs(head: &Block, relation: &str) -> Option<Self> {
+        SEPARATORS.into_iter().find_map(|separator| {
+            let rows = TableRows::new(head, separator, &|_| false)
+                .take(ROWS_TO_SNIFF)
+                .filter_map(|(line, cells)| Some((line.number, cells.ok()?)));
+            let filled = |cells: &[String]| {
+                Vec::from_iter((0..cells.len()).filter(|&place| !cells[place].is_empty()))
+            };
+            let (pairs, others): (Vec<_>, Vec<_>) =
+                rows.partition(|(_, cells)| filled(cells).len() == 2);
+            let others = others
+                .iter()
+                .filter(|(line, cells)| *line > MAX_TITLE_ROWS as u64 || filled(cells).len() > 2);
+            let (line, cells) = pairs.first()?;
+            if others.count() > pairs.len() {
+                return None;
+            }
+            let [first, second] = filled(cells)[..] else { return None };
+            let named = ColumnOrder::from_header(&["relation", &cells[first], &cells[second]]);
+            let is_reversed = named.is_some_and(|ColumnOrder(places)| places[1] > places[2]);
+            let [subject, object] = if is_reversed { [second, first] } else { [first, second] };
+            // "person1" and "person2"
+            let stem = |place: usize| {
+                cells[place]
+                    .trim_end_matches(['1', '2', 'a', 'b', 'A', 'B', '_', ' '])
+                    .to_lowercase()
+            };
+            let has_header = named.is_some()
+                || is_numbering(cells)
+                || stem(first) == stem(second)
+                    && !stem(first).contains(char::is_numeric)
+                    && stem(first).len() > 3;
+            Some(Self {
+                separator,
+                order: ColumnOrder([subject, subject, object]),
+                header: has_header.then(|| cells.clone()),
+                width: second + 1,
+                first_line: line + u64::from(has_header),
+                relation: Some(relation.into()),
+            })
+        })
+    }
+
     /// The order that a row names, if it is a header that came in by joining files.
     fn order_if_header(&self, cells: &[String]) -> Option<ColumnOrder> {
         if self.header.as_deref() == Some(cells) {
@@ -189,7 +248,7 @@ impl Layout {
         others.map(move |(place, cell)| (name(place), cell.as_str()))
     }
 
-    fn triple<'c>(&self, cells: &'c [String]) -> Result<[&'c str; 3], String> {
+    fn triple<'c>(&'c self, cells: &'c [String]) -> Result<[&'c str; 3], String> {
         let ColumnOrder(places) = self.order;
         let overflows = cells.iter().skip(self.width).any(|cell| !cell.is_empty());
         if overflows || places.iter().any(|&place| place >= cells.len()) {
@@ -199,7 +258,7 @@ impl Layout {
         if places.iter().any(|&place| cells[place].contains('\n')) {
             return Err("a quote is not closed on its line".into());
         }
-        let relation = checked_id(&cells[places[0]], "relation")?;
+        let relation = checked_id(self.relation.as_ref().unwrap_or(&cells[places[0]]), "relation")?;
         let subject = checked_id(&cells[places[1]], "subject")?;
         let object = checked_id(&cells[places[2]], "object")?;
         Ok([relation, subject, object])

@@ -26,8 +26,10 @@ fn load(bytes: &[u8]) -> Result<(Vec<[String; 3]>, Vec<u64>), String> {
     let (_folder, path) = temporary_file("kb", bytes);
     let in_corpus = |id: &str| id.starts_with(char::is_uppercase);
     let file = &list_files(&[path]).unwrap()[0];
-    let (reader, blocks) =
-        (TableReader { order: None, in_corpus: &in_corpus }, Mutex::new(Vec::new()));
+    let (reader, blocks) = (
+        TableReader { order: None, in_corpus: &in_corpus, relation: None },
+        Mutex::new(Vec::new()),
+    );
     let summary = input::read(&reader, file, &Silent, |block| blocks.lock().unwrap().push(block))
         .map_err(|error| error.to_string())?;
     let kb =

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Kb, Role};
-use crate::text::{Shape, is_plural, tokens};
+use crate::text::{Shape, is_plural, structure, tokens};
 use crate::util::EntityId;
 
 /// A type that a corpus gives its mentions (`PER`) or a KB its entities (`Person`), a part that the entity plays in the KB
@@ -43,6 +43,7 @@ impl<'a> Typed<'a> {
 impl Type {
     pub fn is_built_in(&self) -> bool {
         ["name", "number", "common", "plural", "untyped"].contains(&self.0.as_str())
+            || structure::Role::named(&self.0).is_some()
     }
 
     /// The relation, and whether its object is meant.

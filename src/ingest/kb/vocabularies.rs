@@ -47,6 +47,14 @@ const NUMBERS: [&str; 8] = [
     "positiveInteger",
 ];
 
+/// The properties of Wikidata whose numbers count things. Its truthy dump gives no units, so other
+/// amounts could be metres or centimetres.
+#[rustfmt::skip]
+const COUNTS: &[&str] = &[
+    "P1082", "P1083", "P1086", "P1098", "P1101", "P1104", "P1113", "P1114", "P1120", "P1128", "P1132", "P1342", "P1350",
+    "P1351", "P1971", "P2124", "P2196", "P2437",
+];
+
 #[derive(Clone)]
 pub(super) enum Meaning {
     Nothing,
@@ -125,7 +133,14 @@ impl Meaning {
                 }
             }
             (Self::Describes(TYPE), Term::NamedNode(class))
-                if class.as_str().starts_with("http://wikiba.se/") => {}
+                if class.as_str().starts_with("http://wikiba.se/")
+                    || class.as_str().contains("/prop/novalue/") => {}
+            // Wikidata says in this way that an item was merged into another.
+            (Self::Describes(SAME), Term::NamedNode(object))
+                if is_wikidata && object.as_str().starts_with(WIKIDATA) =>
+            {
+                found.push([REDIRECT, subject, checked_id(object.as_str(), "object")?])
+            }
             (&Self::Describes(relation @ (TYPE | SAME | REDIRECT)), Term::NamedNode(object)) => {
                 found.push([relation, subject, checked_id(object.as_str(), "object")?]);
             }
@@ -153,7 +168,7 @@ impl Meaning {
                     {
                         Some(node.as_str().into())
                     }
-                    Term::Literal(literal) => value_id(literal, is_wikidata),
+                    Term::Literal(literal) => value_id(literal, quad.predicate.as_str()),
                     _ => None,
                 };
                 let Some(object) = object else { return Ok(()) };
@@ -198,18 +213,31 @@ fn add_key(kind: &str, key: &str, entity: &str, language: &str, found: &mut Stat
     found.push(if kind == TITLE { [TITLE, entity, &title] } else { [KEY, &title, entity] });
 }
 
-/// Wikidata's RDF gives a year as its first day.
-fn value_id(literal: &Literal, is_wikidata: bool) -> Option<String> {
+fn value_id(literal: &Literal, predicate: &str) -> Option<String> {
     let (value, datatype) = (literal.value(), literal.datatype().as_str().rsplit('#').next()?);
+    let wikidata_property = predicate.strip_prefix(TRUTHY);
     let is_bare_date = literal_parts(value) == Some((value, "date"));
     if ["date", "dateTime", "gYear", "gYearMonth"].contains(&datatype) || is_bare_date {
         let [year, month, day] = date_parts(value);
-        let is_year = datatype == "gYear" || is_wikidata && [month, day] == [Some(1); 2];
-        let month = if is_year { None } else { month };
-        return date_id(year?, month, if datatype == "gYearMonth" { None } else { day });
+        // Wikidata's RDF gives a month, a year, a decade or a century as its first day.
+        let is_padded = wikidata_property.is_some() && day == Some(1);
+        return match (datatype, month) {
+            (_, Some(1)) if is_padded && (year? % 10 == 0 || year? % 100 == 1) => None,
+            (_, Some(1)) if is_padded => date_id(year?, None, None),
+            ("gYear", _) => date_id(year?, None, None),
+            _ if is_padded || datatype == "gYearMonth" => date_id(year?, month, None),
+            _ => date_id(year?, month, day),
+        };
     }
-    let number = || value.parse::<f64>().ok().and_then(|number| number_id(&number.to_string(), 0));
-    NUMBERS.contains(&datatype).then(|| number_id(value, 0).or_else(number))?
+    // Freebase gives its numbers no type, and all its texts a language. A code may start with a zero.
+    let is_code = value.starts_with('0') && value.len() > 1 && !value.starts_with("0.");
+    let is_untyped = predicate.starts_with(FREEBASE) && datatype == "string" && !is_code;
+    if !NUMBERS.contains(&datatype) && !is_untyped
+        || wikidata_property.is_some_and(|property| !COUNTS.contains(&property))
+    {
+        return None;
+    }
+    number_id(value, 0).or_else(|| number_id(&value.parse::<f64>().ok()?.to_string(), 0))
 }
 
 /// A year before the era gives none.

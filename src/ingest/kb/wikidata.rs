@@ -68,14 +68,18 @@ fn add(
     found: &mut Statements,
 ) -> Result<(), String> {
     let (id, labels) = (checked_id(entity.id, "id")?, parts(entity.labels));
-    let label: Option<Text> = part(labels.get(language.as_str()).or(labels.get("mul")))?;
-    let aliases: Option<Vec<Text>> = part(parts(entity.aliases).get(language.as_str()))?;
-    for name in label
-        .iter()
-        .chain(aliases.iter().flatten())
-        .filter_map(|name| checked_id(&name.value, "").ok())
-    {
-        found.push([NAME, id, name]);
+    let aliases = parts(entity.aliases);
+    // `mul` has the names that all languages share.
+    for language in [language, "mul"] {
+        let label: Option<Text> = part(labels.get(language))?;
+        let others: Option<Vec<Text>> = part(aliases.get(language))?;
+        for name in label
+            .iter()
+            .chain(others.iter().flatten())
+            .filter_map(|name| checked_id(&name.value, "").ok())
+        {
+            found.push([NAME, id, name]);
+        }
     }
     let sitelink: Option<Text> =
         part(parts(entity.sitelinks).get(format!("{language}wiki").as_str()))?;
@@ -84,20 +88,27 @@ fn add(
         found.push([TITLE, id, checked_id(&article.id(), "title")?]);
     }
     for (property, claims) in parts(entity.claims) {
-        let is_fact = relations.needs(property) && (property != "P31" || !relations.is_all());
-        let wanted: Vec<&str> = is_fact
-            .then_some(checked_id(property, "property")?)
-            .into_iter()
-            .chain((property == "P31").then_some(TYPE))
-            .collect();
-        if wanted.is_empty() {
+        let is_type = property == "P31";
+        if !is_type
+            && !relations.needs(property)
+            && !relations.has_any_starting(&format!("{property}_"))
+        {
             continue;
         }
         let claims: Vec<Claim> = part(Some(&claims))?.unwrap_or_default();
         let effective = claims.iter().filter(|claim| claim.rank.as_deref() != Some("deprecated"));
-        for object in effective.filter_map(|claim| object_id(claim.mainsnak.datavalue.as_ref()?)) {
+        for datavalue in effective.filter_map(|claim| claim.mainsnak.datavalue.as_ref()) {
+            let Some(object) = object_id(datavalue) else { continue };
             let object = checked_id(&object, "value")?;
-            wanted.iter().for_each(|relation| found.push([relation, id, object]));
+            // Each unit makes a relation of its own, so that 180 cm and 1.8 m are not mixed.
+            let unit = datavalue["value"]["unit"].as_str().and_then(|unit| unit.rsplit_once('/'));
+            let relation = unit.map_or(property.into(), |(_, unit)| format!("{property}_{unit}"));
+            if is_type {
+                found.push([TYPE, id, object]);
+            }
+            if relations.needs(&relation) && !(is_type && relations.is_all()) {
+                found.push([checked_id(&relation, "property")?, id, object]);
+            }
         }
     }
     Ok(())
@@ -105,6 +116,7 @@ fn add(
 
 fn object_id(datavalue: &Value) -> Option<String> {
     const YEAR: u64 = 9;
+    const JULIAN: &str = "/Q1985786";
     let value = &datavalue["value"];
     match datavalue["type"].as_str()? {
         "wikibase-entityid" => {
@@ -120,10 +132,25 @@ fn object_id(datavalue: &Value) -> Option<String> {
             match precision.checked_sub(YEAR)? {
                 0 => date_id(year?, None, None),
                 1 => date_id(year?, month, None),
+                _ if value["calendarmodel"]
+                    .as_str()
+                    .is_some_and(|calendar| calendar.ends_with(JULIAN)) =>
+                {
+                    gregorian_id(year?, month?, day?)
+                }
                 _ => date_id(year?, month, day),
             }
         }
         "quantity" => number_id(value["amount"].as_str()?, 0),
         _ => None,
     }
+}
+
+/// A Julian date as the same day of our calendar, which XSD and Wikidata's RDF go by.
+fn gregorian_id(year: u32, month: u32, day: u32) -> Option<String> {
+    let first = jiff::civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, 1).ok()?;
+    let century = i64::from(year - u32::from(month <= 2)) / 100;
+    let days = i64::from(day) - 1 + century - century / 4 - 2;
+    let date = first.checked_add(jiff::Span::new().try_days(days).ok()?).ok()?;
+    date_id(date.year().try_into().ok()?, Some(date.month() as u32), Some(date.day() as u32))
 }

@@ -10,7 +10,8 @@ use super::words::bytes_of;
 use crate::ingest::corpus::{Annotator, Document, DocumentTokens, Linking, MarkedMention};
 use crate::ingest::input::Format;
 use crate::ingest::kb::Identities;
-use crate::text::values;
+use crate::text::{DecimalMark, values};
+use crate::util::Article;
 
 /// All that reading a corpus file depends on, besides the file and the rules.
 #[derive(Default, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub struct Annotation {
 pub fn needs_linking(format: Format) -> bool {
     match format {
         Format::Documents { unlinked } => unlinked,
+        Format::TextTable(_) => true,
+        Format::PubTator | Format::Tacred => false,
         Format::Prose | Format::WikiExtractor | Format::Html | Format::Warc | Format::Tar => true,
         Format::Table | Format::OpenNre | Format::MediaWiki | Format::Wikilinks => false,
         Format::RdfLines | Format::Rdf(_) | Format::WikidataJson => false,
@@ -76,8 +79,10 @@ impl Annotator for Annotation {
 /// Adds the dates and numbers that are in no mention.
 pub fn add_values(document: &mut Document, tokens: &DocumentTokens) {
     let owners = tokens.owners(&document.mentions);
+    let decimal_mark = Article::at(&document.source.url)
+        .map_or(DecimalMark::Point, |article| DecimalMark::of(&article.language));
     for (first, sentence) in tokens.sentences() {
-        let free = values(sentence, &document.text)
+        let free = values(sentence, &document.text, decimal_mark)
             .into_iter()
             .filter(|value| value.tokens.clone().all(|at| owners[first + at].is_none()));
         document.mentions.extend(free.map(|value| MarkedMention {

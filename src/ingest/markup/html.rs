@@ -4,15 +4,28 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
-use super::{Prose, entity_at, is_appendix};
+use super::titles::is_appendix;
+use super::{Prose, entity_at};
 use crate::util::Article;
 
 const SKIPPED: &[&str] = &[
     "script", "style", "noscript", "template", "svg", "math", "iframe", "object", "select",
-    "textarea", "button", "nav", "header", "footer", "aside", "menu", "figure", "pre", "rt",
+    "textarea", "button", "del", "s", "strike", "nav", "header", "footer", "aside", "menu",
+    "figure", "pre", "rt",
+];
+/// Of the skipped elements and classes, these can stand for words of a sentence.
+const WORDED: &[&str] = &[
+    "math",
+    "svg",
+    "object",
+    "select",
+    "button",
+    "iframe",
+    "mwe-math-element",
+    "tex",
+    "mwe-math-fallback-image-inline",
 ];
 /// Roles, classes and ids, in general use or MediaWiki's own.
 const SKIPPED_PARTS: &[&str] = &[
@@ -89,8 +102,6 @@ const VOID: &[&str] = &[
     "wbr",
 ];
 const END_IS_OPTIONAL: &[&str] = &["p", "li", "dd", "dt", "tr", "td", "th"];
-/// A page declares its encoding within so many bytes.
-const PREAMBLE_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct WebPage {
@@ -109,23 +120,13 @@ struct Reader {
 }
 
 impl WebPage {
-    /// `url` and `content_type` are empty if they are not known.
-    pub fn parse(bytes: &[u8], url: &str, content_type: &str) -> Result<Self, String> {
-        let declared = [content_type.as_bytes(), &bytes[..bytes.len().min(PREAMBLE_BYTES)]]
-            .into_iter()
-            .find_map(charset);
-        let (html, encoding, has_errors) = declared.unwrap_or(UTF_8).decode(bytes);
-        if has_errors {
-            return Err(format!(
-                "the page is not in {}, and declares no other encoding",
-                encoding.name()
-            ));
-        }
+    /// `url` is empty if it is not known. A page that `is_cut_short` ends in a hole.
+    pub fn parse(html: &str, url: &str, is_cut_short: bool) -> Self {
         let mut reader =
             Reader { page: Self { url: url.into(), ..Self::default() }, ..Reader::default() };
         let mut emitter = DefaultEmitter::default();
         emitter.naively_switch_states(true);
-        for token in Tokenizer::new_with_emitter(&*html, emitter).flatten() {
+        for token in Tokenizer::new_with_emitter(html, emitter).flatten() {
             match token {
                 Token::StartTag(tag) => reader.start(&tag),
                 Token::EndTag(tag) => reader.end(&String::from_utf8_lossy(&tag.name)),
@@ -133,12 +134,15 @@ impl WebPage {
                 _ => {}
             }
         }
-        let Self { prose, title, url } = reader.page;
-        Ok(Self {
+        let Self { mut prose, title, url } = reader.page;
+        if is_cut_short {
+            prose.push_hole();
+        }
+        Self {
             prose: prose.finish(),
             title: title.split_whitespace().collect::<Vec<_>>().join(" "),
             url,
-        })
+        }
     }
 }
 
@@ -150,14 +154,7 @@ pub(super) fn text_of(html: &str) -> String {
     texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
 }
 
-fn charset(text: &[u8]) -> Option<&'static Encoding> {
-    let text = text.to_ascii_lowercase();
-    let rest = &text[memchr::memmem::find(&text, b"charset=")? + "charset=".len()..];
-    let label = rest.split(|byte| b"\"';> /".contains(byte)).find(|piece| !piece.is_empty())?;
-    Encoding::for_label(label).map(Encoding::output_encoding)
-}
-
-fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> Cow<'a, str> {
+pub(super) fn attribute<'a>(tag: &'a StartTag<()>, name: &str) -> Cow<'a, str> {
     tag.attributes
         .get(name.as_bytes())
         .map(|value| String::from_utf8_lossy(value))
@@ -186,12 +183,18 @@ impl Reader {
             }
             "title" => self.is_in_title = self.page.title.is_empty(),
             "br" => prose.push(" "),
+            "sup" | "sub" => prose.start_script(),
             "h2" => {
                 prose.end_paragraph();
                 self.is_in_appendix = false;
             }
             _ if BLOCKS.contains(&name) => prose.end_paragraph(),
             _ => {}
+        }
+        let is_worded = WORDED.contains(&name)
+            || attribute(tag, "class").split_whitespace().any(|class| WORDED.contains(&class));
+        if is_worded && !self.is_in_appendix && !prose.paragraph().is_empty() {
+            prose.push_hole();
         }
         if !VOID.contains(&name) && !tag.self_closing && self.is_skipped(name, tag) {
             self.skipped = Some((name.into(), 1));
@@ -238,6 +241,7 @@ impl Reader {
         let prose = &mut self.page.prose;
         match name {
             "a" => prose.end_link(),
+            "sup" | "sub" => prose.end_script(name == "sup"),
             "title" => self.is_in_title = false,
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if Article::at(&self.page.url).is_some() => {
                 self.is_in_appendix |= name == "h2" && is_appendix(prose.paragraph());

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parse_wiki_text_2::{Configuration, Node};
 
+use super::escaping::parsable;
 use super::writer::{MAX_NESTING, Writer};
 use super::{Prose, WikiPage};
 
@@ -17,29 +18,40 @@ const MAX_TIME: Duration = Duration::from_secs(10);
 static PARSER: LazyLock<Configuration> = LazyLock::new(Configuration::default);
 
 pub struct Wikitext<'a> {
-    pub(super) nodes: Vec<Node<'a>>,
-    pub(super) language: &'a str,
+    pub(super) page: &'a WikiPage,
+    pub(super) markup: String,
 }
 
 impl<'a> Wikitext<'a> {
-    pub fn parse(page: &'a WikiPage) -> Result<Self, String> {
-        check(&page.text)?;
-        let parsed = PARSER.parse_with_timeout(&page.text, MAX_TIME);
-        let nodes = parsed.map_err(|_| "its markup is too tangled to parse")?.nodes;
-        Ok(Self { nodes, language: &page.language })
+    pub fn of(page: &'a WikiPage) -> Result<Self, String> {
+        if page.text.len() > MAX_PAGE_BYTES {
+            return Err(format!(
+                "the page is larger than the limit of {} MiB",
+                MAX_PAGE_BYTES >> 20
+            ));
+        }
+        let markup = parsable(page);
+        check(&markup)?;
+        Ok(Self { page, markup })
     }
 
-    pub fn prose(&self) -> Prose {
-        let mut writer = Writer::new(self.language);
-        writer.write(&self.nodes);
-        writer.finish()
+    pub(super) fn nodes(&self) -> Result<Vec<Node<'_>>, String> {
+        let parsed = PARSER.parse_with_timeout(&self.markup, MAX_TIME);
+        Ok(parsed.map_err(|_| "its markup is too tangled to parse")?.nodes)
+    }
+
+    pub(super) fn writer(&self) -> Writer<'_> {
+        Writer::new(&self.markup, &self.page.language)
+    }
+
+    pub fn prose(&self) -> Result<Prose, String> {
+        let mut writer = self.writer();
+        writer.write(&self.nodes()?);
+        Ok(writer.finish())
     }
 }
 
 fn check(text: &str) -> Result<(), String> {
-    if text.len() > MAX_PAGE_BYTES {
-        return Err(format!("the page is larger than the limit of {} MiB", MAX_PAGE_BYTES >> 20));
-    }
     let prefix = |line: &str| line.bytes().take_while(|byte| b"*#:;".contains(byte)).count();
     let (mut open, mut deepest) = ([0usize; 2], text.lines().map(prefix).max().unwrap_or(0));
     let mut bytes = text.bytes().peekable();

@@ -1,73 +1,38 @@
-//! Writes a wiki page's nodes as prose, with the few templates that stand for words of a sentence.
+//! Writes a wiki page's nodes as prose.
 
-use parse_wiki_text_2::{Node, Parameter};
+use std::ops::Range;
+
+use parse_wiki_text_2::Node;
 
 use super::html::text_of;
 use super::prose::Prose;
-use super::{entity_of, is_appendix};
-use crate::text::english::phrases::MONTHS;
+use super::templates::{Shown, plain, shown, simple};
+use super::titles::{entity_of, is_appendix};
 use crate::util::Article;
-
-const WRAPPERS: &[&str] = &[
-    "nowrap",
-    "nobr",
-    "sic",
-    "abbr",
-    "val",
-    "formatnum",
-    "marriage",
-    "awrap",
-    "nihongo",
-    "big",
-    "sc",
-    "smallcaps",
-];
-
-const LISTS: &[&str] = &[
-    "plainlist",
-    "plain list",
-    "flatlist",
-    "flat list",
-    "hlist",
-    "ubl",
-    "unbulleted list",
-    "bulleted list",
-    "collapsible list",
-];
-
-const DATES: &[&str] = &[
-    "birth date",
-    "death date",
-    "start date",
-    "end date",
-    "film date",
-    "release date",
-    "birth year",
-    "death year",
-    "dob",
-    "bda",
-    "dda",
-];
 
 pub struct Writer<'a> {
     pub prose: Prose,
+    markup: &'a str,
     language: &'a str,
     depth: usize,
     is_in_appendix: bool,
     /// In an infobox, each item of a list is a paragraph, and small print is left out.
     pub is_in_infobox: bool,
     is_in_small: bool,
+    is_struck: bool,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(language: &'a str) -> Self {
+    pub fn new(markup: &'a str, language: &'a str) -> Self {
         Self {
             prose: Prose::default(),
+            markup,
             language,
             depth: 0,
             is_in_appendix: false,
             is_in_infobox: false,
             is_in_small: false,
+            is_struck: false,
         }
     }
 
@@ -101,13 +66,32 @@ impl<'a> Writer<'a> {
         match node {
             Node::Heading { level, nodes, .. } => {
                 self.end_paragraph();
+                self.is_struck = false;
                 self.is_in_appendix =
                     if *level <= 2 { is_appendix(&plain(nodes)) } else { self.is_in_appendix };
             }
             Node::StartTag { name, .. } | Node::EndTag { name, .. } if name == "small" => {
                 self.is_in_small = self.is_in_infobox && matches!(node, Node::StartTag { .. });
             }
-            _ if self.is_in_appendix || self.is_in_small => {}
+            Node::StartTag { name, .. } | Node::EndTag { name, .. }
+                if ["s", "del", "strike"].contains(&&**name) =>
+            {
+                self.is_struck = matches!(node, Node::StartTag { .. })
+            }
+            _ if self.is_in_appendix || self.is_in_small || self.is_struck => {}
+            Node::StartTag { name, .. } if name == "sup" || name == "sub" => {
+                self.prose.start_script()
+            }
+            Node::EndTag { name, .. } if name == "sup" || name == "sub" => {
+                self.prose.end_script(name == "sup")
+            }
+            Node::Tag { name, .. }
+                if ["ce", "chem", "hiero", "score", "source", "syntaxhighlight", "maplink"]
+                    .contains(&&**name) =>
+            {
+                self.prose.push_hole()
+            }
+            Node::Parameter { .. } => self.prose.push_hole(),
             // The parser leaves the tags that it does not know, and the entities within a link's target.
             Node::Text { value, .. } if value.contains(['<', '&']) => {
                 self.prose.push(&text_of(value))
@@ -116,15 +100,16 @@ impl<'a> Writer<'a> {
             Node::CharacterEntity { character, .. } => {
                 self.prose.push(character.encode_utf8(&mut [0; 4]))
             }
-            Node::Link { target, text, .. } => self.link(target, text),
+            Node::Link { target, text, start, end } => self.link(target, text, *start..*end),
             Node::ExternalLink { nodes, .. } => {
                 if let [Node::Text { value, .. }, rest @ ..] = &nodes[..] {
                     self.prose.push(value.split_once(' ').map_or("", |(_, words)| words));
                     self.write(rest);
                 }
             }
-            Node::Template { name, parameters, .. } => {
-                write_template(&plain(name), parameters, self)
+            Node::Template { name, .. } if self.is_in_infobox && simple(name) == "small" => {}
+            Node::Template { name, parameters, start, end } => {
+                self.template(shown(name, parameters), *start..*end)
             }
             Node::UnorderedList { items, .. } | Node::OrderedList { items, .. } => {
                 items.iter().for_each(|item| self.write_apart(&item.nodes));
@@ -144,84 +129,72 @@ impl<'a> Writer<'a> {
                 self.end_paragraph()
             }
             Node::Preformatted { nodes, .. } if self.is_in_infobox => self.write_apart(nodes),
+            Node::Preformatted { .. } => self.end_paragraph(),
             _ => {}
         }
     }
 
-    fn link(&mut self, target: &str, text: &[Node]) {
+    fn template(&mut self, shown: Shown, bytes: Range<usize>) {
+        match shown {
+            Shown::Nothing => {}
+            Shown::Text(text) => self.prose.push(&text),
+            Shown::Nodes(nodes) => self.write(nodes),
+            Shown::Items(items) => items.into_iter().for_each(|item| self.write_apart(item)),
+            Shown::Link { title, anchor } => {
+                self.prose.start_link(Article::titled(self.language, &title).and_then(entity_of));
+                self.prose.push(&anchor);
+                self.prose.end_link();
+            }
+            Shown::Unknown if self.has_own_line(bytes) => {}
+            Shown::Unknown => self.prose.push_hole(),
+        }
+    }
+
+    /// A template on a line of its own is a box or a note, and no part of a sentence.
+    fn has_own_line(&self, bytes: Range<usize>) -> bool {
+        let before = self.markup[..bytes.start].trim_end_matches(' ');
+        let after = self.markup[bytes.end..].trim_start_matches(' ');
+        let starts_line =
+            before.is_empty() || ["\n", "}}", "-->"].iter().any(|end| before.ends_with(end));
+        let ends_line = after.is_empty()
+            || ["\n", "{{", "<!--", "[[File:", "[[Image:"]
+                .iter()
+                .any(|start| after.starts_with(start));
+        let is_between_sentences = self
+            .prose
+            .paragraph()
+            .trim_end()
+            .chars()
+            .next_back()
+            .is_none_or(|last| !last.is_alphanumeric());
+        // A box of many lines may end where the first sentence starts.
+        starts_line && is_between_sentences && (ends_line || self.markup[bytes].contains('\n'))
+    }
+
+    fn link(&mut self, target: &str, text: &[Node], bytes: Range<usize>) {
         let is_code = |prefix: &str| {
             prefix.split('-').next().is_some_and(|code| (2..=3).contains(&code.len()))
                 && prefix.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
         };
-        let is_foreign = target
-            .trim_start_matches(':')
-            .split_once(':')
-            .is_some_and(|(prefix, _)| is_code(prefix));
-        let article = Article::titled(self.language, &text_of(target.trim_start_matches(':')));
+        let mut title = target.trim_start_matches(':');
+        for prefix in ["w:", &format!("{}:", self.language)] {
+            title = title.strip_prefix(prefix).unwrap_or(title);
+        }
+        let is_foreign = title.split_once(':').is_some_and(|(prefix, _)| is_code(prefix));
+        let article = Article::titled(self.language, &text_of(title));
         let entity = if is_foreign { None } else { article.and_then(entity_of) };
         // Without words of its own, a link to anything but an article would show its markup.
         if entity.is_some() || !plain(text).starts_with(target) {
             self.prose.start_link(entity);
             self.write(text);
             self.prose.end_link();
+        } else if !self.has_own_line(bytes) {
+            self.prose.push_hole();
         }
     }
-}
-
-/// The text of some nodes, without any markup.
-pub fn plain(nodes: &[Node]) -> String {
-    let texts = nodes
-        .iter()
-        .filter_map(|node| if let Node::Text { value, .. } = node { Some(*value) } else { None });
-    texts.collect::<String>().trim().into()
 }
 
 pub const MAX_NESTING: usize = 50;
-
-pub fn simple(name: &str) -> String {
-    name.to_lowercase().replace(['_', '-'], " ")
-}
-
-fn write_template(name: &str, parameters: &[Parameter], writer: &mut Writer) {
-    let name = simple(name);
-    let given: Vec<&[Node]> = parameters
-        .iter()
-        .filter(|parameter| parameter.name.is_none())
-        .map(|parameter| &parameter.value[..])
-        .collect();
-    let words =
-        |count: usize| given.iter().take(count).map(|nodes| plain(nodes)).collect::<Vec<_>>();
-    match (name.as_str(), &given[..]) {
-        ("'s" | "'", _) => writer.prose.push(&name),
-        ("ndash" | "snd" | "spaced ndash" | "spnd" | "mdash", _) => writer.prose.push(" – "),
-        ("nbsp" | "spaces", _) => writer.prose.push(" "),
-        ("convert" | "cvt", [_, second, ..]) => {
-            let is_range = ["to", "-", "–", "and", "by", "or"].contains(&plain(second).as_str());
-            writer.prose.push(&words(if is_range { 4 } else { 2 }).join(" "));
-        }
-        ("as of", [year, ..]) => writer.prose.push(&format!("As of {}", plain(year))),
-        ("circa" | "c.", [year, ..]) => writer.prose.push(&format!("c. {}", plain(year))),
-        ("lang" | "transl", [_, .., last]) => writer.write(last),
-        ("small", [first, ..]) if !writer.is_in_infobox => writer.write(first),
-        (name, [first, ..]) if WRAPPERS.contains(&name) => writer.write(first),
-        (name, items) if LISTS.contains(&name) => {
-            items.iter().for_each(|item| writer.write_apart(item))
-        }
-        (name, _) if DATES.iter().any(|prefix| name.starts_with(prefix)) => {
-            let mut parts = words(if name.contains("year") { 1 } else { 3 });
-            let month = parts.get(1).and_then(|number| {
-                MONTHS.into_iter().nth(number.parse::<usize>().ok()?.checked_sub(1)?)
-            });
-            match month {
-                Some(month) => parts[1] = month.into(),
-                None => parts.truncate(1),
-            }
-            parts.reverse();
-            writer.prose.push(&parts.join(" "));
-        }
-        _ => {}
-    }
-}
 
 const MARKUP: [&str; 14] =
     ["<br", "<BR", "==", "<!--", "{{", "}}", "[[", "]]", "{|", "|}", "||", "''", "</", "<ref"];

@@ -15,11 +15,11 @@ use tempfile::TempDir;
 
 use crate::ingest::input::InputFile;
 use crate::util::Progress;
-use crate::util::files::{checksum, removed, write_step};
+use crate::util::files::{checksum, note_temporary, removed, write_step};
 use crate::util::packing::{pack, unpack};
 
 /// Goes up when shards change their layout, or readers their result.
-const FORMAT_VERSION: u32 = 5;
+const FORMAT_VERSION: u32 = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CacheError {
@@ -51,6 +51,7 @@ struct Entry {
 impl Cache {
     pub fn temporary() -> Result<Self, CacheError> {
         let folder = TempDir::with_prefix("factmill-").map_err(writing(&std::env::temp_dir()))?;
+        note_temporary(folder.path());
         Ok(Self::new(folder.path().to_owned(), None, Some(folder)))
     }
 

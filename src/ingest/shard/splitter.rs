@@ -1,6 +1,7 @@
 //! Streams a corpus file into compressed segments, each of one partition.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
@@ -33,6 +34,8 @@ pub struct Parsed {
     pub summary: FileSummary,
     pub entities: Vec<EntityId>,
     pub left_out: LeftOut,
+    /// Whether it gave any pair or excerpt.
+    pub is_used: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,9 +59,10 @@ pub fn split(
 ) -> Result<Parsed, SplitError> {
     let buffers: Vec<Mutex<Batch>> = (0..PARTITIONS).map(|_| Mutex::default()).collect();
     let found = Mutex::new((FxHashSet::default(), LeftOut::default()));
-    let failure = OnceLock::new();
+    let (failure, is_used) = (OnceLock::new(), AtomicBool::new(false));
     let flush = |partition: usize, batch: Batch| {
         if !batch.is_empty() && failure.get().is_none() {
+            is_used.store(true, Ordering::Relaxed);
             let segment = Segment { partition, size: batch.size() as u64, bytes: pack(&batch) };
             let _ = sink(segment).map_err(|error| failure.set(error));
         }
@@ -98,6 +102,11 @@ pub fn split(
     let (entities, left_out) = found.into_inner().expect("no panic");
     match failure.into_inner() {
         Some(error) => Err(error.into()),
-        None => Ok(Parsed { summary, entities: entities.into_iter().collect(), left_out }),
+        None => Ok(Parsed {
+            summary,
+            entities: entities.into_iter().collect(),
+            left_out,
+            is_used: is_used.into_inner(),
+        }),
     }
 }

@@ -19,6 +19,8 @@ pub struct KbShard {
     pub facts: Vec<Facts>,
     /// Whether the facts are factmill's own output.
     pub is_export: bool,
+    /// Whether the file gave no statement at all.
+    pub is_empty: bool,
     pub summary: FileSummary,
 }
 
@@ -60,7 +62,8 @@ impl KbShard {
                 Ok::<_, SplitError>((Index { summary, ..index }, is_reusable))
             })?;
         summary.belongs_to(file);
-        Ok(Self { path, lengths, facts, is_export, summary })
+        let is_empty = lengths.is_empty() && facts.iter().all(|part| part.facts().next().is_none());
+        Ok(Self { is_empty, path, lengths, facts, is_export, summary })
     }
 
     pub fn each_description(&self, take: &mut dyn FnMut([&str; 3])) -> io::Result<()> {

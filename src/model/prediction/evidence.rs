@@ -133,9 +133,26 @@ impl BagScores<'_> {
         places.into_iter().filter_map(doubting).take(EVIDENCE_PER_FACT).collect()
     }
 
+    /// A sentence that words a fact, but of something other than a mention.
+    fn displaced(&self, label: Label) -> Option<Doubting> {
+        let is_displaced = |finding: &&Finding| {
+            finding.doubt == Some(Doubt::Displaced) && finding.hit.score() > WORDS_IT
+        };
+        let index = self.found.of(label).iter().find(is_displaced)?.sentence as usize;
+        Some(Doubting {
+            sentence: Evidence::of(self.bag, index, label),
+            doubt: Doubt::Displaced,
+            cue: self.bag.passage(index).cue_text().into(),
+            speaker: None,
+        })
+    }
+
     /// The sentences that would state a fact but for a cue. Denials come first.
     pub(super) fn doubts(&self, label: Label) -> Result<Vec<Doubting>, EncoderError> {
         let mut doubts = self.barred(label);
+        if doubts.is_empty() {
+            doubts.extend(self.displaced(label));
+        }
         if self.found.asserted == self.bag.size() {
             return Ok(doubts);
         }

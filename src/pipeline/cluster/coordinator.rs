@@ -17,6 +17,7 @@ use crate::pipeline::input::resources::Resources;
 use crate::pipeline::model_file::ModelFile;
 use crate::pipeline::{Engine, Error, Scored, Scoring};
 use crate::util::Progress;
+use crate::util::files::note_temporary;
 use crate::util::packing::pack;
 use crate::util::versioned::Versioned;
 
@@ -117,6 +118,7 @@ impl<R: BufRead + Send, W: Write + Send> Engine for Cluster<R, W> {
             earlier: scoring.earlier,
         };
         let mut file = tempfile::NamedTempFile::with_prefix("factmill-").map_err(Error::Cluster)?;
+        note_temporary(file.path());
         file.write_all(&pack(&bundle)).map_err(Error::Cluster)?;
         let mut answers: Vec<ScoredPartition> =
             self.ask(json!({ "score": { "bundle": file.path().to_string_lossy() } }))?;

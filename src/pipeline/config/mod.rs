@@ -54,6 +54,8 @@ settings! {
         /// The columns of a KB without a header, such as subject,relation,object. Unset, the data
         /// tells.
         pub(crate) kb_columns: Option<ColumnOrder> = None, flag = Inputs "NAMES";
+        /// The relation of a KB table that has only two columns, for the subject and the object.
+        pub kb_relation: Option<String> = None, flag = Inputs "NAME";
         /// Read only these relations, with commas between them; NEW=OLD renames one.
         pub relations: Vec<String> = Vec::new(), flag = Inputs "NAMES";
         /// That of a dump's names and Wikipedia titles.

@@ -53,8 +53,12 @@ impl Config {
             tagger_from_links: tagger.is_some_and(|tagger| tagger.file().is_none()),
             neural_tagger: neural_tagger.transpose()?,
         };
-        let kb =
-            KbSettings { kb_columns: self.kb_columns, relations, language: self.language.clone() };
+        let kb = KbSettings {
+            kb_columns: self.kb_columns,
+            kb_relation: self.kb_relation.clone(),
+            relations,
+            language: self.language.clone(),
+        };
         Ok(Sources {
             kb: self.kb.clone(),
             corpus: self.corpus.clone(),

@@ -11,7 +11,7 @@ use crate::dataset::align::Summary;
 use crate::evaluate::review::Log;
 use crate::graph::report::{FileReport, FileReports, InputsRead};
 use crate::ingest::corpus::LeftOut;
-use crate::ingest::input::FileSummary;
+use crate::ingest::input::{FileSummary, Unread};
 use crate::ingest::kb::{Kb, Merged};
 use crate::ingest::shard::Cache;
 use crate::pipeline::engine::Engine;
@@ -28,6 +28,7 @@ pub struct Inputs {
     pub verdicts: Log,
     pub left_out: LeftOut,
     pub has_pairs: bool,
+    unread: Vec<Unread>,
     kb_files: Vec<FileSummary>,
     corpus_files: Vec<FileSummary>,
 }
@@ -49,9 +50,12 @@ impl Inputs {
             corpus.iter().flat_map(|file| &file.entities).collect::<FxHashSet<_>>()
         });
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-        let Assembled { mut kb, exported, files: kb_files, warnings } =
+        let Assembled { mut kb, exported, files: kb_files, warnings, unread: mut empty_kb_files } =
             prepared.kb_for(&in_corpus)?;
         drop(entities);
+        let mut unread = files.unread(corpus.iter().map(|file| file.is_used));
+        unread.append(&mut empty_kb_files);
+        Unread::tell_of(&unread, progress);
         let mut merged = Merged::default();
         merged.take_from(&mut kb, exported.facts());
         warnings.iter().for_each(|warning| progress.warn(warning));
@@ -68,6 +72,7 @@ impl Inputs {
                 .map(|file| file.left_out)
                 .fold(LeftOut::default(), LeftOut::plus),
             has_pairs: corpus.iter().any(|file| !file.entities.is_empty()),
+            unread,
             kb_files,
             corpus_files: corpus.into_iter().map(|file| file.summary).collect(),
         })
@@ -91,8 +96,11 @@ impl Inputs {
             };
             files.iter().map(describe).collect()
         };
-        let files =
-            FileReports { kb: describe(&self.kb_files), corpus: describe(&self.corpus_files) };
+        let files = FileReports {
+            kb: describe(&self.kb_files),
+            corpus: describe(&self.corpus_files),
+            unread: self.unread.clone(),
+        };
         InputsRead { files, alignment, merged_facts: self.merged.facts.len() as u64 }
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::sources::{Files, total_bytes};
 use crate::ingest::corpus::format_of;
 use crate::ingest::input::{
-    self, FileSummary, Format, InCorpus, InputFile, open, read_records, text_of,
+    self, FileSummary, Format, InCorpus, InputFile, Unread, open, read_records, text_of,
 };
 use crate::ingest::kb::{
     self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader,
@@ -41,6 +41,8 @@ pub struct Assembled {
     pub exported: Facts,
     pub files: Vec<FileSummary>,
     pub warnings: Vec<String>,
+    /// Its files that hold no fact, name, type or redirect.
+    pub unread: Vec<Unread>,
 }
 
 fn sound<T>(results: Vec<Result<T, Error>>, on_fault: OnFault) -> Result<Vec<T>, Error> {
@@ -207,7 +209,19 @@ impl<'a> PreparedInputs<'a> {
             let relation = settings.relations.name(relation).unwrap_or(relation);
             exported.push([relation, identities.resolve(subject), identities.resolve(object)]);
         }
-        Ok(Assembled { kb, exported, files: summaries, warnings })
+        let describe = |shard: &KbShard| {
+            let reason = if shard.summary.rows == 0 {
+                "it is empty"
+            } else if settings.relations.is_all() {
+                "none of its rows gives a fact, a name or a type"
+            } else {
+                "it has no fact of the chosen relations"
+            };
+            Unread::empty(&shard.summary.path, reason.into())
+        };
+        let unread =
+            self.dumps.iter().chain(&tables).filter(|shard| shard.is_empty).map(describe).collect();
+        Ok(Assembled { kb, exported, files: summaries, warnings, unread })
     }
 }
 
@@ -238,7 +252,11 @@ fn read_table(
         questions.fetch_add(1, Ordering::Relaxed);
         in_corpus(id)
     };
-    let reader = TableReader { order: settings.kb_columns, in_corpus: &in_corpus };
+    let reader = TableReader {
+        order: settings.kb_columns,
+        in_corpus: &in_corpus,
+        relation: settings.kb_relation.as_deref(),
+    };
     let layout = file.digest.as_ref().map(|_| input::peek(&reader, file)).transpose()?;
     let for_layout = questions.swap(0, Ordering::Relaxed);
     Ok(KbShard::of(
@@ -256,7 +274,8 @@ fn read_table(
                     });
                     wanted.for_each(|triple| statements.push(triple));
                     sink(statements);
-                })?;
+                })
+                .map_err(|error| error.read_as("a table", "--kb-format"))?;
             Ok((summary, questions.load(Ordering::Relaxed) <= for_layout))
         },
     )?)

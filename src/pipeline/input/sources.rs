@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate::review::{Log, LogError};
-use crate::ingest::input::{InputError, InputFile, NamedFormat, list_files};
+use crate::ingest::input::{
+    Format, InputError, InputFile, NamedFormat, Unread, list_files, list_inputs,
+};
 use crate::ingest::kb::KbSettings;
 use crate::ingest::link::LinkSettings;
 use crate::pipeline::error::Error;
@@ -50,6 +52,7 @@ pub struct Files {
     pub kb: Vec<InputFile>,
     pub corpus: Vec<InputFile>,
     pub tagger: Option<InputFile>,
+    pub skipped: Vec<Unread>,
     pub reading: ReadSettings,
 }
 
@@ -82,13 +85,17 @@ impl Sources {
 
     pub fn list(&self) -> Result<Files, Error> {
         let verdicts = self.verdicts_path()?;
-        let mut kb = list_files(&self.kb)?;
+        let mut skipped = Vec::new();
+        let mut kb = list_inputs(&self.kb, &mut skipped)?;
         if let Some(verdicts) = verdicts.as_ref().and_then(|path| path.canonicalize().ok()) {
             kb.retain(|file| file.path.canonicalize().ok().as_ref() != Some(&verdicts));
         }
         let verdicts = verdicts.as_deref().map(Log::read).transpose()?.unwrap_or_default();
-        let corpus = list_files(&self.corpus)?;
-        Ok(self.files(kb, corpus, list_files(self.tagger.as_slice())?.pop(), verdicts))
+        let corpus = list_inputs(&self.corpus, &mut skipped)?;
+        Ok(Files {
+            skipped,
+            ..self.files(kb, corpus, list_files(self.tagger.as_slice())?.pop(), verdicts)
+        })
     }
 
     /// Takes the files that its paths hold.
@@ -108,6 +115,7 @@ impl Sources {
             kb: complete(kb, self.kb_format, &self.in_memory.kb),
             corpus: complete(corpus, self.corpus_format, &self.in_memory.corpus),
             tagger,
+            skipped: Vec::new(),
             verdicts,
             reading: self.reading.clone(),
         }
@@ -115,6 +123,27 @@ impl Sources {
 }
 
 impl Files {
+    /// The skipped files, and those of the corpus for which `has_pairs` is false.
+    pub fn unread(&self, has_pairs: impl Iterator<Item = bool>) -> Vec<Unread> {
+        let describe = |file: &InputFile| {
+            let reason = match Format::of_file(file) {
+                Ok(format) if file.bytes > 0 => format!(
+                    "read as {}, it has no sentence with mentions of two entities; --corpus-format names another format",
+                    if format == Format::Table { "pair TSV" } else { format.name() }
+                ),
+                _ => "it is empty".into(),
+            };
+            Unread::empty(&file.path, reason)
+        };
+        let barren = self
+            .corpus
+            .iter()
+            .zip(has_pairs)
+            .filter(|(_, has_pairs)| !has_pairs)
+            .map(|(file, _)| describe(file));
+        self.skipped.iter().cloned().chain(barren).collect()
+    }
+
     pub fn take_digests(&mut self) -> Result<(), InputError> {
         in_order(
             self.kb

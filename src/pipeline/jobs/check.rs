@@ -9,7 +9,7 @@ use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
 use crate::evaluate::review::Log;
 use crate::ingest::corpus::LeftOut;
-use crate::ingest::input::{FileSummary, InputError, list_sound_files};
+use crate::ingest::input::{FileSummary, InputError, Unread, list_sound_files};
 use crate::ingest::kb::{Kb, Type};
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::calibration::least_to_publish;
@@ -18,7 +18,7 @@ use crate::pipeline::error::Error;
 use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
 use crate::pipeline::input::resources::Resources;
 use crate::pipeline::input::sample;
-use crate::pipeline::input::sources::{Sources, in_order, total_bytes};
+use crate::pipeline::input::sources::{Files, Sources, in_order, total_bytes};
 use crate::pipeline::memory::Memory;
 use crate::pipeline::stages::warnings;
 use crate::util::toml_file::nearest;
@@ -50,12 +50,17 @@ pub fn check_data(
     progress: &dyn Progress,
 ) -> Result<Checked, Error> {
     let (mut faults, cache) = (Vec::new(), Cache::temporary()?);
+    let mut skipped_files = Vec::new();
     let [kb, corpus, mut tagger] = [&sources.kb[..], &sources.corpus, sources.tagger.as_slice()]
-        .map(|paths| list_sound_files(paths, |error| faults.push(error.to_string())));
+        .map(|paths| {
+            list_sound_files(paths, &mut skipped_files, |error| faults.push(error.to_string()))
+        });
     let verdicts =
         sources.verdicts_path().and_then(|path| path.as_deref().map(Log::read).transpose());
     faults.extend(verdicts.err().map(|error| error.to_string()));
-    let files = sources.files(kb, corpus, tagger.pop(), Log::default());
+    let files =
+        Files { skipped: skipped_files, ..sources.files(kb, corpus, tagger.pop(), Log::default()) };
+    let mut are_used = Vec::new();
     let prepared = PreparedInputs::new(&files, false, &cache, progress, &mut |error| {
         note(error, &mut faults)
     })?;
@@ -70,6 +75,9 @@ pub fn check_data(
             &cache,
             progress,
         );
+        // A file that has failed is among the faults.
+        are_used
+            .push(read.as_ref().map_or(true, |parsed| parsed.iter().any(|parsed| parsed.is_used)));
         for parsed in read.or_else(|error| note(error, &mut faults).map(|()| Vec::new()))? {
             note_rejects(&parsed.summary, &mut faults);
             entities.extend(parsed.entities);
@@ -77,10 +85,11 @@ pub fn check_data(
         }
     }
     let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
-    let Assembled { kb, files: read, mut warnings, .. } =
+    let Assembled { kb, files: read, mut warnings, unread, .. } =
         prepared.assemble(&in_corpus, false, &mut |error| note(error, &mut faults))?;
     read.iter().for_each(|file| note_rejects(file, &mut faults));
 
+    Unread::tell_of(&[files.unread(are_used.into_iter()), unread].concat(), progress);
     let survey = survey(&engine, &kb, progress)?;
     let summary = survey.tally.summary(&kb, left_out);
     let (targets, skipped) = resources.targets(&summary, &kb, &settings.schema);

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::ingest::corpus::{Annotator, Document, Linking, read_documents};
-use crate::ingest::input::{FileSummary, Format, InputFile};
+use crate::ingest::input::{FileSummary, Format, InputFile, Unread};
 use crate::ingest::link::tagger::{Labelled, TagScores};
 use crate::ingest::shard::Cache;
 use crate::pipeline::error::Error;
@@ -52,6 +52,7 @@ pub fn convert_corpus(
     let annotation = PreparedInputs::of(files, &cache, progress)?.annotation;
     progress.step("Converting", total_bytes(&files.corpus));
     let (counts, mut summaries) = ([0; 3].map(AtomicU64::new), Vec::new());
+    let mut unread = files.skipped.clone();
     for file in &files.corpus {
         let (has_failed, state) =
             (std::sync::OnceLock::new(), Mutex::new((&mut *out, BTreeMap::new(), 0)));
@@ -80,12 +81,20 @@ pub fn convert_corpus(
                 *next += 1;
             }
         };
+        let documents_before = counts[0].load(Ordering::Relaxed);
         let summary = read_documents(file, progress, take, write);
+        if counts[0].load(Ordering::Relaxed) == documents_before {
+            unread.push(Unread::empty(
+                &file.path,
+                format!("read as {}, it has no document", Format::of_file(file)?.name()),
+            ));
+        }
         if let Some(error) = has_failed.into_inner() {
             return Ok(Err(error));
         }
         summaries.push(summary?);
     }
+    Unread::tell_of(&unread, progress);
     let [documents, mentions, unlinked] = counts.map(AtomicU64::into_inner);
     Ok(Ok(Converted { files: summaries, documents, mentions, unlinked }))
 }

@@ -124,6 +124,7 @@ impl TestSet<'_> {
         read: impl FnOnce(&TableReader) -> T,
     ) -> T {
         read(&TableReader {
+            relation: None,
             order: self.columns,
             in_corpus: &|id| entities.contains(&EntityId::of(id)),
         })

@@ -30,6 +30,8 @@ pub enum CueUse {
     BeforeGerund,
     /// Governs a clause, and also an infinitive or a gerund: "denied that".
     BeforeClause,
+    /// Cancels the report or the verb of saying that it stands by: "retracted the story that".
+    OfReport,
     /// Passes judgement on what came before it: "…, which is false".
     Verdict,
     /// Means something only with its neighbours.
@@ -48,14 +50,38 @@ const CUES: &[(Doubt, CueUse, &str)] = &[
     (Doubt::Negated, CueUse::InContext, "instead rather almost nearly ~prevent"),
     (Doubt::Denied, CueUse::BeforeClause, "~deny ~denial ~dispute ~doubt ~refute ~disprove"),
     (Doubt::Denied, CueUse::BeforeClause, "false untrue myth hoax misconception unlikely doubtful"),
-    (Doubt::Denied, CueUse::Verdict, "false untrue myth hoax unfounded baseless"),
-    (Doubt::Denied, CueUse::Modifier, "falsely wrongly mistakenly erroneously incorrectly"),
+    (
+        Doubt::Denied,
+        CueUse::BeforeClause,
+        "~debunk ~discredit ~contradict ~fabricate ~misreport ~misstate ~rebut fallacy lie",
+    ),
+    (
+        Doubt::Denied,
+        CueUse::OfReport,
+        "false untrue erroneous mistaken incorrect inaccurate wrong bogus fake spurious baseless unfounded groundless premature misleading ~retract ~withdraw ~reject ~dismiss ~correct ~contest ~invent ~disavow ~recant",
+    ),
+    (
+        Doubt::Denied,
+        CueUse::Verdict,
+        "false untrue myth hoax unfounded baseless groundless erroneous incorrect inaccurate wrong mistaken retracted withdrawn debunked disproved disproven refuted denied discredited fabricated lie",
+    ),
+    (
+        Doubt::Denied,
+        CueUse::Modifier,
+        "falsely wrongly mistakenly erroneously incorrectly inaccurately untruthfully wrongfully prematurely spuriously baselessly groundlessly misleadingly",
+    ),
+    (
+        Doubt::Denied,
+        CueUse::OfReport,
+        "fraudulently dishonestly deceitfully deceptively jokingly sarcastically accidentally inadvertently",
+    ),
+    (Doubt::Denied, CueUse::InContext, "error mistake jest"),
     (Doubt::Rumoured, CueUse::BeforeClause, "~rumour ~rumor ~allege ~allegation ~claim gossip"),
     (Doubt::Rumoured, CueUse::BeforeClause, "~speculate speculation ~suspect ~suggest suggestions"),
     (
         Doubt::Rumoured,
         CueUse::BeforeClause,
-        " believed ~pretend dreamed dreamt lied ~theory reports ~legend",
+        " believed ~pretend ~joke ~fear ~insinuate ~hint ~guess dreamed dreamt lied ~theory reports ~legend",
     ),
     (Doubt::Rumoured, CueUse::BeforeInfinitive, "said thought reputed reported purported presumed"),
     (Doubt::Rumoured, CueUse::Modifier, "allegedly reportedly supposedly purportedly reputedly"),

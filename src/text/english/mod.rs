@@ -7,4 +7,5 @@ pub mod opinion_grammar;
 pub mod opinion_words;
 pub mod phrases;
 pub mod speech;
+pub mod structure;
 pub mod word_class;

@@ -66,3 +66,11 @@ pub fn is_abbreviation(word: &str) -> bool {
     ABBREVIATIONS.contains(&word)
         || is_capitalised && SHORT_TITLES.iter().any(|title| title.eq_ignore_ascii_case(word))
 }
+
+/// Before or after a surname alone, these tell one of a family from the others.
+pub const OF_RELATIVES: &[&str] = &[
+    "mrs", "miss", "lady", "madame", "madam", "mme", "frau", "widow", "elder", "younger", "young",
+    "baby",
+];
+pub const AFTER_RELATIVES: &[&str] =
+    &["jr", "sr", "junior", "senior", "family", "brothers", "sisters"];

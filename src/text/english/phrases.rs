@@ -113,3 +113,145 @@ pub const MONTHS: [&str; 12] = [
 ];
 pub const SCALES: [(&str, usize); 4] =
     [("thousand", 3), ("million", 6), ("billion", 9), ("trillion", 12)];
+
+pub const WEEKDAYS: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+pub const TIME_ZONES: &[&str] = &["Eastern", "Central", "Mountain", "Pacific"];
+
+/// Their full stop ends no sentence if a number follows.
+pub const BEFORE_NUMBERS: &[&str] = &[
+    "c", "ca", "b", "d", "r", "m", "fl", "p", "pp", "no", "vol", "Vol", "Fig", "fig", "est", "Op",
+    "op", "Art",
+];
+
+/// A number after one of these names a thing, and is no year.
+pub const NUMBERED: &[&str] = &[
+    "room",
+    "suite",
+    "flat",
+    "apartment",
+    "box",
+    "page",
+    "pages",
+    "number",
+    "no",
+    "flight",
+    "route",
+    "highway",
+    "model",
+    "type",
+    "line",
+    "unit",
+    "section",
+    "article",
+    "resolution",
+    "bill",
+    "extension",
+    "code",
+    "serial",
+    "item",
+    "lot",
+    "#",
+];
+
+/// A number after one of these with its "of" is an amount.
+pub const AMOUNTS: &[&str] = &[
+    "population",
+    "total",
+    "capacity",
+    "height",
+    "length",
+    "depth",
+    "elevation",
+    "altitude",
+    "area",
+    "distance",
+    "staff",
+    "crew",
+    "crowd",
+    "attendance",
+    "score",
+    "sum",
+    "maximum",
+    "minimum",
+    "average",
+    "enrollment",
+    "enrolment",
+    "majority",
+];
+
+/// A number before one of these counts or measures it, though it has no plural ending.
+pub const UNITS: &[&str] = &[
+    "people",
+    "men",
+    "women",
+    "children",
+    "staff",
+    "personnel",
+    "feet",
+    "ft",
+    "m",
+    "km",
+    "cm",
+    "mm",
+    "mi",
+    "kg",
+    "g",
+    "mg",
+    "lb",
+    "lbs",
+    "ml",
+    "ha",
+    "sq",
+    "square",
+    "cubic",
+    "cc",
+    "hp",
+    "kw",
+    "mw",
+    "rpm",
+    "mph",
+    "percent",
+    "per",
+    "%",
+    "aircraft",
+    "cattle",
+    "sheep",
+    "infantry",
+    "cavalry",
+    "yen",
+    "euro",
+];
+
+/// The words with a meaning of their own that a year can follow.
+pub const BEFORE_YEARS: &[&str] = &[
+    "early",
+    "late",
+    "mid",
+    "year",
+    "years",
+    "circa",
+    "c",
+    "ca",
+    "b",
+    "d",
+    "m",
+    "r",
+    "spring",
+    "summer",
+    "autumn",
+    "fall",
+    "winter",
+    "season",
+    "fiscal",
+    "period",
+    "born",
+    "est",
+    "released",
+    "til",
+    "throughout",
+    "beginning",
+    "starting",
+    "ending",
+];

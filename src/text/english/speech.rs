@@ -38,3 +38,18 @@ pub fn is_believing(token: Token) -> bool {
 pub fn names_source(token: Token) -> bool {
     token.is_any(SAYING) || token.is_any(REPORTING) || token.is_any(BELIEVING)
 }
+
+/// These bring in a report, whoever makes it.
+#[rustfmt::skip]
+const REPORTS: &[&str] = &[
+    "report", "story", "stories", "article", "statement", "statements", "account", "accounts", "belief", "idea",
+    "notion", "impression", "assertion", "assumption", "announcement", "news", "suggestion", "allegation",
+    "allegations", "information", "testimony", "printed", "published", "posted", "broadcast", "recorded", "noted",
+    "assumed", "implied", "indicated", "testified", "swore", "confirmed", "revealed", "informed", "described",
+    "listed", "identified", "credited", "reporting", "claiming", "stating", "writing", "written", "write", "state",
+];
+
+/// Whether the clause after it is what somebody says or thinks.
+pub fn introduces_report(token: Token) -> bool {
+    names_source(token) || is_saying(token) || is_believing(token) || token.is_any(REPORTS)
+}

@@ -5,6 +5,7 @@ use crate::text::english::cues::{
     BEFORE_COMMANDS, COMMAND_FILTER, COMMANDS, CUE_FILTER, CUE_WORDS, CueUse, EMPHATIC, HEARSAY,
     LATER, NEGATORS, OBJECT_OPENERS,
 };
+use crate::text::english::speech::introduces_report;
 use crate::text::words::Words;
 use crate::text::{Shape, Token, WordClass};
 
@@ -29,6 +30,9 @@ pub struct Cue {
 
 /// How far a cue's infinitive or clause may lie from it.
 const MAX_OBJECT_TOKENS: usize = 5;
+
+/// How far back a report may start that a word such as "retracted" passes judgement on.
+const MAX_REPORT_TOKENS: usize = 30;
 
 /// Each cue with its first token.
 pub fn cues(words: Words) -> impl Iterator<Item = (usize, Cue)> {
@@ -129,6 +133,11 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
             (is_lower(next) || words.is(next, &[",", "i"])).then_some((Reach::Phrase, next))
         }
         CueUse::Opener => Some((Reach::Clause, next)),
+        CueUse::Modifier
+            if token.is_adverb(words.text) && cancelled_report(words, index).is_some() =>
+        {
+            cancelled_report(words, index)
+        }
         CueUse::Modifier if words.is(next, &["that", "."]) => None,
         CueUse::Modifier => Some(usual),
         CueUse::Adjective => {
@@ -144,6 +153,17 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
         CueUse::BeforeClause => complement(words, index),
         CueUse::Verdict => {
             let is_last = words.tokens.get(next).is_none_or(|after| after.shape == Shape::Mark);
+            // "The bill was withdrawn" and "the road was wrong" judge no report.
+            let is_general = token.is_verb(words.text)
+                || token.is_any(&["wrong", "incorrect", "inaccurate", "erroneous"]);
+            let has_report = || {
+                (0..index).rev().take(MAX_REPORT_TOKENS).any(|at| {
+                    words.plain(at).is_some_and(introduces_report) && words.is(at + 1, &["that"])
+                })
+            };
+            if is_general && !has_report() {
+                return None;
+            }
             let is_predicate = (1..=3).any(|places| {
                 words
                     .before(index, places)
@@ -154,8 +174,51 @@ fn reach(words: Words, index: usize, usage: CueUse) -> Option<(Reach, usize)> {
             }
             (is_last && is_predicate).then_some((Reach::Backwards, next))
         }
+        CueUse::OfReport => cancelled_report(words, index),
         CueUse::InContext => reach_in_context(words, index),
     }
+}
+
+/// What a word governs that stands by a report, as in "falsely reported that", "said, wrongly, that"
+/// and "…, the paper wrongly reported."
+fn cancelled_report(words: Words, index: usize) -> Option<(Reach, usize)> {
+    let is_report = |at: &usize| words.plain(*at).is_some_and(introduces_report);
+    let is_filler = |at: &usize| {
+        words.is(
+            *at,
+            &[
+                ",", "(", "in", "by", "the", "a", "an", "its", "his", "her", "their", "earlier",
+                "own",
+            ],
+        )
+    };
+    let after = (index + 1..).take(4).find(|at| !is_filler(at)).filter(is_report);
+    let is_adverbial = !words.is_verb(index);
+    let before = (0..index)
+        .rev()
+        .take(3)
+        .find(|at| !is_filler(at))
+        .filter(|at| is_adverbial && is_report(at));
+    let next = after.or(before)?.max(index) + 1;
+    let in_clause = |at: &usize| {
+        *at < words.tokens.len() && !words.is_verb(*at) && !words.is(*at, &[".", ";", "and"])
+    };
+    if let Some(that) = (next..)
+        .take(MAX_OBJECT_TOKENS + 3)
+        .take_while(in_clause)
+        .find(|&at| words.is(at, &["that"]))
+    {
+        return Some((Reach::Clause, that + 1));
+    }
+    let start = next + usize::from(words.is(next, &[",", ")", ":"]));
+    let is_last = words.tokens.get(start).is_none_or(|token| token.is("."));
+    let is_added = (1..=MAX_OBJECT_TOKENS)
+        .any(|places| words.before(index, places).is_some_and(|comma| comma.is(",")));
+    if is_last {
+        return is_added.then_some((Reach::Backwards, next));
+    }
+    (words.is_name(start) || words.is(start, &["he", "she", "they", "\"", "“"]))
+        .then_some((Reach::Clause, start))
 }
 
 /// The place after "to", if a verb can follow it.
@@ -236,6 +299,8 @@ fn reach_in_context(words: Words, index: usize) -> Option<(Reach, usize)> {
         words.is(next, &["of", "than"]).then_some((Reach::Phrase, next + 1))
     } else if token.is_any(&["almost", "nearly"]) {
         words.is_verb(next).then_some((Reach::Phrase, next))
+    } else if token.is_any(&["error", "mistake", "jest"]) {
+        words.follows(index, &["in", "by"]).then(|| cancelled_report(words, index))?
     } else if token.is("or") {
         (words.follows(index, &[","]) && words.is(next, &["so"]))
             .then_some((Reach::Backwards, next + 1))

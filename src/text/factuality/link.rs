@@ -5,13 +5,10 @@ use std::ops::Range;
 use super::Scope;
 use crate::text::WordClass;
 use crate::text::doubt::Doubt;
-use crate::text::english::phrases::RELATIVES;
 use crate::text::words::Words;
 
 /// The most words between a possessive and the mention that they describe.
 const MAX_ASIDE: usize = 4;
-/// A longer middle may well hold a second clause, about the mention itself.
-const MAX_CLAUSE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct LinkDoubt {
@@ -45,8 +42,8 @@ pub fn find_link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
             is_near && verb && awaits_verb(words, &middle)
         }
     };
-    let relative = relative(words, &middle);
-    let mut reaching: Vec<&Scope> = scopes.iter().filter(reaches).chain(&relative).collect();
+
+    let mut reaching: Vec<&Scope> = scopes.iter().filter(reaches).collect();
     reaching.sort_by_key(|scope| scope.doubt);
     let scope = *reaching.first()?;
     let cues = reaching.iter().map(|scope| (scope.doubt, scope.cue.start)).collect();
@@ -59,33 +56,6 @@ pub fn find_link_doubt(words: Words, scopes: &[Scope]) -> Option<LinkDoubt> {
             && (possessive + 1..second.start).all(describes)
     });
     Some(LinkDoubt { scope: scope.clone(), cues, has_aside })
-}
-
-/// Finds the relative who is the verb's real subject or object, as in "X married Y's brother" and
-/// "the father of X was born in Y". "X is the son of Y" has no such verb.
-fn relative(words: Words, middle: &Range<usize>) -> Option<Scope> {
-    let [first, second] = [&words.mentions[0], &words.mentions[1]];
-    let owned = |end: usize| {
-        let is_owner = words.is(end, &["'"]) && words.is(end + 1, &["s"]);
-        (end + 2..end + 4).take_while(|_| is_owner).find(|&at| words.is(at, RELATIVES))
-    };
-    let of = |start: usize| {
-        start.checked_sub(2).filter(|&at| words.is(at + 1, &["of"]) && words.is(at, RELATIVES))
-    };
-    // In "X was born the son of Y", the relative is X.
-    let is_other =
-        |&noun: &usize| !(middle.start..noun).any(|at| words.is(at, &[",", "as", "born"]));
-    let noun = owned(second.end)
-        .or(of(first.start))
-        .or(owned(first.end))
-        .or(of(second.start).filter(is_other))?;
-    let acts = |at: usize| {
-        words.is_verb(at)
-            && words.tokens[at].is_content_word()
-            && !words.is(at, &["became", "named", "called"])
-    };
-    (middle.len() <= MAX_CLAUSE && middle.clone().any(acts))
-        .then(|| Scope::of_word(Doubt::Displaced, noun))
 }
 
 /// With both mentions in a scope: whether their link is what the cue is about, and not taken for

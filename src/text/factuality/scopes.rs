@@ -30,19 +30,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// A cue that governs no other word.
-    pub(super) fn of_word(doubt: Doubt, word: usize) -> Self {
-        Self {
-            doubt,
-            cue: word..word + 1,
-            clausal: false,
-            head: None,
-            governed: Vec::new(),
-            reach: 0..0,
-            insertion: 0..0,
-        }
-    }
-
     pub fn reach(&self) -> Range<usize> {
         self.reach.clone()
     }

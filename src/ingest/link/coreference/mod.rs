@@ -4,12 +4,14 @@ mod pronouns;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bytes_of;
 use super::names::{capitalised_runs, key_of, looks_personal, stands_alone, unqualified};
 use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
-use crate::text::english::names::{LEGAL_FORMS, is_impersonal, is_title};
+use crate::text::english::names::{
+    AFTER_RELATIVES, LEGAL_FORMS, OF_RELATIVES, is_impersonal, is_title,
+};
 use crate::text::{Shape, Token, WordClass, tokens};
 use crate::util::hash::mix;
 use crate::util::{EntityId, literal_parts, readable};
@@ -22,6 +24,8 @@ struct Referent {
     is_person: bool,
     /// The pronoun that has been used for it.
     pronoun: Option<u64>,
+    /// The word before its first mention, or the first word of that, if it is a title such as "Mrs".
+    title: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +47,8 @@ struct Chains<'a> {
     /// For each token, the referent of the mention that it is in.
     owners: Vec<Option<usize>>,
     subject: Option<usize>,
+    /// The words that follow "Mr" somewhere.
+    with_mister: FxHashSet<u64>,
     found: Vec<MarkedMention>,
 }
 
@@ -56,6 +62,13 @@ pub(super) fn carry_links(document: &mut Document, tokens: &DocumentTokens) {
         places: FxHashMap::default(),
         aliases: FxHashMap::default(),
         subject: None,
+        with_mister: (0..tokens.all.len())
+            .filter(|&at| {
+                tokens.all[at].shape == Shape::Capital
+                    && title_before(&tokens.all, at).is_some_and(|title| title.is("mr"))
+            })
+            .map(|at| tokens.all[at].word)
+            .collect(),
         found: Vec::new(),
     };
     if let Some(id) = &document.subject {
@@ -86,6 +99,7 @@ impl Chains<'_> {
                 kind: kind.into(),
                 is_person: false,
                 pronoun: None,
+                title: None,
             });
         }
         place
@@ -134,6 +148,12 @@ impl Chains<'_> {
         if !is_name || literal_parts(&mention.entity).is_some() {
             return;
         }
+        let title = title_before(&self.tokens.all, span.start)
+            .into_iter()
+            .chain(name.first().copied())
+            .find(|title| title.is_any(OF_RELATIVES));
+        self.referents[referent].title =
+            self.referents[referent].title.or(title.map(|title| title.word));
         let is_person = match mention.kind.get(..3) {
             Some(kind) => kind.eq_ignore_ascii_case("per"),
             None => {
@@ -241,6 +261,19 @@ impl Chains<'_> {
         self.owners[span].fill(Some(referent));
     }
 
+    /// Whether a surname's title shows another of the family, as in "Mrs. Rusk" and "Rusk Jr." after "Bo Rusk".
+    fn is_namesake(&self, sentence: &[Token], surname: Range<usize>, referent: usize) -> bool {
+        let title = title_before(sentence, surname.start);
+        let is_marked = title.is_some_and(|title| title.is_any(OF_RELATIVES))
+            || sentence.get(surname.end).is_some_and(|next| next.is_any(AFTER_RELATIVES));
+        // "Ms. Rusk" mostly repeats a woman's name, unless the text has a "Mr. Rusk" too.
+        let has_husband = || self.with_mister.contains(&sentence[surname.start].word);
+        (is_marked || title.is_some_and(|title| title.is("ms")) && has_husband())
+            && title
+                .map(|title| title.word)
+                .is_none_or(|title| self.referents[referent].title != Some(title))
+    }
+
     fn find_names(&mut self, first: usize, sentence: &[Token]) {
         for start in (0..sentence.len()).filter(|&at| sentence[at].shape != Shape::Mark) {
             let (mut key, mut longest) = (0, None);
@@ -262,13 +295,10 @@ impl Chains<'_> {
                     || token.is_adverb(self.text)
                     || token.text(self.text).ends_with("ly")
             };
-            // As in "Stone tools were found", and "Mrs. Lincoln" on her husband's page.
+            // As in "Stone tools were found".
             let is_another = is_surname
                 && (matches!(sentence, [_, noun, verb, ..] if start == 0 && noun.is_content_word() && !noun.is_verb(self.text) && !noun.is_adverb(self.text) && verb.class() == WordClass::Auxiliary)
-                    || Some(referent) == self.subject
-                        && sentence[start.saturating_sub(2)..start]
-                            .iter()
-                            .any(|token| token.is("mrs")));
+                    || self.is_namesake(sentence, span.clone(), referent));
             if first + start >= from
                 && !is_another
                 && (is_name && stands_alone(sentence, span.clone(), is_opener) || is_topic)
@@ -277,6 +307,11 @@ impl Chains<'_> {
             }
         }
     }
+}
+
+/// The word before a name, without its full stop.
+fn title_before(tokens: &[Token], name: usize) -> Option<Token> {
+    tokens[..name].iter().rev().take(2).find(|token| !token.is(".")).copied()
 }
 
 fn is_acronym(short: &str, name: &str) -> bool {

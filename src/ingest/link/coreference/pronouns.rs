@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Chains;
 use crate::ingest::link::names::{capitalised_runs, looks_personal};
-use crate::text::english::names::is_title;
-use crate::text::english::phrases::{EMPTY_IT, PEOPLE, RELATIVES};
+use crate::text::english::names::{is_impersonal, is_title};
+use crate::text::english::phrases::{EMPTY_IT, MONTHS, PEOPLE, RELATIVES, WEEKDAYS};
 use crate::text::{Shape, Token, WordClass};
 use crate::util::literal_parts;
 
@@ -71,9 +71,21 @@ impl Chains<'_> {
             self.referents[candidate].is_person
                 && self.referents[candidate].pronoun.is_none_or(|used| used == pronoun)
         };
-        let is_stranger = |run: Range<usize>| {
-            owners[run.end - 1].is_none()
-                && (looks_personal(&tokens[run.clone()], self.text) || is_title(tokens[run.start]))
+        let is_stranger = |run: Range<usize>| match owners[run.end - 1] {
+            None => {
+                looks_personal(&tokens[run.clone()], self.text)
+                    || is_title(tokens[run.start])
+                    || may_be_first_name(tokens, run, self.text)
+            }
+            Some(other) => {
+                other != referent
+                    && self.referents[other].kind.is_empty()
+                    && self.referents[other].pronoun.is_none()
+                    && tokens[..run.start].last().is_some_and(|before| {
+                        before.is_verb(self.text) || before.is_any(&["and", "with"])
+                    })
+                    && may_be_first_name(tokens, run, self.text)
+            }
         };
         fits(referent)
             && !owners.iter().flatten().any(|&other| other != referent && fits(other))
@@ -88,8 +100,34 @@ impl Chains<'_> {
             !self.referents[candidate].is_person
                 && literal_parts(&self.referents[candidate].id).is_none()
         };
-        let is_alone = Some(referent) == self.subject
-            || !owners.iter().flatten().any(|&other| other != referent && is_thing(other));
+        // A page's subject keeps the pronoun beside what only locates or describes it.
+        let is_rival = |at: usize| {
+            let starts_mention = at == 0 || owners[at - 1] != owners[at];
+            if !starts_mention
+                || !owners[at].is_some_and(|other| other != referent && is_thing(other))
+            {
+                return false;
+            }
+            let end =
+                (at..tokens.len()).find(|&next| owners[next] != owners[at]).unwrap_or(tokens.len());
+            let is_modifier = tokens
+                .get(end)
+                .is_some_and(|next| next.is_content_word() && !next.is_verb(self.text));
+            let is_part_of_place = |&before: &usize| {
+                owners[before].is_some()
+                    || tokens[before].shape == Shape::Capital
+                    || tokens[before].is_any(&[",", "the", "and"])
+                    || tokens[before].is_content_word() && !tokens[before].is_verb(self.text)
+            };
+            let governor = (0..at).rev().find(|before| !is_part_of_place(before));
+            let is_place = governor.is_some_and(|governor| {
+                tokens[governor]
+                    .is_any(&["in", "of", "on", "near", "at", "from", "within", "between"])
+            });
+            Some(referent) != self.subject
+                || tokens[at].shape == Shape::Capital && !is_modifier && !is_place
+        };
+        let is_alone = !(0..tokens.len()).any(is_rival);
         let is_named = tokens
             .iter()
             .zip(owners)
@@ -105,4 +143,27 @@ impl Chains<'_> {
                 && !two[0].is_any(&["is", "was", "be", "been", "became", "remained"])
         })
     }
+}
+
+/// A lone word with a capital may be a person, unless it stands where a place, a day or an adjective does.
+fn may_be_first_name(tokens: &[Token], run: Range<usize>, text: &str) -> bool {
+    let (name, next) = (tokens[run.start], tokens.get(run.end));
+    let word = name.text(text);
+    let is_name = run.len() == 1
+        && name.class() == WordClass::Open
+        && word.contains(char::is_lowercase)
+        && !is_impersonal(name)
+        && !MONTHS.contains(&word)
+        && !WEEKDAYS.contains(&word);
+    let is_modifier = next.is_some_and(|next| {
+        next.is("-") || next.is_content_word() && !next.is_verb(text) && !next.is_adverb(text)
+    });
+    let is_placed = match tokens[..run.start].last() {
+        None => next.is_some_and(|next| next.is("and")),
+        Some(before) => !before.is_any(&[
+            "the", "a", "an", "in", "at", "on", "from", "near", "into", "is", "was", ",", "(",
+            "\"", "“", "-",
+        ]),
+    };
+    is_name && is_placed && !is_modifier
 }
