@@ -33,6 +33,8 @@ pub struct Kind {
     pub is_handmade: bool,
     /// Whether it also reads the pairs that have an unlinked phrase.
     pub reads_phrases: bool,
+    /// Whether it works out for itself which phrase a word is about, so that no hit counts as displaced.
+    pub follows_structure: bool,
     /// Whether it reads only the sentences that [`Extractor::choose`] names, after the others have read.
     pub is_costly: bool,
     /// Whether it reads the training pairs for the stacker. One that only finds relations which are
@@ -53,6 +55,7 @@ impl Kind {
             is_statistical: false,
             is_handmade: false,
             reads_phrases: false,
+            follows_structure: false,
             is_costly: false,
             is_stacked: true,
         }

@@ -188,7 +188,7 @@ pub fn read_with_doubts(
         let mut displaced = Vec::new();
         let states_it = |hit: &Hit| !extractor.kind().is_statistical || hit.score() > STATED;
         let is_weak = |hit: &Hit| extractor.kind().is_statistical && hit.score() < WEAK;
-        if !hits.iter().all(is_weak) {
+        if !extractor.kind().follows_structure && !hits.iter().all(is_weak) {
             for displacement in displacements(passage.words()).into_iter().flatten() {
                 let mut hits_without = Vec::new();
                 if !displacement.detour.is_empty() {

@@ -22,6 +22,7 @@ use crate::util::packing::pack;
 pub const KIND: Kind = Kind {
     is_selectable: false,
     is_handmade: true,
+    follows_structure: true,
     ..Kind::new("opinions", load_packed::<OpinionExtractor>)
 };
 

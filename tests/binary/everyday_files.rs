@@ -70,6 +70,10 @@ fn two_columns_are_the_pairs_of_a_named_relation() {
     }
     scratch.write("pairs", "Ada,Bo\nCy,Di\n");
     scratch.fails("convert --kb pairs", 1, &["--kb-relation"]);
+    scratch.write("pairs", "person,partner\nAda Venn,Bo Rusk\nCy Lund,Di Marr\n");
+    assert!(!scratch.ok("convert --kb pairs --kb-relation wed").contains("partner"));
+    scratch.write("pairs", "Ada,Bo,checked\nCy,Di,checked\n");
+    scratch.fails("convert --kb pairs --kb-relation wed", 1, &["line 1", "two columns"]);
 }
 
 #[test]

@@ -75,6 +75,10 @@ fn a_field_of_an_infobox_gives_what_a_reader_sees() {
             "land = {{flag|Velland}} | leader_title = [[Mayor]] | leader_name = [[Bo]]",
             &["land Velland", "leader_name Bo"],
         ),
+        (
+            "work = {{Plainlist|\n* [[Aa]]\n* Theory of [[Br]]\n* [[Bb]]\n}}",
+            &["work Aa", "work Bb"],
+        ),
         ("module = {{Infobox poet|embed=yes|genre=[[Ode]]}}", &["genre Ode"]),
         ("spouse = [[Bo]]}}\n==Wife==\n{{Infobox person|name=Bo|home=[[Tarn]]", &["spouse Bo"]),
     ] {

@@ -99,6 +99,11 @@ pub(super) fn cut(
             Err(RdfParseError::Io(error)) if error.kind() == ErrorKind::FileTooLarge => {
                 return Err(Halt::at(last_error.unwrap_or(1))(error));
             }
+            Err(RdfParseError::Io(error)) if error.kind() == ErrorKind::OutOfMemory => {
+                return Err(Halt::at(last_error.unwrap_or(1))(
+                    "one value is larger than the limit of 16 MiB",
+                ));
+            }
             Err(RdfParseError::Io(error)) => {
                 return Err(Halt::at(last_error.unwrap_or(1))(format!(
                     "the file is cut short or damaged ({error})"

@@ -82,6 +82,12 @@ impl Reader for TableReader<'_> {
             });
             return Err(format!("line {}: {cause}", line.number));
         };
+        if self.relation.is_some() && self.order.is_none() {
+            return Err(format!(
+                "line {}: --kb-relation is for tables of two columns, and this one has more. Remove the others, or add a header that names relation, subject and object",
+                rows[first].0.number
+            ));
+        }
         let data: Vec<&[String]> = rows[first..].iter().map(|(_, cells)| &cells[..]).collect();
         let order = self.order.map_or_else(|| ColumnOrder::from_data(&data, self.in_corpus), Ok);
         let order = order.map_err(|cause| {
@@ -191,7 +197,17 @@ impl Layout {
                     .trim_end_matches(['1', '2', 'a', 'b', 'A', 'B', '_', ' '])
                     .to_lowercase()
             };
+            // "person" and "partner", above rows of full names or ids
+            let is_word = |cell: &String| {
+                cell.chars().all(char::is_lowercase) || cell.chars().all(char::is_uppercase)
+            };
+            let has_only_words = |cells: &[String]| cells.iter().all(is_word);
+            let stands_out = has_only_words(cells)
+                && pairs.len() > 2
+                && pairs[1..].iter().filter(|(_, cells)| has_only_words(cells)).count() * 20
+                    < pairs.len();
             let has_header = named.is_some()
+                || stands_out
                 || is_numbering(cells)
                 || stem(first) == stem(second)
                     && !stem(first).contains(char::is_numeric)

@@ -92,11 +92,7 @@ impl<'a> Writer<'a> {
                 self.prose.push_hole()
             }
             Node::Parameter { .. } => self.prose.push_hole(),
-            // The parser leaves the tags that it does not know, and the entities within a link's target.
-            Node::Text { value, .. } if value.contains(['<', '&']) => {
-                self.prose.push(&text_of(value))
-            }
-            Node::Text { value, .. } => self.prose.push(value),
+            Node::Text { value, .. } => self.text(value),
             Node::CharacterEntity { character, .. } => {
                 self.prose.push(character.encode_utf8(&mut [0; 4]))
             }
@@ -131,6 +127,22 @@ impl<'a> Writer<'a> {
             Node::Preformatted { nodes, .. } if self.is_in_infobox => self.write_apart(nodes),
             Node::Preformatted { .. } => self.end_paragraph(),
             _ => {}
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        // Within a template, the parser leaves a list's items as text.
+        for (place, item) in text.split("\n*").enumerate() {
+            if place > 0 {
+                self.end_paragraph();
+            }
+            let item = if place > 0 { item.trim_start_matches('*') } else { item };
+            // It also leaves the tags that it does not know, and the entities within a link's target.
+            if item.contains(['<', '&']) {
+                self.prose.push(&text_of(item));
+            } else {
+                self.prose.push(item);
+            }
         }
     }
 

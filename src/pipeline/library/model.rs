@@ -52,7 +52,7 @@ pub struct Model {
 ///     let text = format!("{person} {verb} {town}.");
 ///     let town_bytes = text.len() - 7..text.len() - 1;
 ///     documents.push(Document::new(text).with_mention(0..8, &person, "").with_mention(town_bytes, &town, ""));
-///     if number % 2 == 0 && number < 80 {
+///     if number % 2 == 0 && number % 16 != 0 {
 ///         facts.push(["born_in".to_owned(), person, town]);
 ///     }
 /// }

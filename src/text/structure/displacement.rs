@@ -74,7 +74,7 @@ fn within_phrase(words: Words, mention: &Range<usize>, phrase: &Phrase) -> Optio
         Role::Modifier => is_named(words, mention) && !is_transparent(words.tokens[phrase.head]),
         Role::Head | Role::Title => false,
     };
-    is_other.then(|| Displacement { head: phrase.head, detour: mention.end..phrase.tokens.end })
+    is_other.then_some(Displacement { head: phrase.head, detour: mention.end..phrase.tokens.end })
 }
 
 /// Whether the first mention is not the subject of the verb that follows its phrase.
@@ -152,7 +152,7 @@ fn noun_before_clause(words: Words, verb: usize, has_preposition: bool) -> Optio
     let mut before = words.word_before(verb, true)?;
     if words.is_in_relative(verb) {
         before = before.checked_sub(1 + usize::from(words.follows(before, &[","])))?;
-    } else if !words.is_gerund(verb) && !(has_preposition && before + 1 == verb) {
+    } else if !(words.is_gerund(verb) || has_preposition && before + 1 == verb) {
         return None;
     }
     let is_noun = is_nominal(words, before)
