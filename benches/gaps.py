@@ -117,9 +117,10 @@ def review(bench: Bench, gap_set: GapSet) -> None:
     """Answer the first rows of a sheet that the answers cover."""
     exported = bench.factmill("review", "export", "--count", "100000").stdout
     header, *drawn = csv.reader(io.StringIO(exported.removeprefix("\ufeff")))
+    relation, subject, object_ = map(header.index, ("relation", "subject", "object"))
     answered = []
     for row in drawn:
-        is_true = gap_set.answers.is_true((row[1], row[2], row[3]))
+        is_true = gap_set.answers.is_true((row[relation], row[subject], row[object_]))
         if is_true is not None:
             answered.append(["right" if is_true else "wrong", *row[1:]])
     with (bench.scratch / "sheet.csv").open("w", encoding="utf-8", newline="") as sheet:

@@ -9,6 +9,7 @@ use super::failure::Failure;
 use super::terminal::{tell, write_table};
 use crate::graph::history::{Change, ChangeKind};
 use crate::graph::publish::{StoredRun, Writer};
+use crate::ingest::kb::Labels;
 use crate::util::Progress;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -25,11 +26,16 @@ pub fn counts(changes: &[Change]) -> String {
     counted.map(|(count, kind)| format!("{count} {kind}")).collect::<Vec<_>>().join(", ")
 }
 
-fn write(changes: &[Change], format: DiffFormat, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    changes: &[Change],
+    labels: &Labels,
+    format: DiffFormat,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let rows = changes.iter().map(|change| {
         [
             &[KINDS[change.kind as usize].into()][..],
-            &change.triple,
+            &labels.of_triple(change.triple()).unwrap_or_else(|| change.triple.clone()),
             &change.probabilities,
             &[change.reason.text().into()],
         ]
@@ -54,7 +60,16 @@ pub fn diff(format: DiffFormat, context: &Context, out: &mut dyn Write) -> Resul
             run.update_path().display()
         ));
     }
-    Ok(write(&changes, format, out)?)
+    let mut labels = Labels::default();
+    if matches!(format, DiffFormat::Table) && !changes.is_empty() {
+        let kb;
+        (kb, labels) = run.labels(&run.candidates()?)?;
+        changes
+            .iter()
+            .flat_map(|change| &change.triple[1..])
+            .for_each(|id| labels.add_entity(&kb, id, None));
+    }
+    Ok(write(&changes, &labels, format, out)?)
 }
 
 pub fn rollback(context: &Context) -> Result<(), Failure> {

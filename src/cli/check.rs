@@ -72,13 +72,16 @@ pub fn check(
         };
         progress.finish();
         try_sentence(rules, &sentence, &kb, out)?;
-        held_back(
-            &facts_by_rules(&sentence, rules, &config.training.schema, &kb, &verdicts)?,
-            out,
-        )?;
+        held_back(&facts_by_rules(&sentence, rules, &config.training.schema, &kb, verdicts)?, out)?;
     } else if has_data {
-        let checked =
-            check_data(&sources, &config.training_settings()?, &resources, memory, progress)?;
+        let checked = check_data(
+            &sources,
+            &config.training_settings()?,
+            &resources,
+            &config.output,
+            memory,
+            progress,
+        )?;
         progress.finish();
         checked.warnings.iter().for_each(|warning| progress.warn(warning));
         describe(&checked, out)?;
@@ -102,8 +105,8 @@ pub fn check(
 }
 
 fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
-    let Checked { summary, targets, skipped, .. } = checked;
-    summary::alignment(summary, skipped, out)?;
+    let Checked { summary, targets, skipped, labels, .. } = checked;
+    summary::alignment(summary, skipped, labels, out)?;
     let aligned = |name: &str| {
         summary
             .relations
@@ -136,7 +139,8 @@ fn describe(checked: &Checked, out: &mut dyn Write) -> io::Result<()> {
             format!("{}%", 100 * counts.aligned_facts / counts.facts.max(1)),
             counts.sentences.to_string(),
         ];
-        [vec![target.relation.clone(), traits.join(", ")], counts.to_vec()].concat()
+        [vec![labels.relation_with_id(&target.relation), traits.join(", ")], counts.to_vec()]
+            .concat()
     });
     writeln!(out)?;
     write_table(

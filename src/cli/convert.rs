@@ -10,7 +10,7 @@ use super::failure::Failure;
 use super::terminal::{tell, write_table};
 use super::values::one_file;
 use crate::ingest::input::Unread;
-use crate::ingest::kb::{NAME, TYPE};
+use crate::ingest::kb::{ALIAS, NAME, TYPE};
 use crate::pipeline::{self, Converted, Sources, titled};
 use crate::util::Progress;
 
@@ -62,19 +62,21 @@ pub fn convert(
     read.warnings.iter().for_each(|warning| progress.warn(warning));
     Unread::tell_of(&[&files.skipped[..], &read.unread].concat(), progress);
     writeln!(out, "relation\tsubject\tobject")?;
-    let descriptions = read.kb.descriptions();
+    let mut descriptions = read.kb.descriptions();
+    descriptions.retain(|[relation, ..]| [TYPE, NAME, ALIAS].contains(relation));
     let mut statements = read.kb.sorted_facts();
     if args.all {
         statements.extend(&descriptions);
     }
     for [relation, subject, object] in statements {
-        let object = if [NAME, TYPE].contains(&relation) { object.into() } else { titled(object) };
+        let object =
+            if [NAME, ALIAS, TYPE].contains(&relation) { object.into() } else { titled(object) };
         writeln!(out, "{relation}\t{}\t{object}", titled(subject))?;
     }
     let (rows, facts) =
         (read.files.iter().map(|summary| summary.rows).sum::<u64>(), read.kb.fact_count());
-    let [types, names] = [TYPE, NAME]
-        .map(|kind| descriptions.iter().filter(|&&[relation, ..]| relation == kind).count());
+    let types = descriptions.iter().filter(|&&[relation, ..]| relation == TYPE).count();
+    let names = descriptions.len() - types;
     progress.note(&format!(
         "Read {rows} rows. Facts: {facts}, in {} relations; types: {types}; names: {names}.",
         read.kb.relations().len()

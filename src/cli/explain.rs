@@ -10,11 +10,14 @@ use super::failure::Failure;
 use super::terminal::printable;
 use crate::extractors::Reason;
 use crate::graph::publish::{InputRecord, StoredRun};
+use crate::ingest::kb::Labels;
 use crate::model::prediction::{
     Basis, Evidence, Explanation, Fact, FindingPart, Objection, SentencePart,
 };
 use crate::opinions::Opinion;
-use crate::pipeline::{self, Explained, Files, ModelFile, ReadSettings, RunContext, Sources};
+use crate::pipeline::{
+    self, Explained, Files, ModelFile, Pairing, Predecessor, ReadSettings, RunContext, Sources,
+};
 use crate::text::Doubt;
 use crate::util::Progress;
 
@@ -38,7 +41,7 @@ const NOTABLE: f32 = 0.05;
 struct RunStatus {
     run: Option<u64>,
     published_at: Option<String>,
-    conflict: Option<String>,
+    conflict: Option<Objection>,
     kept_status: bool,
     opinions: Vec<Opinion>,
 }
@@ -52,8 +55,9 @@ pub fn explain(args: ExplainArgs, context: &Context, out: &mut dyn Write) -> Res
     } else {
         let run = StoredRun::current(&context.config.output)?;
         let (files, model) = (files_of(&run, context)?, ModelFile::load(&run.model_path())?);
+        let ledger = run.ledger()?;
         let history = RunContext {
-            ledger: run.ledger()?,
+            predecessor: Predecessor { run: &run, ledger: &ledger },
             least_published: run.report()?.min_precision_threshold,
         };
         (
@@ -71,7 +75,7 @@ pub fn explain(args: ExplainArgs, context: &Context, out: &mut dyn Write) -> Res
 
 /// A run's inputs, where it found them unless the flags say otherwise, to be read as it read them.
 fn files_of(run: &StoredRun, context: &Context) -> Result<Files, Failure> {
-    let (recipe, noted) = (&run.manifest.recipe, run.sources::<Sources>().unwrap_or_default());
+    let (recipe, noted) = (&run.manifest.recipe, Sources::of_run(run).unwrap_or_default());
     let mut config = context.config.clone();
     for (key, paths, noted) in
         [("kb", &mut config.kb, &noted.kb), ("corpus", &mut config.corpus, &noted.corpus)]
@@ -115,8 +119,7 @@ impl RunStatus {
         let published_at = published_at.or(as_opinion);
         let fact = run.candidates()?.into_iter().find(|fact| fact.triple() == triple);
         let kept_status = fact.as_ref().is_some_and(|fact| fact.kept_status);
-        let conflict =
-            fact.and_then(|fact| fact.conflict).map(|conflict| conflict.objection.to_string());
+        let conflict = fact.and_then(|fact| fact.conflict).map(|conflict| conflict.objection);
         Ok(Self { run: Some(run.manifest.number), published_at, conflict, kept_status, opinions })
     }
 }
@@ -128,12 +131,13 @@ fn write(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let [relation, subject, object] = triple;
-    let cause = match explained {
-        Explained::Judged { explanation, settled } => {
-            cause(explanation, settled.as_deref(), status)
+    let Explained { pairing, labels } = explained;
+    let cause = match pairing {
+        Pairing::Judged { explanation, settled } => {
+            cause(explanation, settled.as_deref(), status, labels)
         }
-        Explained::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
-        Explained::Apart { in_corpus, .. } => Some(
+        Pairing::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
+        Pairing::Apart { in_corpus, .. } => Some(
             match [subject, object]
                 .into_iter()
                 .zip(in_corpus)
@@ -155,11 +159,16 @@ fn write(
         (None, _, None) => "is accepted".into(),
         (None, _, Some(cause)) => format!("is not accepted: {cause}"),
     };
-    writeln!(out, "{relation}({subject}, {object}) {headline}.")?;
+    writeln!(out, "{} {headline}.", labels.fact(triple))?;
     // An author is no entity, so only the run has the sentences.
-    let Explained::Judged { explanation, .. } = explained else {
+    let Pairing::Judged { explanation, .. } = pairing else {
         return opinions(&status.opinions, out);
     };
+    for sentence in
+        explanation.in_plain_words(labels.relation_or_id(relation), explanation.all_sentences)
+    {
+        writeln!(out, "{sentence}")?;
+    }
     probability(explanation, out)?;
     if status.kept_status && status.published_at.is_some() {
         writeln!(
@@ -172,14 +181,20 @@ fn write(
 }
 
 /// Why it is not accepted, if it is not.
-fn cause(explanation: &Explanation, settled: Option<&Fact>, status: &RunStatus) -> Option<String> {
+fn cause(
+    explanation: &Explanation,
+    settled: Option<&Fact>,
+    status: &RunStatus,
+    labels: &Labels,
+) -> Option<String> {
     let Explanation { prediction, doubts, .. } = explanation;
     let veto = explanation.vetoes.first().map(|(_, rule)| format!("the {rule} vetoes it"));
-    let conflict = prediction.objection.as_ref().map(ToString::to_string).or(veto);
+    let in_words = |objection: &Objection| objection.in_words(labels);
     let held_back = settled
         .and_then(|fact| fact.conflict.as_ref())
-        .map(|conflict| conflict.objection.to_string());
-    let conflict = conflict.or(held_back).or(status.conflict.clone());
+        .map(|conflict| &conflict.objection)
+        .or(status.conflict.as_ref());
+    let conflict = prediction.objection.as_ref().map(in_words).or(veto).or(held_back.map(in_words));
     let verdict = settled.filter(|fact| fact.reviewed).map(|fact| fact.accepted);
     let lacks_findings =
         explanation.extractors.iter().all(|part| part.best.is_none_or(|best| best < 0.1));

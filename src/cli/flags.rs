@@ -18,7 +18,7 @@ fn groups_of(command: &str) -> &'static [Group] {
         "compare" => &[Inputs, Verdicts, Training, Neural],
         "extract" | "convert" | "tag" => &[Inputs, Verdicts],
         "explain" => &[Inputs, Verdicts, Output],
-        "check" => &[Inputs, Verdicts, Resources],
+        "check" => &[Inputs, Verdicts, Resources, Output],
         "serve" | "review" => &[Output, Verdicts],
         "export" | "query" | "diff" | "rollback" => &[Output],
         _ => &[],

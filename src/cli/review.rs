@@ -7,15 +7,18 @@ use clap::{Args, Subcommand};
 
 use super::context::Context;
 use super::failure::Failure;
-use super::terminal::tell;
+use super::terminal::{printable, tell};
 use super::values::one_file;
 use crate::evaluate::review::{
-    EffectiveVerdicts, Log, Mirrors, Mode, ReviewItem, RunnersUp, Totals, Verdict, read_sheet,
-    write_sheet,
+    Answer, Assignee, EffectiveVerdicts, Import, Log, Mirrors, Mode, ReviewItem, RunnersUp, Status,
+    Totals, read_sheet, write_sheet,
 };
-use crate::graph::publish::StoredRun;
+use crate::graph::publish::{RunUnderReview, StoredRun};
 use crate::model::propensity::MIN_TO_CORRECT;
 use crate::pipeline::{Config, DEFAULT_FILE, Sources};
+use crate::util::hash;
+
+const FACTS_NAMED: usize = 10;
 
 #[derive(Args)]
 pub struct ReviewArgs {
@@ -25,67 +28,129 @@ pub struct ReviewArgs {
 
 #[derive(Subcommand)]
 pub enum ReviewCommand {
-    /// Print facts to review as a CSV sheet
-    Export {
-        #[arg(long, default_value = "stratified", ignore_case = true)]
-        mode: Mode,
-        #[arg(long, value_name = "N", default_value = "100")]
-        count: usize,
-        /// Excel wants ; where the decimal mark is a comma
-        #[arg(long, value_name = "CHAR", default_value = ",")]
-        separator: char,
-    },
+    /// Print facts that nobody else has before them, as a CSV sheet
+    Export(ExportArgs),
     /// Add the verdicts of a filled sheet
     Import {
         #[arg(value_name = "FILE")]
         sheet: PathBuf,
+        /// Who filled it in [default: each file counts as one reviewer]
+        #[arg(long, value_name = "NAME")]
+        reviewer: Option<String>,
     },
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    #[arg(long, default_value = "stratified", ignore_case = true)]
+    mode: Mode,
+    #[arg(long, value_name = "N", default_value = "100")]
+    count: usize,
+    /// Excel wants ; where the decimal mark is a comma
+    #[arg(long, value_name = "CHAR", default_value = ",")]
+    separator: char,
+    /// Also draw the facts that are out on other sheets, as for a lost sheet or a second opinion
+    #[arg(long)]
+    overlap: bool,
 }
 
 pub fn review(args: ReviewArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
     let path = verdicts_path(&context.config)?;
     // Verdicts outlive runs, so only drawing a sample needs one.
     let published = StoredRun::current(&context.config.output)
-        .and_then(|run| Ok((run.reviewable(&run.report()?), run)));
-    let mirrors =
-        published.as_ref().map(|(reviewable, _)| reviewable.mirrors.clone()).unwrap_or_default();
+        .and_then(|run| Ok((RunUnderReview::new(&run, &run.report()?)?, run)));
+    let mut repeats = Vec::new();
     match args.command {
-        Some(ReviewCommand::Export { mode, count, separator }) => {
-            let separator = u8::try_from(separator).ok().filter(|byte| b",;\t".contains(byte));
-            let separator = separator.ok_or_else(|| {
-                Failure::Usage("the separator must be a comma, a semicolon or a tab".into())
-            })?;
-            let ((reviewable, run), log) = (published?, Log::read(&path)?);
-            let candidates = run.candidates()?;
-            let queue = reviewable.queue(&candidates, mode, &EffectiveVerdicts::of(&log, mirrors));
-            let items: Vec<ReviewItem> =
-                queue.iter().take(count).map(|&drawn| reviewable.item(drawn, mode)).collect();
-            write_sheet(&items, separator, out)?;
-            tell(&format!(
-                "Drew {} of the {} facts that are left. Fill in the column verdict from the top, with right, wrong or unsure; then: factmill review import FILE",
-                items.len(),
-                queue.len()
-            ));
-            return Ok(());
+        Some(ReviewCommand::Export(args)) => {
+            let (under_review, run) = published?;
+            return export(args, &run, &under_review, &path, out);
         }
-        Some(ReviewCommand::Import { sheet }) => import(&sheet, &path, &mirrors, out)?,
+        Some(ReviewCommand::Import { sheet, reviewer }) => {
+            repeats = import(&sheet, reviewer, &path, out)?.repeats
+        }
         None => writeln!(out, "The verdicts are in {}", path.display())?,
     }
-    Ok(describe(&EffectiveVerdicts::of(&Log::read(&path)?, mirrors).totals(), out)?)
+    let (mut log, mut mirrors) = (Log::read(&path)?, Mirrors::default());
+    if let Ok((under_review, _)) = &published {
+        (log, mirrors) = (under_review.verdicts_in(log), under_review.reviewable.mirrors.clone());
+    }
+    let effective = EffectiveVerdicts::of(&log.verdicts, mirrors);
+    for row in &repeats {
+        let status = effective.status(row.item.triple());
+        if matches!(
+            (row.answer, status),
+            (Answer::Right, Some(Status::Wrong)) | (Answer::Wrong, Some(Status::Right))
+        ) {
+            tell(&format!(
+                "warning: the row on {} was imported before, and a later verdict stands against it",
+                row.item.in_words()
+            ));
+        }
+    }
+    describe(&effective.totals(), published.ok().map(|(_, run)| run.manifest.number), out)?;
+    Ok(disputes(&effective, out)?)
+}
+
+fn export(
+    args: ExportArgs,
+    run: &StoredRun,
+    under_review: &RunUnderReview,
+    path: &Path,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    let ExportArgs { mode, count, separator, overlap } = args;
+    let separator = u8::try_from(separator).ok().filter(|byte| b",;\t".contains(byte));
+    let separator = separator.ok_or_else(|| {
+        Failure::Usage("the separator must be a comma, a semicolon or a tab".into())
+    })?;
+    let log = under_review.verdicts_in(Log::read(path)?);
+    let (effective, reviewable) = (under_review.effective(&log), &under_review.reviewable);
+    let candidates = if mode == Mode::Disputed {
+        effective.facts_that_are(Status::Disputed)
+    } else {
+        run.candidates()?
+    };
+    let queue = reviewable.queue(&candidates, mode, &effective);
+    let assigned = under_review.assignments(&effective).assign(
+        Assignee::Sheet { rows: count },
+        &queue,
+        overlap,
+    );
+    let (_, labels) = run.labels(assigned.facts.iter().map(|drawn| drawn.fact))?;
+    let items: Vec<ReviewItem> =
+        assigned.facts.iter().map(|&drawn| reviewable.item(drawn, mode, &labels)).collect();
+    write_sheet(&items, separator, out)?;
+    tell(&format!(
+        "Drew {} of the {} facts that are left. Fill in the column verdict from the top, with right, wrong, link (for a wrong link) or unsure; then: factmill review import FILE",
+        items.len(),
+        queue.len()
+    ));
+    if assigned.with_others > 0 {
+        tell(&format!(
+            "Passed over {} that are out on sheets or before other reviewers; --overlap draws those too.",
+            assigned.with_others
+        ));
+    }
+    Ok(())
 }
 
 /// Importing a sheet again adds only the verdicts that have changed.
 fn import(
     sheet: &Path,
+    reviewer: Option<String>,
     path: &Path,
-    mirrors: &Mirrors,
     out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let (mut filled, log) = (read_sheet(&one_file(sheet)?)?, Log::read(path)?);
-    let (effective, all) = (EffectiveVerdicts::of(&log, mirrors.clone()), filled.verdicts.len());
-    if all == 0 {
+) -> Result<Import, Failure> {
+    let (file, is_named) = (one_file(sheet)?, reviewer.is_some());
+    // Two people may give their sheets the same name, each in a folder of their own.
+    let place =
+        hash::bytes(sheet.canonicalize().unwrap_or(sheet.into()).as_os_str().as_encoded_bytes());
+    let reviewer =
+        reviewer.unwrap_or_else(|| format!("sheet {} ({:04x})", file.name, place as u16));
+    let filled = read_sheet(&file, reviewer.trim())?;
+    if filled.verdicts.is_empty() {
         return Err(Failure::Other(format!(
-            "{}: the column verdict is empty; fill it in with right, wrong or unsure",
+            "{}: the column verdict is empty; fill it in with right, wrong, link or unsure",
             sheet.display()
         )));
     }
@@ -97,43 +162,65 @@ fn import(
             filled.skipped_rows
         ));
     }
-    let is_overruled = |new: &&Verdict| {
-        let [earlier, effective] = [effective.on_item(&new.item), effective.on(new.item.triple())]
-            .map(|verdict| verdict.map(|verdict| verdict.answer));
-        earlier == Some(new.answer) && effective != earlier
-    };
-    for verdict in filled.verdicts.iter().filter(is_overruled) {
-        let [relation, subject, object] = verdict.item.triple();
+    let import = Import::of(filled.verdicts, &Log::read(path)?, is_named);
+    Log::append(path, &import.new)?;
+    for &place in import.reversals.iter().take(FACTS_NAMED) {
         tell(&format!(
-            "warning: the row on {relation}({subject}, {object}) was imported before, and a later verdict stands against it"
+            "warning: {reviewer} has reversed the verdict on {}",
+            import.new[place].item.in_words()
         ));
     }
-    filled.verdicts.retain(|new| {
-        effective
-            .on_item(&new.item)
-            .is_none_or(|old| (old.answer, &old.note) != (new.answer, &new.note))
-    });
-    Log::append(path, &filled.verdicts)?;
-    let (added, blank) = (filled.verdicts.len(), filled.blank_rows);
-    Ok(writeln!(
+    writeln!(
         out,
-        "Added {added} verdicts to {}; {} were there already, and {blank} rows had none. The next run follows them.",
+        "Added {} verdicts to {}; {} were there already, and {} rows had none. The next run follows them.",
+        import.new.len(),
         path.display(),
-        all - added
-    )?)
+        import.repeats.len(),
+        filled.blank_rows
+    )?;
+    Ok(import)
 }
 
+fn disputes(effective: &EffectiveVerdicts, out: &mut dyn Write) -> io::Result<()> {
+    let mut disputed = effective.all();
+    disputed.retain(|consensus| consensus.status() == Status::Disputed);
+    if disputed.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "The reviewers disagree on these, so they are held back until someone settles them, with `review export --mode disputed` or in the browser:"
+    )?;
+    disputed.into_iter().take(FACTS_NAMED).try_for_each(|consensus| {
+        writeln!(
+            out,
+            "  {}",
+            printable(&format!("{}: {}", consensus.last().item.in_words(), consensus.positions()))
+        )
+    })
+}
+
+/// `run` is the number of the one that is published.
 pub fn describe(
-    Totals { right, wrong, unsure, sample, runners_up }: &Totals,
+    Totals { right, wrong, unsure, disputed, mislinked, sample, runners_up }: &Totals,
+    run: Option<u64>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    writeln!(out, "Reviewed so far: {right} right, {wrong} wrong, {unsure} unsure.")?;
+    let disputed = if *disputed > 0 { format!(", {disputed} disputed") } else { String::new() };
+    writeln!(out, "Reviewed so far: {right} right, {wrong} wrong, {unsure} unsure{disputed}.")?;
+    if *mislinked > 0 {
+        writeln!(out, "Of the wrong ones, {mislinked} rest on a wrong link in the corpus.")?;
+    }
     let mut sampled = 0;
     if let Some(sample) = sample {
         let ([low, high], decided) = (sample.precision_interval, sample.right + sample.wrong);
+        let whose = match sample.runs.last() {
+            Some(&last) if run.is_some_and(|run| run != last) => format!(" of run {last}"),
+            _ => String::new(),
+        };
         writeln!(
             out,
-            "True precision: {:.2}, with a 95% interval of {low:.2} to {high:.2}, from a random sample of {decided}; {:.2} was expected.",
+            "True precision{whose}: {:.2}, with a 95% interval of {low:.2} to {high:.2}, from a random sample of {decided}; {:.2} was expected.",
             sample.precision, sample.expected_precision
         )?;
         sampled += decided;
@@ -159,7 +246,7 @@ pub fn verdicts_path(config: &Config) -> Result<PathBuf, Failure> {
     if let Some(path) = &config.verdicts {
         return Ok(path.clone());
     }
-    let noted = StoredRun::current(&config.output).ok().and_then(|run| run.sources::<Sources>());
+    let noted = StoredRun::current(&config.output).ok().and_then(|run| Sources::of_run(&run));
     let noted = noted
         .filter(|sources| sources.kb.is_empty() || sources.kb.iter().any(|path| path.exists()));
     let path = noted.map_or_else(|| config.any_sources(), Ok)?.verdicts_path()?;

@@ -69,9 +69,10 @@ fn describe(run: Option<Run>, output: &Path, out: &mut dyn Write) -> io::Result<
         summary::change_of_score(&report, out)?;
     }
     let reviewed = &report.review;
-    if reviewed.right + reviewed.wrong + reviewed.unsure > 0 {
-        review::describe(reviewed, out)?;
+    if reviewed.right + reviewed.wrong + reviewed.unsure + reviewed.disputed > 0 {
+        review::describe(reviewed, report.trend.last().map(|point| point.run), out)?;
     }
+    summary::verdicts(&report.verdicts, out)?;
     summary::opinions(&report, output, out)?;
     summary::new_facts(&report, output, out)
 }

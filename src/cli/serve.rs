@@ -56,7 +56,9 @@ pub fn serve(args: ServeArgs, context: &Context) -> Result<(), Failure> {
     };
     StoredRun::current(&output)?;
     let verdicts = verdicts_path(&context.config)?;
-    Log::read(&verdicts)?;
+    for fault in Log::read_sound_lines(&verdicts)?.faults() {
+        tell(&format!("warning: {fault}"));
+    }
     tell(&format!("Verdicts go to {}", verdicts.display()));
     let token = std::env::var(TOKEN_VARIABLE)
         .ok()

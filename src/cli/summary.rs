@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::terminal::{printable, tell, write_table};
-use crate::dataset::align::{Skipped, Summary};
+use crate::dataset::align::{Overlap, Skipped, Summary};
+use crate::evaluate::review::Accounting;
 use crate::evaluate::{Change, Metrics, References};
 use crate::graph::report::{NewFacts, OpinionReport, Report};
+use crate::ingest::kb::Labels;
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
 use crate::opinions::Opinion;
 use crate::pipeline::Config;
@@ -24,7 +26,7 @@ pub fn training(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for warning in &report.warnings {
         tell(&format!("warning: {warning}"));
     }
-    alignment(&report.alignment, &report.skipped, out)?;
+    alignment(&report.alignment, &report.skipped, &report.labels, out)?;
     if report.merged_facts > 0 {
         let count = report.merged_facts;
         writeln!(
@@ -58,7 +60,7 @@ fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         writeln!(
             out,
             "{} is not learned, and comes from {source}{count}.",
-            printable(&relation.relation)
+            printable(&report.labels.relation_with_id(&relation.relation))
         )?;
     }
     let fired = report.rules.iter().filter(|rule| rule.record.pairs > 0).count();
@@ -68,7 +70,12 @@ fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
 }
 
-pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) -> io::Result<()> {
+pub fn alignment(
+    aligned: &Summary,
+    skipped: &[Skipped],
+    labels: &Labels,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(
         out,
         "Corpus: {} pairs in {} sentences; {} duplicates dropped.",
@@ -102,8 +109,12 @@ pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) ->
         aligned.kb_facts, aligned.aligned_facts
     )?;
     let overlaps = aligned.overlaps.iter().take(OVERLAPS_LISTED);
-    let overlaps: Vec<String> =
-        overlaps.map(|both| format!("{} ({})", both.relations.join(" and "), both.pairs)).collect();
+    let describe = |both: &Overlap| {
+        let [first, second] =
+            both.relations.each_ref().map(|relation| labels.relation_or_id(relation));
+        format!("{first} and {second} ({})", both.pairs)
+    };
+    let overlaps: Vec<String> = overlaps.map(describe).collect();
     if !overlaps.is_empty() {
         writeln!(out, "Relations that share pairs: {}.", printable(&overlaps.join(", ")))?;
     }
@@ -113,7 +124,8 @@ pub fn alignment(aligned: &Summary, skipped: &[Skipped], out: &mut dyn Write) ->
     for alike in
         largest.chunk_by(|a, b| (a.aligned_facts, &a.reason) == (b.aligned_facts, &b.reason))
     {
-        let names: Vec<&str> = alike.iter().map(|skipped| skipped.relation.as_str()).collect();
+        let names: Vec<String> =
+            alike.iter().map(|skipped| labels.relation_with_id(&skipped.relation)).collect();
         let all = Skipped { relation: names.join(", "), ..alike[0].clone() };
         writeln!(out, "Skipped {}.", printable(&all.to_string()))?;
     }
@@ -139,7 +151,10 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut rows = Vec::new();
     for relation in report.relations.iter().filter(|relation| relation.learned) {
         let mark = if relation.measured { "" } else { " *" };
-        let mut cells = row(format!("{}{mark}", relation.relation), &relation.metrics);
+        let mut cells = row(
+            format!("{}{mark}", report.labels.relation_with_id(&relation.relation)),
+            &relation.metrics,
+        );
         let aligned =
             report.alignment.relations.iter().find(|counts| counts.relation == relation.relation);
         let counts = aligned.into_iter().flat_map(|counts| [counts.facts, counts.sentences]);
@@ -208,10 +223,11 @@ pub fn headline(beta: f64, macro_average: &Metrics, references: Option<Reference
 }
 
 pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let Some(step) = report.since_last_run.and_then(|since_last_run| since_last_run.macro_f_beta)
-    else {
-        return Ok(());
-    };
+    let Some(since) = &report.since_last_run else { return Ok(()) };
+    if !since.causes.is_empty() {
+        writeln!(out, "What differs: {}.", since.causes.join("; "))?;
+    }
+    let Some(step) = since.macro_f_beta else { return Ok(()) };
     let verdict = match step.change {
         Change::Better | Change::Worse => "is more than chance",
         Change::Unclear | Change::TooFew => "could be chance",
@@ -219,6 +235,19 @@ pub fn change_of_score(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     };
     let (beta, interval) = (report.settings.beta, signed_range(step.interval));
     writeln!(out, "Macro-F{beta} moved by {:+.3} ({interval}), which {verdict}.", step.difference)
+}
+
+pub fn verdicts(accounting: &Accounting, out: &mut dyn Write) -> io::Result<()> {
+    let Accounting { applied, now_in_kb, unmatched, of_other_kbs, .. } = *accounting;
+    if applied + now_in_kb + unmatched + of_other_kbs == 0 {
+        return Ok(());
+    }
+    let others =
+        if of_other_kbs > 0 { format!(", {of_other_kbs} another KB's") } else { String::new() };
+    writeln!(
+        out,
+        "Reviewed facts: {applied} applied, {now_in_kb} now in the KB, {unmatched} matching nothing{others}. verdicts.tsv lists them."
+    )
 }
 
 pub fn opinions(report: &Report, output: &Path, out: &mut dyn Write) -> io::Result<()> {
@@ -234,9 +263,11 @@ pub fn opinions(report: &Report, output: &Path, out: &mut dyn Write) -> io::Resu
     for alike in examples
         .chunk_by(|a, b| (a.holder.is_some(), a.relation()) == (b.holder.is_some(), b.relation()))
     {
+        let name = |id| report.labels.entity_or_id(id);
         let Opinion { holder, target, polarity, evidence, .. } = &alike[0];
         let [holder, target, text] =
-            [holder.as_deref().unwrap_or("the author"), target, &evidence.text].map(printable);
+            [holder.as_deref().map_or("the author", name), name(target), &evidence.text]
+                .map(printable);
         writeln!(out, "  {polarity:+.2}  {holder} on {target}\n         {text}")?;
     }
     writeln!(out)
@@ -284,8 +315,12 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
         report.relations.iter().flat_map(|relation| relation.examples.iter().enumerate()).collect();
     examples.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.probability.total_cmp(&a.1.probability)));
     for (_, fact) in examples.into_iter().take(EXAMPLES) {
-        let [relation, subject, object] = fact.triple().map(printable);
-        writeln!(out, "  {:.2}  {relation}({subject}, {object})", fact.probability)?;
+        writeln!(
+            out,
+            "  {:.2}  {}",
+            fact.probability,
+            printable(&report.labels.fact(fact.triple()))
+        )?;
         fact.evidence
             .iter()
             .try_for_each(|evidence| writeln!(out, "        {}", printable(&evidence.text)))?;

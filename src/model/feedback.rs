@@ -7,17 +7,18 @@ use crate::util::Pair;
 
 #[derive(Default)]
 pub struct Feedback {
-    /// Triples, each with whether it is right.
+    /// The triples to learn from, each with whether it is right.
     pub verdicts: Vec<([String; 3], bool)>,
-    /// Those of them that were drawn at random, and so can correct the probabilities.
+    /// Those that were drawn at random, and so can correct the probabilities.
     pub sample: Vec<([String; 3], bool)>,
 }
 
 impl Feedback {
     /// Sorted.
     pub fn pairs(&self) -> Vec<Pair> {
+        let all = self.verdicts.iter().chain(&self.sample);
         let mut pairs: Vec<Pair> =
-            self.verdicts.iter().map(|([_, one, other], _)| Pair::named(one, other).0).collect();
+            all.map(|([_, one, other], _)| Pair::named(one, other).0).collect();
         pairs.sort_unstable();
         pairs.dedup();
         pairs

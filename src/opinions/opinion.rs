@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::wording::Stance;
+use crate::ingest::kb::{Kb, Labels};
 use crate::model::prediction::Evidence;
 use crate::opinions::RELATIONS;
 use crate::util::inert_cell;
@@ -25,6 +26,18 @@ pub struct Opinion {
 }
 
 impl Opinion {
+    /// Notes what to call its holder and its target.
+    pub fn add_labels(&self, kb: &Kb, labels: &mut Labels) {
+        match &self.holder {
+            Some(holder) => self.evidence.add_labels([holder, &self.target], kb, labels),
+            None => labels.add_entity(
+                kb,
+                &self.target,
+                Some(&self.evidence.slice(self.evidence.object)),
+            ),
+        }
+    }
+
     pub(super) fn new(
         holder: Option<&str>,
         target: &str,

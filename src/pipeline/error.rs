@@ -31,9 +31,9 @@ pub enum Error {
     Resources { what: &'static str, faults: Faults },
     /// The last run had verdicts that this one would not find.
     #[error(
-        "{path} has {there} verdicts, and this run would find {found}; copy that file beside the new KB, or name it with --verdicts. --force runs without them"
+        "{path} has {missing} verdicts that this run would not find; add that file to the one beside the new KB, or name it with --verdicts. --force runs without them"
     )]
-    VerdictsLeftBehind { path: PathBuf, there: usize, found: usize },
+    VerdictsLeftBehind { path: PathBuf, missing: usize },
     #[error("cannot start the threads: {0}")]
     Threads(String),
     /// A file is missing or cannot be understood, or has too many bad rows.

@@ -56,7 +56,7 @@ pub fn with_job<T>(
 ) -> Result<T, Error> {
     let (memory, progress) = (config.memory(), config.progress());
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-    let inputs = Inputs::read(&sources.list()?, resources, engine, &cache, progress);
+    let inputs = Inputs::read(&sources.list()?, resources, None, engine, &cache, progress);
     let inputs =
         &report_rejects(inputs, Inputs::files, config.rejects_folder.as_deref(), progress)?;
     let result =
@@ -100,7 +100,7 @@ impl<'a> Job<'a> {
                 ));
             }
         }
-        if let Some(warning) = warnings::about_conflicts(&facts) {
+        if let Some(warning) = warnings::about_conflicts(&facts, kb) {
             self.progress.warn(&warning);
         }
         facts.retain(|fact| selection.returns(fact));
@@ -109,7 +109,9 @@ impl<'a> Job<'a> {
 
     pub(super) fn draw_sample(self, settings: &TrainingSettings) -> Result<Sample, Error> {
         let reviewed =
-            EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::default()).feedback().pairs();
+            EffectiveVerdicts::of(&self.inputs.verdicts.log.verdicts, Mirrors::default())
+                .feedback()
+                .pairs();
         sample::draw(
             self.engine,
             &self.inputs.kb,
@@ -120,7 +122,7 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn feedback(self, targets: &Targets) -> Feedback {
-        EffectiveVerdicts::of(&self.inputs.verdicts, Mirrors::of(targets)).feedback()
+        self.inputs.verdicts.effective(targets, self.inputs.whole_kb(), &[]).feedback()
     }
 
     /// The relations to find, with what aligned and what is skipped.
@@ -171,6 +173,7 @@ impl<'a> Job<'a> {
         let model = Model { propensity: Propensity { correction, ..model.propensity }, ..model };
         let inputs = self.inputs.described(alignment);
         let report = Report::of_training(&model, settings, training, &trial, inputs, skipped);
+        let report = report.labelled(kb);
         let warnings = warnings::about_training(&report, &model, &sample.bags, kb);
         Ok(Learned { model, report: Report { warnings, ..report }, held_out: trial.decisions })
     }

@@ -1,6 +1,6 @@
 //! Shares out the memory budget. It decides how much is done at a time, and never the result.
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 /// The program, a model, and the allocator's slack.
 const BASE_BYTES: u64 = 200 << 20;
@@ -16,13 +16,24 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Half of what the machine, or the container's control group, has.
+    /// Half of what the machine has, or the control group that a container or systemd has put this process in.
     pub fn half_of_machine() -> Self {
-        let system = System::new_with_specifics(
+        let mut system = System::new_with_specifics(
             RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
         );
-        let group = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-        Self { bytes: system.total_memory().min(group) / 2 }
+        let of_process = sysinfo::get_current_pid().ok().and_then(|pid| {
+            system.refresh_processes_specifics(
+                ProcessesToUpdate::Some(&[pid]),
+                false,
+                ProcessRefreshKind::nothing(),
+            );
+            system.process(pid)?.cgroup_limits()
+        });
+        let limits = [system.cgroup_limits(), of_process].into_iter().flatten();
+        Self {
+            bytes: limits.map(|limits| limits.total_memory).fold(system.total_memory(), u64::min)
+                / 2,
+        }
     }
 
     /// For each file that is being split. Any thread may have one open.

@@ -36,7 +36,7 @@ pub fn serve(options: Options) -> Result<(), ServeError> {
         let guard = Guard::new(&options)?;
         let made_token = if options.token.is_none() { guard.token.as_deref() } else { None };
         (options.tell)(Event::Listening { address: listener.local_addr()?, made_token });
-        let site = Arc::new(Site { options, guard, current, browser: browser::Browser::new() });
+        let site = Arc::new(Site { options, guard, current });
         let routes = Router::new()
             .route("/sparql", get(sparql::endpoint).post(sparql::endpoint))
             .merge(browser::routes())

@@ -10,6 +10,10 @@ impl Refusal {
     pub fn new(status: StatusCode, cause: impl ToString) -> Self {
         Self(status, cause.to_string())
     }
+
+    pub fn internal(cause: impl ToString) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause)
+    }
 }
 
 impl IntoResponse for Refusal {

@@ -8,13 +8,12 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::browser;
 use super::current::Current;
 use super::guard::Guard;
 use super::options::Options;
 use super::refusal::Refusal;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
     form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 const HEADERS: [(&str, &str); 4] = [
@@ -29,7 +28,6 @@ pub struct Site {
     pub options: Arc<Options>,
     pub guard: Guard,
     pub current: Arc<Current>,
-    pub browser: browser::Browser,
 }
 
 pub async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) -> Response {

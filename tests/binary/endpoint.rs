@@ -102,7 +102,7 @@ fn each_bad_request_gets_its_status_and_cause() {
         server.address
     );
     for (line, header, body, status, cause) in [
-        ("POST /sparql", DIRECT, "SELECT ?s {", 400, "1:12"),
+        ("POST /sparql", DIRECT, "SELECT ?s {", 400, "line 1, column 12"),
         ("POST /sparql", FORM, "query=ASK%7B%7D&query=ASK%7B%7D", 400, "exactly one"),
         ("POST /sparql", FORM, "", 400, "exactly one"),
         ("POST /sparql", FORM, "query=ASK%7B%7D%23%EB", 400, "UTF-8"),

@@ -126,7 +126,7 @@ fn corpus_text_stays_text() {
     let scratch = world.scratch();
     let printed = scratch.run();
     let page = scratch.read("output/current/report.html");
-    assert_mentions(&page, &["&lt;script&gt;", "&lt;i&gt;sold", "&lt;b&gt;_"]);
+    assert_mentions(&page, &["&lt;script&gt;", "&lt;i&gt;sold", "<b>&lt;b&gt; "]);
     assert!(page.matches("<script").count() == 1 && !page.contains("<i>"));
     let query =
         "SELECT ?text { GRAPH ?g { [] fm:text ?text FILTER CONTAINS(?text, 'sold') } } LIMIT 1";
@@ -162,7 +162,7 @@ fn all_kinds_of_query_answer_and_bad_ones_say_why() {
     );
     let deep = format!("SELECT * {}", "{".repeat(20_000));
     for (query, cause) in [
-        ("SELECT ?s {", "1:12"),
+        ("SELECT ?s {", "line 1, column 12"),
         ("DELETE WHERE { ?s ?p ?o }", "not a SPARQL SELECT"),
         (&deep, "limit"),
     ] {

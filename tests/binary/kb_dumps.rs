@@ -62,8 +62,8 @@ fn wikidata_gives_titles_names_types_and_dates_but_nothing_deprecated() {
         "P569 Ada_Venn \"1952\"^^xsd:gYear",
         "P569 Ada_Venn \"1952-03-11\"^^xsd:date",
         "rdf:type Ada_Venn Q5",
-        "rdfs:label Ada_Venn Ace",
         "rdfs:label Ada_Venn Ada",
+        "skos:altLabel Ada_Venn Ace",
     ];
     assert_eq!(rows, expected);
 }

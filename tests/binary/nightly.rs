@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use oxigraph::sparql::SparqlEvaluator;
 use oxigraph::store::Store;
 
-use crate::support::{RUN, Scratch, accepted, assert_mentions, triple};
+use crate::support::{RUN, Scratch, assert_mentions, triple};
 use crate::world::World;
 
 const FOUNDED: &str = "[Bavedilo] founded [Kurimota].";
@@ -17,7 +17,7 @@ fn jsonl(sentence: &str) -> String {
 }
 
 /// A folder with one run, whose corpus has `FOUNDED` in a file of its own.
-fn after_one_night() -> (World, Scratch) {
+pub fn after_one_night() -> (World, Scratch) {
     let world = World::new();
     let scratch = world.scratch();
     scratch.write("corpus/extra.jsonl", jsonl(FOUNDED));
@@ -35,7 +35,7 @@ fn assert_equals_a_run_from_scratch(scratch: &Scratch, flags: &str) {
 }
 
 /// Each change but the rescorings, as `change subject reason`.
-fn diff(scratch: &Scratch) -> Vec<String> {
+pub fn diff(scratch: &Scratch) -> Vec<String> {
     let tsv = scratch.ok("diff --format tsv");
     assert!(tsv.starts_with("change\trelation\tsubject\tobject\tbefore\tafter\treason\n"));
     let rows = tsv.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
@@ -222,42 +222,6 @@ fn old_runs_are_pruned_and_a_users_files_are_not() {
     assert!(stored_runs(&scratch).iter().eq(["000001", "000004", "000005"]));
     assert_eq!(fs::read_dir(scratch.path("output/runs/000001")).unwrap().count(), 1);
     assert_eq!(scratch.read("output/runs/000001/notes.txt"), "mine");
-}
-
-#[test]
-fn a_run_that_would_retract_most_facts_is_held() {
-    let (mut world, scratch) = after_one_night();
-    let before = scratch.ok("export");
-    world.sentences.truncate(100);
-    scratch.write("corpus/text.jsonl", world.jsonl());
-    scratch.fails(RUN, 1, &["not published", "would retract", "output/runs/000002", "--force"]);
-    assert_eq!(scratch.ok("export"), before);
-    assert!(scratch.path("output/runs/000002/report.html").exists());
-    scratch.ok(&format!("{RUN} --force"));
-    assert!(scratch.published().len() < accepted(&before).len() / 2);
-    scratch.ok("rollback");
-    assert_eq!(scratch.ok("export"), before);
-}
-
-#[test]
-fn facts_that_moved_into_the_kb_are_no_loss() {
-    let (_, scratch) = after_one_night();
-    scratch.write("kb/accepted.tsv", scratch.ok("export"));
-    scratch.run();
-    assert!(
-        scratch.published().is_empty()
-            && diff(&scratch).iter().all(|change| change.ends_with("now in the KB"))
-    );
-}
-
-#[test]
-fn a_run_whose_score_collapses_is_held() {
-    let mut world = World::with(60, |relation, index| relation == "founded" && index % 5 == 0);
-    let scratch = world.scratch();
-    scratch.run();
-    world.kb.retain(|fact| fact[0] == "founded");
-    scratch.write("kb/facts.tsv", world.kb_tsv());
-    scratch.fails(RUN, 1, &["not published", "held-out F0.5 fell"]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_run_is_served_and_explained() {
         let server = Server::start(&scratch, "");
         let page = format!("/fact?relation={relation}&subject={subject}&object={object}");
         assert_mentions(&server.page(&page), &["Published", "What each part says"]);
-        assert_mentions(&server.page("/report"), &["Measured by review: 87%"]);
+        assert_mentions(&server.page("/report"), &["The review of run 1 measured 87%"]);
         assert_mentions(&server.page("/review"), &["20 right, 3 wrong, 1 unsure"]);
         for path in ["/", "/changes", "/relation?name=capital"] {
             server.page(path);

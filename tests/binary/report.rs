@@ -108,3 +108,28 @@ fn every_key_of_the_report_is_documented() {
     });
     assert_eq!(found, [""; 0]);
 }
+
+#[test]
+fn the_weak_relations_are_named_with_what_to_do() {
+    let mut world = World::new();
+    for number in 0..200 {
+        let [subject, object] = world.state(["Person", "Town"], "S and O were in the news.");
+        if number % 5 == 0 {
+            world.kb.push(triple("likes", &subject, &object));
+        }
+        if number < 8 {
+            let [subject, object] = world.state(["Person", "Town"], "S governs O.");
+            world.kb.push(triple("governs", &subject, &object));
+        }
+    }
+    let scratch = world.scratch();
+    scratch.run();
+    let weak = scratch.report()["weak_relations"].clone();
+    let named: Vec<String> =
+        weak.as_array().unwrap().iter().map(|group| group["relations"].to_string()).collect();
+    assert_eq!(named, [r#"["likes"]"#, r#"["governs"]"#], "{weak}");
+    assert_mentions(
+        &scratch.read("output/current/report.html"),
+        &["Weak relations", "write a rule"],
+    );
+}

@@ -6,21 +6,25 @@ use crate::server::Server;
 use crate::support::{RUN, Scratch, accepted, assert_mentions, candidates, triple};
 use crate::world::World;
 
-const FILE: &str = "kb/factmill-verdicts.jsonl";
-const FOUNDED: &str = "/fact?relation=founded&subject=Bavedilo&object=Kurimota";
+pub const FILE: &str = "kb/factmill-verdicts.jsonl";
+pub const FOUNDED: &str = "/fact?relation=founded&subject=Bavedilo&object=Kurimota";
 
-fn published(world: &World) -> Scratch {
+pub fn published(world: &World) -> Scratch {
     let scratch = world.scratch();
     scratch.run();
     scratch
 }
 
-fn line([relation, subject, object]: [&str; 3], verdict: &str) -> String {
+pub fn line([relation, subject, object]: [&str; 3], verdict: &str) -> String {
     serde_json::json!({ "version": 1, "verdict": verdict, "relation": relation, "subject": subject, "object": object }).to_string() + "\n"
 }
 
 /// A sample with each row's verdict filled in.
-fn filled(scratch: &Scratch, flags: &str, verdict: impl Fn(usize, &str) -> &'static str) -> String {
+pub fn filled(
+    scratch: &Scratch,
+    flags: &str,
+    verdict: impl Fn(usize, &str) -> &'static str,
+) -> String {
     let sheet = scratch.ok(&format!("review export {flags}"));
     let (header, rows) = sheet.split_once('\n').unwrap();
     rows.lines()
@@ -64,7 +68,7 @@ fn a_wrong_fact_goes_a_right_one_stays_and_both_outlive_the_output() {
     assert_eq!(scratch.report()["inputs"]["kb"].as_array().unwrap().len(), 1);
 
     fs::rename(scratch.path(FILE), scratch.path("moved.jsonl")).unwrap();
-    scratch.fails(RUN, 1, &["found 0 verdicts", "had 2"]);
+    scratch.fails(RUN, 1, &["verdicts on 2 of the 2 facts", "are gone"]);
     scratch.write("kb/more.tsv", "relation\tsubject\tobject\nfounded\tNopurela\tSadevimo\n");
     scratch.ok(&format!("{RUN} --verdicts moved.jsonl"));
     assert_eq!(scratch.published().len(), 36, "a fact of the KB is not new");
@@ -89,7 +93,7 @@ fn undo_brings_back_the_fact_and_the_verdict_before() {
 
 #[test]
 fn a_verdict_covers_the_mirror_of_a_symmetric_fact() {
-    let scratch = World::new().add("[Bavedilo] taught [Kurimota].").scratch();
+    let scratch = World::new().add("[Bavedilo] taught [Kurimota].").add("[A] met [B].").scratch();
     scratch.write("factmill.toml", "schema.mentor_of.symmetric = true");
     scratch.run();
     assert_mentions(&scratch.try_run("review export").stderr, &["of the 37 facts"]);
@@ -141,7 +145,7 @@ fn only_the_random_sample_is_measured_and_it_corrects_the_coverage() {
     assert_eq!(scratch.published().into_values().collect::<Vec<_>>(), [1.0; 20]);
     assert_mentions(
         &scratch.read("output/current/report.html"),
-        &["Measured by review: 50%", "review has corrected"],
+        &["have not been sampled", "review of run 1 measured 50%", "review has corrected"],
     );
 }
 
@@ -244,7 +248,7 @@ fn a_torn_line_is_passed_over_and_any_other_fault_stops_the_run() {
     assert_eq!(scratch.published().len(), 36);
     for (bad, cause) in [
         (whole.replace("right", "rigth"), "rigth"),
-        (whole.replace(":1", ":2"), "format version 2"),
+        (whole.replace(":1", ":3"), "format version 3"),
         ("wrong\n".into(), "not a verdict"),
     ] {
         scratch.write(FILE, format!("\u{feff}{whole}\r\n{bad}"));

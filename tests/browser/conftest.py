@@ -51,8 +51,7 @@ def serve(tmp_path, monkeypatch):
         server.communicate()
 
 
-@pytest.fixture
-def browser(serve):
+def open_chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "no-proxy-server"):
@@ -65,3 +64,13 @@ def browser(serve):
         yield driver
         faults = [entry["message"] for entry in driver.get_log("browser")]
         assert not [fault for fault in faults if "Uncaught" in fault or "Content Security" in fault]
+
+
+@pytest.fixture
+def browser(serve):
+    yield from open_chromium()
+
+
+@pytest.fixture
+def other_browser(serve):
+    yield from open_chromium()

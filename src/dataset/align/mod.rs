@@ -13,5 +13,5 @@ pub use bags::{Bag, Bags};
 pub use diagnosis::Diagnosis;
 pub use negatives::Negatives;
 pub use schema::{Declared, Schema, Target};
-pub use summary::{RelationSummary, Summary, Tally};
+pub use summary::{Overlap, RelationSummary, Summary, Tally};
 pub use targets::{Label, Labeller, MIN_PAIRS, Skipped, Targets, choose_targets};

@@ -40,6 +40,19 @@ impl Targets {
             .flatten()
     }
 
+    /// Whether the KB has a fact, its mirror or its inverse.
+    pub fn is_in_kb(&self, [relation, subject, object]: [&str; 3], kb: &Kb) -> bool {
+        let labels = self
+            .place(relation)
+            .into_iter()
+            .flat_map(|target| self.equivalents(Label { target, reversed: false }));
+        kb.has_triple([relation, subject, object])
+            || labels.into_iter().any(|label| {
+                let [subject, object] = label.arrange([subject, object]);
+                kb.has_triple([&self.of(label).relation, subject, object])
+            })
+    }
+
     /// Whether some of a pair's facts is not the same fact as `label`.
     pub fn has_other_fact(&self, facts: &[Label], label: Label) -> bool {
         facts.iter().any(|&fact| self.equivalents(label).all(|same| same != fact))

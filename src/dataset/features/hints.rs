@@ -1,8 +1,8 @@
 //! What the KB says of a pair's entities, leaving out the pair's own facts.
 
-use crate::ingest::kb::{Kb, Node, Role};
-use crate::util::Pair;
+use crate::ingest::kb::{Kb, Node, Role, entity_name, relation_name};
 use crate::util::hash::mix;
+use crate::util::{EntityId, Pair};
 
 /// Shared neighbours are sought among this many facts, which bounds the cost of two hubs.
 const MAX_EDGES_SEARCHED: usize = 500;
@@ -91,9 +91,11 @@ impl<'a> Hinter<'a> {
 
     /// A pair's hints, each with its meaning in words. `names` are in the pair's order.
     pub fn described(&self, pair: Pair, names: [&str; 2]) -> Vec<(Hint, String)> {
-        let part = |role: Role| {
-            let place = if role.is_object { "object" } else { "subject" };
-            format!("the {place} of {}", self.kb.relations()[role.relation.index()])
+        let kb = self.kb;
+        let fact = |role: Role, entity: &str, other: &str| {
+            let relation = relation_name(kb, &kb.relations()[role.relation.index()]);
+            let [subject, object] = if role.is_object { [other, entity] } else { [entity, other] };
+            format!("{relation}({subject}, {object})")
         };
         let mut hints = Vec::new();
         self.visit(pair, |hint, topic| {
@@ -102,23 +104,35 @@ impl<'a> Hinter<'a> {
                     format!("the KB's other facts about {}: {facts}", names[side])
                 }
                 Topic::Role { side, role } => {
-                    format!("{} is {} elsewhere", names[side], part(role))
+                    format!("the KB has other facts like {}", fact(role, names[side], "…"))
                 }
-                Topic::Path([first, second]) => format!(
-                    "with one third entity, {} is {} and {} is {}",
-                    names[0],
-                    part(first),
-                    names[1],
-                    part(second)
-                ),
+                Topic::Path(roles) => {
+                    let third = self.third_entity(pair, roles).and_then(|third| kb.name(third));
+                    let third = third.map_or("…".into(), |id| entity_name(kb, id, None));
+                    let [first, second] = [0, 1].map(|side| fact(roles[side], names[side], &third));
+                    format!("the KB has {first} and {second}")
+                }
                 Topic::Type { side, class } => {
-                    format!("{} has the type {}", names[side], self.kb.type_name(class))
+                    format!(
+                        "{} has the type {}",
+                        names[side],
+                        entity_name(kb, kb.type_name(class), None)
+                    )
                 }
-                Topic::Shared(paths) => format!("paths of two facts between them: {paths}"),
+                Topic::Shared(0) => "the KB ties no third entity to both".into(),
+                Topic::Shared(_) => "the KB ties some third entity to both".into(),
             };
             hints.push((hint, text));
         });
         hints
+    }
+
+    /// One to which the pair's entities are tied in these roles.
+    fn third_entity(&self, pair: Pair, roles: [Role; 2]) -> Option<EntityId> {
+        let [first, second] = pair.entities().map(|entity| self.kb.node(entity));
+        let mut thirds =
+            first.edges.iter().filter(|edge| edge.role == roles[0]).map(|edge| edge.other);
+        thirds.find(|&third| second.edges_to(third).iter().any(|edge| edge.role == roles[1]))
     }
 
     fn visit(&self, pair: Pair, mut sink: impl FnMut(Hint, Topic)) {

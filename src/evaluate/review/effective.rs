@@ -1,18 +1,20 @@
 //! The verdicts that stand, and what they do to a run's facts.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::mirrors::Key;
-use super::{Answer, Estimate, Log, Mirrors, ReviewItem, RunnersUp, Verdict};
+use super::consensus::{Consensus, Status};
+use super::estimate::{Estimate, RunnersUp};
+use super::item::ReviewItem;
+use super::mirrors::{Key, Mirrors};
+use super::verdict::{Answer, Verdict};
 use crate::model::Feedback;
 use crate::model::prediction::{Conflict, Fact, Objection};
 
 /// A fact, its mirror and its inverse share their verdicts.
 pub struct EffectiveVerdicts<'a> {
     mirrors: Mirrors,
-    /// Those that were not undone, each with its place in the log, oldest first.
-    by_fact: FxHashMap<Key, Vec<(usize, &'a Verdict)>>,
+    by_fact: FxHashMap<Key, Consensus<'a>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +22,11 @@ pub struct Totals {
     pub right: u64,
     pub wrong: u64,
     pub unsure: u64,
+    #[serde(default)]
+    pub disputed: u64,
+    /// Those of the wrong ones that rest on a wrong link.
+    #[serde(default)]
+    pub mislinked: u64,
     /// None until a random sample has been reviewed.
     pub sample: Option<Estimate>,
     #[serde(default)]
@@ -27,145 +34,154 @@ pub struct Totals {
 }
 
 impl<'a> EffectiveVerdicts<'a> {
-    pub fn of(log: &'a Log, mirrors: Mirrors) -> Self {
-        let mut by_fact: FxHashMap<Key, Vec<_>> = FxHashMap::default();
-        for (place, verdict) in log.verdicts.iter().enumerate() {
-            let on_fact = by_fact.entry(mirrors.key(verdict.item.triple())).or_default();
-            if verdict.answer == Answer::Undone {
-                on_fact.pop();
-            } else {
-                on_fact.push((place, verdict));
-            }
+    /// Takes the verdicts in the order of their file.
+    pub fn of(verdicts: impl IntoIterator<Item = &'a Verdict>, mirrors: Mirrors) -> Self {
+        let names_another =
+            |verdict: &&Verdict| verdict.answer == Answer::Undone && !verdict.undoes.is_empty();
+        let (undoing, others): (Vec<_>, Vec<_>) = verdicts.into_iter().partition(names_another);
+        let undone: FxHashSet<&str> = undoing.iter().map(|verdict| &*verdict.undoes).collect();
+        let mut by_fact: FxHashMap<Key, Consensus> = FxHashMap::default();
+        for verdict in others.into_iter().filter(|verdict| !undone.contains(&*verdict.id)) {
+            by_fact.entry(mirrors.key(verdict.item.triple())).or_default().add(verdict);
         }
+        by_fact.retain(|_, consensus| !consensus.0.is_empty());
         Self { mirrors, by_fact }
     }
 
-    fn all_on(&self, triple: [&str; 3]) -> impl DoubleEndedIterator<Item = &'a Verdict> {
-        self.by_fact
-            .get(&self.mirrors.key(triple))
-            .into_iter()
-            .flatten()
-            .map(|&(_, verdict)| verdict)
+    pub fn on(&self, triple: [&str; 3]) -> Option<&Consensus<'a>> {
+        self.by_fact.get(&self.mirrors.key(triple))
     }
 
-    pub fn on(&self, triple: [&str; 3]) -> Option<&'a Verdict> {
-        deciding(self.all_on(triple))
+    pub fn status(&self, triple: [&str; 3]) -> Option<Status> {
+        self.on(triple).map(Consensus::status)
     }
 
-    /// The last verdict that was given on this very item's fact, in its mode and for its run.
-    pub fn on_item(&self, item: &ReviewItem) -> Option<&'a Verdict> {
-        let is_alike = |verdict: &&Verdict| {
-            (verdict.item.mode, &verdict.item.run_id) == (item.mode, &item.run_id)
-        };
-        self.all_on(item.triple()).rfind(is_alike)
+    pub(super) fn has_key(&self, fact: Key) -> bool {
+        self.by_fact.contains_key(&fact)
     }
 
     /// Whether a sample from this run has had an answer on the fact.
-    pub fn was_sampled(&self, triple: [&str; 3], run_id: &str) -> bool {
-        self.all_on(triple)
-            .any(|verdict| verdict.item.mode.is_sample() && verdict.item.run_id == run_id)
+    pub(super) fn was_sampled(&self, triple: [&str; 3], run_id: &str) -> bool {
+        let is_sampled =
+            |verdict: &&Verdict| verdict.item.mode.is_sample() && verdict.item.run_id == run_id;
+        self.on(triple).is_some_and(|consensus| consensus.0.iter().any(is_sampled))
     }
 
-    /// The verdict on each fact, in the order in which the facts were first reviewed.
-    fn verdicts(&self) -> Vec<&'a Verdict> {
-        let mut all: Vec<_> = self.by_fact.values().filter(|on_fact| !on_fact.is_empty()).collect();
-        all.sort_unstable_by_key(|on_fact| on_fact[0].0);
-        all.into_iter()
-            .filter_map(|on_fact| deciding(on_fact.iter().map(|&(_, verdict)| verdict)))
-            .collect()
+    /// In the order in which the facts were first reviewed.
+    pub fn all(&self) -> Vec<&Consensus<'a>> {
+        let mut all: Vec<_> = self.by_fact.values().collect();
+        all.sort_unstable_by_key(|consensus| consensus.0[0].line);
+        all
     }
 
     /// Each fact that a random sample drew, with the answer that stands now.
     fn drawn(&self) -> Vec<(&'a ReviewItem, Answer)> {
         let mut drawn = Vec::new();
-        for on_fact in self.by_fact.values() {
-            let first = on_fact.iter().find(|(_, verdict)| verdict.item.mode.is_sample());
-            let answer =
-                deciding(on_fact.iter().map(|&(_, verdict)| verdict)).map(|verdict| verdict.answer);
-            drawn.extend(
-                first.zip(answer).map(|(&(place, first), answer)| (place, &first.item, answer)),
-            );
+        for consensus in self.by_fact.values() {
+            let answer = match consensus.status() {
+                Status::Right => Answer::Right,
+                Status::Wrong => Answer::Wrong,
+                Status::Unsure | Status::Disputed => Answer::Unsure,
+            };
+            let first = consensus.0.iter().find(|verdict| verdict.item.mode.is_sample());
+            drawn.extend(first.map(|&first| (first, answer)));
         }
-        drawn.sort_unstable_by_key(|&(place, ..)| place);
-        drawn.into_iter().map(|(_, item, answer)| (item, answer)).collect()
+        drawn.sort_unstable_by_key(|(first, _)| first.line);
+        drawn.into_iter().map(|(first, answer)| (&first.item, answer)).collect()
     }
 
     pub fn totals(&self) -> Totals {
-        let verdicts = self.verdicts();
-        let [right, wrong, unsure] = [Answer::Right, Answer::Wrong, Answer::Unsure].map(|answer| {
-            verdicts.iter().filter(|verdict| verdict.answer == answer).count() as u64
-        });
         let drawn = self.drawn();
-        Totals {
-            right,
-            wrong,
-            unsure,
+        let mut totals = Totals {
             sample: Estimate::of(&drawn),
             runners_up: RunnersUp::of(&drawn),
-        }
-    }
-
-    pub fn feedback(&self) -> Feedback {
-        let decided = |(item, answer): (&ReviewItem, Answer)| {
-            (answer != Answer::Unsure)
-                .then(|| (item.triple().map(String::from), answer == Answer::Right))
+            ..Totals::default()
         };
-        let verdicts = self.verdicts().into_iter().map(|verdict| (&verdict.item, verdict.answer));
-        Feedback {
-            verdicts: verdicts.filter_map(decided).collect(),
-            sample: self.drawn().into_iter().filter_map(decided).collect(),
+        for consensus in self.by_fact.values() {
+            match consensus.status() {
+                Status::Right => totals.right += 1,
+                Status::Wrong => {
+                    totals.wrong += 1;
+                    totals.mislinked += u64::from(consensus.blames_link());
+                }
+                Status::Unsure => totals.unsure += 1,
+                Status::Disputed => totals.disputed += 1,
+            }
         }
+        totals
     }
 
-    /// Withholds the facts that are marked wrong, and accepts those that are marked right.
+    /// A wrong link makes a fact false, so it counts in the sample. It says nothing of the wording.
+    pub fn feedback(&self) -> Feedback {
+        let mut feedback = Feedback::default();
+        for consensus in self.all() {
+            let is_right = match consensus.status() {
+                Status::Right => true,
+                Status::Wrong if !consensus.blames_link() => false,
+                _ => continue,
+            };
+            feedback.verdicts.push((consensus.last().item.triple().map(String::from), is_right));
+        }
+        for (item, answer) in self.drawn() {
+            if answer != Answer::Unsure {
+                feedback.sample.push((item.triple().map(String::from), answer == Answer::Right));
+            }
+        }
+        feedback
+    }
+
+    /// Withholds the facts that are marked wrong or are disputed, and accepts those that are marked right.
     pub fn apply(&self, facts: &mut [Fact]) {
         if self.by_fact.is_empty() {
             return;
         }
         for fact in facts {
-            match self.on(fact.triple()).map(|verdict| verdict.answer) {
-                Some(Answer::Right) => {
+            let by_text = fact.probability;
+            match self.status(fact.triple()) {
+                Some(Status::Right) => {
                     (fact.probability, fact.accepted, fact.reviewed, fact.conflict) =
                         (1.0, true, true, None);
                     fact.probability_range = None;
                 }
-                Some(Answer::Wrong) if !fact.reviewed => {
-                    let conflict =
-                        Conflict { objection: Objection::MarkedWrong, by_text: fact.probability };
+                Some(Status::Wrong) if !fact.reviewed => {
+                    let conflict = Conflict { objection: Objection::MarkedWrong, by_text };
                     fact.conflict = fact.accepted.then_some(conflict);
                     (fact.probability, fact.accepted, fact.reviewed) = (0.0, false, true);
+                }
+                Some(Status::Disputed) => {
+                    fact.accepted = false;
+                    fact.conflict
+                        .get_or_insert(Conflict { objection: Objection::Disputed, by_text });
                 }
                 _ => {}
             }
         }
     }
 
-    /// The facts that are marked right, each with its mirror and the sentence that was reviewed.
-    pub fn right_facts(&self) -> Vec<Fact> {
-        let mut facts = Vec::new();
-        for Verdict { item, .. } in
-            self.verdicts().into_iter().filter(|verdict| verdict.answer == Answer::Right)
-        {
-            let ReviewItem { relation, subject, object, evidence, .. } = item.clone();
-            let evidence = Vec::from_iter(evidence);
-            let fact = Fact {
+    /// The facts that have a status, each with the sentence that was reviewed.
+    pub fn facts_that_are(&self, status: Status) -> Vec<Fact> {
+        let fact = |consensus: &Consensus| {
+            let ReviewItem { relation, subject, object, evidence, .. } =
+                consensus.last().item.clone();
+            Fact {
                 relation,
                 subject,
                 object,
-                evidence,
-                probability: 1.0,
-                accepted: true,
-                reviewed: true,
+                evidence: Vec::from_iter(evidence),
                 ..Fact::default()
-            };
+            }
+        };
+        self.all().into_iter().filter(|consensus| consensus.status() == status).map(fact).collect()
+    }
+
+    /// The facts that are marked right, and their mirrors.
+    pub fn right_facts(&self) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for fact in self.facts_that_are(Status::Right) {
+            let fact = Fact { probability: 1.0, accepted: true, reviewed: true, ..fact };
             facts.extend(self.mirrors.mirror(&fact));
             facts.push(fact);
         }
         facts
     }
-}
-
-/// The last right or wrong. A later "unsure" does not undo it.
-fn deciding<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> Option<&'a Verdict> {
-    verdicts.max_by_key(|verdict| verdict.answer != Answer::Unsure)
 }

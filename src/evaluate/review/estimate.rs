@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, ReviewItem};
+use super::item::ReviewItem;
+use super::verdict::Answer;
 use crate::util::stats::{Interval, wilson_interval};
 
 /// Earlier runs' samples are added until there are this many verdicts. Older ones say little of today.

@@ -12,8 +12,8 @@ use crate::ingest::input::checked_id;
 use crate::model::prediction::Evidence;
 
 /// Names the format, and keeps a spreadsheet from taking a key for a number or a formula.
-const KEY_START: &str = "k1.";
-const MAX_TICKET_BYTES: u64 = 1 << 20;
+pub(super) const KEY_START: &str = "k1.";
+const MAX_ITEM_BYTES: u64 = 1 << 20;
 
 /// How a fact came to be reviewed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -26,6 +26,8 @@ pub enum Mode {
     Random,
     /// The candidates nearest to the threshold, which teach most
     Threshold,
+    /// The facts on which reviewers disagree. A verdict on one settles it
+    Disputed,
     /// The reviewer picked it.
     #[value(skip)]
     Chosen,
@@ -44,6 +46,12 @@ pub struct ReviewItem {
     pub relation: String,
     pub subject: String,
     pub object: String,
+    /// What the reviewer was shown for these three, unless that was their ids.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub names: Option<[String; 3]>,
+    /// The names of the files or folders of the KB that it was drawn for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kb: Vec<String>,
     #[serde(default = "chosen")]
     pub mode: Mode,
     #[serde(default)]
@@ -70,6 +78,18 @@ impl ReviewItem {
         [&self.relation, &self.subject, &self.object]
     }
 
+    /// Whether a run put it forward. Any other was typed, and may have a slip.
+    pub fn is_drawn(&self) -> bool {
+        !self.run_id.is_empty() || self.evidence.is_some()
+    }
+
+    /// The fact, for a person who need not know its ids.
+    pub fn in_words(&self) -> String {
+        let [relation, subject, object] =
+            self.names.as_ref().map_or(self.triple(), |names| names.each_ref().map(String::as_str));
+        format!("{subject} > {relation} > {object}")
+    }
+
     /// One word of ASCII with a checksum, which comes through any spreadsheet unchanged.
     pub fn key(&self) -> String {
         let json = serde_json::to_vec(self).expect("an item is plain data");
@@ -82,7 +102,7 @@ impl ReviewItem {
     pub fn from_key(key: &str) -> Option<Self> {
         let packed = BASE64_URL_SAFE_NO_PAD.decode(key.strip_prefix(KEY_START)?).ok()?;
         let mut json = Vec::new();
-        ZlibDecoder::new(&packed[..]).take(MAX_TICKET_BYTES).read_to_end(&mut json).ok()?;
+        ZlibDecoder::new(&packed[..]).take(MAX_ITEM_BYTES).read_to_end(&mut json).ok()?;
         serde_json::from_slice::<Self>(&json).ok().filter(|item| item.check().is_ok())
     }
 

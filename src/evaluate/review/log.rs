@@ -1,17 +1,18 @@
 //! The file of verdicts: JSON Lines that are only ever added to.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use memchr::memmem;
+use serde::Deserialize;
 
-use super::ReviewItem;
+use super::kb_scope::KbScope;
+use super::verdict::{FORMAT_VERSION, Verdict};
 use crate::ingest::input::{Block, VERDICTS_FILE};
 use crate::util::files::{folder_of, sync_folder, write_step};
 use crate::util::hash;
-
-const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LogError {
@@ -27,42 +28,17 @@ pub enum LogError {
     Several(PathBuf, PathBuf),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Answer {
-    Right,
-    Wrong,
-    Unsure,
-    /// Takes back the last verdict on the same fact.
-    Undone,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Verdict {
-    version: u32,
-    #[serde(default)]
-    pub time: String,
-    #[serde(rename = "verdict")]
-    pub answer: Answer,
-    #[serde(flatten)]
-    pub item: ReviewItem,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub note: String,
-}
-
 /// What the file held when it was read.
 #[derive(Clone, Default)]
 pub struct Log {
+    path: PathBuf,
     pub verdicts: Vec<Verdict>,
+    /// Those that [`Log::for_kb`] has set aside.
+    pub of_other_kbs: Vec<Verdict>,
     /// The lines that a crash cut short. Their verdicts were never confirmed.
     pub torn_lines: Vec<u64>,
-}
-
-impl Verdict {
-    pub fn now(item: ReviewItem, answer: Answer, note: String) -> Self {
-        let time = format!("{:.0}", jiff::Timestamp::now());
-        Self { version: FORMAT_VERSION, time, answer, item, note }
-    }
+    /// Each line that is no verdict, with the cause.
+    bad_lines: Vec<(u64, String)>,
 }
 
 impl Log {
@@ -84,39 +60,57 @@ impl Log {
     /// No file means no verdicts. Any line that cannot be understood is an error, since it may be one
     /// that keeps a wrong fact out.
     pub fn read(path: &Path) -> Result<Self, LogError> {
-        #[derive(Deserialize)]
-        struct Version {
-            version: u32,
-        }
-        let block = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            bytes => {
-                Block::new(1, bytes.map_err(|source| LogError::Read { path: path.into(), source })?)
-            }
+        let log = Self::read_sound_lines(path)?;
+        let fault = log.faults().next();
+        fault.map_or(Ok(log), Err)
+    }
+
+    /// The same, but leaves the bad lines to [`Log::faults`].
+    pub fn read_sound_lines(path: &Path) -> Result<Self, LogError> {
+        let mut log = Self { path: path.into(), ..Self::default() };
+        let bytes = match fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(log),
+            bytes => bytes.map_err(|source| LogError::Read { path: path.into(), source })?,
         };
-        let mut log = Self::default();
-        for line in block.lines() {
-            let fault =
-                |cause: String| LogError::Line { path: path.into(), line: line.number, cause };
-            let unparsed = |error: serde_json::Error| {
-                fault(error.to_string().replace(" at line 1 column ", " at column "))
-            };
-            match serde_json::from_slice::<Version>(line.bytes) {
-                Err(error) if error.is_eof() => log.torn_lines.push(line.number),
-                Err(error) => return Err(unparsed(error)),
-                Ok(Version { version: FORMAT_VERSION }) => {
-                    let verdict: Verdict = serde_json::from_slice(line.bytes).map_err(unparsed)?;
-                    verdict.item.check().map_err(fault)?;
+        for line in Block::new(1, bytes).lines() {
+            match parse(line.bytes) {
+                Ok(Some(mut verdict)) => {
+                    verdict.line = line.number;
+                    verdict.as_written = verdict.item.triple().map(String::from);
                     log.verdicts.push(verdict);
                 }
-                Ok(Version { version }) => {
-                    return Err(fault(format!(
-                        "it has format version {version}, and this factmill reads version {FORMAT_VERSION}"
-                    )));
-                }
+                Ok(None) => log.torn_lines.push(line.number),
+                Err(cause) => log.bad_lines.push((line.number, cause)),
             }
         }
         Ok(log)
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = LogError> {
+        self.bad_lines.iter().map(|(line, cause)| LogError::Line {
+            path: self.path.clone(),
+            line: *line,
+            cause: cause.clone(),
+        })
+    }
+
+    /// Sets aside the verdicts of other KBs.
+    pub fn for_kb(mut self, scope: &KbScope) -> Self {
+        let (folder, mut answers) = (folder_of(&self.path), HashMap::new());
+        let is_foreign = |verdict: &mut Verdict| {
+            let kb = &verdict.item.kb;
+            *answers.entry(kb.clone()).or_insert_with(|| scope.is_foreign(kb, folder))
+        };
+        self.of_other_kbs.extend(self.verdicts.extract_if(.., is_foreign));
+        self
+    }
+
+    /// Gives each verdict the ids that its fact has today.
+    pub fn respelled(mut self, respell: impl Fn(&Verdict) -> [String; 3]) -> Self {
+        for verdict in &mut self.verdicts {
+            [verdict.item.relation, verdict.item.subject, verdict.item.object] = respell(verdict);
+        }
+        self
     }
 
     pub fn digest(&self) -> String {
@@ -126,18 +120,22 @@ impl Log {
         )
     }
 
-    /// Returns once the verdicts are on disk.
+    /// Returns once the verdicts are on disk. One that is sent twice is written once.
     pub fn append(path: &Path, verdicts: &[Verdict]) -> Result<(), LogError> {
         let append = || {
             write_step()?;
             let mut file = File::options().read(true).append(true).create(true).open(path)?;
             file.lock()?;
-            let (mut last, mut lines) = ([b'\n'], Vec::new());
-            if file.metadata()?.len() > 0 {
-                file.seek(SeekFrom::End(-1))?;
-                file.read_exact(&mut last)?;
+            let (mut earlier, mut lines) = (Vec::new(), Vec::new());
+            file.read_to_end(&mut earlier)?;
+            if let [verdict] = verdicts
+                && is_saved(verdict, &earlier)
+            {
+                return file.sync_all();
             }
-            lines.extend((last != [b'\n']).then_some(b'\n'));
+            if earlier.last().is_some_and(|&last| last != b'\n') {
+                lines.push(b'\n');
+            }
             for verdict in verdicts {
                 serde_json::to_writer(&mut lines, verdict)?;
                 lines.push(b'\n');
@@ -148,4 +146,32 @@ impl Log {
         };
         append().map_err(|source| LogError::Write { path: path.into(), source })
     }
+}
+
+/// None if the line was cut short.
+fn parse(line: &[u8]) -> Result<Option<Verdict>, String> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: u32,
+    }
+    let describe =
+        |error: serde_json::Error| error.to_string().replace(" at line 1 column ", " at column ");
+    match serde_json::from_slice::<Version>(line) {
+        Err(error) if error.is_eof() => Ok(None),
+        Err(error) => Err(describe(error)),
+        Ok(Version { version: 1..=FORMAT_VERSION }) => {
+            let verdict: Verdict = serde_json::from_slice(line).map_err(describe)?;
+            verdict.item.check().map(|()| Some(verdict))
+        }
+        Ok(Version { version }) => Err(format!(
+            "it has format version {version}, and this factmill reads up to version {FORMAT_VERSION}"
+        )),
+    }
+}
+
+fn is_saved(verdict: &Verdict, file: &[u8]) -> bool {
+    let id = memmem::Finder::new(&verdict.id);
+    let lines = file.rsplit(|&byte| byte == b'\n').filter(|line| id.find(line).is_some());
+    let last = lines.filter_map(|line| parse(line).ok()?).find(|saved| saved.id == verdict.id);
+    last.is_some_and(|saved| (saved.answer, saved.reason) == (verdict.answer, verdict.reason))
 }

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::effective::EffectiveVerdicts;
+use super::item::{Mode, ReviewItem};
 use super::mirrors::Mirrors;
-use super::{EffectiveVerdicts, Mode, ReviewItem};
+use crate::ingest::kb::Labels;
 use crate::model::prediction::Fact;
 use crate::util::hash::{self, mix};
 
@@ -17,6 +19,8 @@ const LOWEST_RANK: usize = 100;
 pub struct Reviewable {
     pub run: u64,
     pub run_id: String,
+    /// As in [`ReviewItem`].
+    pub kb: Vec<String>,
     pub mirrors: Mirrors,
 }
 
@@ -29,12 +33,14 @@ pub struct Drawn<'a> {
 }
 
 impl Reviewable {
-    pub fn item(&self, Drawn { fact, weight }: Drawn, mode: Mode) -> ReviewItem {
+    pub fn item(&self, Drawn { fact, weight }: Drawn, mode: Mode, labels: &Labels) -> ReviewItem {
         let [relation, subject, object] = fact.triple().map(String::from);
         ReviewItem {
             relation,
             subject,
             object,
+            names: labels.of_triple(fact.triple()),
+            kb: self.kb.clone(),
             mode,
             run: self.run,
             run_id: self.run_id.clone(),
@@ -47,6 +53,7 @@ impl Reviewable {
 
     /// The facts that are still to be asked about, in an order in which any first part is a sample. A
     /// sample also asks again about a fact that was reviewed otherwise, since passing over those would bias it.
+    /// To settle disputes, the `candidates` must be the disputed facts.
     pub fn queue<'f>(
         &self,
         candidates: &'f [Fact],
@@ -72,9 +79,12 @@ impl Reviewable {
             };
             Drawn { fact, weight: (mode == Mode::Stratified).then_some(weight) }
         };
-        let is_open = |drawn: &Drawn| match mode.is_sample() {
-            true => !effective.was_sampled(drawn.fact.triple(), &self.run_id),
-            false => effective.on(drawn.fact.triple()).is_none(),
+        let is_open = |drawn: &Drawn| match mode {
+            Mode::Stratified | Mode::Random => {
+                !effective.was_sampled(drawn.fact.triple(), &self.run_id)
+            }
+            Mode::Threshold | Mode::Chosen => effective.on(drawn.fact.triple()).is_none(),
+            Mode::Disputed => true,
         };
         let mut queue: Vec<Drawn> =
             facts.into_iter().enumerate().map(weigh).filter(is_open).collect();

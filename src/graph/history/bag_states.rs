@@ -46,6 +46,11 @@ impl BagState {
 pub struct BagStates(pub Vec<BagState>);
 
 impl BagStates {
+    /// How many mention both entities.
+    pub fn sentences(&self, pair: Pair) -> Option<usize> {
+        self.get(pair).map(|state| state.sentences as usize)
+    }
+
     pub(super) fn get(&self, pair: Pair) -> Option<BagState> {
         self.find(pair.key())
     }

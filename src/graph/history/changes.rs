@@ -15,7 +15,7 @@ pub enum ChangeKind {
     Rescored,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     NewText,
@@ -61,6 +61,10 @@ impl Reason {
 }
 
 impl Change {
+    pub fn triple(&self) -> [&str; 3] {
+        self.triple.each_ref().map(String::as_str)
+    }
+
     /// The change that a rollback makes in undoing this one.
     pub fn undone(self) -> Self {
         let kind = match self.kind {

@@ -3,6 +3,7 @@
 mod bag_states;
 mod changes;
 mod hysteresis;
+mod reviews;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use bag_states::{BagState, BagStates};
 pub use changes::{Change, ChangeKind, Reason, compare};
 pub use hysteresis::{LastNight, margin_below};
+pub use reviews::{Followed, ReviewHistory, continues};
 
 use crate::model::prediction::Fact;
 
@@ -23,6 +25,9 @@ pub struct Ledger {
     /// The facts that were published once and are no longer, sorted. The user may add them to the KB.
     #[serde(default)]
     pub former: Vec<[String; 3]>,
+    /// None for a run of format 1.
+    #[serde(default)]
+    pub reviews: Option<ReviewHistory>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +66,7 @@ impl Ledger {
         let runs = named
             .map(|id| (id.into(), self.runs.get(id).map_or(ended, String::as_str).into()))
             .collect();
-        Self { facts, runs, former }
+        Self { facts, runs, former, reviews: None }
     }
 }
 

@@ -12,7 +12,7 @@ use oxigraph::model::{
 use super::RunContents;
 use super::iris::as_iri;
 use super::vocabulary::{fm, prov};
-use crate::ingest::kb::TYPE;
+use crate::ingest::kb::{ALIAS, NAME, RELATION_LABEL, TYPE};
 use crate::model::prediction::{Evidence, Fact};
 use crate::text::is_pronoun;
 use crate::util::{literal_parts, readable};
@@ -105,7 +105,9 @@ impl<W: Write> Quads<'_, W> {
         kb.sorted_facts().into_iter().try_for_each(|fact| self.triple(fact))?;
         kb.descriptions().into_iter().try_for_each(|[relation, subject, object]| match relation {
             TYPE => self.add(&iris.entity(subject), rdf::TYPE, &iris.entity(object)),
-            _ => self.add_text(&iris.entity(subject), rdfs::LABEL, object),
+            NAME | ALIAS => self.add_text(&iris.entity(subject), rdfs::LABEL, object),
+            RELATION_LABEL => self.add_text(&iris.relation(subject), rdfs::LABEL, object),
+            _ => Ok(()),
         })
     }
 

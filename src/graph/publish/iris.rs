@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oxigraph::model::{Literal, NamedNode, Term};
-use percent_encoding::percent_encode_byte;
+use percent_encoding::{percent_decode_str, percent_encode_byte};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::vocabulary::STANDARD_PREFIXES;
@@ -20,13 +20,23 @@ pub struct Iris {
     base: String,
     /// The relations that the schema gives an IRI.
     declared: BTreeMap<String, String>,
+    /// Where an outside store keeps the facts, if not in its default graph.
+    pub update_graph: Option<NamedNode>,
+}
+
+impl Default for Iris {
+    fn default() -> Self {
+        Self { base: DEFAULT_BASE.into(), declared: BTreeMap::new(), update_graph: None }
+    }
 }
 
 impl Iris {
     /// The `declared` IRIs must be valid.
     pub fn new(base: &str, declared: BTreeMap<String, String>) -> Result<Self, String> {
         match NamedNode::new(format!("{base}entity/x")) {
-            Ok(_) if base.ends_with(['/', '#', ':']) => Ok(Self { base: base.into(), declared }),
+            Ok(_) if base.ends_with(['/', '#', ':']) => {
+                Ok(Self { base: base.into(), declared, update_graph: None })
+            }
             Ok(_) => Err(format!("the base {base} must end in /, # or :")),
             Err(error) => Err(format!("the base {base} is not an absolute IRI: {error}")),
         }
@@ -70,6 +80,31 @@ impl Iris {
         self.declared
             .get(name)
             .map_or_else(|| self.encode("relation", name), NamedNode::new_unchecked)
+    }
+
+    /// The id that [`Iris::entity`] or [`Iris::relation`] was given. Takes an IRI, also in angle brackets or
+    /// with a prefix, and gives any other text back.
+    pub fn id_of(&self, text: &str) -> String {
+        let text =
+            text.strip_prefix('<').and_then(|inside| inside.strip_suffix('>')).unwrap_or(text);
+        let expand = |(prefix, namespace): (&str, String)| {
+            let local = text.strip_prefix(prefix)?.strip_prefix(':')?;
+            // Such an id is its own short form.
+            let is_id =
+                [PHRASE_PREFIX, NEW_PREFIX, "author:"].iter().any(|start| text.starts_with(start));
+            (!is_id).then(|| namespace + &local.replace('\\', ""))
+        };
+        let iri = self.prefixes().find_map(expand).unwrap_or(text.into());
+        if let Some((relation, _)) = self.declared.iter().find(|(_, declared)| **declared == iri) {
+            return relation.clone();
+        }
+        let kinds =
+            [("entity/", ""), ("relation/", ""), ("phrase/", PHRASE_PREFIX), ("new/", NEW_PREFIX)];
+        let decode = |(kind, prefix): (&str, &str)| {
+            let local = iri.strip_prefix(&self.base)?.strip_prefix(kind)?;
+            Some(format!("{prefix}{}", percent_decode_str(local).decode_utf8().ok()?))
+        };
+        kinds.into_iter().find_map(decode).unwrap_or(iri)
     }
 
     /// The same in every run, since it depends on the fact alone.
@@ -128,7 +163,8 @@ mod tests {
         {
             let iri = NamedNode::new(iris.entity(&id).into_string()).expect("valid").into_string();
             let local = iri.strip_prefix("https://factmill.example/entity/").unwrap();
-            assert_eq!(percent_encoding::percent_decode_str(local).decode_utf8().unwrap(), id);
+            assert_eq!(percent_decode_str(local).decode_utf8().unwrap(), id);
+            assert_eq!(iris.id_of(&iri), id);
         }
     }
 

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::PublishError;
 use crate::dataset::TrainingSettings;
+use crate::graph::report::Baseline;
 use crate::ingest::input::{InputFile, NamedFormat};
 use crate::ingest::kb::KbSettings;
 use crate::ingest::link::LinkSettings;
@@ -32,6 +33,12 @@ pub struct Manifest {
     pub ended: String,
     pub kept_model: bool,
     pub recipe: Recipe,
+    /// Where its inputs lie, as seen from the output folder, so that a copy of a project finds its own.
+    #[serde(default)]
+    pub sources: Option<serde_json::Value>,
+    /// Here, so that the next run's guards need no other file for it.
+    #[serde(default)]
+    pub baseline: Option<Baseline>,
     pub checksums: BTreeMap<String, String>,
 }
 
@@ -48,6 +55,8 @@ pub struct Recipe {
     pub base: String,
     #[serde(default)]
     pub relation_iris: BTreeMap<String, String>,
+    #[serde(default)]
+    pub update_graph: Option<String>,
     #[serde(flatten)]
     pub kb_settings: KbSettings,
     #[serde(flatten)]
@@ -95,6 +104,29 @@ impl Recipe {
             && self.min_precision == other.min_precision
     }
 
+    /// What differs from an earlier recipe, each as a clause.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let mut changes = Vec::new();
+        for (input, now, then) in
+            [("corpus", &self.corpus, &earlier.corpus), ("KB", &self.kb, &earlier.kb)]
+        {
+            changes
+                .extend(changed_files(now, then).map(|files| format!("the {input} has {files}")));
+        }
+        let is_read_alike = (&self.kb_settings, &self.link_settings, &self.tagger)
+            == (&earlier.kb_settings, &earlier.link_settings, &earlier.tagger);
+        for (has_changed, clause) in [
+            (self.verdicts_digest != earlier.verdicts_digest, "the verdicts have changed"),
+            (self.settings != earlier.settings || !is_read_alike, "the settings have changed"),
+            (self.rules != earlier.rules, "the rules, the lexicon or the screens have changed"),
+            (self.min_precision != earlier.min_precision, "another precision was asked for"),
+            (self.factmill_version != earlier.factmill_version, "factmill has another version"),
+        ] {
+            changes.extend(has_changed.then(|| clause.to_owned()));
+        }
+        changes
+    }
+
     /// What comes through a pipe has no hash, and may always be new.
     pub fn repeats(&self, earlier: &Self) -> bool {
         self == earlier
@@ -105,6 +137,27 @@ impl Recipe {
                 .chain(&self.tagger)
                 .all(|file| file.xxh3_128.is_some())
     }
+}
+
+/// Such as "2 files more and 1 file changed".
+fn changed_files(now: &[InputRecord], then: &[InputRecord]) -> Option<String> {
+    let earlier: BTreeMap<&String, &InputRecord> =
+        then.iter().map(|record| (&record.file, record)).collect();
+    let added = now.iter().filter(|record| !earlier.contains_key(&record.file)).count();
+    let changed = now
+        .iter()
+        .filter(|record| earlier.get(&record.file).is_some_and(|old| old != record))
+        .count();
+    let counts = [
+        (added, "more"),
+        (changed, "changed"),
+        ((then.len() + added).saturating_sub(now.len()), "fewer"),
+    ];
+    let describe =
+        |(count, how)| format!("{count} file{} {how}", if count == 1 { "" } else { "s" });
+    let parts: Vec<String> =
+        counts.into_iter().filter(|&(count, _)| count > 0).map(describe).collect();
+    (!parts.is_empty()).then(|| parts.join(" and "))
 }
 
 impl Manifest {
@@ -130,6 +183,8 @@ impl Manifest {
             ended: format!("{:.0}", jiff::Timestamp::now()),
             kept_model,
             recipe,
+            sources: None,
+            baseline: None,
             checksums: BTreeMap::new(),
         }
     }

@@ -21,7 +21,15 @@ pub const LEDGER: &str = "ledger.json.gz";
 pub const CHANGES: &str = "changes.json.gz";
 pub const UPDATE: &str = "update.ru";
 pub const UNDO: &str = "undo.ru";
+pub const VERDICTS: &str = "verdicts.tsv";
+pub const REPORT_PAGE: &str = "report.html";
+pub const PATTERNS: &str = "patterns.toml";
+pub const REJECTS: &str = "rejects.jsonl";
 pub const STORE: &str = "store";
+
+/// No command reads these, so a run that has lost one can still be returned to.
+pub const FOR_PEOPLE: [&str; 7] =
+    [REPORT_PAGE, PATTERNS, REJECTS, CONFLICTS, VERDICTS, UPDATE, UNDO];
 
 pub fn run_folder(output: &Path, number: u64) -> PathBuf {
     output.join(RUNS).join(format!("{number:06}"))
@@ -37,7 +45,12 @@ pub fn repeat_note(output: &Path) -> PathBuf {
     output.join(PRIVATE).join("repeated")
 }
 
-/// Holds the paths of the last run's inputs. They are this machine's own, so no run holds them.
+/// Says which facts are before which reviewer.
+pub fn assignments(output: &Path) -> PathBuf {
+    output.join(PRIVATE).join("assignments.json")
+}
+
+/// Holds the whole paths of the last run's inputs. They are this machine's own, so no run holds them.
 pub fn sources_note(output: &Path) -> PathBuf {
     output.join(PRIVATE).join("sources.json")
 }

@@ -2,6 +2,7 @@
 
 use super::Iris;
 use crate::evaluate::Decisions;
+use crate::evaluate::review::Entry;
 use crate::graph::history::{BagStates, Change, Ledger};
 use crate::graph::report::Report;
 use crate::ingest::corpus::Batch;
@@ -28,6 +29,7 @@ pub struct RunContents<'a> {
     pub files: &'a [&'a FileSummary],
     pub iris: &'a Iris,
     pub states: &'a BagStates,
+    pub verdicts: &'a [Entry],
     pub changes: &'a [Change],
     pub ledger: &'a Ledger,
     /// The facts of the run before, and how it spelled their IRIs.

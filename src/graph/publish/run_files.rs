@@ -13,6 +13,7 @@ use super::manifest::{MANIFEST_FILE, Manifest};
 use super::names;
 use super::run::RunContents;
 use super::update::write_update;
+use crate::evaluate::review::write_entries;
 use crate::extractors::patterns::write_as_rules;
 use crate::ingest::input::write_rejects;
 use crate::model::prediction::{Fact, write_conflicts, write_tsv};
@@ -51,7 +52,8 @@ impl RunContents<'_> {
             (names::OPINIONS_TSV, Box::new(|out| write_opinions(self.opinions, out))),
             (names::OPINIONS, gzipped(|out| Ok(serde_json::to_writer(out, self.opinions)?))),
             (names::CONFLICTS, Box::new(|out| write_conflicts(self.conflicts, out))),
-            ("patterns.toml", Box::new(|out| write_as_rules(self.report.patterns(), out))),
+            (names::VERDICTS, Box::new(|out| write_entries(self.verdicts, out))),
+            (names::PATTERNS, Box::new(|out| write_as_rules(self.report.patterns(), out))),
             (names::REPORT, Box::new(|out| out.write_all(self.report_files[0].as_bytes()))),
             (names::HELD_OUT, Box::new(|out| out.write_all(&pack(self.held_out)))),
             (names::SENTENCES, Box::new(|out| out.write_all(&pack(&self.sentences)))),
@@ -71,8 +73,8 @@ impl RunContents<'_> {
             (names::CHANGES, gzipped(|out| Ok(serde_json::to_writer(out, self.changes)?))),
             (names::UNDO, Box::new(move |out| write_update(now, self.before, out))),
             (names::UPDATE, Box::new(move |out| write_update(self.before, now, out))),
-            ("rejects.jsonl", Box::new(|out| write_rejects(self.files, out))),
-            ("report.html", Box::new(|out| out.write_all(self.report_files[1].as_bytes()))),
+            (names::REJECTS, Box::new(|out| write_rejects(self.files, out))),
+            (names::REPORT_PAGE, Box::new(|out| out.write_all(self.report_files[1].as_bytes()))),
         ];
         contents.extend(
             Graph::ALL

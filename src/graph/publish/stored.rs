@@ -7,18 +7,18 @@ use std::time::SystemTime;
 
 use flate2::read::GzDecoder;
 use oxigraph::io::{RdfFormat, RdfParser};
-use oxigraph::model::Quad;
+use oxigraph::model::{NamedNode, Quad};
 use serde::de::DeserializeOwned;
 
 use super::manifest::MANIFEST_FILE;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::dataset::align::Bags;
 use crate::evaluate::Decisions;
-use crate::evaluate::review::{Mirrors, Reviewable};
+
 use crate::graph::history::{BagStates, Change, Ledger};
-use crate::graph::report::Report;
+use crate::graph::report::{Baseline, Report};
 use crate::ingest::corpus::{Batch, UnanalysedBatch};
-use crate::ingest::kb::{Facts, Kb};
+use crate::ingest::kb::{Facts, Kb, Labels};
 use crate::model::prediction::Fact;
 use crate::opinions::Opinion;
 use crate::util::files::checksum;
@@ -58,9 +58,14 @@ impl StoredRun {
 
     fn at(output: &Path, folder: PathBuf) -> Result<Self, PublishError> {
         let manifest = Manifest::read(&folder)?;
-        let iris = Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone())
+        let mut iris = Iris::new(&manifest.recipe.base, manifest.recipe.relation_iris.clone())
             .map_err(|_| PublishError::Damaged(folder.clone()))?;
+        iris.update_graph = manifest.recipe.update_graph.as_deref().map(NamedNode::new_unchecked);
         Ok(Self { output: output.to_owned(), folder, manifest, iris })
+    }
+
+    pub fn output(&self) -> &Path {
+        &self.output
     }
 
     pub fn folder(&self) -> &Path {
@@ -74,12 +79,23 @@ impl StoredRun {
         Some((link, made))
     }
 
-    /// Checks every file. A damaged on-disk store shows when it is queried.
-    pub(super) fn verified(self) -> Result<Self, PublishError> {
-        let mut files =
-            self.manifest.checksums.keys().filter(|name| !name.starts_with(names::STORE));
-        files.try_for_each(|name| self.checked(name).map(drop))?;
-        Ok(self)
+    /// The first file that is missing or damaged, of those that are `wanted`. A damaged on-disk store
+    /// shows when it is queried.
+    pub(super) fn verify(&self, is_wanted: impl Fn(&str) -> bool) -> Result<(), PublishError> {
+        let mut files = self
+            .manifest
+            .checksums
+            .keys()
+            .filter(|name| !name.starts_with(names::STORE) && is_wanted(name));
+        files.try_for_each(|name| self.checked(name).map(drop))
+    }
+
+    pub fn damage(&self) -> Option<PublishError> {
+        self.verify(|_| true).err()
+    }
+
+    pub fn baseline(&self) -> Option<Baseline> {
+        self.manifest.baseline.clone().or_else(|| Some(self.report().ok()?.baseline()))
     }
 
     /// The run that a rollback to this one undid.
@@ -92,8 +108,8 @@ impl StoredRun {
             .is_ok_and(|number| number == self.manifest.number.to_string())
     }
 
-    /// Where the last run found its inputs, as it noted that.
-    pub fn sources<T: DeserializeOwned>(&self) -> Option<T> {
+    /// Where the last run found its inputs, by their whole paths.
+    pub fn noted_sources<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_slice(&fs::read(names::sources_note(&self.output)).ok()?).ok()
     }
 
@@ -167,23 +183,28 @@ impl StoredRun {
         Ok(Kb::from_stored(&facts))
     }
 
-    pub fn reviewable(&self, report: &Report) -> Reviewable {
-        let relations = report.relations.iter();
-        Reviewable {
-            run: self.manifest.number,
-            run_id: self.manifest.id.clone(),
-            mirrors: Mirrors::new(relations.map(|relation| {
-                (&*relation.relation, relation.symmetric, relation.inverse.as_deref())
-            })),
-        }
+    /// What to call the relations, and the entities of some of its facts.
+    pub fn labels<'f>(
+        &self,
+        facts: impl IntoIterator<Item = &'f Fact>,
+    ) -> Result<(Kb, Labels), PublishError> {
+        let kb = self.kb()?;
+        let mut labels = Labels::of_relations(&kb);
+        facts.into_iter().for_each(|fact| fact.add_labels(&kb, &mut labels));
+        Ok((kb, labels))
     }
 
     pub fn bag_states(&self) -> Result<BagStates, PublishError> {
         self.decode(names::BAGS, |path| unpack(&fs::read(path)?))
     }
 
+    /// If its own file is lost, the published facts still tell what an outside store has.
     pub fn ledger(&self) -> Result<Ledger, PublishError> {
-        self.decode(names::LEDGER, gzipped_json)
+        self.decode(names::LEDGER, gzipped_json).or_else(|error| {
+            let mut facts = self.candidates().map_err(|_| error)?;
+            facts.retain(|fact| fact.accepted);
+            Ok(Ledger::default().next(&facts, &[], &self.manifest.id, &self.manifest.ended))
+        })
     }
 
     /// What publishing this run changed: by its own making, or by the rollback that returned to it.

@@ -12,16 +12,25 @@ pub(super) fn write_update(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let [from, to] = [from, to].map(|(ledger, iris)| {
-        let triple = |[relation, subject, object]: [&str; 3]| {
-            format!("{} {} {}", iris.entity(subject), iris.relation(relation), iris.object(object))
+        let statement = |[relation, subject, object]: [&str; 3]| {
+            let triple = format!(
+                "{} {} {} .",
+                iris.entity(subject),
+                iris.relation(relation),
+                iris.object(object)
+            );
+            match &iris.update_graph {
+                Some(graph) => format!("GRAPH {graph} {{ {triple} }}"),
+                None => triple,
+            }
         };
-        ledger.facts.iter().map(|entry| triple(entry.triple())).collect::<BTreeSet<_>>()
+        ledger.facts.iter().map(|entry| statement(entry.triple())).collect::<BTreeSet<_>>()
     });
-    for (verb, triples, end) in
+    for (verb, statements, end) in
         [("DELETE", from.difference(&to), " ;"), ("INSERT", to.difference(&from), "")]
     {
         writeln!(out, "{verb} DATA {{")?;
-        triples.into_iter().try_for_each(|triple| writeln!(out, "  {triple} ."))?;
+        statements.into_iter().try_for_each(|statement| writeln!(out, "  {statement}"))?;
         writeln!(out, "}}{end}")?;
     }
     Ok(())

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::manifest::MANIFEST_FILE;
 use super::{Manifest, PublishError, RunContents, StoredRun, names};
+use crate::graph::history::Ledger;
 use crate::util::Progress;
 use crate::util::files::{removed, rename, sync_folder, write_atomically, write_step};
 
@@ -41,14 +42,14 @@ impl Writer {
         self.output.join(names::PRIVATE).join("cache")
     }
 
-    /// The published run, if there is one and it is whole. A newer factmill's run is an error, since
-    /// replacing it would lose its history.
-    pub fn sound_current_run(
+    /// The published run, unless there is none or nothing can be known of it. A newer factmill's run is an
+    /// error, since replacing it would lose its history.
+    pub fn current_run(
         &self,
         progress: &dyn Progress,
-    ) -> Result<Option<StoredRun>, PublishError> {
-        match StoredRun::current(&self.output).and_then(StoredRun::verified) {
-            Ok(run) => Ok(Some(run)),
+    ) -> Result<Option<(StoredRun, Ledger)>, PublishError> {
+        match StoredRun::current(&self.output).and_then(|run| Ok((run.ledger()?, run))) {
+            Ok((ledger, run)) => Ok(Some((run, ledger))),
             Err(PublishError::NoRun(_)) => Ok(None),
             Err(error @ PublishError::Version { .. }) => Err(error),
             Err(error) => {
@@ -115,9 +116,9 @@ impl Writer {
             .manifest
             .previous
             .filter(|&number| names::run_folder(&self.output, number).exists());
-        let earlier = undone
-            .sibling(earlier.ok_or(PublishError::NoEarlierRun(undone.manifest.number))?)?
-            .verified()?;
+        let earlier =
+            undone.sibling(earlier.ok_or(PublishError::NoEarlierRun(undone.manifest.number))?)?;
+        earlier.verify(|name| !names::FOR_PEOPLE.contains(&name))?;
         // The pin comes first, and means nothing until its run is the published one.
         let pin = names::pin(&self.output, earlier.manifest.number);
         write_atomically(&pin, |out| write!(out, "{}", undone.manifest.number))

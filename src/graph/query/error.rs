@@ -2,9 +2,10 @@
 
 use std::io;
 
-use oxigraph::sparql::{QueryEvaluationError, SparqlSyntaxError};
+use oxigraph::sparql::QueryEvaluationError;
 use oxigraph::store::StorageError;
 
+use super::syntax::SyntaxError;
 use crate::graph::publish::PublishError;
 
 pub const MAX_QUERY_BYTES: usize = 1 << 20;
@@ -16,8 +17,8 @@ pub const MAX_NESTING: usize = 100;
 pub enum QueryError {
     #[error(transparent)]
     Run(#[from] PublishError),
-    #[error("the query is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE: {0}")]
-    Syntax(#[from] SparqlSyntaxError),
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
     #[error(
         "the graph is read-only, and an update is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE"
     )]

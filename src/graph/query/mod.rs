@@ -4,6 +4,7 @@ mod error;
 mod export;
 mod reach;
 mod results;
+mod syntax;
 
 use oxigraph::sparql::SparqlEvaluator;
 use oxigraph::store::Store;
@@ -11,6 +12,7 @@ use spargebra::{Query, SparqlParser};
 
 use crate::graph::publish::{Graph, Iris, StoredRun};
 use reach::Reach;
+use syntax::SyntaxError;
 
 pub use error::{MAX_NESTING, MAX_QUERY_BYTES, QueryError};
 pub use export::{ExportFormat, export, export_best};
@@ -62,6 +64,12 @@ pub fn parse(iris: &Iris, text: &str) -> Result<Query, QueryError> {
         Err(_) if parser().parse_update(text).is_ok_and(|update| !update.operations.is_empty()) => {
             Err(QueryError::Update)
         }
-        query => Ok(query?),
+        Ok(query) => Ok(query),
+        Err(_) => {
+            let prefixes: Vec<&str> = iris.prefixes().map(|(prefix, _)| prefix).collect();
+            let refusal =
+                |text: &str| parser().parse_query(text).err().map(|error| error.to_string());
+            Err(SyntaxError::find(text, &prefixes, refusal).into())
+        }
     }
 }

@@ -1,33 +1,37 @@
 //! What a training or a run found, as the data behind `report.json` and `report.html`.
 
+mod baseline;
 mod evaluation;
 mod html;
 mod illustrations;
+mod labels;
 mod new_facts;
 mod opinions;
 mod relation;
 mod results;
 mod rules;
 mod trend;
+mod weaknesses;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Skipped, Summary};
-use crate::evaluate::review::Totals;
+use crate::evaluate::review::{Accounting, Totals};
 use crate::evaluate::{
-    CalibrationBin, Decisions, Difference, Evaluation, Measuring, Metrics, References, Trial,
+    CalibrationBin, Decisions, Evaluation, Measuring, Metrics, References, Trial,
 };
 use crate::extractors::patterns::Listed;
 use crate::ingest::input::{Reject, Unread};
-use crate::ingest::kb::Kb;
+use crate::ingest::kb::{Kb, Labels};
 use crate::ml::encoder::EncoderError;
 use crate::model::prediction::Fact;
 use crate::model::propensity::CoverageGroup;
 use crate::model::{Model, Training};
 use crate::util::stats::Interval;
 
+pub use baseline::Baseline;
 pub use evaluation::EvaluationReport;
 pub use html::templates;
 pub use illustrations::Illustrations;
@@ -36,7 +40,8 @@ pub use opinions::OpinionReport;
 pub use relation::RelationReport;
 pub use results::RunResults;
 pub use rules::RuleReport;
-pub use trend::LastRun;
+pub use trend::{LastRun, SinceLastRun};
+pub use weaknesses::WeakRelations;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -64,6 +69,12 @@ pub struct Report {
     pub opinions: Option<OpinionReport>,
     #[serde(default)]
     pub review: Totals,
+    #[serde(default)]
+    pub verdicts: Accounting,
+    #[serde(default)]
+    pub weak_relations: Vec<WeakRelations>,
+    #[serde(default)]
+    pub labels: Labels,
     pub kb_coverage: Coverage,
     #[serde(default)]
     pub coverage_groups: Vec<CoverageGroup>,
@@ -164,6 +175,9 @@ impl Report {
             min_precision_threshold: None,
             opinions: None,
             review: Totals::default(),
+            verdicts: Accounting::default(),
+            weak_relations: Vec::new(),
+            labels: Labels::default(),
             kb_coverage: Coverage {
                 share: settings.kb_coverage.unwrap_or(propensity.corrected(propensity.coverage)),
                 estimated: settings.kb_coverage.is_none(),
@@ -217,16 +231,6 @@ impl Report {
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has only strings as keys") + "\n"
     }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct SinceLastRun {
-    pub run: u64,
-    pub added: u64,
-    pub retracted: u64,
-    pub rescored: u64,
-    /// On the held-out pairs that both runs have, if there are any.
-    pub macro_f_beta: Option<Difference>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use super::new_facts::NewFacts;
 use super::opinions::OpinionReport;
 use super::relation::RelationReport;
 use super::{Conflicts, InputsRead, Report};
-use crate::evaluate::review::Totals;
+use crate::evaluate::review::{Accounting, Totals};
 use crate::model::prediction::Fact;
 use crate::opinions::Opinion;
 
@@ -20,16 +20,26 @@ pub struct RunResults<'a> {
     pub opinions: Option<&'a [Opinion]>,
     pub min_precision: Option<f64>,
     pub review: Totals,
+    pub verdicts: Accounting,
     pub inputs: InputsRead,
 }
 
 impl Report {
     pub fn with_results(self, results: RunResults) -> Self {
-        let RunResults { facts, conflicts, runners_up, opinions, min_precision, review, inputs } =
-            results;
+        let RunResults {
+            facts,
+            conflicts,
+            runners_up,
+            opinions,
+            min_precision,
+            review,
+            verdicts,
+            inputs,
+        } = results;
         let candidates = || facts.iter().chain(runners_up);
         let threshold = candidates().find_map(|fact| fact.threshold);
-        Self {
+        let report = Self {
+            verdicts,
             new_facts: Some(NewFacts::of(facts)),
             runners_up: runners_up.iter().filter(|fact| fact.is_runner_up()).count() as u64,
             kept_status: candidates().filter(|fact| fact.kept_status).count() as u64,
@@ -47,7 +57,8 @@ impl Report {
             alignment: inputs.alignment,
             inputs: inputs.files,
             ..self
-        }
+        };
+        Self { weak_relations: report.find_weak_relations(), ..report }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::statements::{KEY, NAME, REDIRECT, SAME, TITLE, TYPE};
+use super::statements::{ALIAS, KEY, NAME, REDIRECT, RELATION_LABEL, SAME, TITLE, TYPE};
 use super::{Choice, Facts, Identities, Kb, KbSettings, mediators};
 use crate::util::{EntityId, FREEBASE};
 
@@ -27,7 +27,7 @@ pub fn without_mediators(facts: Vec<Facts>, descriptions: Descriptions) -> io::R
         descriptions(&mut |[relation, subject, object]| {
             let topic = match relation {
                 KEY => object,
-                NAME | TITLE => subject,
+                NAME | ALIAS | TITLE => subject,
                 _ if object.ends_with("/common.topic") => subject,
                 _ => return,
             };
@@ -94,15 +94,51 @@ pub fn assemble(
             (!is_collapsed).then_some([choice.name(relation)?, ends[0], ends[1]])
         });
     let mut kb = Kb::from_facts(chosen);
+    let is_wanted = |id: &str| kb.name(EntityId::of(id)).is_some() || also_wanted(id);
+    let parts = kb.relations().iter().flat_map(|relation| labelled_parts(relation));
+    let mut part_labels: FxHashMap<EntityId, Option<String>> =
+        parts.map(|part| (EntityId::of(identities.resolve(part)), None)).collect();
     let mut wanted = Facts::default();
     descriptions(&mut |[relation, subject, object]| {
         let subject = identities.resolve(subject);
-        if [TYPE, NAME].contains(&relation)
-            && (kb.name(EntityId::of(subject)).is_some() || also_wanted(subject))
-        {
+        if [TYPE, NAME, ALIAS].contains(&relation) && is_wanted(subject) {
             wanted.push([relation, subject, object]);
         }
+        if relation == NAME
+            && let Some(label) = part_labels.get_mut(&EntityId::of(subject))
+            && label.as_deref().is_none_or(|label| object < label)
+        {
+            *label = Some(object.into());
+        }
     })?;
+    for [other_id, id] in identities.aliases().filter(|&[_, id]| is_wanted(id)) {
+        wanted.push([REDIRECT, other_id, id]);
+    }
+    for relation in kb.relations() {
+        let label_of = |part| part_labels[&EntityId::of(identities.resolve(part))].as_deref();
+        let parts = labelled_parts(relation);
+        let label = match parts[..] {
+            [_, property, unit] => label_of(property)
+                .map(|label| format!("{label} in {}", label_of(unit).unwrap_or(unit))),
+            _ => parts.iter().find_map(|part| label_of(part)).map(String::from),
+        };
+        label.iter().for_each(|label| wanted.push([RELATION_LABEL, relation, label]));
+    }
     kb.describe(wanted.facts());
     Ok(kb)
+}
+
+/// The ids whose labels may name a relation: its own, its Wikidata property's, and its unit's.
+fn labelled_parts(relation: &str) -> Vec<&str> {
+    let last = relation.rsplit('/').next().unwrap_or(relation);
+    let is_numbered = |part: &str| {
+        part.len() > 1
+            && part.starts_with(['P', 'Q'])
+            && part.bytes().skip(1).all(|byte| byte.is_ascii_digit())
+    };
+    let mut parts = vec![relation];
+    if last.split('_').all(is_numbered) {
+        parts.extend(last.split('_'));
+    }
+    parts
 }

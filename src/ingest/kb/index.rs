@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Facts, NAME, TYPE};
+use super::statements::{ALIAS, Facts, NAME, REDIRECT, RELATION_LABEL, TYPE};
 use crate::util::{EntityId, RelationId, hash};
 
 /// One side of a relation.
@@ -31,6 +31,7 @@ pub struct Kb {
     roles: Vec<(Role, u32)>,
     type_names: FxHashMap<u64, Box<str>>,
     descriptions: FxHashMap<EntityId, Description>,
+    relation_labels: FxHashMap<Box<str>, Box<str>>,
 }
 
 /// Sorted, and without repeats.
@@ -39,6 +40,9 @@ struct Description {
     id: Box<str>,
     types: Vec<u64>,
     labels: Vec<Box<str>>,
+    aliases: Vec<Box<str>>,
+    /// The ids that redirect to it, or are the same as it.
+    other_ids: Vec<Box<str>>,
 }
 
 struct Entry {
@@ -117,43 +121,61 @@ impl Kb {
         kb
     }
 
-    /// Adds types and names, given as statements of those two relations.
+    /// Adds types, names and other ids, given as statements of the reserved relations.
     pub fn describe<'a>(&mut self, statements: impl Iterator<Item = [&'a str; 3]>) {
         for [relation, subject, object] in statements {
-            let description = self.descriptions.entry(EntityId::of(subject)).or_default();
-            if description.id.is_empty() || subject < &*description.id {
-                description.id = subject.into();
+            if relation == RELATION_LABEL {
+                self.relation_labels.insert(subject.into(), object.into());
+                continue;
             }
-            if relation == TYPE {
-                description.types.push(hash::text(object));
-                self.type_names.entry(hash::text(object)).or_insert_with(|| object.into());
-            } else {
-                description.labels.push(object.into());
+            let id = if relation == REDIRECT { object } else { subject };
+            let description = self.descriptions.entry(EntityId::of(id)).or_default();
+            if description.id.is_empty() || id < &*description.id {
+                description.id = id.into();
+            }
+            match relation {
+                TYPE => {
+                    description.types.push(hash::text(object));
+                    self.type_names.entry(hash::text(object)).or_insert_with(|| object.into());
+                }
+                REDIRECT => description.other_ids.push(subject.into()),
+                ALIAS => description.aliases.push(object.into()),
+                _ => description.labels.push(object.into()),
             }
         }
-        for Description { types, labels, .. } in self.descriptions.values_mut() {
+        for Description { types, labels, aliases, other_ids, .. } in self.descriptions.values_mut()
+        {
             types.sort_unstable();
             types.dedup();
-            labels.sort_unstable();
-            labels.dedup();
+            for names in [&mut *labels, &mut *aliases, other_ids] {
+                names.sort_unstable();
+                names.dedup();
+            }
+            aliases.retain(|alias| !labels.contains(alias));
         }
     }
 
     /// Reads back what [`Kb::to_facts`] gave.
     pub fn from_stored(stored: &Facts) -> Self {
-        let describes = |fact: &[&str; 3]| [TYPE, NAME].contains(&fact[0]);
+        let describes =
+            |fact: &[&str; 3]| [TYPE, NAME, ALIAS, REDIRECT, RELATION_LABEL].contains(&fact[0]);
         let mut kb = Self::from_facts(stored.facts().filter(|fact| !describes(fact)));
         kb.describe(stored.facts().filter(describes));
         kb
     }
 
-    /// Every type and name as a statement, sorted.
+    /// All that [`Kb::describe`] has added, sorted.
     pub fn descriptions(&self) -> Vec<[&str; 3]> {
         let mut all = Vec::new();
-        for Description { id, types, labels } in self.descriptions.values() {
+        for Description { id, types, labels, aliases, other_ids } in self.descriptions.values() {
             all.extend(types.iter().map(|class| [TYPE, id, self.type_name(*class)]));
             all.extend(labels.iter().map(|label| [NAME, id, label]));
+            all.extend(aliases.iter().map(|alias| [ALIAS, id, alias]));
+            all.extend(other_ids.iter().map(|other_id| [REDIRECT, other_id, id]));
         }
+        all.extend(
+            self.relation_labels.iter().map(|(relation, label)| [RELATION_LABEL, relation, label]),
+        );
         all.par_sort_unstable();
         all
     }
@@ -166,8 +188,24 @@ impl Kb {
         self.type_names.values().any(|name| is_it(name))
     }
 
-    pub fn labels(&self, entity: EntityId) -> &[Box<str>] {
-        self.descriptions.get(&entity).map_or(&[], |description| &description.labels)
+    pub(super) fn labels_and_aliases(&self, entity: EntityId) -> (&[Box<str>], &[Box<str>]) {
+        self.descriptions
+            .get(&entity)
+            .map_or((&[], &[]), |description| (&description.labels, &description.aliases))
+    }
+
+    /// Its labels, and then its aliases.
+    pub fn labels(&self, entity: EntityId) -> impl Iterator<Item = &str> {
+        let (labels, aliases) = self.labels_and_aliases(entity);
+        labels.iter().chain(aliases).map(|label| &**label)
+    }
+
+    pub fn other_ids(&self, entity: EntityId) -> &[Box<str>] {
+        self.descriptions.get(&entity).map_or(&[], |description| &description.other_ids)
+    }
+
+    pub(super) fn relation_label(&self, relation: &str) -> Option<&str> {
+        self.relation_labels.get(relation).map(|label| &**label)
     }
 
     /// About how many bytes it takes in memory.

@@ -8,6 +8,7 @@ mod identities;
 mod index;
 mod infobox_values;
 mod infoboxes;
+mod labels;
 mod mediators;
 mod merged;
 mod rdf;
@@ -26,8 +27,11 @@ pub use columns::ColumnOrder;
 pub use dump::{is_table, read_dump};
 pub use identities::Identities;
 pub use index::{Kb, Node, Role};
+pub use labels::{Labels, entity_name, relation_name};
 pub use merged::Merged;
 pub use settings::KbSettings;
-pub use statements::{Choice, Facts, NAME, REDIRECT, Statements, TYPE, reserved};
+pub use statements::{
+    ALIAS, Choice, Facts, NAME, REDIRECT, RELATION_LABEL, Statements, TYPE, reserved,
+};
 pub use table::{TableFacts, TableReader};
 pub use types::{Type, Typed};

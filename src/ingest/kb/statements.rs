@@ -7,6 +7,7 @@ use crate::util::FREEBASE;
 /// These relations describe an entity, and are no facts to learn.
 pub const TYPE: &str = "rdf:type";
 pub const NAME: &str = "rdfs:label";
+pub const ALIAS: &str = "skos:altLabel";
 pub const SAME: &str = "owl:sameAs";
 /// The subject is another name of the object's.
 pub const REDIRECT: &str = "fm:redirect";
@@ -15,11 +16,15 @@ pub const KEY: &str = "fm:key";
 /// The object is the subject's Wikipedia article.
 pub const TITLE: &str = "fm:title";
 
+/// The subject is a relation. Only an assembled KB has these.
+pub const RELATION_LABEL: &str = "fm:relationLabel";
+
 /// The reserved relation that a name stands for, if any.
 pub fn reserved(relation: &str) -> Option<&'static str> {
     match relation {
         TYPE | "http://www.w3.org/1999/02/22-rdf-syntax-ns#type" => Some(TYPE),
         NAME | "http://www.w3.org/2000/01/rdf-schema#label" => Some(NAME),
+        ALIAS | "http://www.w3.org/2004/02/skos/core#altLabel" => Some(ALIAS),
         SAME | "http://www.w3.org/2002/07/owl#sameAs" => Some(SAME),
         _ => [REDIRECT, KEY, TITLE].into_iter().find(|kind| *kind == relation),
     }

@@ -2,7 +2,7 @@
 
 use oxigraph::model::{Literal, NamedOrBlankNode, Quad, Term};
 
-use super::statements::{KEY, NAME, REDIRECT, SAME, TITLE, TYPE, freebase_path, reserved};
+use super::statements::{ALIAS, KEY, NAME, REDIRECT, SAME, TITLE, TYPE, freebase_path, reserved};
 use super::{KbSettings, Statements};
 use crate::ingest::input::checked_id;
 use crate::text::{date_id, number_id};
@@ -10,13 +10,15 @@ use crate::util::{Article, FREEBASE, WIKIDATA, literal_parts};
 
 const TRUTHY: &str = "http://www.wikidata.org/prop/direct/";
 const FREEBASE_KEY: &str = "http://rdf.freebase.com/key/wikipedia.";
-const NAMES: [&str; 6] = [
-    "http://www.w3.org/2004/02/skos/core#prefLabel",
+const ALIASES: [&str; 2] = [
     "http://www.w3.org/2004/02/skos/core#altLabel",
+    "http://rdf.freebase.com/ns/common.topic.alias",
+];
+const NAMES: [&str; 4] = [
+    "http://www.w3.org/2004/02/skos/core#prefLabel",
     "http://schema.org/name",
     "http://xmlns.com/foaf/0.1/name",
     "http://rdf.freebase.com/ns/type.object.name",
-    "http://rdf.freebase.com/ns/common.topic.alias",
 ];
 /// The predicates that start like this tell of a schema, a page or a dump, and not of the world.
 const BOOKKEEPING: [&str; 15] = [
@@ -84,6 +86,7 @@ impl Meaning {
             ("http://schema.org/about", ..) => Self::About,
             ("http://dbpedia.org/ontology/wikiPageRedirects", ..) => Self::Describes(REDIRECT),
             _ if NAMES.contains(&predicate) => Self::Describes(NAME),
+            _ if ALIASES.contains(&predicate) => Self::Describes(ALIAS),
             _ if !predicate.starts_with(TRUTHY)
                 && BOOKKEEPING.iter().any(|prefix| predicate.starts_with(prefix)) =>
             {
@@ -124,12 +127,12 @@ impl Meaning {
             // Wikidata's RDF also describes each sitelink.
             (Self::Describes(TYPE | NAME), _) | (Self::Fact(..), _)
                 if is_article && is_about_a_page(quad) => {}
-            (Self::Describes(NAME), Term::Literal(name)) => {
+            (&Self::Describes(kind @ (NAME | ALIAS)), Term::Literal(name)) => {
                 let is_wanted = name
                     .language()
                     .is_none_or(|tag| tag == "mul" || tag.split('-').next() == Some(language));
                 if is_wanted && let Ok(name) = checked_id(name.value(), "") {
-                    found.push([NAME, subject, name]);
+                    found.push([kind, subject, name]);
                 }
             }
             (Self::Describes(TYPE), Term::NamedNode(class))

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::statements::{NAME, TITLE, TYPE};
+use super::statements::{ALIAS, NAME, TITLE, TYPE};
 use super::vocabularies::date_parts;
 use super::{KbSettings, Statements};
 use crate::ingest::input::{Block, Line, Rows, checked_id};
@@ -70,15 +70,18 @@ fn add(
     let (id, labels) = (checked_id(entity.id, "id")?, parts(entity.labels));
     let aliases = parts(entity.aliases);
     // `mul` has the names that all languages share.
+    let mut has_label = false;
     for language in [language, "mul"] {
         let label: Option<Text> = part(labels.get(language))?;
         let others: Option<Vec<Text>> = part(aliases.get(language))?;
-        for name in label
-            .iter()
-            .chain(others.iter().flatten())
-            .filter_map(|name| checked_id(&name.value, "").ok())
-        {
-            found.push([NAME, id, name]);
+        let label = label.iter().map(|name| (if has_label { ALIAS } else { NAME }, name));
+        let names: Vec<_> =
+            label.chain(others.iter().flatten().map(|name| (ALIAS, name))).collect();
+        for (kind, name) in names {
+            if let Ok(name) = checked_id(&name.value, "") {
+                found.push([kind, id, name]);
+                has_label |= kind == NAME;
+            }
         }
     }
     let sitelink: Option<Text> =

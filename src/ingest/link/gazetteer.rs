@@ -123,10 +123,8 @@ impl Gazetteer {
                 .map(readable)
                 .collect();
             others.sort_unstable();
-            let labels = kb
-                .labels(id)
-                .iter()
-                .map(|label| (&**label, if is_worded(spelled) { ALIAS } else { TITLE }));
+            let labels =
+                kb.labels(id).map(|label| (label, if is_worded(spelled) { ALIAS } else { TITLE }));
             let title = is_worded(spelled)
                 .then_some((name, if qualifier.is_empty() { TITLE } else { QUALIFIED }));
             let is_in_kb = !node.edges.is_empty();

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{BagScores, Basis, Prediction};
 use crate::dataset::align::Label;
+use crate::ingest::kb::relation_name;
 use crate::util::percent;
 
 /// A reason that moves the propensity's log-odds by less is left out.
@@ -13,6 +14,8 @@ const NOTABLE_FACTOR: f64 = 0.05;
 
 #[derive(Serialize)]
 pub struct Absence {
+    /// To follow "its lack of this fact".
+    pub weight: String,
     pub summary: String,
     /// Each is a sentence.
     pub reasons: Vec<String>,
@@ -26,17 +29,18 @@ impl BagScores<'_> {
             ..0.7 => "counts for something",
             _ => "counts for much",
         };
+        let share = percent(fact.chance());
         let summary = format!(
-            "It would be {:.3}, but the KB has {} of such facts and lacks this one, which {weight}.",
-            prediction.truth,
-            percent(fact.chance()),
+            "It would be {:.3}, but the KB has {share} of such facts and lacks this one, which {weight}.",
+            prediction.truth
         );
+        let weight = format!("{weight}, since it has {share} of such facts");
         if prediction.basis != Basis::Stacked && !propensity.is_known(label) {
-            return Some(Absence { summary, reasons: Vec::new() });
+            return Some(Absence { weight, summary, reasons: Vec::new() });
         }
         let mut reasons = vec![format!(
             "Of all the {} facts that the text states, the KB has {}.",
-            self.model.targets.of(label).relation,
+            relation_name(self.scorer.kb, &self.model.targets.of(label).relation),
             percent(propensity.coverage_of(label.target.into())),
         )];
         if fact.is_raised_by_other_facts() {
@@ -47,7 +51,14 @@ impl BagScores<'_> {
         } else if let Some(attention) = &propensity.attention
             && fact.chance() < 1.0
         {
-            for reason in attention.reasons(self.bag, label, self.scorer.kb, self.fold.is_some()) {
+            let names = self.entity_names();
+            for reason in attention.reasons(
+                self.bag,
+                names.each_ref().map(String::as_str),
+                label,
+                self.scorer.kb,
+                self.fold.is_some(),
+            ) {
                 if reason.weight.abs() >= NOTABLE {
                     let amount = if reason.weight > 0.0 { "more" } else { "fewer" };
                     reasons.push(format!("It has {amount} where, as here, {}.", reason.text));
@@ -64,6 +75,6 @@ impl BagScores<'_> {
                 "The reviewed sample has multiplied the odds of new facts by about {factor:.2}."
             ));
         }
-        Some(Absence { summary, reasons })
+        Some(Absence { weight, summary, reasons })
     }
 }

@@ -7,6 +7,7 @@ use super::{Absence, BagScores, Doubting, Evidence, Prediction};
 use crate::dataset::align::Label;
 use crate::dataset::features::Hint;
 use crate::extractors::{Finding, Reason, Score, Support};
+use crate::ingest::kb::entity_name;
 use crate::ml::encoder::EncoderError;
 use crate::ml::linear::sigmoid;
 use crate::model::calibration::ProbabilityKind;
@@ -93,6 +94,19 @@ impl BagScores<'_> {
         })
     }
 
+    /// What to call the pair's entities, in its order.
+    pub(super) fn entity_names(&self) -> [String; 2] {
+        let sentence = self.bag.sentence(0);
+        [0, 1].map(|side| {
+            let mention = &sentence.mentions[side ^ usize::from(self.bag.is_reversed(0))];
+            entity_name(
+                self.scorer.kb,
+                self.bag.names()[side],
+                Some(&sentence.text[mention.bytes()]),
+            )
+        })
+    }
+
     /// What a fact's stacked log-odds lose if the stacker is told no more than this.
     fn loss_with_only(&self, scores: &[Score], hints: &[Hint], label: Label) -> Option<f32> {
         if !self.bag.is_linked() {
@@ -126,7 +140,9 @@ impl BagScores<'_> {
     }
 
     fn hint_reasons(&self, label: Label) -> Vec<Reason> {
-        let described = self.scorer.hinter.described(self.bag.pair, self.bag.names());
+        let names = self.entity_names();
+        let described =
+            self.scorer.hinter.described(self.bag.pair, names.each_ref().map(String::as_str));
         let weigh = |same: &[(Hint, String)]| {
             let (_, text) = &same[0];
             let others: Vec<Hint> = described

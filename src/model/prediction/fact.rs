@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Objection;
 use crate::dataset::align::{Bag, Label};
 use crate::ingest::corpus::{Mention, Sentence, Source};
+use crate::ingest::kb::{Kb, Labels};
 use crate::text::Doubt;
 use crate::util::stats::Interval;
 
@@ -83,6 +84,19 @@ impl Fact {
         [&self.relation, &self.subject, &self.object]
     }
 
+    /// Notes what to call its entities, and those that hold it back.
+    pub(crate) fn add_labels(&self, kb: &Kb, labels: &mut Labels) {
+        match self.evidence.first() {
+            Some(evidence) => evidence.add_labels([&self.subject, &self.object], kb, labels),
+            None => [&self.subject, &self.object]
+                .into_iter()
+                .for_each(|id| labels.add_entity(kb, id, None)),
+        }
+        for id in self.conflict.iter().flat_map(|conflict| conflict.objection.entities()) {
+            labels.add_entity(kb, id, None);
+        }
+    }
+
     /// The probability as it is printed and published.
     pub(crate) fn probability_text(&self) -> String {
         format!("{:.6}", self.probability)
@@ -123,6 +137,13 @@ impl Evidence {
         let code_points = |byte: usize| text[..byte].chars().count() as u32;
         let [subject, object] = roles.map(|bytes| [bytes.start, bytes.end].map(code_points));
         Self { text: text.into(), offset, subject, object, source, found_by: Vec::new() }
+    }
+
+    /// Takes the ids of the subject and of the object.
+    pub(crate) fn add_labels(&self, ids: [&str; 2], kb: &Kb, labels: &mut Labels) {
+        for (id, span) in ids.into_iter().zip([self.subject, self.object]) {
+            labels.add_entity(kb, id, Some(&self.slice(span)));
+        }
     }
 
     /// The text cut at its mentions. Every second piece is a mention.

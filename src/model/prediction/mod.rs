@@ -6,6 +6,7 @@ mod evidence;
 mod explanation;
 mod fact;
 mod objection;
+mod plain_words;
 mod probability;
 mod scorer;
 mod selection;

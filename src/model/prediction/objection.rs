@@ -5,12 +5,14 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::{Label, Targets};
-use crate::ingest::kb::Type;
+use crate::ingest::kb::{Labels, Type};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Objection {
     MarkedWrong,
+    /// Reviewers disagree.
+    Disputed,
     Vetoed {
         rule: String,
     },
@@ -51,9 +53,22 @@ impl Objection {
         Self::Excluded { relation: targets.of(rival).relation.clone(), subject, object, in_kb }
     }
 
+    /// The ids of the entities that it names.
+    pub fn entities(&self) -> Vec<&String> {
+        match self {
+            Self::MarkedWrong | Self::Disputed | Self::Vetoed { .. } => Vec::new(),
+            Self::WrongType { entity, .. } => vec![entity],
+            Self::KbDiffers { subject, objects, .. } => objects.iter().chain([subject]).collect(),
+            Self::Outranked { subject, object, .. } | Self::Excluded { subject, object, .. } => {
+                vec![subject, object]
+            }
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::MarkedWrong => "marked_wrong",
+            Self::Disputed => "disputed",
             Self::Vetoed { .. } => "vetoed",
             Self::WrongType { .. } => "wrong_type",
             Self::KbDiffers { .. } => "kb_differs",
@@ -63,33 +78,44 @@ impl Objection {
     }
 }
 
-impl fmt::Display for Objection {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Objection {
+    /// To follow "because".
+    pub fn in_words(&self, labels: &Labels) -> String {
+        let name = |id: &String| labels.entity_or_id(id).to_owned();
         match self {
-            Self::MarkedWrong => write!(out, "a reviewer marked it wrong"),
-            Self::Vetoed { rule } => write!(out, "the rule {rule} vetoes it"),
+            Self::MarkedWrong => "a reviewer marked it wrong".into(),
+            Self::Disputed => "the reviewers disagree on it".into(),
+            Self::Vetoed { rule } => format!("the rule {rule} vetoes it"),
             Self::WrongType { entity, allowed } => {
                 let allowed: Vec<&str> =
                     allowed.iter().map(|allowed_type| allowed_type.0.as_str()).collect();
-                write!(out, "the schema wants {entity} to be {}", allowed.join(" or "))
+                format!("the schema wants {} to be {}", name(entity), allowed.join(" or "))
             }
-            Self::KbDiffers { relation, subject, objects } => {
-                write!(
-                    out,
-                    "{relation} has one object per subject, and the KB gives {subject} {}",
-                    objects.join(" and ")
-                )
-            }
-            Self::Outranked { relation, subject, object } => {
-                write!(
-                    out,
-                    "{relation} has one object per subject, and the text gives {subject} {object} at least as surely"
-                )
-            }
+            Self::KbDiffers { relation, subject, objects } => format!(
+                "{} has one object per subject, and the KB gives {} {}",
+                labels.relation_or_id(relation),
+                name(subject),
+                Vec::from_iter(objects.iter().map(name)).join(" and ")
+            ),
+            Self::Outranked { relation, subject, object } => format!(
+                "{} has one object per subject, and the text gives {} {} at least as surely",
+                labels.relation_or_id(relation),
+                name(subject),
+                name(object)
+            ),
             Self::Excluded { relation, subject, object, in_kb } => {
                 let source = if *in_kb { "the KB has" } else { "the text gives too" };
-                write!(out, "it does not go with {relation}({subject}, {object}), which {source}")
+                format!(
+                    "it does not go with {}, which {source}",
+                    labels.fact([relation, subject, object])
+                )
             }
         }
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.in_words(&Labels::default()))
     }
 }

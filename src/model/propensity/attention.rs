@@ -78,10 +78,17 @@ impl Attention {
     }
 
     /// What raises and lowers a fact's propensity, in words and in log-odds, the strongest first.
-    pub fn reasons(&self, bag: Bag, label: Label, kb: &Kb, is_counted: bool) -> Vec<Reason> {
+    pub fn reasons(
+        &self,
+        bag: Bag,
+        names: [&str; 2],
+        label: Label,
+        kb: &Kb,
+        is_counted: bool,
+    ) -> Vec<Reason> {
         let signals = Signals::of(bag, kb, &self.counts, is_counted);
         let values = signals.values(label.reversed);
-        let [subject, object] = label.arrange(bag.names());
+        let [subject, object] = label.arrange(names);
         let facts = match label.arrange(signals.other_facts) {
             [0, 0] => format!("the KB has no other fact about {subject} or {object}"),
             [0, _] => format!("the KB has no other fact about {subject}"),

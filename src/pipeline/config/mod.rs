@@ -92,6 +92,8 @@ settings! {
         /// The start of the IRIs of ids that are not IRIs.
         pub base: String = DEFAULT_BASE.into(),
             flag = Publishing "IRI", check = check_base as Rule<_>;
+        /// The named graph that update.ru and undo.ru change. Unset, they change the default graph.
+        pub update_graph: Option<String> = None, flag = Publishing "IRI";
         /// The threads to use, which never changes the result. Unset, there is one for each core.
         pub threads: Option<usize> = None, flag = General "N", check = 1..=1024;
 

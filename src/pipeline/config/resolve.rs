@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use oxigraph::model::NamedNode;
+
 use super::file::DEFAULT_FILE;
 use super::items::{ExtractorName, Mentions};
 use super::{Config, ScreenSetting};
@@ -67,6 +69,7 @@ impl Config {
             kb_format: self.kb_format,
             corpus_format: self.corpus_format,
             in_memory: self.in_memory.clone(),
+            iris: self.iris()?,
             reading: ReadSettings { kb, link },
         })
     }
@@ -95,7 +98,16 @@ impl Config {
     }
 
     pub(crate) fn iris(&self) -> Result<Iris, Error> {
-        Iris::new(&self.base, self.relation_iris.clone()).map_err(Error::Usage)
+        let mut iris = Iris::new(&self.base, self.relation_iris.clone()).map_err(Error::Usage)?;
+        if let Some(graph) = &self.update_graph {
+            let refusal = |error| {
+                Error::Usage(format!(
+                    "update_graph must be an absolute IRI, and {graph} is none: {error}"
+                ))
+            };
+            iris.update_graph = Some(NamedNode::new(graph).map_err(refusal)?);
+        }
+        Ok(iris)
     }
 
     /// In a form that is equal for settings that mean the same.

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 use super::prepared_inputs::{Assembled, PreparedInputs};
 use super::resources::Resources;
 use super::sources::{Files, total_bytes};
+use super::verdicts::{Predecessor, Verdicts};
 use crate::dataset::align::Summary;
-use crate::evaluate::review::Log;
+
 use crate::graph::report::{FileReport, FileReports, InputsRead};
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::input::{FileSummary, Unread};
@@ -25,7 +26,7 @@ pub struct Inputs {
     /// Without the merged facts.
     pub kb: Kb,
     pub merged: Merged,
-    pub verdicts: Log,
+    pub verdicts: Verdicts,
     pub left_out: LeftOut,
     pub has_pairs: bool,
     unread: Vec<Unread>,
@@ -38,6 +39,7 @@ impl Inputs {
     pub fn read(
         files: &Files,
         resources: &Resources,
+        predecessor: Option<Predecessor>,
         engine: &mut dyn Engine,
         cache: &Cache,
         progress: &dyn Progress,
@@ -52,12 +54,18 @@ impl Inputs {
         let in_corpus = |id: &str| entities.contains(&EntityId::of(id));
         let Assembled { mut kb, exported, files: kb_files, warnings, unread: mut empty_kb_files } =
             prepared.kb_for(&in_corpus)?;
+        let mut verdicts =
+            Verdicts::new(files, &kb, &prepared.annotation.identities, &in_corpus, predecessor);
         drop(entities);
+        verdicts.look_up_sentences(engine)?;
         let mut unread = files.unread(corpus.iter().map(|file| file.is_used));
         unread.append(&mut empty_kb_files);
         Unread::tell_of(&unread, progress);
         let mut merged = Merged::default();
         merged.take_from(&mut kb, exported.facts());
+        if let Some(Predecessor { ledger, .. }) = predecessor {
+            merged.take_from(&mut kb, ledger.ever_published());
+        }
         warnings.iter().for_each(|warning| progress.warn(warning));
         if let Some(line) = files.verdicts.torn_lines.last() {
             progress
@@ -66,7 +74,7 @@ impl Inputs {
         Ok(Self {
             kb,
             merged,
-            verdicts: files.verdicts.clone(),
+            verdicts,
             left_out: corpus
                 .iter()
                 .map(|file| file.left_out)

@@ -7,3 +7,4 @@ pub mod resources;
 pub mod sample;
 pub mod sentences;
 pub mod sources;
+pub mod verdicts;

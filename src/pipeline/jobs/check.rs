@@ -1,16 +1,18 @@
 //! Reads every input without training, and says all that is wrong with them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis, Skipped, Summary, Tally, Targets};
-use crate::evaluate::review::Log;
+use crate::evaluate::review::{Accounting, Log};
+use crate::graph::publish::StoredRun;
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::input::{FileSummary, InputError, Unread, list_sound_files};
-use crate::ingest::kb::{Kb, Type};
+use crate::ingest::kb::{Kb, Labels, Type};
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::calibration::least_to_publish;
 use crate::pipeline::engine::{Engine, Local};
@@ -18,7 +20,8 @@ use crate::pipeline::error::Error;
 use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
 use crate::pipeline::input::resources::Resources;
 use crate::pipeline::input::sample;
-use crate::pipeline::input::sources::{Files, Sources, in_order, total_bytes};
+use crate::pipeline::input::sources::{Sources, in_order, total_bytes};
+use crate::pipeline::input::verdicts::{Predecessor, Verdicts};
 use crate::pipeline::memory::Memory;
 use crate::pipeline::stages::warnings;
 use crate::util::toml_file::nearest;
@@ -32,6 +35,7 @@ pub struct Checked {
     pub summary: Summary,
     pub targets: Targets,
     pub skipped: Vec<Skipped>,
+    pub labels: Labels,
 }
 
 /// What the sentences of some partitions hold.
@@ -42,10 +46,12 @@ struct Survey {
     has_tags: bool,
 }
 
+/// The run in `output`, if there is one, helps to match the verdicts.
 pub fn check_data(
     sources: &Sources,
     settings: &TrainingSettings,
     resources: &Resources,
+    output: &Path,
     memory: Memory,
     progress: &dyn Progress,
 ) -> Result<Checked, Error> {
@@ -55,11 +61,13 @@ pub fn check_data(
         .map(|paths| {
             list_sound_files(paths, &mut skipped_files, |error| faults.push(error.to_string()))
         });
+    let verdicts = sources
+        .verdicts_path()
+        .and_then(|path| path.as_deref().map(Log::read_sound_lines).transpose());
     let verdicts =
-        sources.verdicts_path().and_then(|path| path.as_deref().map(Log::read).transpose());
-    faults.extend(verdicts.err().map(|error| error.to_string()));
-    let files =
-        Files { skipped: skipped_files, ..sources.files(kb, corpus, tagger.pop(), Log::default()) };
+        verdicts.map_err(|error| faults.push(error.to_string())).ok().flatten().unwrap_or_default();
+    faults.extend(verdicts.faults().map(|fault| fault.to_string()));
+    let files = sources.files([kb, corpus], tagger.pop(), skipped_files, verdicts);
     let mut are_used = Vec::new();
     let prepared = PreparedInputs::new(&files, false, &cache, progress, &mut |error| {
         note(error, &mut faults)
@@ -95,6 +103,15 @@ pub fn check_data(
     let (targets, skipped) = resources.targets(&summary, &kb, &settings.schema);
     let is_known = |name: &str| kb.relation_id(name).is_some() || targets.place(name).is_some();
     warnings.extend(warnings::about_names(settings, is_known));
+    let published = StoredRun::current(output).and_then(|run| Ok((run.ledger()?, run))).ok();
+    let predecessor = published.as_ref().map(|(ledger, run)| Predecessor { run, ledger });
+    let mut verdicts =
+        Verdicts::new(&files, &kb, &prepared.annotation.identities, &in_corpus, predecessor);
+    verdicts.look_up_sentences(&engine)?;
+    let accounting = Accounting::of(&verdicts.account(&targets, &kb, &[]).0);
+    let mut labels = Labels::of_relations(&kb);
+    accounting.add_labels(&kb, &mut labels);
+    warnings.extend(accounting.warning(&labels));
     if faults.is_empty() && (targets.learned == 0 || Diagnosis::is_needed(&summary)) {
         let diagnosis = sample::diagnose(&engine, &kb, progress)?;
         if targets.all.is_empty() {
@@ -161,7 +178,7 @@ pub fn check_data(
         }
         warnings.extend(notes.into_iter().map(|note| format!("the rule {} {note}", rule.name)));
     }
-    Ok(Checked { faults, warnings, summary, targets, skipped })
+    Ok(Checked { faults, warnings, summary, targets, skipped, labels })
 }
 
 /// Each of a file's bad rows is a fault, whether or not the file could be read.

@@ -6,22 +6,29 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::dataset::align::{Bags, Label};
-use crate::graph::history::Ledger;
+
 use crate::ingest::corpus::{self, Batch};
 use crate::ingest::input::InputFile;
+use crate::ingest::kb::Labels;
 use crate::ingest::link::Annotation;
 use crate::ingest::shard::Cache;
 use crate::model::Model;
-use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Scorer, Selection};
+use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Objection, Scorer, Selection};
 use crate::pipeline::error::Error;
 use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
 use crate::pipeline::input::resources::Resources;
 use crate::pipeline::input::sources::{Files, in_order, total_bytes};
-use crate::pipeline::stages::last_stage::{LastStage, is_in_kb};
+use crate::pipeline::input::verdicts::{Predecessor, Verdicts};
+use crate::pipeline::stages::last_stage::LastStage;
 use crate::util::toml_file::nearest;
 use crate::util::{EntityId, Pair, Progress};
 
-pub enum Explained {
+pub struct Explained {
+    pub pairing: Pairing,
+    pub labels: Labels,
+}
+
+pub enum Pairing {
     Judged {
         explanation: Box<Explanation>,
         /// The fact as the last stage leaves it, if it gets that far.
@@ -36,8 +43,8 @@ pub enum Explained {
 }
 
 /// What a run's decisions depended on, besides its model and its inputs.
-pub struct RunContext {
-    pub ledger: Ledger,
+pub struct RunContext<'a> {
+    pub predecessor: Predecessor<'a>,
     /// The threshold that `--min-precision` came to.
     pub least_published: Option<f64>,
 }
@@ -82,12 +89,17 @@ pub fn explain(
     let (bags, all_entities) = read_bags(files, &prepared.annotation, model, is_needed, progress)?;
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
     let Assembled { kb: whole_kb, exported, .. } = prepared.kb_for(&in_corpus)?;
-    let in_kb = is_in_kb([relation, subject, object], model, &whole_kb);
+    let in_kb = model.targets.is_in_kb([relation, subject, object], &whole_kb);
+    let mut labels = Labels::of_relations(&whole_kb);
     let Some(bag) = bags.find(pair) else {
-        return Ok(Explained::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) });
+        [subject, object].into_iter().for_each(|id| labels.add_entity(&whole_kb, id, None));
+        return Ok(Explained {
+            pairing: Pairing::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) },
+            labels,
+        });
     };
 
-    let published = run.into_iter().flat_map(|run| run.ledger.ever_published());
+    let published = run.into_iter().flat_map(|run| run.predecessor.ledger.ever_published());
     let without_merged = whole_kb.without(exported.facts().chain(published)).map(|(rest, _)| rest);
     let kb = without_merged.as_ref().unwrap_or(&whole_kb);
     let least_published = run.and_then(|run| run.least_published);
@@ -100,19 +112,32 @@ pub fn explain(
 
     let facts =
         scorer.score(&bags.iter().collect::<Vec<_>>(), |scores| scores.select(selection))?.concat();
+    let verdicts = Verdicts::new(
+        files,
+        &whole_kb,
+        &prepared.annotation.identities,
+        &in_corpus,
+        run.map(|run| run.predecessor),
+    );
     let last_stage = LastStage {
         has_merged_facts: without_merged.is_some(),
-        verdicts: Some(&files.verdicts),
+        verdicts: Some(&verdicts),
         ..LastStage::new(model, &whole_kb, selection)
     };
     let is_it = |fact: &Fact| {
         fact.relation == relation
             && Pair::named(&fact.subject, &fact.object) == (pair, label.reversed)
     };
-    Ok(Explained::Judged {
-        explanation: Box::new(Explanation { in_kb, ..explanation }),
-        settled: last_stage.settle_facts(facts).into_iter().find(is_it).map(Box::new),
-    })
+    let settled = last_stage.settle_facts(facts).into_iter().find(is_it).map(Box::new);
+    for part in &explanation.sentences {
+        part.sentence.add_labels([subject, object], &whole_kb, &mut labels);
+    }
+    settled.iter().for_each(|fact| fact.add_labels(&whole_kb, &mut labels));
+    for id in explanation.prediction.objection.iter().flat_map(Objection::entities) {
+        labels.add_entity(&whole_kb, id, None);
+    }
+    let explanation = Box::new(Explanation { in_kb, ..explanation });
+    Ok(Explained { pairing: Pairing::Judged { explanation, settled }, labels })
 }
 
 /// The bags that are needed, and the entities of all pairs.

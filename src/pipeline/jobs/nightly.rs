@@ -1,8 +1,8 @@
 //! The nightly run: decide whether there is work, do it, check it, and publish it.
 
-use super::guards;
+use super::guards::{self, Succession};
 use crate::dataset::TrainingSettings;
-use crate::evaluate::review::{Answer, EffectiveVerdicts, Mirrors};
+use crate::evaluate::review::{Accounting, Status};
 use crate::evaluate::{Comparison, Decisions, Measuring};
 use crate::graph::history::{self, BagStates, Change, LastNight, Ledger, Reason};
 use crate::graph::publish::{InputRecord, Iris, Manifest, Recipe, RunContents, StoredRun, Writer};
@@ -11,12 +11,13 @@ use crate::model::Model;
 use crate::model::prediction::{Fact, Selection};
 use crate::opinions::OpinionFinder;
 use crate::pipeline::error::Error;
-use crate::pipeline::input::inputs::Inputs;
+
 use crate::pipeline::input::resources::Resources;
-use crate::pipeline::input::sources::Files;
+use crate::pipeline::input::sources::{Files, Sources};
+use crate::pipeline::input::verdicts::Predecessor;
 use crate::pipeline::job::{Job, Learned};
 use crate::pipeline::model_file::ModelFile;
-use crate::pipeline::stages::last_stage::{LastStage, is_in_kb};
+use crate::pipeline::stages::last_stage::LastStage;
 use crate::pipeline::stages::scoring::{Scored, Scoring};
 use crate::util::Progress;
 use crate::util::versioned::Versioned;
@@ -38,7 +39,10 @@ pub struct Plan<'a> {
     nightly: &'a Nightly,
     writer: &'a Writer,
     recipe: Recipe,
+    /// As seen from the output folder.
+    sources: Sources,
     previous: Option<StoredRun>,
+    keeps_model: bool,
     /// The facts that the runs so far have published.
     ledger: Ledger,
 }
@@ -57,6 +61,7 @@ impl Nightly {
     pub fn plan<'a>(
         &'a self,
         files: &mut Files,
+        sources: Sources,
         writer: &'a Writer,
         progress: &dyn Progress,
     ) -> Result<Option<Plan<'a>>, Error> {
@@ -68,6 +73,7 @@ impl Nightly {
             rules: self.resources.digest(),
             base: self.iris.base().into(),
             relation_iris: self.iris.declared().clone(),
+            update_graph: self.iris.update_graph.as_ref().map(|graph| graph.as_str().into()),
             kb_settings: files.reading.kb.clone(),
             link_settings: files.reading.link.clone(),
             tagger: files.tagger.as_ref().map(InputRecord::from),
@@ -76,12 +82,14 @@ impl Nightly {
             kb: files.kb.iter().map(InputRecord::from).collect(),
             corpus: files.corpus.iter().map(InputRecord::from).collect(),
         };
-        let previous = writer.sound_current_run(progress)?;
+        let (previous, ledger) = writer.current_run(progress)?.unzip();
+        let damage = previous.as_ref().and_then(StoredRun::damage);
         let undone_run =
             previous.as_ref().and_then(|run| run.sibling(run.rolled_back_from()?).ok());
         if let Some(previous) = &previous
             && !self.force
         {
+            guards::check_none_left_behind(previous, &files.verdicts)?;
             let repeats = |run: &StoredRun| {
                 recipe.repeats(&run.manifest.recipe)
                     && (self.keep_model || !run.manifest.kept_model)
@@ -94,47 +102,50 @@ impl Nightly {
                 }
                 progress.warn(&rolled_back.to_string());
             }
-            if is_repeat {
+            if is_repeat && (damage.is_none() || previous.rolled_back_from().is_some()) {
                 writer.note_repeat(previous.manifest.number)?;
                 return Ok(None);
             }
         }
-        match &previous {
-            Some(run) if self.keep_model && !recipe.trains_like(&run.manifest.recipe) => {
-                return Err(Error::KeptModelDiffers);
-            }
-            None if self.keep_model => {
-                progress.warn("there is no model to keep yet, so one is trained")
-            }
-            _ => {}
+        if let Some(damage) = &damage {
+            progress.warn(&format!("the published run will be replaced: {damage}"));
         }
-        let mut ledger = previous.as_ref().map(StoredRun::ledger).transpose()?.unwrap_or_default();
+        let has_model = |run: &&StoredRun| {
+            damage.is_none()
+                || run.model_bytes().is_ok() && run.report().is_ok() && run.held_out().is_ok()
+        };
+        let kept = if self.keep_model { previous.as_ref().filter(has_model) } else { None };
+        if kept.is_some_and(|run| !recipe.trains_like(&run.manifest.recipe)) {
+            return Err(Error::KeptModelDiffers);
+        } else if self.keep_model && kept.is_none() {
+            progress.warn("there is no model to keep yet, so one is trained");
+        }
+        let (keeps_model, mut ledger) = (kept.is_some(), ledger.unwrap_or_default());
         // The user may have merged the facts of a run before rolling it back.
-
         if let Some(undone) = undone_run.and_then(|run| run.ledger().ok()) {
             ledger.former.extend(undone.ever_published().map(|triple| triple.map(String::from)));
         }
-        Ok(Some(Plan { nightly: self, writer, recipe, previous, ledger }))
+        Ok(Some(Plan { nightly: self, writer, recipe, sources, previous, keeps_model, ledger }))
     }
 }
 
 impl Plan<'_> {
-    /// Takes the facts that earlier runs published out of the KB that is learned from.
-    pub fn without_merged_facts(&self, mut inputs: Inputs) -> Inputs {
-        inputs.merged.take_from(&mut inputs.kb, self.ledger.ever_published());
-        inputs
+    pub fn predecessor(&self) -> Option<Predecessor<'_>> {
+        self.previous.as_ref().map(|run| Predecessor { run, ledger: &self.ledger })
     }
 
-    pub fn run(self, job: Job) -> Result<Published, Error> {
-        let Self { nightly, writer, previous, ledger: old_ledger, .. } = &self;
-        let kb = job.inputs.whole_kb();
-        let old_report = previous.as_ref().map(StoredRun::report).transpose()?;
+    /// A file that the run before has lost costs only what rests on it, such as the trend.
+    pub fn run(&self, job: Job) -> Result<Published, Error> {
+        let Self { nightly, writer, previous, ledger: old_ledger, .. } = self;
+        let (kb, verdicts) = (job.inputs.whole_kb(), &job.inputs.verdicts);
         let (Learned { model, report, held_out }, model_bytes) = self.model(job)?;
         let old_states =
-            previous.as_ref().map(StoredRun::bag_states).transpose()?.unwrap_or_default();
-        let last_night = self.last_night(old_report.as_ref(), &report, &old_states)?;
+            previous.as_ref().and_then(|run| run.bag_states().ok()).unwrap_or_default();
+        let last_night = self.last_night(&report, &old_states);
         let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored } =
             self.score(job, &model, &old_states, last_night.as_ref())?;
+        let effective = verdicts.effective(&model.targets, kb, &candidates);
+        let (verdict_entries, review_history) = verdicts.account(&model.targets, kb, &candidates);
         let (facts, rest): (Vec<Fact>, Vec<Fact>) =
             candidates.into_iter().partition(|fact| fact.accepted);
         let (conflicts, runners_up): (Vec<Fact>, Vec<Fact>) =
@@ -144,27 +155,29 @@ impl Plan<'_> {
             job.progress.warn("no sentence mentions two entities; text without links needs the names of a --kb, or a --tagger");
         }
 
-        let (number, is_kept) = (writer.next_number()?, self.kept().is_some());
+        let number = writer.next_number()?;
         let previous_number = previous.as_ref().map(|run| run.manifest.number);
-        let manifest = Manifest::new(
+        let mut manifest = Manifest::new(
             number,
             previous_number,
             self.recipe.clone(),
-            is_kept,
+            self.keeps_model,
             &model_bytes,
             &facts,
             &opinions,
         );
-        let ledger =
-            old_ledger.next(&facts, &job.inputs.merged.facts, &manifest.id, &manifest.ended);
-        let verdicts = EffectiveVerdicts::of(&job.inputs.verdicts, Mirrors::of(&model.targets));
+        let ledger = Ledger {
+            reviews: Some(review_history),
+            ..old_ledger.next(&facts, &job.inputs.merged.facts, &manifest.id, &manifest.ended)
+        };
         let special_reason = |triple: [&str; 3]| {
-            if is_in_kb(triple, &model, kb) {
+            if model.targets.is_in_kb(triple, kb) {
                 return Some(Reason::NowInKb);
             }
-            let is_decided =
-                verdicts.on(triple).is_some_and(|verdict| verdict.answer != Answer::Unsure);
-            is_decided.then_some(Reason::Reviewed)
+            effective
+                .status(triple)
+                .is_some_and(|status| status != Status::Unsure)
+                .then_some(Reason::Reviewed)
         };
         let changes = history::compare(
             [old_ledger, &ledger],
@@ -180,13 +193,31 @@ impl Plan<'_> {
             runners_up: &runners_up,
             opinions: finds_opinions.then_some(&opinions[..]),
             min_precision: nightly.min_precision,
-            review: verdicts.totals(),
+            review: effective.totals(),
+            verdicts: Accounting::of(&verdict_entries),
             inputs: job.inputs.described(tally.summary(&job.inputs.kb, job.inputs.left_out)),
         };
+        let old_report = previous.as_ref().and_then(|run| run.report().ok());
         let last_run = self.last_run(old_report.as_ref(), &held_out, &changes);
-        let report = report.with_results(results).following(last_run, number);
-        let objection = self.reason_to_hold(old_report.as_ref(), &report, &changes);
-        let (json, page) = rayon::join(|| report.to_json(), || report.to_html());
+        let report = report.with_results(results).following(last_run, number).labelled(kb);
+        if let Some(warning) = report.verdicts.warning(&report.labels) {
+            job.progress.warn(&warning);
+        }
+        let objection = match self.predecessor() {
+            Some(predecessor) if !nightly.force => Succession {
+                predecessor,
+                recipe: &self.recipe,
+                report: &report,
+                changes: &changes,
+                verdicts,
+            }
+            .objection(),
+            _ => None,
+        };
+        let (json, page) =
+            rayon::join(|| report.to_json(), || report.to_html(&manifest.ended, false));
+        (manifest.sources, manifest.baseline) =
+            (serde_json::to_value(&self.sources).ok(), Some(report.baseline()));
 
         job.progress.step("Publishing", 0);
         let run = RunContents {
@@ -203,6 +234,7 @@ impl Plan<'_> {
             files: &job.inputs.files(),
             iris: &nightly.iris,
             states: &states,
+            verdicts: &verdict_entries,
             changes: &changes,
             ledger: &ledger,
             before: (old_ledger, previous.as_ref().map_or(&nightly.iris, |run| &run.iris)),
@@ -212,7 +244,7 @@ impl Plan<'_> {
             facts,
             report,
             changes: previous.is_some().then_some(changes),
-            rescored: is_kept.then_some(bags_scored),
+            rescored: self.keeps_model.then_some(bags_scored),
         })
     }
 
@@ -229,28 +261,15 @@ impl Plan<'_> {
         Some(LastRun {
             number: run.manifest.number,
             ended: &run.manifest.ended,
-            report: old_report?,
+            report: old_report,
+            causes: self.recipe.changes_since(&run.manifest.recipe),
             changes,
             macro_f_beta: comparison.map(|comparison| comparison.macro_average),
         })
     }
 
-    /// Why the run should not replace the one before it, if it should not.
-    fn reason_to_hold(
-        &self,
-        old_report: Option<&Report>,
-        report: &Report,
-        changes: &[Change],
-    ) -> Option<String> {
-        if self.nightly.force {
-            return None;
-        }
-        guards::lost_verdicts(&self.previous.as_ref()?.manifest.recipe, &self.recipe)
-            .or_else(|| guards::objection(old_report?, report, changes))
-    }
-
     fn kept(&self) -> Option<&StoredRun> {
-        if self.nightly.keep_model { self.previous.as_ref() } else { None }
+        if self.keeps_model { self.previous.as_ref() } else { None }
     }
 
     /// Also returns the model as it is stored.
@@ -274,28 +293,20 @@ impl Plan<'_> {
 
     /// What the last run published, unless its statuses do not hold tonight. They are kept against
     /// the noise of retraining, and not against what the user has changed.
-    fn last_night<'s>(
-        &self,
-        old_report: Option<&Report>,
-        report: &Report,
-        old_states: &'s BagStates,
-    ) -> Result<Option<LastNight<'s>>, Error> {
+    fn last_night<'s>(&self, report: &Report, old_states: &'s BagStates) -> Option<LastNight<'s>> {
         /// New verdicts that move the odds by less than this factor change nothing that matters.
         const SMALL_CORRECTION: f64 = 1.15;
 
-        let Some((run, old_report)) = self.previous.as_ref().zip(old_report) else {
-            return Ok(None);
-        };
+        let run = self.previous.as_ref()?;
         let earlier = &run.manifest.recipe;
-        let [then, now] =
-            [old_report, report].map(|report| report.kb_coverage.correction.unwrap_or(1.0));
+        let (then, now) = (run.baseline()?.correction, report.baseline().correction);
         let is_corrected = earlier.verdicts_digest != self.recipe.verdicts_digest
             && (now / then).max(then / now) > SMALL_CORRECTION;
         if self.nightly.min_precision.is_some() || is_corrected || !self.recipe.scores_like(earlier)
         {
-            return Ok(None);
+            return None;
         }
-        Ok(Some(LastNight { candidates: run.candidates()?, states: old_states }))
+        Some(LastNight { candidates: run.candidates().ok()?, states: old_states })
     }
 
     /// Why a fact has changed although its text has not.

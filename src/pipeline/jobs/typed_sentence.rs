@@ -10,6 +10,7 @@ use crate::model::prediction::{Fact, MIN_RANKED, Selection};
 use crate::model::{self, Feedback, TrainingData};
 use crate::pipeline::error::Error;
 use crate::pipeline::input::resources::Resources;
+use crate::pipeline::input::verdicts::Verdicts;
 use crate::pipeline::stages::last_stage::LastStage;
 use crate::pipeline::stages::scoring::Scoring;
 use crate::util::Silent;
@@ -20,7 +21,7 @@ pub fn facts_by_rules(
     rules: &Rules,
     schema: &Schema,
     kb: &Kb,
-    verdicts: &Log,
+    verdicts: Log,
 ) -> Result<Vec<Fact>, Error> {
     let resources = Resources { rules: rules.clone(), ..Resources::default() };
     let settings = TrainingSettings { schema: schema.clone(), ..TrainingSettings::default() };
@@ -40,7 +41,10 @@ pub fn facts_by_rules(
     let selection =
         Selection::Candidates { min_probability: Some(MIN_RANKED), has_evidence: false };
     let scored = Scoring::new(&model, kb, selection).score(&bags)?;
-    Ok(LastStage { verdicts: Some(verdicts), ..LastStage::new(&model, kb, selection) }
-        .settle(scored)
-        .facts)
+    Ok(LastStage {
+        verdicts: Some(&Verdicts::unmatched(verdicts)),
+        ..LastStage::new(&model, kb, selection)
+    }
+    .settle(scored)
+    .facts)
 }

@@ -3,7 +3,7 @@
 use crate::graph::history::Change;
 use crate::graph::publish::Writer;
 use crate::graph::report::Report;
-use crate::ingest::input::VERDICTS_FILE;
+use crate::ingest::input::{Unread, VERDICTS_FILE};
 use crate::ingest::shard::Cache;
 use crate::ml::encoder;
 use crate::model::prediction::Fact;
@@ -13,7 +13,7 @@ use crate::pipeline::error::Error;
 use crate::pipeline::input::inputs::Inputs;
 use crate::pipeline::input::rejects::report_rejects;
 use crate::pipeline::job::Job;
-use crate::pipeline::jobs::guards;
+
 use crate::pipeline::jobs::nightly::{Nightly, Published};
 use crate::pipeline::threads::on_threads;
 
@@ -80,15 +80,16 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
     }
     let writer = Writer::lock(output)?;
     let mut files = sources.list()?;
-    if !config.force {
-        guards::check_none_left_behind(output, &files.verdicts)?;
-    }
-    let Some(plan) = nightly.plan(&mut files, &writer, progress)? else { return Ok(None) };
+
+    let Some(plan) = nightly.plan(&mut files, sources.seen_from(output), &writer, progress)? else {
+        Unread::tell_of(&files.skipped, progress);
+        return Ok(None);
+    };
 
     let cache = Cache::open(&writer.cache_folder())?;
-    let read = Inputs::read(&files, &nightly.resources, engine, &cache, progress);
+    let read =
+        Inputs::read(&files, &nightly.resources, plan.predecessor(), engine, &cache, progress);
     let inputs = report_rejects(read, Inputs::files, Some(output), progress)?;
-    let inputs = plan.without_merged_facts(inputs);
     let usual_workspace = output.join(".encoder");
     let workspace = Some(config.neural_cache.as_deref().unwrap_or(&usual_workspace));
     let Published { facts, report, changes, rescored } =

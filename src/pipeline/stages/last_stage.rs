@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::scoring::Scored;
 use crate::dataset::align::{Label, Labeller};
-use crate::evaluate::review::{Answer, EffectiveVerdicts, Log, Mirrors};
+use crate::evaluate::review::{EffectiveVerdicts, Status};
 use crate::graph::history::LastNight;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
@@ -13,7 +13,8 @@ use crate::model::prediction::{
     Conflict, Fact, Selection, kb_objection, spell_alike, withhold_rivals,
 };
 use crate::opinions::Opinion;
-use crate::util::{EntityId, Pair};
+use crate::pipeline::input::verdicts::Verdicts;
+use crate::util::Pair;
 
 pub struct LastStage<'a> {
     pub model: &'a Model,
@@ -23,7 +24,7 @@ pub struct LastStage<'a> {
     /// Whether the bags were scored without those.
     pub has_merged_facts: bool,
     /// None in an evaluation, since they are no merit of the model.
-    pub verdicts: Option<&'a Log>,
+    pub verdicts: Option<&'a Verdicts>,
     /// With one, facts near their threshold keep its status.
     pub last_night: Option<&'a LastNight<'a>>,
 }
@@ -43,11 +44,8 @@ impl<'a> LastStage<'a> {
     pub fn settle(&self, scored: Scored) -> Scored {
         let Self { model, kb, .. } = *self;
         let Scored { mut facts, mut opinions, .. } = scored;
-        let no_verdicts = Log::default();
-        let verdicts = EffectiveVerdicts::of(
-            self.verdicts.unwrap_or(&no_verdicts),
-            Mirrors::of(&model.targets),
-        );
+        let no_verdicts = Verdicts::default();
+        let verdicts = self.verdicts.unwrap_or(&no_verdicts).effective(&model.targets, kb, &facts);
         if self.has_merged_facts && !matches!(self.selection, Selection::Blind) {
             hold_to_whole_kb(&mut facts, model, kb);
         }
@@ -63,8 +61,9 @@ impl<'a> LastStage<'a> {
 
         // One that was marked wrong while it was published as a fact stays out.
         opinions.retain(|opinion| {
-            let verdict = verdicts.on([opinion.relation(), &opinion.holder_id(), &opinion.target]);
-            verdict.is_none_or(|verdict| verdict.answer != Answer::Wrong)
+            let status =
+                verdicts.status([opinion.relation(), &opinion.holder_id(), &opinion.target]);
+            !matches!(status, Some(Status::Wrong | Status::Disputed))
         });
         Opinion::sort(&mut opinions);
         verdicts.apply(&mut facts);
@@ -85,13 +84,10 @@ impl<'a> LastStage<'a> {
         }
         let key = |fact: &Fact| (fact.relation.clone(), Pair::named(&fact.subject, &fact.object));
         let mut found: HashSet<_> = facts.iter().map(key).collect();
-        // Another KB in the same folder may have other relations.
-        let is_ours =
-            |name: &str| model.targets.place(name).is_some() || kb.relation_id(name).is_some();
+
         confirmed.retain(|fact| {
-            is_ours(&fact.relation)
-                && !model.reserves(&fact.relation)
-                && !is_in_kb(fact.triple(), model, kb)
+            !model.reserves(&fact.relation)
+                && !model.targets.is_in_kb(fact.triple(), kb)
                 && found.insert(key(fact))
         });
         confirmed
@@ -121,17 +117,4 @@ fn hold_to_whole_kb(facts: &mut Vec<Fact>, model: &Model, kb: &Kb) {
             None => true,
         }
     });
-}
-
-pub fn is_in_kb([relation, subject, object]: [&str; 3], model: &Model, kb: &Kb) -> bool {
-    let (entities, targets) = ([subject, object].map(EntityId::of), &model.targets);
-    let has = |relation: &str, [subject, object]: [EntityId; 2]| {
-        kb.relation_id(relation).is_some_and(|id| kb.has(id, subject, object))
-    };
-    let labels = targets
-        .place(relation)
-        .into_iter()
-        .flat_map(|target| targets.equivalents(Label { target, reversed: false }));
-    has(relation, entities)
-        || labels.into_iter().any(|label| has(&targets.of(label).relation, label.arrange(entities)))
 }

@@ -5,7 +5,7 @@ use bytesize::ByteSize;
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bags, Diagnosis};
 use crate::graph::report::Report;
-use crate::ingest::kb::Kb;
+use crate::ingest::kb::{Kb, Labels};
 use crate::model::Model;
 use crate::model::prediction::Fact;
 use crate::opinions::OpinionFinder;
@@ -33,13 +33,15 @@ pub fn about_names(
     })
 }
 
-pub fn about_conflicts(facts: &[Fact]) -> Option<String> {
-    let conflicts = facts.iter().filter_map(|fact| {
-        let ([relation, subject, object], conflict) = (fact.triple(), fact.conflict.as_ref()?);
-        Some(format!("\n  {relation}({subject}, {object}): {}", conflict.objection))
-    });
-    let (count, listed) =
-        (conflicts.clone().count(), conflicts.take(CONFLICTS_LISTED).collect::<String>());
+pub fn about_conflicts(facts: &[Fact], kb: &Kb) -> Option<String> {
+    let conflicts =
+        facts.iter().filter_map(|fact| Some((fact, &fact.conflict.as_ref()?.objection)));
+    let (count, mut labels, mut listed) =
+        (conflicts.clone().count(), Labels::of_relations(kb), String::new());
+    for (fact, objection) in conflicts.take(CONFLICTS_LISTED) {
+        fact.add_labels(kb, &mut labels);
+        listed += &format!("\n  {}: {}", labels.fact(fact.triple()), objection.in_words(&labels));
+    }
     let more = if count > CONFLICTS_LISTED { "\n  `factmill run` lists them all" } else { "" };
     (count > 0)
         .then(|| format!("facts that the text states were held back ({count}):{listed}{more}"))
@@ -75,13 +77,15 @@ pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) ->
         .iter()
         .filter_map(|relation| Some((&relation.relation, relation.doubted_coverage?)))
     {
-        warnings.push(format!("few of the surest candidates for {name} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
+        let label = report.labels.relation_or_id(name);
+        warnings.push(format!("few of the surest candidates for {label} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
     }
     let silent = report
         .relations
         .iter()
         .filter(|relation| relation.is_silent() && !model.reserves(&relation.relation));
-    let silent: Vec<&str> = silent.map(|relation| relation.relation.as_str()).collect();
+    let silent: Vec<String> =
+        silent.map(|relation| report.labels.relation_with_id(&relation.relation)).collect();
     if !silent.is_empty() {
         warnings.push(format!(
             "nothing is accepted for {}: the text does not tell the facts from other pairs; add facts, \

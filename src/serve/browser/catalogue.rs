@@ -1,19 +1,21 @@
 //! One run, indexed for its pages.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::names::Names;
+use super::renderer::Renderer;
+use super::search::SearchIndex;
+use super::verdict_cache::VerdictCache;
 use crate::dataset::align::{Bags, Label};
-use crate::evaluate::review::Reviewable;
-use crate::graph::history::Change;
-use crate::graph::publish::{PublishError, StoredRun};
+
+use crate::graph::history::{BagStates, Change};
+use crate::graph::publish::{PublishError, RunUnderReview, StoredRun};
 use crate::graph::report::Report;
-use crate::ingest::kb::Kb;
+use crate::ingest::kb::{Kb, Labels, entity_name};
 use crate::model::Model;
 use crate::model::calibration::ProbabilityKind;
-use crate::model::prediction::{Explanation, Fact, Scorer};
+use crate::model::prediction::{BagScores, Explanation, Fact, Scorer};
 use crate::opinions::Opinion;
 use crate::pipeline::ModelFile;
 use crate::util::{EntityId, Pair};
@@ -40,8 +42,12 @@ fn among<'a, T>(
 pub struct Catalogue {
     pub run: StoredRun,
     pub(super) report: Report,
-    pub(super) reviewable: Reviewable,
-    pub(super) kb: Kb,
+    pub(super) under_review: RunUnderReview,
+    pub(super) verdicts: VerdictCache,
+    pub(super) kb: Arc<Kb>,
+    /// With the entities of the candidates and the opinions.
+    pub(super) labels: Arc<Labels>,
+    pub(super) renderer: Renderer,
     /// The published facts by relation and from the surest down, and then the other candidates.
     pub(super) candidates: Vec<Fact>,
     pub(super) changes: Vec<Change>,
@@ -50,13 +56,14 @@ pub struct Catalogue {
     by_holder: Index,
     by_target: Index,
     // These are made when a page first needs them.
-    names: OnceLock<Names>,
+    search_index: OnceLock<SearchIndex>,
     explainer: OnceLock<Option<Explainer>>,
 }
 
 struct Explainer {
     model: Model,
     bags: Bags,
+    states: BagStates,
     /// The KB that the run scored with, if merged facts were set apart from it.
     kb: Option<Kb>,
 }
@@ -64,9 +71,16 @@ struct Explainer {
 impl Catalogue {
     pub fn load(run: StoredRun) -> Result<Self, PublishError> {
         let (report, candidates, opinions) = (run.report()?, run.candidates()?, run.opinions()?);
+        let (kb, mut labels) = run.labels(&candidates)?;
+        opinions.iter().for_each(|opinion| opinion.add_labels(&kb, &mut labels));
+        let report = report.labelled(&kb);
+        let (kb, labels) = (Arc::new(kb), Arc::new(labels));
         Ok(Self {
-            reviewable: run.reviewable(&report),
-            kb: run.kb()?,
+            under_review: RunUnderReview::new(&run, &report)?,
+            verdicts: VerdictCache::default(),
+            renderer: Renderer::new(kb.clone(), labels.clone()),
+            kb,
+            labels,
             // After a rollback they are another run's, which may have been pruned.
             changes: run
                 .changes()
@@ -78,7 +92,7 @@ impl Catalogue {
             by_target: index(opinions.iter().map(|opinion| [&opinion.target])),
             candidates,
             opinions,
-            names: OnceLock::new(),
+            search_index: OnceLock::new(),
             explainer: OnceLock::new(),
         })
     }
@@ -100,8 +114,18 @@ impl Catalogue {
         })
     }
 
-    pub(super) fn names(&self) -> &Names {
-        self.names.get_or_init(|| Names::of(&self.kb, &self.candidates, &self.opinions))
+    pub(super) fn search_index(&self) -> &SearchIndex {
+        self.search_index
+            .get_or_init(|| SearchIndex::of(&self.kb, &self.candidates, &self.opinions))
+    }
+
+    pub(super) fn entity_name(&self, id: &str) -> String {
+        self.labels.entity(id).map_or_else(|| entity_name(&self.kb, id, None), String::from)
+    }
+
+    pub(super) fn has_relation(&self, name: &str) -> bool {
+        self.kb.relation_id(name).is_some()
+            || self.report.relations.iter().any(|relation| relation.relation == name)
     }
 
     /// None if the run has no sentence for it, or its files are gone.
@@ -110,17 +134,17 @@ impl Catalogue {
             Some(Explainer {
                 model: ModelFile::load(&self.run.model_path()).ok()?,
                 bags: self.run.sentences().ok()?,
+                states: self.run.bag_states().ok()?,
                 kb: self.kb.without(self.run.ledger().ok()?.ever_published()).map(|(rest, _)| rest),
             })
         };
-        let Explainer { model, bags, kb } = self.explainer.get_or_init(load).as_ref()?;
+        let Explainer { model, bags, states, kb } = self.explainer.get_or_init(load).as_ref()?;
         let (pair, reversed) = Pair::named(&fact.subject, &fact.object);
         let label = Label { target: model.targets.place(&fact.relation)?, reversed };
         let scorer = Scorer::new(model, kb.as_ref().unwrap_or(&self.kb));
-        scorer
-            .score_one(bags.find(pair)?, |scores| {
-                scores.explain(label, ProbabilityKind::GivenUnlisted)
-            })
-            .ok()
+        let explain = |scores: BagScores| scores.explain(label, ProbabilityKind::GivenUnlisted);
+        let explanation = scorer.score_one(bags.find(pair)?, explain).ok()?;
+        // The run has kept only the first few sentences of a large bag.
+        Some(Explanation { all_sentences: states.sentences(pair)?, ..explanation })
     }
 }

@@ -6,15 +6,14 @@ use minijinja::{Value, context};
 
 use super::Visit;
 use super::neighbours::{Link, picture};
-use crate::evaluate::review::{Drawn, Mode};
+use super::search::plain;
+use crate::evaluate::review::{Drawn, Mode, Status};
 use crate::graph::history::{Change, ChangeKind};
 use crate::model::prediction::Fact;
 use crate::serve::Refusal;
-use crate::util::EntityId;
+use crate::util::{EntityId, readable};
 
 const PER_PAGE: usize = 100;
-/// The editor's examples are the manual's, which tests run.
-const QUERIES: &str = include_str!("../../../docs/queries.md");
 
 fn not_found(cause: String) -> Refusal {
     Refusal::new(StatusCode::NOT_FOUND, cause)
@@ -36,7 +35,7 @@ impl Visit<'_> {
     }
 
     pub(super) fn shown(&self, fact: &Fact) -> Value {
-        context!(fact => Serde(fact), verdict => Serde(self.effective.on(fact.triple()).map(|verdict| verdict.answer)))
+        context!(fact => Serde(fact), verdict => Serde(self.effective.status(fact.triple())))
     }
 }
 
@@ -65,26 +64,32 @@ pub(super) fn home(visit: &Visit) -> Result<Value, Refusal> {
         opinions => Serde(&report.opinions),
         review => Serde(visit.effective.totals()),
         counts => counts(&visit.catalogue.changes),
+        rolled_back_from => visit.catalogue.run.rolled_back_from(),
+        is_first => visit.catalogue.run.manifest.previous.is_none(),
         relations => names.map(|name| relation(name)).collect::<Vec<_>>(),
     ))
 }
 
 pub(super) fn search(visit: &Visit) -> Result<Value, Refusal> {
     let typed = visit.parameter("q").unwrap_or_default();
+    let wanted = plain(typed);
     let is_named = |name: &&String| {
-        !typed.trim().is_empty()
-            && name.to_lowercase().contains(&typed.trim().to_lowercase().replace(' ', "_"))
+        let names = plain(&visit.catalogue.labels.relation_with_id(name));
+        !wanted.trim().is_empty() && names.contains(wanted.trim())
     };
     let relations =
         visit.catalogue.report.relations.iter().map(|relation| &relation.relation).filter(is_named);
     Ok(context!(
-        found => visit.paged("page", &visit.catalogue.names().search(typed), |entry| Serde(entry).into()),
+        found => visit.paged("page", &visit.catalogue.search_index().search(typed), |entry| Serde(entry).into()),
         relations => Serde(relations.collect::<Vec<_>>()),
     ))
 }
 
 pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
-    let (id, kb) = (visit.parameter("id")?, &visit.catalogue.kb);
+    let (mut id, kb) = (visit.parameter("id")?, &visit.catalogue.kb);
+    if kb.name(EntityId::of(id)).is_none() && visit.catalogue.about(id).next().is_none() {
+        id = visit.catalogue.search_index().with_id(id).map_or(id, |entry| &entry.id);
+    }
     let (entity, mut about): (_, Vec<&Fact>) =
         (EntityId::of(id), visit.catalogue.about(id).collect());
     let mut known = Vec::new();
@@ -114,7 +119,9 @@ pub(super) fn entity(visit: &Visit) -> Result<Value, Refusal> {
     {
         return Err(not_found(format!("Neither the KB nor this run has a fact about {id}.")));
     }
-    known.sort_unstable_by_key(|link| (link.is_object, link.relation, link.other));
+    known.sort_by_key(|link| {
+        (link.is_object, visit.catalogue.labels.relation_or_id(link.relation), link.other)
+    });
     about.sort_by(|a, b| b.probability.total_cmp(&a.probability));
     let (new, unpublished): (Vec<&Fact>, Vec<&Fact>) =
         about.into_iter().partition(|fact| fact.accepted);
@@ -145,14 +152,15 @@ pub(super) fn relation(visit: &Visit) -> Result<Value, Refusal> {
         return Err(not_found(format!("This run has no relation {name}.")));
     }
     Ok(context!(
-        name,
-        iri => visit.catalogue.run.iris.relation(name).into_string(),
-        row => Serde(described),
-        aligned => Serde(aligned),
-        skipped => Serde(report.skipped.iter().find(|skipped| skipped.relation == name)),
-        new => visit.paged("new", &new, |fact| visit.shown(fact)),
-        unpublished => visit.paged("other", &unpublished, |fact| visit.shown(fact)),
-    ))
+            name,
+            iri => visit.catalogue.run.iris.relation(name).into_string(),
+            row => Serde(described),
+            aligned => Serde(aligned),
+            weak => Serde(report.weak_relations.iter().find(|weak| weak.relations.iter().any(|relation| relation == name))),
+    skipped => Serde(report.skipped.iter().find(|skipped| skipped.relation == name)),
+            new => visit.paged("new", &new, |fact| visit.shown(fact)),
+            unpublished => visit.paged("other", &unpublished, |fact| visit.shown(fact)),
+        ))
 }
 
 pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
@@ -164,10 +172,17 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
         } else {
             "is not among this run's facts; `factmill explain` tells why"
         };
+        let [subject, object] = [subject, object].map(|id| visit.catalogue.entity_name(id));
+        let relation = visit.catalogue.labels.relation_or_id(relation);
         return Err(not_found(format!("{relation}({subject}, {object}) {cause}.")));
     };
     let explanation = visit.catalogue.explain(fact).map(|explanation| {
+let is_shown = |text: &str| fact.evidence.iter().chain(fact.doubts.iter().map(|doubting| &doubting.sentence)).any(|evidence| evidence.text == text);
+let further = explanation.sentences.iter().map(|part| &part.sentence).filter(|sentence| !is_shown(&sentence.text));
         context!(
+plain_words => explanation.in_plain_words(&visit.catalogue.labels.relation(relation).map_or_else(|| readable(relation), String::from), explanation.all_sentences),
+all_sentences => explanation.all_sentences,
+further => Serde(Vec::from_iter(further)),
             absence => Serde(&explanation.absence),
             extractors => Serde(&explanation.extractors),
             hints => Serde(&explanation.hints),
@@ -175,22 +190,45 @@ pub(super) fn fact(visit: &Visit) -> Result<Value, Refusal> {
             findings => Serde(explanation.sentences.first().map(|best| &best.findings)),
         )
     });
-    let key = visit.catalogue.reviewable.item(Drawn { fact, weight: None }, Mode::Chosen).key();
+    let is_disputed = visit.effective.status(triple) == Some(Status::Disputed);
+    let question = visit.question(
+        Drawn { fact, weight: None },
+        if is_disputed { Mode::Disputed } else { Mode::Chosen },
+    );
     Ok(
-        context!(explanation, key, iri => visit.catalogue.run.iris.fact(triple).into_string(), ..visit.shown(fact)),
+        context!(explanation, question, iri => visit.catalogue.run.iris.fact(triple).into_string(), ..visit.shown(fact)),
     )
 }
 
 pub(super) fn changes(visit: &Visit) -> Result<Value, Refusal> {
     let (run, changes) = (&visit.catalogue.run, &visit.catalogue.changes);
-    let show = |shown: &Change| {
-        let fact = visit.catalogue.find(shown.triple.each_ref().map(String::as_str));
-        context!(change => Serde(shown), reason => shown.reason.text(), evidence => Serde(fact.map(|fact| fact.evidence.first())), is_listed => fact.is_some())
+    let rounded = |change: &Change| {
+        change
+            .probabilities
+            .each_ref()
+            .map(|text| text.parse::<f64>().ok().map(|probability| format!("{probability:.2}")))
+    };
+    let visible: Vec<&Change> = changes
+        .iter()
+        .filter(|change| matches!(rounded(change), [before, after] if before != after))
+        .collect();
+    let show = |change: &&Change| {
+        let fact = visit.catalogue.find(change.triple());
+        context!(
+            change => Serde(change),
+            probabilities => Serde(rounded(change)),
+            reason => change.reason.text(),
+            evidence => Serde(fact.map(|fact| fact.evidence.first())),
+            is_listed => fact.is_some(),
+        )
     };
     Ok(context!(
         counts => counts(changes),
-        changes => visit.paged("page", changes, show),
-        previous => run.rolled_back_from().or(run.manifest.previous),
+        slight => changes.len() - visible.len(),
+        changes => visit.paged("page", &visible, show),
+        previous => run.manifest.previous,
+        rolled_back_from => run.rolled_back_from(),
+        since => Serde(&visit.catalogue.report.since_last_run),
         was_repeated => run.was_repeated(),
     ))
 }
@@ -198,15 +236,4 @@ pub(super) fn changes(visit: &Visit) -> Result<Value, Refusal> {
 fn counts(changes: &[Change]) -> Value {
     let [added, retracted, rescored] = ChangeKind::counts(changes);
     context!(added, retracted, rescored)
-}
-
-pub(super) fn query(visit: &Visit) -> Result<Value, Refusal> {
-    let example = |section: &str| {
-        let text = section.split_once("```sparql\n")?.1.split_once("```")?.0;
-        Some(context!(title => section.lines().next(), text))
-    };
-    Ok(context!(
-        examples => QUERIES.split("\n## ").filter_map(example).collect::<Vec<_>>(),
-        prefixes => Serde(visit.catalogue.run.iris.prefixes().collect::<Vec<_>>()),
-    ))
 }

@@ -1,16 +1,18 @@
 //! Fills in the pages' templates.
 
+use std::sync::Arc;
+
 use minijinja::{Environment, Value};
 
-use super::verdict_cache::VerdictCache;
 use crate::graph::report;
+use crate::ingest::kb::{Kb, Labels, entity_name};
 use crate::util::readable;
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("templates/", $name)))),*] };
 }
 
-pub const TEMPLATES: [(&str, &str); 12] = sources![
+const TEMPLATES: [(&str, &str); 12] = sources![
     "layout.html",
     "facts.html",
     "home.html",
@@ -25,18 +27,24 @@ pub const TEMPLATES: [(&str, &str); 12] = sources![
     "site.css"
 ];
 
-pub struct Browser {
+/// For one run, whose names it knows.
+pub struct Renderer {
     templates: Environment<'static>,
-    pub verdicts: VerdictCache,
 }
 
-impl Browser {
-    pub fn new() -> Self {
-        let mut templates = report::templates();
+impl Renderer {
+    pub fn new(kb: Arc<Kb>, labels: Arc<Labels>) -> Self {
+        let mut templates = report::templates(labels.clone());
         for (name, source) in TEMPLATES {
             templates.add_template(name, source).expect("the templates are valid");
         }
-        templates.add_filter("label", |id: &str| readable(id));
+        let of_relations = labels.clone();
+        templates.add_filter("relation_name", move |id: &str| {
+            of_relations.relation(id).map_or_else(|| readable(id), String::from)
+        });
+        templates.add_filter("entity_name", move |id: &str| {
+            labels.entity(id).map_or_else(|| entity_name(&kb, id, None), String::from)
+        });
         templates.add_filter("in_url", |text: &str| {
             form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>()
         });
@@ -45,7 +53,7 @@ impl Browser {
                 ["http", "https"].contains(&&*scheme.to_ascii_lowercase())
             })
         });
-        Self { templates, verdicts: VerdictCache::default() }
+        Self { templates }
     }
 
     pub fn render(&self, template: &str, values: Value) -> String {

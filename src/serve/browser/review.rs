@@ -11,32 +11,73 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use serde::Deserialize;
 
-use super::Visit;
-use super::verdict_cache::failure;
-use crate::evaluate::review::{Answer, Log, Mode, ReviewItem, Verdict};
+use super::cookie::browser_id;
+use super::visit::Visit;
+use crate::evaluate::review::{
+    Answer, Assignee, Drawn, Flaw, Log, Mode, ReviewItem, Status, Verdict, random_id,
+};
 use crate::serve::{Refusal, Site};
+
+const MAX_NAME_BYTES: usize = 200;
 
 pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
     let mode = match visit.parameter("mode") {
         Ok("threshold") => Mode::Threshold,
         Ok("random") => Mode::Random,
+        Ok("disputed") => Mode::Disputed,
         _ => Mode::Stratified,
     };
-    let reviewable = &visit.catalogue.reviewable;
-    let queue = reviewable.queue(&visit.catalogue.candidates, mode, &visit.effective);
+    let (catalogue, effective) = (visit.catalogue, &visit.effective);
+    let disputed = effective.facts_that_are(Status::Disputed);
+    let candidates = if mode == Mode::Disputed { &disputed } else { &catalogue.candidates };
+    let mut queue = catalogue.under_review.reviewable.queue(candidates, mode, effective);
+    if let Ok(relation) = visit.parameter("relation")
+        && !mode.is_sample()
+    {
+        queue.retain(|drawn| drawn.fact.relation == relation);
+    }
+    let (assignee, overlaps) =
+        (Assignee::Browser(visit.browser.into()), visit.parameter("overlap").is_ok());
+    let assigned = catalogue.under_review.assignments(effective).assign(assignee, &queue, overlaps);
+    let asked = assigned.facts.first().map(|&drawn| {
+        // A disputed fact comes with just the sentence that was reviewed.
+        let fact = catalogue.find(drawn.fact.triple()).unwrap_or(drawn.fact);
+        context!(question => visit.question(Drawn { fact, ..drawn }, mode), ..visit.shown(fact))
+    });
     Ok(context!(
         mode => Serde(mode),
         left => queue.len(),
-        review => Serde(visit.effective.totals()),
-        fact => Serde(queue.first().map(|drawn| drawn.fact)),
-        key => queue.first().map(|&drawn| reviewable.item(drawn, mode).key()),
+        with_others => assigned.with_others,
+        review => Serde(effective.totals()),
+        asked,
     ))
+}
+
+impl Visit<'_> {
+    /// What the buttons send. All tries from one page have one id, and so count once.
+    pub(super) fn question(&self, drawn: Drawn, mode: Mode) -> Value {
+        let item = self.catalogue.under_review.reviewable.item(drawn, mode, &self.catalogue.labels);
+        let consensus = self.effective.on(item.triple());
+        context!(
+            key => item.key(),
+            id => random_id(),
+            settles => mode == Mode::Disputed,
+            // Anything else that the others have said would sway the reviewer.
+            positions => consensus.filter(|_| !mode.is_sample()).map(|consensus| consensus.positions()),
+        )
+    }
 }
 
 #[derive(Deserialize)]
 pub(super) struct Posted {
     key: String,
     verdict: Answer,
+    reason: Option<Flaw>,
+    id: Option<String>,
+    #[serde(default)]
+    undoes: String,
+    #[serde(default)]
+    reviewer: String,
 }
 
 /// Answers once the verdict is on disk.
@@ -49,11 +90,26 @@ pub(super) async fn record(
         let refusal = Refusal::new(StatusCode::UNAUTHORIZED, "a verdict needs the server's token");
         return Ok(([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response());
     }
-    let item = ReviewItem::from_key(&posted.key)
+    let Posted { key, verdict: answer, reason, id, undoes, reviewer } = posted;
+    let item = ReviewItem::from_key(&key)
         .ok_or_else(|| Refusal::new(StatusCode::BAD_REQUEST, "the key is not that of a fact"))?;
-    let verdict = Verdict::now(item, posted.verdict, String::new());
+    if id.iter().chain([&undoes, &reviewer]).any(|text| text.len() > MAX_NAME_BYTES) {
+        return Err(Refusal::new(
+            StatusCode::BAD_REQUEST,
+            format!("a name or an id is longer than the limit of {MAX_NAME_BYTES} bytes"),
+        ));
+    }
+    let reviewer = match (reviewer.trim(), browser_id(&headers)) {
+        ("", Some(browser)) => format!("browser {}", &browser[..6]),
+        (name, _) => name.into(),
+    };
+    let mut verdict = Verdict::now(item, answer, reviewer);
+    (verdict.reason, verdict.undoes) = (reason, undoes);
+    if let Some(id) = id.filter(|id| !id.is_empty()) {
+        verdict.id = id;
+    }
     let append =
         tokio::task::spawn_blocking(move || Log::append(&site.options.verdicts, &[verdict]));
-    append.await.map_err(failure)?.map_err(failure)?;
+    append.await.map_err(Refusal::internal)?.map_err(Refusal::internal)?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }

@@ -4,32 +4,45 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use axum::http::StatusCode;
-
 use crate::evaluate::review::Log;
-use crate::serve::Refusal;
+use crate::graph::publish::RunUnderReview;
+
+const FAULTS_SHOWN: usize = 3;
 
 /// The length of a file, and when it was changed.
-pub type Stamp = Option<(u64, SystemTime)>;
+type Stamp = Option<(u64, SystemTime)>;
 
-/// The verdicts, read again whenever their file has changed.
 #[derive(Default)]
-pub struct VerdictCache(Mutex<(Stamp, Arc<Log>)>);
+pub struct ReadVerdicts {
+    pub log: Log,
+    /// What could not be read. The pages work with the rest, and say so.
+    pub faults: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct VerdictCache(Mutex<(Stamp, Arc<ReadVerdicts>)>);
 
 impl VerdictCache {
-    pub fn read(&self, path: &Path) -> Result<Arc<Log>, Refusal> {
+    pub fn read(&self, path: &Path, run: &RunUnderReview) -> Arc<ReadVerdicts> {
         let stamp = path
             .metadata()
             .ok()
             .and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?)));
         let mut cached = self.0.lock().expect("no panic");
         if cached.0 != stamp {
-            *cached = (stamp, Arc::new(Log::read(path).map_err(failure)?));
+            let read = match Log::read_sound_lines(path) {
+                Ok(log) => ReadVerdicts {
+                    faults: log
+                        .faults()
+                        .take(FAULTS_SHOWN)
+                        .map(|fault| fault.to_string())
+                        .collect(),
+                    log: run.verdicts_in(log),
+                },
+                Err(error) => ReadVerdicts { log: Log::default(), faults: vec![error.to_string()] },
+            };
+            *cached = (stamp, Arc::new(read));
         }
-        Ok(cached.1.clone())
+        cached.1.clone()
     }
-}
-
-pub fn failure(error: impl ToString) -> Refusal {
-    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, error)
 }

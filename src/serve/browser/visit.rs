@@ -12,6 +12,10 @@ use crate::serve::refusal::Refusal;
 pub struct Visit<'a> {
     pub catalogue: &'a Catalogue,
     pub effective: EffectiveVerdicts<'a>,
+    /// What is wrong with the file of verdicts.
+    pub verdict_faults: &'a [String],
+    /// Tells this browser from the others.
+    pub browser: &'a str,
     pub parameters: HashMap<String, String>,
 }
 

@@ -2,7 +2,9 @@
 for (const table of document.querySelectorAll("table.sortable")) {
   const heads = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
   heads.forEach((head, column) => {
-    const button = document.createElement("button");
+    // A real button would be blank where a printed table repeats its headings.
+    const button = Object.assign(document.createElement("span"), { role: "button", tabIndex: 0 });
+    button.onkeydown = (event) => void (event.key === "Enter" && button.click());
     button.append(...head.childNodes);
     head.append(button);
     button.onclick = () => {

@@ -3,7 +3,10 @@
   const editor = document.getElementById("editor");
   if (!editor) return;
   const MAX_ROWS_SHOWN = 1000;
-  const [answer, status, examples] = ["answer", "status", "examples"].map((id) => document.getElementById(id));
+  // A longer query is kept in the history alone, since a server refuses a long address.
+  const MAX_QUERY_IN_ADDRESS = 2000;
+  const [answer, status, examples, download, restore] = ["answer", "status", "examples", "download", "restore"].map((id) => document.getElementById(id));
+  const query = editor.elements.query;
   const prefixes = [...document.querySelectorAll("#prefixes li")].map((item) => item.dataset);
   let running;
 
@@ -13,36 +16,44 @@
     return made;
   }
 
-  function term(binding) {
-    const known = binding?.type === "uri" && prefixes.find(({ namespace }) => binding.value.startsWith(namespace));
-    if (!known) return binding?.value ?? "";
-    const rest = binding.value.slice(known.namespace.length);
-    const page = { entity: "entity?id=", phrase: "entity?id=phrase:", new: "entity?id=new:", relation: "relation?name=" }[known.prefix];
-    const shown = element(page ? "a" : "span", `${known.prefix}:${rest}`);
-    if (page) shown.href = page + rest;
-    return shown;
+  function term(binding, names) {
+    if (binding?.type !== "uri") return binding?.value ?? "";
+    const known = prefixes.find(({ namespace }) => binding.value.startsWith(namespace));
+    const short = known ? `${known.prefix}:${binding.value.slice(known.namespace.length)}` : binding.value;
+    const named = names[binding.value];
+    if (!named) return short;
+    return element("span", Object.assign(element("a", named.name), { href: named.page }), element("small", short));
   }
 
-  function table({ head, results, boolean }) {
-    if (!results) return element("pre", String(boolean));
+  async function table({ head, results, boolean }, signal) {
+    if (!results) return { shown: element("pre", String(boolean)), summary: "" };
     const count = results.bindings.length;
-    status.textContent = `${count} ${count === 1 ? "row" : "rows"}${count > MAX_ROWS_SHOWN ? `; the first ${MAX_ROWS_SHOWN} are shown` : ""}`;
-    const row = (bindings) => element("tr", ...head.vars.map((name) => element("td", term(bindings[name]))));
-    const header = element("tr", ...head.vars.map((name) => element("th", name)));
-    return element("table", header, ...results.bindings.slice(0, MAX_ROWS_SHOWN).map(row));
+    const rows = results.bindings.slice(0, MAX_ROWS_SHOWN);
+    const iris = new Set(rows.flatMap(Object.values).filter(({ type }) => type === "uri").map(({ value }) => value));
+    const response = await fetch("names", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify([...iris]), signal });
+    const names = response.ok ? await response.json() : {};
+    const row = (bindings) => element("tr", ...head.vars.map((name) => element("td", term(bindings[name], names))));
+    return {
+      shown: element("table", element("tr", ...head.vars.map((name) => element("th", name))), ...rows.map(row)),
+      summary: `${count} ${count === 1 ? "row" : "rows"}${count > MAX_ROWS_SHOWN ? `; the first ${MAX_ROWS_SHOWN} are shown` : ""}`,
+    };
   }
 
-  async function ask(accept, show) {
+  function graph(turtle) {
+    const isEmpty = !turtle.replace(/^@prefix.*$/gm, "").trim();
+    return { shown: element("pre", isEmpty ? "The graph is empty." : turtle), summary: isEmpty ? "0 triples" : "" };
+  }
+
+  async function ask(accept, take) {
     running?.abort();
-    running = new AbortController();
+    const { signal } = (running = new AbortController());
     status.textContent = "Running…";
     try {
       const headers = { "Content-Type": "application/sparql-query", Accept: `${accept}, text/turtle` };
-      const response = await fetch("sparql", { method: "POST", headers, body: editor.elements.query.value, signal: running.signal });
+      const response = await fetch("sparql", { method: "POST", headers, body: query.value, signal });
       const text = await response.text();
-      status.textContent = "";
       if (!response.ok) throw new Error(text);
-      show(text, response.headers.get("Content-Type").startsWith("text/turtle"));
+      status.textContent = await take(text, response.headers.get("Content-Type").startsWith("text/turtle"), signal);
     } catch (error) {
       if (error.name === "AbortError") return;
       status.textContent = "";
@@ -50,20 +61,66 @@
     }
   }
 
+  function run() {
+    ask("application/sparql-results+json", async (text, isGraph, signal) => {
+      const { shown, summary } = isGraph ? graph(text) : await table(JSON.parse(text), signal);
+      answer.replaceChildren(shown);
+      return summary;
+    });
+  }
+
+  function nameDownload() {
+    const words = query.value.replace(/<[^\s>]*>|#.*/g, " ");
+    const form = words.match(/(?<![\w:?$])(select|ask|construct|describe)(?![\w:])/i)?.[1] ?? "";
+    download.textContent = /construct|describe/i.test(form) ? "Download Turtle" : "Download CSV";
+  }
+
+  // Each query that is run is a step of the history, so Back returns to it and to its results.
+  function showStep() {
+    if (history.state) query.value = history.state.query;
+    nameDownload();
+    restore.hidden = !sessionStorage.getItem("draft");
+    answer.replaceChildren();
+    status.textContent = "";
+    if (history.state?.hasRun) run();
+  }
+
+  function submit() {
+    const step = { query: query.value, hasRun: true };
+    const address = query.value.length > MAX_QUERY_IN_ADDRESS ? "query" : `?q=${encodeURIComponent(query.value)}`;
+    const isNew = history.state?.hasRun && history.state.query !== query.value;
+    history[isNew ? "pushState" : "replaceState"](step, "", address);
+    nameDownload();
+    run();
+  }
+
   editor.onsubmit = (event) => {
     event.preventDefault();
-    history.replaceState(null, "", `?q=${encodeURIComponent(editor.elements.query.value)}`);
-    ask("application/sparql-results+json", (text, isGraph) => answer.replaceChildren(isGraph ? element("pre", text) : table(JSON.parse(text))));
+    submit();
   };
-  editor.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) ? editor.requestSubmit() : undefined;
+  editor.onkeydown = (event) => void (event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit());
+  query.oninput = nameDownload;
   examples.onchange = () => {
     if (!examples.value) return;
-    editor.elements.query.value = examples.value;
-    editor.requestSubmit();
+    const isExample = [...examples.options].some((option) => option.value.trim() === query.value.trim());
+    if (!isExample) sessionStorage.setItem("draft", query.value);
+    restore.hidden = !sessionStorage.getItem("draft");
+    query.value = examples.value;
+    submit();
   };
-  document.getElementById("download").onclick = () =>
+  restore.onclick = () => {
+    query.value = sessionStorage.getItem("draft");
+    sessionStorage.removeItem("draft");
+    restore.hidden = true;
+    examples.value = "";
+    nameDownload();
+  };
+  download.onclick = () =>
     ask("text/csv", (text, isGraph) => {
       const file = { href: URL.createObjectURL(new Blob([text])), download: isGraph ? "answer.ttl" : "answer.csv" };
       Object.assign(element("a"), file).click();
+      return `Saved as ${file.download}`;
     });
+  addEventListener("popstate", showStep);
+  showStep();
 })();
