@@ -45,7 +45,7 @@ impl BagScores<'_> {
         )];
         if fact.is_raised_by_other_facts() {
             reasons.push(
-                "It has more of those like this one, since it relates this pair in another way."
+                "That share is higher here, since the KB relates this pair in another way."
                     .into(),
             );
         } else if let Some(attention) = &propensity.attention
@@ -60,8 +60,8 @@ impl BagScores<'_> {
                 self.fold.is_some(),
             ) {
                 if reason.weight.abs() >= NOTABLE {
-                    let amount = if reason.weight > 0.0 { "more" } else { "fewer" };
-                    reasons.push(format!("It has {amount} where, as here, {}.", reason.text));
+                    let amount = if reason.weight > 0.0 { "higher" } else { "lower" };
+                    reasons.push(format!("That share is {amount} here, since {}.", reason.text));
                 }
             }
         }

@@ -3,6 +3,8 @@
   const editor = document.getElementById("editor");
   if (!editor) return;
   const MAX_ROWS_SHOWN = 1000;
+  // A cell with more characters gets a wider column, or its row would fill a phone's screen.
+  const LONG_TEXT = 60;
   // A longer query is kept in the history alone, since a server refuses a long address.
   const MAX_QUERY_IN_ADDRESS = 2000;
   const [answer, status, examples, download, restore] = ["answer", "status", "examples", "download", "restore"].map((id) => document.getElementById(id));
@@ -32,7 +34,9 @@
     const iris = new Set(rows.flatMap(Object.values).filter(({ type }) => type === "uri").map(({ value }) => value));
     const response = await fetch("names", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify([...iris]), signal });
     const names = response.ok ? await response.json() : {};
-    const row = (bindings) => element("tr", ...head.vars.map((name) => element("td", term(bindings[name], names))));
+    const isLong = (binding) => binding?.type === "literal" && binding.value.length > LONG_TEXT;
+    const cell = (binding) => Object.assign(element("td", term(binding, names)), { className: isLong(binding) ? "long" : "" });
+    const row = (bindings) => element("tr", ...head.vars.map((name) => cell(bindings[name])));
     return {
       shown: element("table", element("tr", ...head.vars.map((name) => element("th", name))), ...rows.map(row)),
       summary: `${count} ${count === 1 ? "row" : "rows"}${count > MAX_ROWS_SHOWN ? `; the first ${MAX_ROWS_SHOWN} are shown` : ""}`,
