@@ -56,11 +56,15 @@ pub fn removed(result: io::Result<()>) -> io::Result<()> {
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// A hash of a file's content.
-pub fn checksum(path: &Path) -> io::Result<String> {
+/// A hasher that has taken a file's content.
+pub fn hashed(path: &Path) -> io::Result<Xxh3> {
     let mut hasher = Xxh3::new();
     io::copy(&mut io::BufReader::with_capacity(1 << 18, File::open(path)?), &mut hasher)?;
-    Ok(format!("{:032x}", hasher.digest128()))
+    Ok(hasher)
+}
+
+pub fn checksum(path: &Path) -> io::Result<String> {
+    Ok(format!("{:032x}", hashed(path)?.digest128()))
 }
 
 pub fn folder_of(path: &Path) -> &Path {

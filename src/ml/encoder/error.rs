@@ -6,7 +6,7 @@ use std::path::PathBuf;
 #[derive(Debug, thiserror::Error)]
 pub enum EncoderError {
     #[error(
-        "this build cannot run the model {0}; install factmill with `cargo install --locked --path . --features neural`"
+        "this build cannot run the model {0}; install factmill with `--features neural`, which is the default"
     )]
     NotBuilt(String),
     #[error("cannot use the model {name}: {cause}")]

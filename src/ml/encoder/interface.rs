@@ -21,6 +21,7 @@ pub enum Task {
     Pairs,
     Answers,
     Names,
+    Entailment,
 }
 
 /// How a pair's sentence is read.
@@ -119,4 +120,14 @@ pub trait Answerer: Caching {
 pub trait WordTagger: Send + Sync {
     /// The tag, such as `B-PER`, of each word of each sentence. Words are given as bytes of the text.
     fn tag(&self, sentences: &[(&str, Vec<Range<usize>>)]) -> Result<Vec<Vec<&str>>>;
+}
+
+pub struct Inference {
+    pub premise: String,
+    pub hypothesis: String,
+}
+
+pub trait EntailmentModel: Caching {
+    /// That each premise implies its hypothesis.
+    fn log_odds(&self, inferences: &[Inference], progress: &dyn Progress) -> Result<Vec<f32>>;
 }

@@ -1,11 +1,11 @@
-//! Pretrained encoders of the BERT family, and what they can be asked. Only the feature `neural` has any.
+//! Pretrained encoders of the BERT family and DeBERTa-v3, and what they can be asked. Only the feature `neural` has any.
 #![cfg_attr(not(feature = "neural"), allow(unused_variables))]
 
 mod error;
 mod interface;
 
 #[cfg(feature = "neural")]
-mod candle;
+mod runtime;
 
 use std::fs;
 use std::path::Path;
@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 pub use error::{EncoderError, Result};
 pub use interface::{
-    Answer, Answerer, BagExample, Caching, FoldModel, PairReader, PairText, Pretrained, Query,
-    SentenceReader, Task, TrainingSet, Tuning, WordTagger,
+    Answer, Answerer, BagExample, Caching, EntailmentModel, FoldModel, Inference, PairReader,
+    PairText, Pretrained, Query, SentenceReader, Task, TrainingSet, Tuning, WordTagger,
 };
 
 macro_rules! if_built {
@@ -32,7 +32,7 @@ impl Pretrained {
     pub fn find(name: &str, task: Task, announce_download: &dyn Fn()) -> Result<Self> {
         if_built!(
             name,
-            candle::digest_of(name, task, announce_download)
+            runtime::digest_of(name, task, announce_download)
                 .map(|digest| Self { name: name.into(), digest })
         )
     }
@@ -40,20 +40,24 @@ impl Pretrained {
     pub fn pair_reader(&self, tuning: Tuning) -> Result<Box<dyn PairReader>> {
         if_built!(
             &self.name,
-            candle::Pairs::open(self, tuning).map(|encoder| Box::new(encoder) as _)
+            runtime::Pairs::open(self, tuning).map(|encoder| Box::new(encoder) as _)
         )
     }
 
     pub fn sentence_reader(&self) -> Result<Arc<dyn SentenceReader>> {
-        if_built!(&self.name, candle::Sentences::open(self).map(|encoder| Arc::new(encoder) as _))
+        if_built!(&self.name, runtime::Sentences::open(self).map(|encoder| Arc::new(encoder) as _))
     }
 
     pub fn answerer(&self) -> Result<Box<dyn Answerer>> {
-        if_built!(&self.name, candle::Answers::open(self).map(|reader| Box::new(reader) as _))
+        if_built!(&self.name, runtime::Answers::open(self).map(|reader| Box::new(reader) as _))
+    }
+
+    pub fn entailment_model(&self) -> Result<Arc<dyn EntailmentModel>> {
+        if_built!(&self.name, runtime::Entailment::open(self).map(|model| Arc::new(model) as _))
     }
 
     pub fn word_tagger(&self) -> Result<Box<dyn WordTagger>> {
-        if_built!(&self.name, candle::Names::open(self).map(|tagger| Box::new(tagger) as _))
+        if_built!(&self.name, runtime::Names::open(self).map(|tagger| Box::new(tagger) as _))
     }
 }
 

@@ -45,8 +45,7 @@ impl BagScores<'_> {
         )];
         if fact.is_raised_by_other_facts() {
             reasons.push(
-                "That share is higher here, since the KB relates this pair in another way."
-                    .into(),
+                "That share is higher here, since the KB relates this pair in another way.".into(),
             );
         } else if let Some(attention) = &propensity.attention
             && fact.chance() < 1.0

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use candle_core::Tensor;
+use rayon::prelude::*;
 
-use super::bert::{Tokens, rows_of};
-use super::files::Loaded;
-use super::store::Store;
+use crate::ml::encoder::runtime::batches::rows_of;
+use crate::ml::encoder::runtime::loading::Loaded;
+use crate::ml::encoder::runtime::store::Store;
+use crate::ml::encoder::runtime::transformer::{Tokens, lengths_of};
 use crate::ml::encoder::{Caching, Pretrained, Result, SentenceReader, Task};
-use crate::util::{Progress, hash};
+use crate::util::Progress;
 
 /// Goes up with any change to what is computed.
 const VERSION: u32 = 1;
@@ -23,7 +24,10 @@ pub struct Sentences {
 impl Sentences {
     pub fn open(model: &Pretrained) -> Result<Self> {
         let model = Loaded::of(model, Task::Pairs)?;
-        Ok(Self { store: Store::temporary(format!("sentences{VERSION}-{}", model.digest))?, model })
+        Ok(Self {
+            store: Store::temporary(format!("sentences{VERSION}-{}", model.cache_name()))?,
+            model,
+        })
     }
 
     fn tokens(&self, text: &str) -> Result<Tokens> {
@@ -31,20 +35,19 @@ impl Sentences {
         let mut ids = self.model.tokenizer.encode_fast(start, true)?.get_ids().to_vec();
         // The last token closes the sentence.
         let last = ids.len().saturating_sub(1);
-        ids.drain(last.min(MAX_TOKENS.min(self.model.bert.window) - 1)..last);
+        ids.drain(last.min(MAX_TOKENS.min(self.model.transformer.window) - 1)..last);
         Ok(Tokens { ids, second: 0 })
     }
 
     /// The mean state of a lower layer and that of the last.
     fn encode(&self, batch: &[&Tokens]) -> Result<Vec<Vec<f32>>> {
-        let (bert, lengths) =
-            (&self.model.bert, Vec::from_iter(batch.iter().map(|text| text.ids.len())));
-        let (lower, upper) = bert.layers.split_at(bert.layers.len() * 2 / 3);
-        let below = bert.through(lower, bert.embed(batch)?, &lengths)?;
-        let states = Tensor::cat(&[bert.through(upper, below.clone(), &lengths)?, below], 1)?;
-        rows_of(&lengths)
-            .map(|rows| Ok(states.narrow(0, rows.start, rows.len())?.mean(0)?.to_vec1()?))
-            .collect()
+        let (transformer, lengths) = (&self.model.transformer, lengths_of(batch));
+        let (lower, depth) = (transformer.depth() * 2 / 3, transformer.depth());
+        let below = transformer.through(0..lower, transformer.embeddings.of(batch)?, &lengths)?;
+        let states = transformer.through(lower..depth, below.clone(), &lengths)?;
+        Ok(rows_of(&lengths)
+            .map(|rows| [states.mean(rows.clone()), below.mean(rows)].concat())
+            .collect())
     }
 }
 
@@ -60,14 +63,13 @@ impl Caching for Sentences {
 
 impl SentenceReader for Sentences {
     fn read(&self, texts: &[&str], progress: &dyn Progress) -> Result<Vec<Vec<f32>>> {
-        let all = texts.iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
-        let key = |text: &Tokens| text.ids.iter().map(|&id| id.into()).fold(0, hash::mix);
+        let all = texts.par_iter().map(|text| self.tokens(text)).collect::<Result<Vec<_>>>()?;
         self.store.fill(
             &all,
-            |text| (key(text), text.ids.len()),
+            |text| (text.key(), text.len()),
             |batch| self.encode(batch),
             progress,
         )?;
-        all.iter().map(|text| self.store.get(key(text))).collect()
+        all.iter().map(|text| self.store.get(text.key())).collect()
     }
 }

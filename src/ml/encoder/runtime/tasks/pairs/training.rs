@@ -8,10 +8,9 @@ use candle_core::{Tensor, Var};
 use rayon::prelude::*;
 
 use super::adam::{Adam, RateSchedule};
-use super::head;
-use super::pairs::Pairs;
-use super::store::{failed, to_bytes};
 use super::window::Window;
+use super::{Pairs, head};
+use crate::ml::encoder::runtime::store::{failed, to_bytes};
 use crate::ml::encoder::{BagExample, FoldModel, Result, TrainingSet};
 use crate::ml::linear::{exp, sigmoid, unlisted_slope};
 use crate::util::Progress;
@@ -142,7 +141,7 @@ impl Trainer<'_> {
             ));
             progress.advance(adam.steps as u64);
         }
-        let layer_rate = LAYER_RATE.0 * LAYER_RATE.1 / self.pairs.bert.width as f32;
+        let layer_rate = LAYER_RATE.0 * LAYER_RATE.1 / self.pairs.width() as f32;
         let rate = |at: usize| {
             if at < head::FIXED {
                 0.0
@@ -186,10 +185,7 @@ impl Trainer<'_> {
 
     /// The head starts from each fact's prior, on features of the same spread.
     fn start(&self) -> Result<Vec<Vec<f32>>> {
-        let (mut random, layers) = (
-            fastrand::Rng::with_seed(!self.seed),
-            self.pairs.bert.layers[self.pairs.cut..].concat(),
-        );
+        let (mut random, layers) = (fastrand::Rng::with_seed(!self.seed), &self.pairs.pretrained);
         let mut values: Vec<Vec<f32>> = self.shapes[..head::TENSORS]
             .iter()
             .map(|shape| {
@@ -204,7 +200,7 @@ impl Trainer<'_> {
             .take(SCALING_SAMPLE)
             .collect();
         if sample.len() > 1 {
-            let features = self.pairs.pooled(&layers, &sample)?;
+            let features = self.pairs.pooled(&self.pairs.tuned_layers(layers)?, &sample)?;
             (values[0], values[1]) =
                 (features.mean(0)?.to_vec1()?, (features.var(0)? + 1e-2)?.powf(-0.5)?.to_vec1()?);
         }
@@ -225,7 +221,7 @@ impl Trainer<'_> {
 
     fn tensors(&self, values: &[Vec<f32>]) -> Result<Vec<Tensor>> {
         let tensor = |(at, (values, shape)): (usize, (&Vec<f32>, &Vec<usize>))| {
-            let device = self.pairs.bert.device();
+            let device = self.pairs.device();
             Ok(if at < head::FIXED {
                 Tensor::from_slice(values, &shape[..], device)?
             } else {
@@ -250,7 +246,8 @@ impl Trainer<'_> {
             Tensor::from_iter(kept, tensor.device())?.reshape(tensor.shape())? * tensor
         };
         let windows: Vec<&Window> = batch.iter().flat_map(|&(_, windows)| windows).collect();
-        let logits = head::logits(head, &self.pairs.pooled(layers, &windows)?, thin)?;
+        let features = self.pairs.pooled(&self.pairs.tuned_layers(layers)?, &windows)?;
+        let logits = head::logits(head, &features, thin)?;
         let mut errors = logits.to_vec2::<f32>()?;
         let mut rest = &mut errors[..];
         for (example, windows) in batch {

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use candle_core::Tensor;
 
-use super::bert::in_batches;
-use super::pairs::Pairs;
-use super::store::from_bytes;
-use super::{head, training};
+use super::{Pairs, head, training};
+use crate::ml::encoder::runtime::batches::in_batches;
+use crate::ml::encoder::runtime::store::from_bytes;
 use crate::ml::encoder::{FoldModel, PairReader, PairText, Result, TrainingSet};
 use crate::util::Progress;
 
@@ -27,7 +26,7 @@ impl PairReader for Pairs {
                 .iter()
                 .zip(self.shapes(outputs))
                 .map(|(bytes, shape)| {
-                    Ok(Tensor::from_vec(from_bytes(bytes), shape, self.bert.device())?)
+                    Ok(Tensor::from_vec(from_bytes(bytes), shape, self.device())?)
                 })
                 .collect()
         };
@@ -47,6 +46,7 @@ impl PairReader for Pairs {
         let mut sums = vec![Vec::new(); texts.len()];
         for (number, fold) in self.folds.iter().enumerate() {
             let (head, layers) = fold.split_at(head::TENSORS);
+            let layers = &self.tuned_layers(layers)?;
             let places: Vec<usize> = (0..texts.len())
                 .filter(|&at| texts[at].1.is_none_or(|fold| fold == number))
                 .collect();
@@ -56,7 +56,7 @@ impl PairReader for Pairs {
                 progress.advance(places.len() as u64);
                 Ok(head::logits(head, &features, Ok)?.to_vec2::<f32>()?)
             };
-            let cost = |&at: &usize| if self.is_frozen() { 4 } else { windows[at].len() };
+            let cost = |&at: &usize| if self.is_frozen() { 2 } else { windows[at].len() };
             for (&at, logits) in places.iter().zip(in_batches(&places, cost, read)?) {
                 let readers = if texts[at].1.is_some() { 1 } else { self.folds.len() };
                 sums[at].resize(logits.len(), 0.0);

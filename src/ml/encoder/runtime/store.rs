@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use half::f16;
+use half::slice::HalfFloatSliceExt;
+use half::vec::HalfFloatVecExt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bert::in_batches;
+use super::batches::in_batches;
 use crate::ml::encoder::{EncoderError, Result};
 use crate::util::files::write_atomically;
 use crate::util::{Progress, hash};
@@ -17,11 +19,13 @@ use crate::util::{Progress, hash};
 const HEAD_BYTES: usize = 24;
 
 pub fn to_bytes(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
+    Vec::<f16>::from_f32_slice(values).into_iter().flat_map(f16::to_le_bytes).collect()
 }
 
 pub fn from_bytes(bytes: &[u8]) -> Vec<f32> {
-    bytes.as_chunks().0.iter().map(|&half| f16::from_le_bytes(half).to_f32()).collect()
+    let halves: Vec<f16> =
+        bytes.as_chunks().0.iter().map(|&half| f16::from_le_bytes(half)).collect();
+    halves.to_f32_vec()
 }
 
 pub struct Store {

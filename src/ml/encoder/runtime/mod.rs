@@ -1,29 +1,17 @@
-//! The encoders, on candle.
+//! Runs pretrained models: `loading` reads their files, `transformer` is the forward pass, and `tasks` are its uses.
 
-mod adam;
-mod answers;
-mod bert;
-mod files;
-mod gelu;
-mod head;
-mod hub;
-mod names;
-mod pair_reader;
-mod pairs;
-mod sentences;
+mod batches;
+mod loading;
 mod store;
-mod training;
-mod window;
+mod tasks;
+mod transformer;
 
 use super::{EncoderError, Result, Task};
 
-pub use answers::Answers;
-pub use names::Names;
-pub use pairs::Pairs;
-pub use sentences::Sentences;
+pub use tasks::{Answers, Entailment, Names, Pairs, Sentences};
 
 pub fn digest_of(name: &str, task: Task, announce: &dyn Fn()) -> Result<String> {
-    Ok(files::Loaded::named(name, task, announce)?.digest)
+    Ok(loading::Loaded::named(name, task, announce)?.digest)
 }
 
 impl From<candle_core::Error> for EncoderError {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tokenizers::Tokenizer;
 
-use super::bert::Tokens;
+use crate::ml::encoder::runtime::transformer::Tokens;
 use crate::ml::encoder::{PairText, Result};
 use crate::util::hash::mix;
 
@@ -80,6 +80,6 @@ impl Window {
 
     pub fn key(&self) -> u64 {
         let bounds = self.spans.iter().flat_map(|span| [span.start as u64, span.end as u64]);
-        self.tokens.ids.iter().map(|&id| id.into()).chain(bounds).fold(0, mix)
+        bounds.fold(self.tokens.key(), mix)
     }
 }

@@ -2,9 +2,9 @@
 
 use candle_core::{Result, Tensor};
 
-use super::bert::{linear, rows_of};
-use super::gelu::gelu;
 use super::window::Window;
+use crate::ml::encoder::runtime::batches::rows_of;
+use crate::ml::encoder::runtime::transformer::{gelu, linear};
 
 const HIDDEN: usize = 192;
 /// The mean that is taken off the features and their scale, which are not trained; then two dense layers.
@@ -46,5 +46,5 @@ pub fn logits(
         unreachable!("a head has three parts")
     };
     let scaled = thin(features.broadcast_sub(mean)?.broadcast_mul(scale)?)?;
-    linear(&thin(gelu(&linear(&scaled, hidden)?)?)?, output)
+    linear(&thin(gelu(&linear(&scaled, &hidden[0], &hidden[1])?)?)?, &output[0], &output[1])
 }

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use candle_core::D;
-
-use super::bert::{Tokens, in_batches, linear};
-use super::files::Loaded;
+use crate::ml::encoder::runtime::batches::in_batches;
+use crate::ml::encoder::runtime::loading::Loaded;
+use crate::ml::encoder::runtime::transformer::Tokens;
 use crate::ml::encoder::{Pretrained, Result, Task, WordTagger};
 
 pub struct Names(Loaded);
@@ -19,7 +18,7 @@ impl Names {
 impl WordTagger for Names {
     /// A word takes the tag of its first piece. A sentence that is longer than the window is read in parts.
     fn tag(&self, sentences: &[(&str, Vec<Range<usize>>)]) -> Result<Vec<Vec<&str>>> {
-        let Loaded { bert, tokenizer, head, labels, .. } = &self.0;
+        let (Loaded { transformer, tokenizer, .. }, head) = (&self.0, self.0.head());
         let frame = tokenizer.encode_fast("", true)?;
         let (start, end) = frame.get_ids().split_at(frame.len().min(1));
         let encodings = sentences
@@ -28,23 +27,19 @@ impl WordTagger for Names {
             .collect::<Result<Vec<_>>>()?;
         let parts = encodings
             .iter()
-            .flat_map(|encoding| encoding.get_ids().chunks(bert.window - frame.len()));
+            .flat_map(|encoding| encoding.get_ids().chunks(transformer.window - frame.len()));
         let parts: Vec<Tokens> =
             parts.map(|ids| Tokens { ids: [start, ids, end].concat(), second: 0 }).collect();
         let tag = |batch: &[Tokens]| {
-            let tags = linear(&bert.encode(&Vec::from_iter(batch))?, head)?
-                .argmax(D::Minus1)?
-                .to_vec1::<u32>()?;
+            let logits = head.logits(&transformer.encode(&Vec::from_iter(batch))?);
+            let tags = logits
+                .rows()
+                .map(|row| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(0));
             let is_text = batch.iter().flat_map(|part| {
                 (0..part.ids.len())
                     .map(|at| (start.len()..part.ids.len() - end.len()).contains(&at))
             });
-            Ok(tags
-                .into_iter()
-                .zip(is_text)
-                .filter(|&(_, is_text)| is_text)
-                .map(|(tag, _)| tag)
-                .collect())
+            Ok(tags.zip(is_text).filter(|&(_, is_text)| is_text).map(|(tag, _)| tag).collect())
         };
         let tags = in_batches(&parts, |part| part.ids.len(), tag)?;
         let mut rest = &tags[..];
@@ -56,9 +51,7 @@ impl WordTagger for Names {
                 };
                 words
                     .iter()
-                    .map(|word| {
-                        tags.get(piece(word)).map_or("O", |&tag| labels[tag as usize].as_str())
-                    })
+                    .map(|word| tags.get(piece(word)).map_or("O", |&tag| head.labels[tag].as_str()))
                     .collect()
             };
         Ok(encodings.iter().zip(sentences).map(of_words).collect())

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use tokenizers::{Encoding, TruncationParams, TruncationStrategy};
 
-use super::bert::{Tokens, linear, rows_of};
-use super::files::Loaded;
-use super::store::Store;
+use crate::ml::encoder::runtime::batches::rows_of;
+use crate::ml::encoder::runtime::loading::Loaded;
+use crate::ml::encoder::runtime::store::Store;
+use crate::ml::encoder::runtime::transformer::{Tokens, lengths_of};
 use crate::ml::encoder::{Answer, Answerer, Caching, Pretrained, Query, Result, Task};
 use crate::ml::linear::exp;
 use crate::util::Silent;
@@ -23,26 +24,20 @@ impl Answers {
     pub fn open(model: &Pretrained) -> Result<Self> {
         let mut model = Loaded::of(model, Task::Answers)?;
         let cut = TruncationParams {
-            max_length: model.bert.window,
+            max_length: model.transformer.window,
             strategy: TruncationStrategy::LongestFirst,
             ..Default::default()
         };
         model.tokenizer.with_truncation(Some(cut))?;
-        Ok(Self { store: Store::temporary(format!("answers1-{}", model.digest))?, model })
+        Ok(Self { store: Store::temporary(format!("answers1-{}", model.cache_name()))?, model })
     }
 
     /// For each token, its logits as the start and as the end.
     fn logits(&self, batch: &[&Encoding]) -> Result<Vec<Vec<f32>>> {
-        let tokens = |encoding: &&Encoding| Tokens {
-            ids: encoding.get_ids().into(),
-            second: encoding.get_type_ids().iter().filter(|&&type_id| type_id > 0).count(),
-        };
-        let tokens: Vec<Tokens> = batch.iter().map(tokens).collect();
-        let logits = linear(&self.model.bert.encode(&Vec::from_iter(&tokens))?, &self.model.head)?
-            .to_vec2::<f32>()?;
-        Ok(rows_of(&batch.iter().map(|encoding| encoding.len()).collect::<Vec<_>>())
-            .map(|rows| logits[rows].concat())
-            .collect())
+        let tokens: Vec<Tokens> = batch.iter().map(|encoding| Tokens::of(encoding)).collect();
+        let batch = Vec::from_iter(&tokens);
+        let logits = self.model.head().logits(&self.model.transformer.encode(&batch)?);
+        Ok(rows_of(&lengths_of(&batch)).map(|rows| logits.slice(rows).into()).collect())
     }
 }
 
