@@ -49,7 +49,7 @@ fn arg(Setting { key, help, slot, .. }: &Setting, Flag { group, value_name }: Fl
         Group::Inputs | Group::Verdicts | Group::Resources => "Inputs",
         Group::Output | Group::Publishing => "Output",
         Group::Training => "Training",
-        Group::Neural => "Neural extractor",
+        Group::Neural => "Pretrained models",
     };
     // These also stand after a command's own subcommand.
     let is_global = matches!(group, Group::General | Group::Output | Group::Verdicts);
@@ -126,8 +126,13 @@ impl Flags {
             "give --tagger or --neural-tagger, not both"
         } else if self.has("lexicon") && !config.opinions {
             "--lexicon needs --opinions"
-        } else if self.keys_in(&[Group::Neural]).next().is_some() && config.neural.is_none() {
-            "the --neural-… flags need --neural MODEL"
+        } else if self.keys_in(&[Group::Neural]).any(|key| key.starts_with("neural_"))
+            && config.neural.is_none()
+            && !config.pretrained
+        {
+            "the --neural-… flags need --neural MODEL or --pretrained"
+        } else if self.has("verifier_budget") && config.verifier.is_none() && !config.pretrained {
+            "--verifier-budget needs --verifier MODEL or --pretrained"
         } else {
             return Ok(config);
         };

@@ -50,6 +50,7 @@ fn rules(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             report.rules.iter().any(|rule| !rule.veto && rule.relation == relation.relation);
         let source = match &relation.question {
             Some(_) => "its question, unmeasured until it is reviewed",
+            None if relation.verifier.is_some() => "what it says, unmeasured until it is reviewed",
             None if has_rule => "rules at their stated, unmeasured confidence",
             None => "its inverse",
         };
@@ -194,7 +195,16 @@ fn scores(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         out,
         "KB coverage, {how}: it has {} of the true facts that the text states.",
         percent(report.kb_coverage.share)
-    )
+    )?;
+    match &report.verification {
+        Some(verification) => writeln!(
+            out,
+            "The verifier read {} candidates. The KB seems to have {} of the true ones among them.",
+            verification.candidates,
+            percent(verification.kb_coverage)
+        ),
+        None => Ok(()),
+    }
 }
 
 pub fn range([low, high]: Interval) -> String {
@@ -342,5 +352,14 @@ fn runners_up(report: &Report, flag: &str, out: &mut dyn Write) -> io::Result<()
          If those look right, a review of 100 facts corrects the probabilities: factmill review{flag} export",
         report.runners_up,
         published + report.runners_up.min(100),
-    )
+    )?;
+    let can_gain = report.settings.verifier.is_none()
+        && report.relations.iter().any(|relation| relation.measured);
+    if can_gain && cfg!(feature = "neural") {
+        writeln!(
+            out,
+            "With --pretrained a verifier reads them, which finds more true facts in English text. It downloads 520 MB once, and takes some minutes."
+        )?;
+    }
+    Ok(())
 }

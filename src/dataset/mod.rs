@@ -10,4 +10,6 @@ mod settings;
 pub use loss::Loss;
 pub use propensities::{PairFactor, Propensities, exposure, though_unlisted};
 pub use schedule::{Examples, Schedule, Visit};
-pub use settings::{Learner, NeuralSettings, Penalty, QuestionSettings, SHARE, TrainingSettings};
+pub use settings::{
+    Learner, NeuralSettings, Penalty, QuestionSettings, SHARE, TrainingSettings, VerifierSettings,
+};

@@ -55,6 +55,7 @@ settings! {
         #[serde(skip)]
         pub(crate) ablated: Option<String>,
         pub(crate) neural: Option<NeuralSettings>,
+        pub(crate) verifier: Option<VerifierSettings>,
         /// None unless the schema has a question.
         pub(crate) questions: Option<QuestionSettings>,
     }
@@ -109,6 +110,13 @@ pub struct NeuralSettings {
     pub model: Pretrained,
     pub tuning: Tuning,
     /// The most sentences of the training sample that it reads.
+    pub budget: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VerifierSettings {
+    pub model: Pretrained,
+    /// The most candidates of the training sample that it reads.
     pub budget: usize,
 }
 

@@ -50,6 +50,15 @@ pub struct Screened {
     pub reversed_as: Option<String>,
 }
 
+/// What the verifier says of one sentence and a learned relation's candidate.
+#[derive(Clone, Copy, Debug)]
+pub struct Verified {
+    /// The least of the fact's equivalent labels, in the order of the pair.
+    pub label: Label,
+    pub sentence: u32,
+    pub log_odds: f32,
+}
+
 #[derive(Default)]
 pub struct BagFindings {
     /// Once they are pooled, sorted by label, and then by extractor, doubt and sentence.
@@ -60,6 +69,7 @@ pub struct BagFindings {
     pub asserted: usize,
     /// Sorted by sentence.
     pub screened: Vec<Screened>,
+    pub verified: Vec<Verified>,
 }
 
 impl BagFindings {

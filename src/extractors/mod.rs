@@ -16,10 +16,11 @@ mod recorder;
 mod records;
 pub mod rules;
 mod training;
+pub mod verifier;
 
 pub use cue_exceptions::{CueCounts, CueExceptions};
 pub use extractor::{Extractor, Instance, Kind, LoadError, Support, load_packed};
-pub use findings::{BagFindings, Finding, Score, Screened};
+pub use findings::{BagFindings, Finding, Score, Screened, Verified};
 pub use hit::{Claim, Effect, Hit, Reason, SCORE_FLOOR, logit};
 pub use reading::{BagInFold, Reader};
 pub use recorder::Recorder;

@@ -3,3 +3,4 @@
 pub mod crf;
 pub mod encoder;
 pub mod linear;
+pub mod positive_unlabelled;

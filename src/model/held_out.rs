@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::data::TrainingData;
 use super::ensemble::Ensemble;
@@ -10,7 +11,7 @@ use crate::dataset::Examples;
 use crate::dataset::align::{Bag, Bags, Labeller, Targets};
 use crate::extractors::{
     BagFindings, BagInFold, CueCounts, CueExceptions, Effect, Finding, Recorder, Records, Score,
-    Support,
+    Support, Verified,
 };
 use crate::ml::encoder::EncoderError;
 use crate::util::{Chunk, Progress, Ragged, chunk_ranges};
@@ -23,6 +24,8 @@ pub struct HeldOutScores {
     claims: Ragged<Finding>,
     /// How many of its sentences are asserted.
     pub asserted: Vec<usize>,
+    /// By bag. It is empty until the candidates are verified.
+    pub verified: FxHashMap<usize, Vec<Verified>>,
 }
 
 impl HeldOutScores {
@@ -33,6 +36,7 @@ impl HeldOutScores {
             scores: self.scores[bag].into(),
             asserted: self.asserted[bag],
             screened: Vec::new(),
+            verified: self.verified.get(&bag).cloned().unwrap_or_default(),
         }
     }
 }
@@ -115,6 +119,7 @@ pub fn read_held_out(
             scores: Ragged::from_chunks(scores),
             claims: Ragged::from_chunks(claims),
             asserted,
+            verified: FxHashMap::default(),
         },
         cue_exceptions: with_exceptions.cue_exceptions,
         records: recorder.finish(),

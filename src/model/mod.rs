@@ -13,6 +13,7 @@ pub mod propensity;
 pub mod stacker;
 pub mod stored;
 mod training;
+pub mod verification;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ use crate::model::calibration::Calibration;
 use crate::model::propensity::Propensity;
 use crate::util::Pair;
 use stacker::Stacker;
+use verification::Verification;
 
 pub use data::TrainingData;
 pub use ensemble::{Ensemble, SentenceFilter};
@@ -34,6 +36,8 @@ pub struct Model {
     /// None if rules give all the relations.
     pub stacking: Option<Stacking>,
     pub propensity: Propensity,
+    /// None without a verifier, or if nothing is learned.
+    pub verification: Option<Verification>,
     pub exclusions: Exclusions,
     pub beta: f64,
     pub trained_on: TrainedOn,

@@ -15,11 +15,21 @@ pub const CUE_EXCEPTIONS: Section = Section { name: "cue exceptions", version: 1
 pub const STACKER: Section = Section { name: "stacker", version: 1 };
 pub const CALIBRATION: Section = Section { name: "calibration", version: 1 };
 pub const PROPENSITY: Section = Section { name: "propensity", version: 1 };
+pub const VERIFICATION: Section = Section { name: "verification", version: 1 };
 pub const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
 
 impl Model {
     pub fn to_sections(&self) -> Sections {
-        let Self { targets, ensemble, stacking, propensity, exclusions, beta, trained_on } = self;
+        let Self {
+            targets,
+            ensemble,
+            stacking,
+            propensity,
+            verification,
+            exclusions,
+            beta,
+            trained_on,
+        } = self;
         let mut sections = Sections::default();
         sections.put(RELATIONS, targets);
         sections.put(TRAINING, &(beta, trained_on));
@@ -35,6 +45,9 @@ impl Model {
         sections.put(CUE_EXCEPTIONS, &ensemble.cue_exceptions);
         sections.put(PROPENSITY, propensity);
         sections.put(EXCLUSIONS, exclusions);
+        if let Some(verification) = verification {
+            sections.put(VERIFICATION, verification);
+        }
         if let Some(Stacking { stacker, calibration }) = stacking {
             sections.put(STACKER, stacker);
             sections.put(CALIBRATION, calibration);
@@ -66,6 +79,7 @@ impl Model {
             },
             stacking,
             propensity: sections.take(PROPENSITY)?,
+            verification: sections.take_optional(VERIFICATION)?,
             exclusions: sections.take(EXCLUSIONS)?,
             beta,
             trained_on,

@@ -14,6 +14,7 @@ use super::held_out::{HeldOutReading, HeldOutScores, read_held_out};
 use super::labels::Labels;
 use super::propensity::{CoverageSurvey, Propensity};
 use super::stacker::{self, ScoreHistograms};
+use super::verification::{self, VerificationSummary};
 use super::{Model, Stacking, TrainedOn};
 use crate::dataset::align::{Label, Negatives, Targets};
 use crate::dataset::features::{FeatureGroup, Hinter};
@@ -52,6 +53,7 @@ pub struct Training {
     pub survey: CoverageSurvey,
     /// For each extractor that is stacked.
     pub records: Vec<Records>,
+    pub verification: Option<VerificationSummary>,
 }
 
 /// What is learned from the extractors' held-out scores.
@@ -116,7 +118,7 @@ pub fn train(
         ..Ensemble::default()
     };
     ensemble.keep_work_in(workspace)?;
-    let HeldOutReading { scores: held_out, cue_exceptions, records } =
+    let HeldOutReading { scores: mut held_out, cue_exceptions, records } =
         read_held_out(&ensemble, data, &targets, input.examples, progress)?;
     let calibrated = stages.calibrate(&ensemble, &held_out, declared);
     let extractors = stages.calibrate_claims(&ensemble, &records, &calibrated, &labels.facts);
@@ -127,16 +129,23 @@ pub fn train(
     ensemble.keep_work_in(workspace)?;
     let pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let trained_on = TrainedOn { seed: settings.seed, folds, pairs };
+    let mut model = Model {
+        targets,
+        ensemble,
+        stacking,
+        propensity,
+        verification: None,
+        exclusions,
+        beta: settings.beta,
+        trained_on,
+    };
+    let mut verification_summary = None;
+    if let Some(verifier) = &settings.verifier {
+        let verified = verification::train(&model, data, &mut held_out, verifier.budget, progress)?;
+        (model.verification, verification_summary) = verified.unzip();
+    }
     Ok((
-        Model {
-            targets,
-            ensemble,
-            stacking,
-            propensity,
-            exclusions,
-            beta: settings.beta,
-            trained_on,
-        },
+        model,
         Training {
             sentences,
             folds,
@@ -147,6 +156,7 @@ pub fn train(
             fold_calibrations,
             survey,
             records,
+            verification: verification_summary,
         },
     ))
 }

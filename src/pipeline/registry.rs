@@ -6,6 +6,7 @@ use super::input::resources::Resources;
 use crate::dataset::align::Targets;
 use crate::extractors::{
     Kind, Prepared, Trainer, TrainingInput, classifier, neural, patterns, questions, rules,
+    verifier,
 };
 use crate::ml::encoder::EncoderError;
 use crate::model::{Components, SentenceFilter};
@@ -23,6 +24,7 @@ const EXTRACTORS: &[Entry] = &[
     Entry(&opinions::KIND, |input, resources| opinions::prepare(input, resources.lexicon.as_ref())),
     Entry(&neural::KIND, |input, _| neural::prepare(input)),
     Entry(&questions::KIND, |input, _| questions::prepare(input)),
+    Entry(&verifier::KIND, |input, _| verifier::prepare(input)),
 ];
 
 pub fn kinds() -> Vec<&'static Kind> {

@@ -41,6 +41,9 @@ pub struct Declared {
     pub inverse: Option<String>,
     /// What asks a sentence for the object, if the KB has too few facts to learn from.
     pub question: Option<String>,
+    /// The relation in words, for the verifier.
+    #[serde(default)]
+    pub says: Vec<String>,
     /// The relations that a subject and an object cannot hold beside it.
     #[serde(default)]
     pub excludes: Option<Vec<String>>,

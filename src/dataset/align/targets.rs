@@ -17,7 +17,7 @@ pub const MIN_PAIRS: u64 = 5;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Targets {
-    /// First those that are learned, and then those that only a rule, a question or an inverse gives.
+    /// First those that are learned, and then those that only a rule, a question, `says` or an inverse gives.
     pub all: Vec<Target>,
     pub learned: usize,
 }
@@ -78,7 +78,7 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Sorts the KB's relations into those to learn and those to skip, and adds those that rules or questions give.
+/// Sorts the KB's relations into those to learn and those to skip, and adds those that rules or the schema give.
 pub fn choose_targets(
     summary: &Summary,
     kb: &Kb,
@@ -112,7 +112,7 @@ pub fn choose_targets(
     others.extend(
         schema
             .iter()
-            .filter(|&(_, declared)| declared.question.is_some())
+            .filter(|&(_, declared)| declared.question.is_some() || !declared.says.is_empty())
             .map(|(name, _)| name.clone()),
     );
     for (name, inverse) in

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::extractor::{Choice, Instance, Kind, LoadError, Support};
 use super::findings::Finding;
 use super::training::{Prepared, TrainingInput, untrained};
+use super::verifier::SUBJECT_SLOT;
 use crate::dataset::QuestionSettings;
 use crate::dataset::align::{Bag, Label, Target};
 use crate::extractors::{Claim, Extractor, Hit, logit};
@@ -26,7 +27,6 @@ pub const KIND: Kind = Kind {
 
 /// The questions are put to so many sentences of a bag.
 const SENTENCES_TO_ASK: usize = 8;
-pub const SUBJECT_SLOT: &str = "{subject}";
 /// The model gives some answer to everything. One counts for half at this strength, and again if it is
 /// only this much stronger than as the answer to an empty question, such as "Who Quillworks?".
 const HALF_STRENGTH: f32 = 18.0;
@@ -102,15 +102,11 @@ impl Questions {
         let start = (0..=first.start.saturating_sub(CONTEXT_BYTES)).rfind(is_boundary).unwrap_or(0);
         let end = (second.end + CONTEXT_BYTES..sentence.text.len()).find(is_boundary);
         let text = &sentence.text[start..end.unwrap_or(sentence.text.len())];
-        let fits = |(types, side): (&Vec<Type>, usize)| {
-            types.is_empty()
-                || types.iter().any(|allowed| allowed.fits(sentence.typed(side), kb) != Some(false))
-        };
         let mut asked = Vec::new();
         for (question, source) in self.stored.all.iter().zip(0..) {
             for reversed in [false, true] {
                 let label = Label { target: question.target, reversed };
-                if !question.types.iter().zip(label.arrange([0, 1])).all(fits) {
+                if !sentence.may_have(&question.types, reversed, kb) {
                     continue;
                 }
                 let [subject, object] = label

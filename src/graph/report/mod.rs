@@ -28,6 +28,7 @@ use crate::ingest::kb::{Kb, Labels};
 use crate::ml::encoder::EncoderError;
 use crate::model::prediction::Fact;
 use crate::model::propensity::CoverageGroup;
+use crate::model::verification::VerificationSummary;
 use crate::model::{Model, Training};
 use crate::util::stats::Interval;
 
@@ -76,6 +77,8 @@ pub struct Report {
     #[serde(default)]
     pub labels: Labels,
     pub kb_coverage: Coverage,
+    #[serde(default)]
+    pub verification: Option<VerificationSummary>,
     #[serde(default)]
     pub coverage_groups: Vec<CoverageGroup>,
     /// The facts of the KB that earlier runs published. No other count includes them.
@@ -183,6 +186,7 @@ impl Report {
                 estimated: settings.kb_coverage.is_none(),
                 correction: propensity.correction.map(|correction| correction.factor),
             },
+            verification: training.verification.clone(),
             coverage_groups: training.survey.groups(propensity),
             merged_facts: inputs.merged_facts,
             macro_average: evaluation.macro_average,

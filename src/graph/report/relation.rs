@@ -7,6 +7,7 @@ use super::new_facts::NewFacts;
 use crate::dataset::align::{Label, Schema, Target};
 use crate::evaluate::{Evaluation, Metrics};
 use crate::extractors::patterns::{Learned, Patterns};
+use crate::extractors::verifier::{RelationHypotheses, Verifier};
 use crate::model::calibration::ProbabilityKind;
 use crate::model::prediction::Fact;
 use crate::model::propensity::VIEWS;
@@ -17,9 +18,11 @@ use crate::text::Doubt;
 #[serde(default)]
 pub struct RelationReport {
     pub relation: String,
-    /// False if only a rule, a question or an inverse gives it.
+    /// False if only a rule, a question, `says` or an inverse gives it.
     pub learned: bool,
     pub question: Option<String>,
+    /// None without a verifier, or without words for the relation.
+    pub verifier: Option<RelationHypotheses>,
     pub symmetric: bool,
     pub one_object: bool,
     pub inverse: Option<String>,
@@ -62,9 +65,14 @@ impl RelationReport {
             .filter(|label| !label.reversed)
             .map(|label| model.targets.of(label).relation.clone())
             .collect();
+        let hypotheses = model
+            .ensemble
+            .find::<Verifier>()
+            .map(|(_, verifier)| verifier.hypotheses_of(index as u16));
         let described = Self {
             relation,
             question,
+            verifier: hypotheses.filter(|relation| !relation.hypotheses.is_empty()).cloned(),
             symmetric,
             one_object,
             inverse,

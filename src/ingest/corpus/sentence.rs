@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ingest::kb::Typed;
+use crate::ingest::kb::{Kb, Type, Typed};
 
 /// The type of a mention that is a noun phrase without a link.
 pub const PHRASE_KIND: &str = "unlinked phrase";
@@ -98,6 +98,14 @@ impl<'a> Sentence<&'a str> {
         let text = &self.text[start as usize..end as usize];
         let kind = if kind == PHRASE_KIND { "" } else { kind };
         Typed { text, kind, entity, partner: self.mentions[1 - side].entity }
+    }
+
+    /// Whether nothing speaks against the subject's and the object's types. An empty list allows all.
+    pub fn may_have(&self, types: &[Vec<Type>; 2], is_reversed: bool, kb: &Kb) -> bool {
+        types.iter().zip([0, 1]).all(|(allowed, role)| {
+            let mention = self.typed(role ^ usize::from(is_reversed));
+            allowed.is_empty() || allowed.iter().any(|kind| kind.fits(mention, kb) != Some(false))
+        })
     }
 }
 

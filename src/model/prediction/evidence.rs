@@ -66,7 +66,14 @@ impl BagScores<'_> {
         let mut sentences = self.stating(label, basis);
         let enough =
             sentences.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.strength - CLOSE_TO_BEST));
-        sentences.retain(|sentence| sentence.strength >= enough);
+        let log_odds = |sentence: &ClearSentence| {
+            let verified =
+                self.verified(label).find(|verified| verified.sentence as usize == sentence.index);
+            verified.map(|verified| verified.log_odds)
+        };
+        sentences.retain(|sentence| sentence.strength >= enough || log_odds(sentence) > Some(0.0));
+        // One that the verifier has not read stands between those that imply the fact and those that do not.
+        sentences.sort_by(|a, b| log_odds(b).unwrap_or(0.0).total_cmp(&log_odds(a).unwrap_or(0.0)));
         sentences
     }
 

@@ -6,7 +6,7 @@ use super::probability::Basis;
 use super::{Absence, BagScores, Doubting, Evidence, Prediction};
 use crate::dataset::align::Label;
 use crate::dataset::features::Hint;
-use crate::extractors::{Finding, Reason, Score, Support};
+use crate::extractors::{Finding, Reason, Score, Support, logit, verifier};
 use crate::ingest::kb::entity_name;
 use crate::ml::encoder::EncoderError;
 use crate::ml::linear::sigmoid;
@@ -30,6 +30,8 @@ pub struct Explanation {
     /// What each of the KB's hints adds to the combined log-odds, and what all do together.
     pub hints: Vec<Reason>,
     pub all_hints: Option<f32>,
+    /// The fact as it was put to the verifier, and its chance that the clearest sentence implies that.
+    pub implied: Option<(String, f32)>,
 }
 
 #[derive(Serialize)]
@@ -90,8 +92,19 @@ impl BagScores<'_> {
             } else {
                 self.loss_with_only(&self.found.scores, &[], label)
             },
+            implied: self.implied(label),
             prediction,
         })
+    }
+
+    fn implied(&self, label: Label) -> Option<(String, f32)> {
+        let (verified, (_, verifier)) =
+            (self.verified(label).next()?, self.model.ensemble.find::<verifier::Verifier>()?);
+        let sentence = verified.sentence as usize;
+        let in_text = verified.label.flipped(self.bag.is_reversed(sentence));
+        let hypothesis = verifier.hypotheses_of(in_text.target).hypotheses.first()?;
+        let inference = hypothesis.about(&self.bag.sentence(sentence), in_text, self.scorer.kb);
+        Some((inference.hypothesis, sigmoid(verified.log_odds)))
     }
 
     /// What to call the pair's entities, in its order.
@@ -126,6 +139,20 @@ impl BagScores<'_> {
     }
 
     fn extractor_part(&self, extractor: u8, label: Label) -> ExtractorPart {
+        let name = self.model.ensemble.extractor(extractor).kind().name;
+        if let Some(verified) = self.verified(label).next().filter(|_| name == verifier::KIND.name)
+        {
+            let [before, after] = [
+                self.unverified(label),
+                self.with_known_as_candidates().predict(label, ProbabilityKind::ByText),
+            ];
+            let adds = logit(after.truth) - logit(before.truth);
+            return ExtractorPart {
+                extractor: name,
+                best: Some(sigmoid(verified.log_odds)),
+                adds: Some(adds),
+            };
+        }
         let (its, others): (Vec<Score>, Vec<Score>) =
             self.found.scores.iter().partition(|score| score.extractor == extractor);
         let is_for_fact = |score: &&Score| {
@@ -133,7 +160,7 @@ impl BagScores<'_> {
                 && self.model.targets.equivalents(label).any(|same| same == score.label)
         };
         ExtractorPart {
-            extractor: self.model.ensemble.extractor(extractor).kind().name,
+            extractor: name,
             best: its.iter().filter(is_for_fact).map(|score| sigmoid(score.best)).reduce(f32::max),
             adds: self.loss_with_only(&others, self.hints, label),
         }

@@ -12,6 +12,7 @@ mod scorer;
 mod selection;
 mod spelling;
 mod tsv;
+mod verified;
 
 pub use absence::Absence;
 pub use conflicts::{kb_objection, withhold_rivals};

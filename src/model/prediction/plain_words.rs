@@ -1,4 +1,4 @@
-//! Says in two plain sentences what the text and the KB do for a fact.
+//! Says in plain sentences what the text, the verifier and the KB do for a fact.
 
 use super::explanation::{Explanation, SentencePart};
 use super::probability::Basis;
@@ -19,7 +19,7 @@ impl Explanation {
             count => format!("The clearest of the {count} sentences that mention both"),
         };
         let of_text = format!("{which} {}.", self.what_it_does(clearest, relation));
-        [Some(of_text), self.of_kb()].into_iter().flatten().collect()
+        [Some(of_text), self.of_verifier(), self.of_kb()].into_iter().flatten().collect()
     }
 
     fn what_it_does(&self, clearest: &SentencePart, relation: &str) -> String {
@@ -47,6 +47,16 @@ impl Explanation {
         } else {
             likeness
         }
+    }
+
+    fn of_verifier(&self) -> Option<String> {
+        let (hypothesis, chance) = self.implied.as_ref()?;
+        let finds = match chance {
+            ..0.3 => "does not find that the text implies",
+            ..0.9 => "is unsure whether the text implies",
+            _ => "finds that the text implies",
+        };
+        Some(format!("The verifier {finds} “{hypothesis}”"))
     }
 
     fn of_kb(&self) -> Option<String> {

@@ -115,11 +115,24 @@ struct View<'a> {
     stacked: &'a StackedScores,
     hinted_entities: usize,
     known: &'a [Label],
+    /// Whether the verifier's answer counts.
+    is_verified: bool,
 }
 
 impl BagScores<'_> {
     fn with_hints(&self) -> View<'_> {
-        View { stacked: self.stacked, hinted_entities: self.view, known: self.known }
+        View {
+            stacked: self.stacked,
+            hinted_entities: self.view,
+            known: self.known,
+            is_verified: true,
+        }
+    }
+
+    /// What the verifier's answer is weighed against.
+    pub(super) fn unverified(&self, label: Label) -> Prediction {
+        let view = View { is_verified: false, ..self.with_hints() };
+        self.unopposed(view, label, ProbabilityKind::ByText)
     }
 
     pub fn predict(&self, label: Label, kind: ProbabilityKind) -> Prediction {
@@ -145,7 +158,8 @@ impl BagScores<'_> {
                 &mut unhinted,
             );
         }
-        let text_alone = View { stacked: &unhinted, hinted_entities: 0, known: &[] };
+        let text_alone =
+            View { stacked: &unhinted, hinted_entities: 0, known: &[], is_verified: true };
         let by_text = self.unopposed(text_alone, label, ProbabilityKind::ByText);
         let is_stated = prediction.is_sure_enough()
             || by_text.is_sure_enough() && by_text.probability >= CLEARLY_STATED;
@@ -242,13 +256,13 @@ impl BagScores<'_> {
         match self.propensity(view, label) {
             Some(propensity) if score != UNSTATED => {
                 let factor = stacking.stacker.soft_exclusions.factor(view.known, label);
-                Prediction::new(
-                    factor * scale.truth(score.into()),
-                    propensity,
-                    kind,
-                    threshold,
-                    Basis::Stacked,
-                )
+                let truth = scale.truth(score.into());
+                let (truth, propensity) = if view.is_verified {
+                    self.anchored(label, truth, propensity)
+                } else {
+                    (truth, propensity)
+                };
+                Prediction::new(factor * truth, propensity, kind, threshold, Basis::Stacked)
             }
             _ => Prediction::without_evidence(threshold),
         }
@@ -298,14 +312,16 @@ impl BagScores<'_> {
                 Some(propensity) if self.model.propensity.is_known(label) => propensity,
                 _ => FactPropensity::unmeasured(claim.coverage),
             };
+            // A person's rule is not overruled, and a pretrained model has read the sentence already.
+            let is_verified =
+                view.is_verified && !extractor.kind().is_handmade && !extractor.kind().is_costly;
+            let (truth, propensity) = if is_verified {
+                self.anchored(label, claim.confidence, propensity)
+            } else {
+                (claim.confidence, propensity)
+            };
             let basis = Basis::Claimed { by: extractor.kind().name };
-            Some(Prediction::new(
-                claim.confidence,
-                propensity,
-                kind,
-                Some(self.least_to_claim(kind)),
-                basis,
-            ))
+            Some(Prediction::new(truth, propensity, kind, Some(self.least_to_claim(kind)), basis))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::dataset::align::{Bag, Label, Labeller};
 use crate::dataset::features::{Hint, Hinter};
+use crate::extractors::verifier::Verifier;
 use crate::extractors::{BagFindings, BagInFold, Finding, Instance};
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
@@ -9,6 +10,8 @@ use crate::model::Model;
 use crate::model::calibration::Calibration;
 use crate::model::propensity::PairAttention;
 use crate::model::stacker::StackedScores;
+use crate::model::verification;
+use crate::util::Silent;
 
 /// Encoders are faster with many sentences at once.
 const BAGS_AT_ONCE: usize = 512;
@@ -22,6 +25,7 @@ pub struct Scorer<'a> {
     pub(super) calibration: Option<&'a Calibration>,
     /// Replaces the thresholds for new facts.
     pub(super) least_published: Option<f64>,
+    verifies_listed: bool,
 }
 
 /// All that is known of one bag.
@@ -61,6 +65,7 @@ impl<'a> Scorer<'a> {
             labeller: Labeller::new(kb, &model.targets),
             calibration: model.stacking.as_ref().map(|stacking| &stacking.calibration),
             least_published: None,
+            verifies_listed: true,
         }
     }
 
@@ -71,6 +76,11 @@ impl<'a> Scorer<'a> {
     /// With a probability, accepts the new facts from there up, in place of the model's thresholds.
     pub fn publishing_from(self, least_published: Option<f64>) -> Self {
         Self { least_published, ..self }
+    }
+
+    /// The verifier's time is saved where the facts that the KB has are of no interest.
+    pub fn verifying_listed(self, verifies_listed: bool) -> Self {
+        Self { verifies_listed, ..self }
     }
 
     /// What `take` makes of each bag's scores, in the order of the bags.
@@ -85,11 +95,42 @@ impl<'a> Scorer<'a> {
                 .iter()
                 .map(|&bag| BagInFold { bag, fold: self.model.fold_for(bag.pair) })
                 .collect();
-            for (&bag, found) in bags.iter().zip(self.model.ensemble.read(&bags, self.kb)?) {
+            let mut found = self.model.ensemble.read(&bags, self.kb)?;
+            self.verify(&bags, &mut found, &mut buffers)?;
+            for (&bag, found) in bags.iter().zip(found) {
                 results.push(take(self.stack(bag, &found, &mut buffers))?);
             }
         }
         Ok(results)
+    }
+
+    /// Adds to the findings what the verifier says of the best candidates.
+    fn verify(
+        &self,
+        bags: &[BagInFold],
+        found: &mut [BagFindings],
+        buffers: &mut Buffers,
+    ) -> Result<(), EncoderError> {
+        let Some((verification, (_, verifier))) =
+            self.model.verification.as_ref().zip(self.model.ensemble.find::<Verifier>())
+        else {
+            return Ok(());
+        };
+        let mut candidates = Vec::new();
+        for (place, (&bag, found)) in bags.iter().zip(&*found).enumerate() {
+            let all = self.stack(bag, found, buffers).to_verify(verifier, verification.least_truth);
+            let wanted =
+                all.into_iter().filter(|candidate| self.verifies_listed || !candidate.is_listed);
+            candidates.extend(wanted.map(|candidate| (place, candidate)));
+        }
+        let asked: Vec<_> =
+            candidates.iter().map(|(place, candidate)| (bags[*place].bag, candidate)).collect();
+        for ((place, _), verified) in
+            candidates.iter().zip(verification::verify(verifier, &asked, self.kb, &Silent)?)
+        {
+            found[*place].verified.extend(verified);
+        }
+        Ok(())
     }
 
     pub fn score_one<T>(

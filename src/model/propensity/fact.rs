@@ -41,6 +41,16 @@ impl FactPropensity {
         }
     }
 
+    /// With the chance that the verifier bears out. It has judged the truth, so obscurity no longer counts.
+    pub fn anchored_at(self, chance: f64) -> Self {
+        let chance = if self.is_raised { chance.max(self.chance) } else { chance };
+        Self { chance, obscurity: 0.0, ..self }
+    }
+
+    pub fn uncorrected(self) -> f64 {
+        self.chance
+    }
+
     /// As reviews have corrected it.
     pub fn chance(self) -> f64 {
         self.correction.map_or(self.chance, |correction| correction.of_coverage(self.chance))

@@ -76,7 +76,9 @@ impl Stacker {
         encoded.extend(hints);
         self.inputs.encode_hints(&mut encoded);
         evidence.clear();
-        evidence.extend(scores.iter().filter(|score| score.is_evidence(self.inputs.targets)));
+        let stacked_scores =
+            scores.iter().filter(|score| usize::from(score.extractor) < self.inputs.extractors);
+        evidence.extend(stacked_scores.filter(|score| score.is_evidence(self.inputs.targets)));
         // A model that learned no hint is calibrated without them only.
         let known = if self.inputs.hints.rows() > 0 { Hint::sides(hints) } else { Sides::NONE };
         let folds = fold.map_or(&self.folds[..], |fold| &self.folds[fold..=fold]);

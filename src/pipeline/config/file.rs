@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::{Config, ScreenSetting};
 use crate::dataset::SHARE;
 use crate::dataset::align::Declared;
-use crate::extractors::questions::SUBJECT_SLOT;
+use crate::extractors::verifier::{OBJECT_SLOT, SUBJECT_SLOT};
 use crate::graph::publish::as_iri;
 use crate::ingest::input::checked_id;
 use crate::pipeline::error::Error;
@@ -105,6 +105,13 @@ impl Config {
                 Ok(())
             }
         });
+        let says = keys.take_checked("says", faults, |says: &Names| {
+            let has_slots = |sentence: &String| sentence.contains(SUBJECT_SLOT) && sentence.contains(OBJECT_SLOT);
+            if !says.all().iter().all(has_slots) {
+                return Err(format!("says needs {SUBJECT_SLOT} and {OBJECT_SLOT}, as in \"{SUBJECT_SLOT} is married to {OBJECT_SLOT}\""));
+            }
+            Ok(())
+        });
         let excludes = keys.take_checked("excludes", faults, |excluded: &Names| {
             if excluded.all().contains(&name) {
                 return Err("a relation cannot exclude itself".into());
@@ -118,7 +125,8 @@ impl Config {
 
         self.relation_iris.extend(iri.map(|iri| (name.clone(), iri)));
         let excludes = excludes.map(|excluded| excluded.all().to_vec());
-        let declared = Declared { types, symmetric, one_object, inverse, question, excludes };
+        let says = says.map(|says| says.all().to_vec()).unwrap_or_default();
+        let declared = Declared { types, symmetric, one_object, inverse, question, says, excludes };
         // An IRI alone changes nothing that is learned.
         if declared != Declared::default() {
             self.training.schema.insert(name, declared);

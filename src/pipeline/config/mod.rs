@@ -99,7 +99,15 @@ settings! {
 
         /// The extractors to use, with commas between them.
         pub(crate) extractors: Vec<ExtractorName> = ExtractorName::all(), flag = Training "NAMES";
-        /// Ask this BERT-family encoder about the hard cases: a Hugging Face name or a folder.
+        /// Use the recommended pretrained models, a verifier and an encoder. They are downloaded
+        /// once, and take minutes where the rest takes seconds.
+        pub pretrained: bool = false, flag = Neural "";
+        /// Ask this entailment model whether the evidence implies each fact: a Hugging Face name or
+        /// a folder.
+        pub(crate) verifier: Option<ModelName> = None, flag = Neural "MODEL";
+        /// The most candidates of the training sample that it reads.
+        pub(crate) verifier_budget: usize = 20_000, flag = Neural "N", check = 100..=10_000_000;
+        /// Ask this encoder about the hard cases: a Hugging Face name or a folder.
         pub(crate) neural: Option<ModelName> = None, flag = Neural "MODEL";
         /// Fine-tune so many of its top layers, or `all`. With none, only a head is trained.
         pub(crate) neural_layers: Layers = Layers(0), flag = Neural "N";

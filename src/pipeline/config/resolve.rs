@@ -6,9 +6,9 @@ use std::path::Path;
 use oxigraph::model::NamedNode;
 
 use super::file::DEFAULT_FILE;
-use super::items::{ExtractorName, Mentions};
+use super::items::{ExtractorName, Mentions, ModelName};
 use super::{Config, ScreenSetting};
-use crate::dataset::{NeuralSettings, QuestionSettings, TrainingSettings};
+use crate::dataset::{NeuralSettings, QuestionSettings, TrainingSettings, VerifierSettings};
 use crate::extractors::{classifier, rules};
 use crate::graph::publish::Iris;
 use crate::graph::publish::vocabulary::STANDARD_PREFIXES;
@@ -24,6 +24,10 @@ use crate::pipeline::input::sources::{ReadSettings, Sources};
 use crate::pipeline::memory::Memory;
 use crate::util::Progress;
 use crate::util::toml_file::Faults;
+
+/// `docs/pretrained.md` has the models that were compared with these.
+const RECOMMENDED_VERIFIER: &str = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0";
+const RECOMMENDED_ENCODER: &str = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
 
 /// Downloads it if need be, and checks it, so that a mistake shows before the corpus is read. A folder is
 /// stored by its whole path, so that a model can be used from anywhere.
@@ -92,9 +96,10 @@ impl Config {
         self.memory.map_or_else(Memory::half_of_machine, |size| Memory { bytes: size.as_u64() })
     }
 
-    /// Opinions alone can be found without a KB.
+    /// Opinions, and relations that say what they are, can be found without a KB.
     pub(crate) fn training_sources(&self) -> Result<Sources, Error> {
-        self.sources(!self.opinions)
+        let has_says = self.training.schema.values().any(|declared| !declared.says.is_empty());
+        self.sources(!self.opinions && !has_says)
     }
 
     pub(crate) fn iris(&self) -> Result<Iris, Error> {
@@ -110,6 +115,14 @@ impl Config {
         Ok(iris)
     }
 
+    fn model_name<'a>(
+        &self,
+        named: &'a Option<ModelName>,
+        recommended: &'a str,
+    ) -> Option<&'a str> {
+        named.as_ref().map(|name| &*name.0).or(self.pretrained.then_some(recommended))
+    }
+
     /// In a form that is equal for settings that mean the same.
     pub(crate) fn training_settings(&self) -> Result<TrainingSettings, Error> {
         if self.given.contains("penalty_strength") && !self.given.contains("penalty") {
@@ -122,16 +135,31 @@ impl Config {
             ExtractorName::all().into_iter().filter(|name| self.extractors.contains(name));
         settings.extractors = selected.map(|name| name.0).collect();
 
-        if let Some(name) = &self.neural {
-            if !settings.selects(classifier::KIND.name) {
+        let has_classifier = settings.selects(classifier::KIND.name);
+        if let Some(name) = self
+            .model_name(&self.neural, RECOMMENDED_ENCODER)
+            .filter(|_| has_classifier || self.neural.is_some())
+        {
+            if !has_classifier {
                 return Err(Error::Usage("the classifier chooses what the encoder reads, so it must be among the extractors".into()));
             }
             let masks = self.neural_mentions == Mentions::Masked;
             settings.neural = Some(NeuralSettings {
-                model: find_model(&name.0, Task::Pairs, self.progress())?,
+                model: find_model(name, Task::Pairs, self.progress())?,
                 tuning: Tuning { layers: self.neural_layers.0, masks, epochs: self.neural_epochs },
                 budget: self.neural_budget,
             });
+        }
+        if let Some(name) = self.model_name(&self.verifier, RECOMMENDED_VERIFIER) {
+            let model = find_model(name, Task::Entailment, self.progress())?;
+            settings.verifier = Some(VerifierSettings { model, budget: self.verifier_budget });
+        } else {
+            for (relation, declared) in &mut settings.schema {
+                if !std::mem::take(&mut declared.says).is_empty() {
+                    self.progress()
+                        .warn(&format!("what {relation} says is used only with --pretrained"));
+                }
+            }
         }
         if settings.schema.values().any(|declared| declared.question.is_some()) {
             let model = find_model(&self.question_model.0, Task::Answers, self.progress())?;

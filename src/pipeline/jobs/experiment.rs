@@ -9,7 +9,7 @@ use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Bag, Bags, Tally};
 use crate::dataset::features::FeatureGroup;
 use crate::evaluate::{Gold, Measuring, Middles, Part, Split, Trial, about_unstated, course_split};
-use crate::extractors::{classifier, neural, rules};
+use crate::extractors::{classifier, neural, rules, verifier};
 use crate::ingest::corpus::LeftOut;
 use crate::model::prediction::{Fact, Scorer, Selection};
 use crate::model::{self, TrainingData};
@@ -178,6 +178,7 @@ impl<'a> Experiment<'a> {
             extractors.clear();
         }
         extractors.extend(settings.neural.as_ref().map(|_| neural::KIND.name.into()));
+        extractors.extend(settings.verifier.as_ref().map(|_| verifier::KIND.name.into()));
         let is_in_use = |group: &&FeatureGroup| match group {
             _ if settings.without_features.contains(group) => false,
             FeatureGroup::Hints => true,

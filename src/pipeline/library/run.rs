@@ -101,6 +101,7 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
     }
     let Nightly { settings, resources, .. } = &nightly;
     let has_encoder = settings.neural.is_some()
+        || settings.verifier.is_some()
         || settings.questions.is_some()
         || resources.screens.caches().next().is_some();
     encoder::clear(&usual_workspace, has_encoder);

@@ -56,7 +56,9 @@ impl<'a> Scoring<'a> {
         let wanted: Vec<Bag> = places.iter().map(|&place| bags.get(place)).collect();
 
         let (mut facts, mut opinions) = (Vec::new(), Vec::new());
-        let scorer = Scorer::new(self.model, self.kb).publishing_from(self.least_published);
+        let scorer = Scorer::new(self.model, self.kb)
+            .publishing_from(self.least_published)
+            .verifying_listed(matches!(self.selection, Selection::Blind));
         let fruitful = scorer.score(&wanted, |scores| {
             let before = facts.len() + opinions.len();
             facts.extend(scores.select(self.selection)?);

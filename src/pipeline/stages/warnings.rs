@@ -54,8 +54,9 @@ pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) ->
     }
     let alignment = &report.alignment;
     let only_rules = report.relations.iter().all(|relation| !relation.learned);
-    let only_opinions = OpinionFinder::of(model).is_some() && kb.fact_count() == 0;
-    if Diagnosis::is_needed(alignment) && !only_opinions {
+    let has_says = report.settings.schema.values().any(|declared| !declared.says.is_empty());
+    let needs_no_kb = (OpinionFinder::of(model).is_some() || has_says) && kb.fact_count() == 0;
+    if Diagnosis::is_needed(alignment) && !needs_no_kb {
         let diagnosis = Diagnosis::of(sample, kb);
         if diagnosis.ids_differ || only_rules {
             let (aligned, facts) = (alignment.aligned_facts, alignment.kb_facts);
@@ -64,7 +65,7 @@ pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) ->
             ));
         }
     }
-    if only_rules && !only_opinions {
+    if only_rules && !needs_no_kb && !has_says {
         let found =
             if report.relations.is_empty() { "opinions are found" } else { "the rules find any" };
         warnings.push(format!("no relation has enough facts to be learned, so only {found}"));
@@ -79,6 +80,16 @@ pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) ->
     {
         let label = report.labels.relation_or_id(name);
         warnings.push(format!("few of the surest candidates for {label} are in the KB. Either the text does not state it, as is assumed, or the KB lacks most of its facts; in that case set relation_coverage = {{ {name:?} = {share:.2} }}"));
+    }
+    for relation in report.relations.iter().filter(|relation| relation.measured) {
+        if relation
+            .verifier
+            .as_ref()
+            .is_some_and(|verifier| verifier.is_given && !verifier.is_trusted)
+        {
+            let name = report.labels.relation_with_id(&relation.relation);
+            warnings.push(format!("what {name} says does not tell the KB's facts from other candidates, so they are not verified; check its words, and the order of the subject and the object"));
+        }
     }
     let silent = report
         .relations

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::ml::encoder::Result;
 
-/// With more, a batch's states no longer stay in the processor's cache.
-const BATCH_TOKENS: usize = 256;
+/// With fewer, the weights are fetched too often, and with more the states leave the processor's cache.
+const BATCH_TOKENS: usize = 384;
 
 /// The rows of each sentence of a batch.
 pub fn rows_of(lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {

@@ -6,7 +6,7 @@ use candle_core::{D, Device, Result, Tensor};
 use candle_nn::ops;
 
 use super::gelu::gelu;
-use super::layer::{Activation, Arithmetic, Attention};
+use super::layer::{Arithmetic, Attention};
 use super::matrix::{Affine, Matrix};
 use super::relative::{CENTRE, RelativePositions};
 use crate::ml::encoder::runtime::batches::rows_of;
@@ -52,9 +52,12 @@ impl Arithmetic for Float {
         states.clone()
     }
 
-    fn multiply(input: &Tensor, dense: &Affine, activation: Activation) -> Result<Tensor> {
-        let output = linear(input, &dense.weight, &dense.bias)?;
-        if activation == Activation::Gelu { gelu(&output) } else { Ok(output) }
+    fn multiply(input: &Tensor, dense: &Affine) -> Result<Tensor> {
+        linear(input, &dense.weight, &dense.bias)
+    }
+
+    fn multiply_and_gelu(input: &Tensor, dense: &Affine) -> Result<Tensor> {
+        gelu(&Self::multiply(input, dense)?)
     }
 
     fn attend(projected: [Tensor; 3], attention: &Attention, lengths: &[usize]) -> Result<Tensor> {

@@ -8,12 +8,6 @@ use super::relative::RelativePositions;
 /// The query, the key, the value, their output and its norm, and then the two dense layers and their norm.
 pub type LayerWeights = [Affine; 8];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Activation {
-    Identity,
-    Gelu,
-}
-
 /// The operations that a layer is made of. Their inputs and outputs have a row for each token.
 pub trait Arithmetic {
     type States;
@@ -27,11 +21,8 @@ pub trait Arithmetic {
     fn from_matrix(matrix: Matrix, device: &Device) -> Result<Self::States>;
     fn into_matrix(states: Self::States) -> Result<Matrix>;
     fn input(states: &Self::States) -> Self::Input;
-    fn multiply(
-        input: &Self::Input,
-        dense: &Self::Dense,
-        activation: Activation,
-    ) -> Result<Self::States>;
+    fn multiply(input: &Self::Input, dense: &Self::Dense) -> Result<Self::States>;
+    fn multiply_and_gelu(input: &Self::Input, dense: &Self::Dense) -> Result<Self::Input>;
     /// Takes the queries, the keys and the values. Each sentence attends to itself alone.
     fn attend(
         projected: [Self::States; 3],
@@ -99,17 +90,14 @@ impl<A: Arithmetic> Layer<A> {
 
     fn forward(&self, states: A::States, lengths: &[usize]) -> Result<A::States> {
         let input = A::input(&states);
-        let [queries, keys, values] = self
-            .projections
-            .each_ref()
-            .map(|dense| A::multiply(&input, dense, Activation::Identity));
+        let [queries, keys, values] =
+            self.projections.each_ref().map(|dense| A::multiply(&input, dense));
         let attended = A::attend([queries?, keys?, values?], &self.attention, lengths)?;
-        let change =
-            A::multiply(&A::input(&attended), &self.attention_output, Activation::Identity)?;
+        let change = A::multiply(&A::input(&attended), &self.attention_output)?;
         let states = A::add_and_normalise(change, &states, &self.attention_norm)?;
 
-        let inner = A::multiply(&A::input(&states), &self.widening, Activation::Gelu)?;
-        let change = A::multiply(&A::input(&inner), &self.narrowing, Activation::Identity)?;
+        let inner = A::multiply_and_gelu(&A::input(&states), &self.widening)?;
+        let change = A::multiply(&inner, &self.narrowing)?;
         A::add_and_normalise(change, &states, &self.output_norm)
     }
 }

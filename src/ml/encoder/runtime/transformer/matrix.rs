@@ -7,7 +7,6 @@ use candle_core::{Device, Result, Tensor};
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
-use rten_tensor::prelude::*;
 use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 #[derive(Clone, PartialEq)]

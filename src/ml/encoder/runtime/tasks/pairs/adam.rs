@@ -3,6 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use multiversion::multiversion;
+use rten_simd::SimdOp;
+use rten_vecmath::SumSquare;
 use serde::{Deserialize, Serialize};
 
 use crate::util::files::write_atomically;
@@ -24,14 +27,18 @@ pub struct RateSchedule {
 pub struct Adam {
     pub steps: usize,
     pub values: Vec<Vec<f32>>,
-    moments: Vec<Vec<[f32; 2]>>,
+    /// The running means of the gradients, and of their squares.
+    moments: Vec<[Vec<f32>; 2]>,
 }
 
 impl Adam {
     pub fn new(values: Vec<Vec<f32>>) -> Self {
         Self {
             steps: 0,
-            moments: values.iter().map(|tensor| vec![[0.0; 2]; tensor.len()]).collect(),
+            moments: values
+                .iter()
+                .map(|tensor| [vec![0.0; tensor.len()], vec![0.0; tensor.len()]])
+                .collect(),
             values,
         }
     }
@@ -47,7 +54,7 @@ impl Adam {
         let gradients = parts.into_iter().reduce(add).unwrap_or_default();
         let norm = gradients
             .iter()
-            .map(|gradient| gradient.iter().map(|value| value * value).sum::<f32>())
+            .map(|gradient| SumSquare::new(gradient).dispatch())
             .sum::<f32>()
             .sqrt();
         let scale = scale.min(MAX_NORM / norm);
@@ -58,15 +65,7 @@ impl Adam {
         for (((values, moments), gradient), rate) in
             self.values.iter_mut().zip(&mut self.moments).zip(gradients).zip(&schedule.rates)
         {
-            for ((value, [mean, square]), slope) in values.iter_mut().zip(moments).zip(gradient) {
-                let slope = slope * scale;
-                *mean += (1.0 - DECAYS[0]) * (slope - *mean);
-                *square += (1.0 - DECAYS[1]) * (slope * slope + 1e-20 - *square);
-                *value -= rate
-                    * decay
-                    * (*mean * unbiased[0] / ((*square * unbiased[1]).sqrt() + 1e-7)
-                        + WEIGHT_DECAY * *value);
-            }
+            update(values, moments, &gradient, StepSize { scale, rate: rate * decay, unbiased });
         }
     }
 
@@ -87,5 +86,27 @@ impl Adam {
             return None;
         }
         postcard::from_bytes(body).ok()
+    }
+}
+
+struct StepSize {
+    /// Of the gradient.
+    scale: f32,
+    rate: f32,
+    /// What makes up for the moments' start at zero.
+    unbiased: [f32; 2],
+}
+
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn update(values: &mut [f32], moments: &mut [Vec<f32>; 2], gradient: &[f32], size: StepSize) {
+    let ([means, squares], StepSize { scale, rate, unbiased }) = (moments, size);
+    for (((value, mean), square), slope) in values.iter_mut().zip(means).zip(squares).zip(gradient)
+    {
+        let slope = slope * scale;
+        // The small terms keep the moments from becoming subnormal, which is slow.
+        *mean += (1.0 - DECAYS[0]) * (slope + 1e-25 - *mean);
+        *square += (1.0 - DECAYS[1]) * (slope * slope + 1e-20 - *square);
+        let direction = *mean * unbiased[0] / ((*square * unbiased[1]).sqrt() + 1e-7);
+        *value -= rate * (direction + WEIGHT_DECAY * *value);
     }
 }

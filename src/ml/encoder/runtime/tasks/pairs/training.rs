@@ -241,8 +241,11 @@ impl Trainer<'_> {
         let (mut random, (head, layers)) =
             (fastrand::Rng::with_seed(seed), tensors.split_at(head::TENSORS));
         let thin = |tensor: Tensor| {
-            let kept = (0..tensor.elem_count())
-                .map(|_| if random.f32() < DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) });
+            let mut draws = vec![0; tensor.elem_count()];
+            random.fill(&mut draws);
+            let kept = draws.into_iter().map(|draw| {
+                if f32::from(draw) < 255.0 * DROPOUT { 0.0 } else { 1.0 / (1.0 - DROPOUT) }
+            });
             Tensor::from_iter(kept, tensor.device())?.reshape(tensor.shape())? * tensor
         };
         let windows: Vec<&Window> = batch.iter().flat_map(|&(_, windows)| windows).collect();

@@ -1,7 +1,6 @@
 //! Attention within short sentences. Its products are too small for a general kernel, so a vector's
 //! lanes hold one query each, and the softmax needs no step across lanes.
 
-use std::array;
 use std::ops::Range;
 
 use rten_simd::ops::{BitOps, FloatOps, NumOps};
@@ -55,6 +54,7 @@ impl SimdOp for Attend<'_> {
         let (lanes, width) = (isa.f32().len(), queries.width);
         // A vector for each channel. It holds the queries first, and then their outputs.
         let mut block = vec![0.0; head.channels.len() * lanes];
+        let keys = head.grouped_keys();
         let mut scores = Vec::with_capacity(head.rows.len() + SUMS_AT_ONCE);
         for first in head.rows.clone().step_by(lanes) {
             let tokens =
@@ -66,7 +66,12 @@ impl SimdOp for Attend<'_> {
                     vector[lane] = value;
                 }
             }
-            head.score(isa, &block, first - head.rows.start, &mut scores);
+            scores.clear();
+            for group in keys.chunks_exact(head.channels.len()) {
+                let last_key = head.rows.start + scores.len() + SUMS_AT_ONCE - 1;
+                head.score(isa, &block, group, first as isize - last_key as isize, &mut scores);
+            }
+            scores.truncate(head.rows.len());
             let total = exponentiate(isa, &mut scores, head.attention.scale(head.channels.len()));
             head.weigh_values(isa, &scores, total, &mut block);
             for (lane, token) in tokens.chunks_exact_mut(width).enumerate() {
@@ -81,51 +86,61 @@ impl SimdOp for Attend<'_> {
 }
 
 impl Head<'_> {
-    /// A vector of scores for each key. `first_query` is a place in the sentence.
+    /// For each group of keys and each channel, the keys' values. The last group is filled up with zeros.
     #[inline(always)]
-    fn score<I: Isa>(&self, isa: I, queries: &[f32], first_query: usize, scores: &mut Vec<I::F32>) {
-        let (ops, length, size) = (isa.f32(), self.rows.len(), self.channels.len());
-        let lanes = ops.len();
-        scores.clear();
-        for first_key in (0..length).step_by(SUMS_AT_ONCE) {
-            let keys: [&[f32]; SUMS_AT_ONCE] = array::from_fn(|offset| {
-                let row = self.rows.start + (first_key + offset).min(length - 1);
-                &self.keys.row(row)[self.channels.start..][..size]
-            });
-            let mut sums = [ops.zero(); SUMS_AT_ONCE];
-            let by_channel = (0..size).zip(queries.chunks_exact(lanes));
-            if let Some(relative) = &self.attention.relative {
-                // The distances of these queries from these keys, starting at the last key's.
-                let start = CENTRE + first_query - (first_key + SUMS_AT_ONCE - 1);
-                for (channel, query) in by_channel {
-                    let query = ops.load(query);
-                    let row = self.channels.start + channel;
-                    let distance_keys =
-                        &relative.keys.row(row)[start..][..lanes + SUMS_AT_ONCE - 1];
-                    let distance_queries =
-                        &relative.queries.row(row)[start..][..lanes + SUMS_AT_ONCE - 1];
-                    for (offset, sum) in sums.iter_mut().enumerate() {
-                        let (key, place) =
-                            (ops.splat(keys[offset][channel]), SUMS_AT_ONCE - 1 - offset);
-                        *sum = ops.mul_add(
-                            query,
-                            ops.add(key, ops.load(&distance_keys[place..])),
-                            *sum,
-                        );
-                        *sum = ops.mul_add(key, ops.load(&distance_queries[place..]), *sum);
-                    }
-                }
-            } else {
-                for (channel, query) in by_channel {
-                    let query = ops.load(query);
-                    for (sum, key) in sums.iter_mut().zip(keys) {
-                        *sum = ops.mul_add(query, ops.splat(key[channel]), *sum);
-                    }
+    fn grouped_keys(&self) -> Vec<[f32; SUMS_AT_ONCE]> {
+        let size = self.channels.len();
+        let mut grouped = vec![[0.0; SUMS_AT_ONCE]; self.rows.len().div_ceil(SUMS_AT_ONCE) * size];
+        let groups = self.keys.slice(self.rows.clone()).chunks(SUMS_AT_ONCE * self.keys.width);
+        for (tokens, group) in groups.zip(grouped.chunks_exact_mut(size)) {
+            for (place, token) in (0..SUMS_AT_ONCE).zip(tokens.chunks_exact(self.keys.width)) {
+                for (keys, &value) in group.iter_mut().zip(&token[self.channels.clone()]) {
+                    keys[place] = value;
                 }
             }
-            scores.extend_from_slice(&sums);
         }
-        scores.truncate(length);
+        grouped
+    }
+
+    /// Adds a vector of scores for each key of a group. `distance` is that of the first query from its last key.
+    #[inline(always)]
+    fn score<I: Isa>(
+        &self,
+        isa: I,
+        queries: &[f32],
+        group: &[[f32; SUMS_AT_ONCE]],
+        distance: isize,
+        scores: &mut Vec<I::F32>,
+    ) {
+        let ops = isa.f32();
+        let by_channel = queries.chunks_exact(ops.len()).zip(group);
+        let mut sums = [ops.zero(); SUMS_AT_ONCE];
+        if let Some(relative) = &self.attention.relative {
+            let (start, count) =
+                (CENTRE.wrapping_add_signed(distance), ops.len() + SUMS_AT_ONCE - 1);
+            for ((query, keys), channel) in by_channel.zip(self.channels.clone()) {
+                let query = ops.load(query);
+                let distance_keys = &relative.keys.row(channel)[start..][..count];
+                let distance_queries = &relative.queries.row(channel)[start..][..count];
+                for (offset, (sum, &key)) in sums.iter_mut().zip(keys).enumerate() {
+                    let (key, place) = (ops.splat(key), SUMS_AT_ONCE - 1 - offset);
+                    *sum =
+                        ops.mul_add(query, ops.add(key, ops.load(&distance_keys[place..])), *sum);
+                    *sum = ops.mul_add(key, ops.load(&distance_queries[place..]), *sum);
+                }
+            }
+        } else {
+            for (query, keys) in by_channel {
+                let query = ops.load(query);
+                for (sum, &key) in sums.iter_mut().zip(keys) {
+                    *sum = ops.mul_add(query, ops.splat(key), *sum);
+                }
+            }
+        }
+        // Handing the array over whole would keep it out of the registers.
+        for sum in &sums {
+            scores.push(*sum);
+        }
     }
 
     #[inline(always)]
@@ -141,7 +156,7 @@ impl Head<'_> {
                     *sum = ops.mul_add(weight, ops.splat(value), *sum);
                 }
             }
-            for (sum, vector) in sums.into_iter().zip(output.chunks_exact_mut(ops.len())) {
+            for (&sum, vector) in sums.iter().zip(output.chunks_exact_mut(ops.len())) {
                 ops.store(ops.div(sum, total), vector);
             }
         }

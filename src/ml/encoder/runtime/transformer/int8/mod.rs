@@ -6,7 +6,7 @@ mod dense;
 
 use candle_core::{Device, Result};
 
-use super::layer::{Activation, Arithmetic, Attention};
+use super::layer::{Arithmetic, Attention};
 use super::matrix::{Affine, LayerNorm, Matrix};
 use dense::{QuantizedDense, QuantizedRows};
 
@@ -38,12 +38,12 @@ impl Arithmetic for Int8 {
         QuantizedRows::of(states)
     }
 
-    fn multiply(
-        input: &QuantizedRows,
-        dense: &QuantizedDense,
-        activation: Activation,
-    ) -> Result<Matrix> {
-        Ok(dense.apply(input, activation))
+    fn multiply(input: &QuantizedRows, dense: &QuantizedDense) -> Result<Matrix> {
+        Ok(dense.apply(input))
+    }
+
+    fn multiply_and_gelu(input: &QuantizedRows, dense: &QuantizedDense) -> Result<QuantizedRows> {
+        Ok(dense.apply_with_gelu(input))
     }
 
     fn attend(projected: [Matrix; 3], attention: &Attention, lengths: &[usize]) -> Result<Matrix> {

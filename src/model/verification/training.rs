@@ -1,0 +1,104 @@
+//! Verifies the training sample's candidates within the budget, and fits the anchor to them.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::anchor::{Anchor, Case, Row};
+use super::{Candidate, Verification, verify};
+use crate::dataset::though_unlisted;
+use crate::extractors::verifier::Verifier;
+use crate::ml::encoder::EncoderError;
+use crate::model::held_out::HeldOutScores;
+use crate::model::prediction::Scorer;
+use crate::model::propensity::Source;
+use crate::model::{Model, TrainingData};
+use crate::util::{Progress, chunk_ranges};
+
+/// Below this, even a clear yes from the verifier gives no fact.
+const LEAST_TRUTH: f64 = 0.1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VerificationSummary {
+    pub model: String,
+    /// Those of the training sample that it read.
+    pub candidates: usize,
+    pub least_truth: f64,
+    /// The share of the true ones among them that the KB has.
+    pub kb_coverage: f64,
+}
+
+/// Notes in `held_out` what the verifier said. None if there is nothing to verify.
+pub fn train(
+    model: &Model,
+    data: TrainingData,
+    held_out: &mut HeldOutScores,
+    budget: usize,
+    progress: &dyn Progress,
+) -> Result<Option<(Verification, VerificationSummary)>, EncoderError> {
+    let Some((_, verifier)) =
+        model.ensemble.find::<Verifier>().filter(|_| model.stacking.is_some())
+    else {
+        return Ok(None);
+    };
+    let TrainingData { bags, sampled, kb, .. } = data;
+    progress.step("Choosing candidates to verify", sampled as u64);
+    let scorer = Scorer::new(model, kb);
+    let of_chunk = |places: Range<usize>| {
+        progress.advance(places.len() as u64);
+        let places: Vec<usize> =
+            places.filter(|&place| !held_out.scores[place].is_empty()).collect();
+        let chunk: Vec<_> = places.iter().map(|&place| bags.get(place)).collect();
+        let found = scorer.score(&chunk, |scores| Ok(scores.to_verify(verifier, LEAST_TRUTH)))?;
+        let by_bag = places.into_iter().zip(found);
+        Ok(by_bag
+            .flat_map(|(place, all)| all.into_iter().map(move |candidate| (place, candidate)))
+            .collect())
+    };
+    let chunks: Vec<Vec<(usize, Candidate)>> =
+        chunk_ranges(sampled).map(of_chunk).collect::<Result<_, EncoderError>>()?;
+    let mut candidates: Vec<(usize, Candidate)> = chunks.into_iter().flatten().collect();
+    let least_truth =
+        least_within(budget, candidates.iter().map(|(_, candidate)| candidate.truth).collect());
+    candidates.retain(|(_, candidate)| candidate.truth >= least_truth);
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+
+    let asked: Vec<_> =
+        candidates.iter().map(|(place, candidate)| (bags.get(*place), candidate)).collect();
+    let mut rows = Vec::new();
+    for ((place, candidate), verified) in
+        candidates.iter().zip(verify(verifier, &asked, kb, progress)?)
+    {
+        let case = Case::of(model, verified[0], candidate.truth, candidate.propensity);
+        rows.push(Row { case, is_listed: candidate.is_listed });
+        held_out.verified.entry(*place).or_default().extend(verified);
+    }
+    let is_given: Vec<bool> = model
+        .propensity
+        .relations
+        .iter()
+        .map(|relation| relation.source == Source::Settings)
+        .collect();
+    let anchor = Anchor::fit(&rows, &is_given);
+    tracing::debug!(?anchor, least_truth, "fitted to the verifier");
+    let listed = rows.iter().filter(|row| row.is_listed).count() as f64;
+    let unlisted = rows.iter().filter(|row| !row.is_listed);
+    let lacking: f64 = unlisted
+        .map(|row| though_unlisted(anchor.truth(row.case), anchor.propensity(row.case)))
+        .sum();
+    let summary = VerificationSummary {
+        model: verifier.model_name().into(),
+        candidates: rows.len(),
+        least_truth,
+        kb_coverage: listed / (listed + lacking).max(1.0),
+    };
+    Ok(Some((Verification { least_truth, anchor }, summary)))
+}
+
+fn least_within(budget: usize, mut truths: Vec<f64>) -> f64 {
+    truths.sort_unstable_by(|a, b| b.total_cmp(a));
+    truths.get(budget).map_or(LEAST_TRUTH, |first_left_out| first_left_out.next_up())
+}
