@@ -16,7 +16,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LARGE_SET, Bench, Table, corpus_of
+from harness import LARGE_SET, Bench, Table, Usage, corpus_of
 
 Triple = tuple[str, str, str]
 
@@ -87,9 +87,19 @@ class Outcome:
     confirmed: int
     claimed: float
     interval: list[float]
+    usage: Usage
 
     def precision(self) -> float:
         return self.right / max(self.judged, 1)
+
+    def row(self, gap_set: GapSet) -> list[str | float]:
+        answers = gap_set.answers
+        true_facts = self.right * answers.weight
+        return [
+            *(gap_set.name, self.published, self.judged, round(true_facts), self.claimed),
+            *("{:.2f} to {:.2f}".format(*self.interval), self.precision()),
+            1.25 * true_facts / (0.25 * answers.findable + self.judged * answers.weight),
+        ]
 
 
 def published(bench: Bench, output: str = "output") -> dict[Triple, float]:
@@ -98,8 +108,8 @@ def published(bench: Bench, output: str = "output") -> dict[Triple, float]:
     return {(row[0], row[1], row[2]): float(row[3]) for row in cells}
 
 
-def run_and_judge(bench: Bench, gap_set: GapSet) -> Outcome:
-    bench.factmill("run", *gap_set.inputs, "--verdicts", "verdicts.jsonl")
+def run_and_judge(bench: Bench, gap_set: GapSet, *flags: str) -> Outcome:
+    usage = bench.factmill("run", *gap_set.inputs, "--verdicts", "verdicts.jsonl", *flags)
     facts, is_true = published(bench), gap_set.answers.is_true
     judged = {fact: claim for fact, claim in facts.items() if is_true(fact) is not None}
     report = json.loads((bench.scratch / "output/current/report.json").read_bytes())
@@ -110,6 +120,7 @@ def run_and_judge(bench: Bench, gap_set: GapSet) -> Outcome:
         confirmed=sum(claim == 1 for claim in judged.values()),
         claimed=sum(judged.values()) / max(len(judged), 1),
         interval=report["new_facts"]["expected_precision_interval"] or [0, 1],
+        usage=usage,
     )
 
 
@@ -128,22 +139,16 @@ def review(bench: Bench, gap_set: GapSet) -> None:
     bench.factmill("review", "import", "sheet.csv")
 
 
-def measure(bench: Bench, gap_sets: list[GapSet]) -> None:
+def measure(bench: Bench, sets: list[GapSet]) -> None:
     table = Table(
         *("Set", "Published", "Judged", "True facts", "Claimed precision"),
         *("The report's interval", "True precision", "F0.5"),
     )
     reviewed = {}
-    for gap_set in gap_sets:
+    for gap_set in sets:
         shutil.rmtree(bench.scratch / "output", ignore_errors=True)
         (bench.scratch / "verdicts.jsonl").unlink(missing_ok=True)
-        first, answers = run_and_judge(bench, gap_set), gap_set.answers
-        true_facts = first.right * answers.weight
-        table.row(
-            *(gap_set.name, first.published, first.judged, round(true_facts), first.claimed),
-            *("{:.2f} to {:.2f}".format(*first.interval), first.precision()),
-            1.25 * true_facts / (0.25 * answers.findable + first.judged * answers.weight),
-        )
+        table.row(*run_and_judge(bench, gap_set).row(gap_set))
         review(bench, gap_set)
         reviewed[gap_set.name] = run_and_judge(bench, gap_set)
     print(f"\nAfter {VERDICTS} verdicts:\n")
@@ -153,11 +158,15 @@ def measure(bench: Bench, gap_sets: list[GapSet]) -> None:
         table.row(name, *counts, after.claimed, after.precision())
 
 
-def gaps(bench: Bench) -> None:
+def gap_sets(bench: Bench) -> list[GapSet]:
     """The sets of docs/benchmarks.md. The largest takes its inputs from its benchmark."""
     inputs = {LARGE_SET: bench.data / LARGE_SET / "train"}
     folder = bench.data.parent / "gaps"
-    measure(bench, [GapSet.read(folder / name, inputs.get(name)) for name in GAP_SETS])
+    return [GapSet.read(folder / name, inputs.get(name)) for name in GAP_SETS]
+
+
+def gaps(bench: Bench) -> None:
+    measure(bench, gap_sets(bench))
 
 
 def main() -> None:

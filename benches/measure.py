@@ -18,6 +18,7 @@ from encoders import inference, neural, questions
 from evaluation import ablation, learners, report, splits
 from gaps import gaps
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
+from pretrained import pretrained, pretrained_kb, pretrained_night, says
 from reading import linking, reading, tagging
 from seeding import seeds
 from sentiment import lexicons, opinions, screens
@@ -113,6 +114,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     for part in (
         *(gaps, quality, extractors, seeds, peers, recovery, splits, learners, ablation),
         *(linking, tagging, reading),
+        *(pretrained, pretrained_night, pretrained_kb, says),
         *(neural, questions, inference),
         *(opinions, lexicons, screens),
         *(speed, report, serve, nightly, merging, scale, wikilinks),
@@ -129,7 +131,7 @@ def main() -> None:
     args = parser.parse_args()
     root = Path(__file__).resolve().parent.parent
     if args.binary is None:
-        run(["cargo", "build", "--release", "--features", "neural"], root)
+        run(["cargo", "build", "--release"], root)
     binary = (args.binary or root / "target/release/factmill").resolve()
     for name in args.only:
         print(f"\n## {name}\n", flush=True)

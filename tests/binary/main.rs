@@ -32,6 +32,8 @@ mod nightly;
 mod opinions;
 mod pages;
 mod patterns;
+#[cfg(feature = "neural")]
+mod pretrained;
 mod publishing;
 mod readers;
 mod released;

@@ -37,8 +37,8 @@ pub const KIND: Kind = Kind {
 
 /// An entailment model is too sure of itself. In a relation without facts, its word counts for half at
 /// these log-odds, and they count by this factor.
-const EVEN_LOG_ODDS: f32 = 3.0;
-const LOG_ODDS_FACTOR: f32 = 0.45;
+const EVEN_LOG_ODDS: f32 = 3.6;
+const LOG_ODDS_FACTOR: f32 = 0.75;
 const MAX_CONFIDENCE: f32 = 0.95;
 /// A less sure sentence gives no hit.
 const MIN_CONFIDENCE: f32 = 0.1;

@@ -11,7 +11,7 @@ const MAX_WORDS: usize = 5;
 const WORDINGS_PROPOSED: usize = 3;
 const MIN_FACTS_PER_WORDING: u32 = 2;
 /// A wording may fit only part of a relation, so it must separate the facts better than the name does.
-const WORDING_HANDICAP: f64 = 0.05;
+pub const WORDING_HANDICAP: f64 = 0.05;
 /// An entailment model often overlooks a reversed role, so this reading needs a clear lead.
 const REVERSED_HANDICAP: f64 = 0.25;
 
@@ -58,10 +58,11 @@ pub fn from_name(name: &str) -> Vec<Proposal> {
     let is_participle = is_past(words[0], &spaced);
     if let Some(verb) = verb {
         let (verb, rest) = (words[verb].text(&spaced), &words[verb + 1..]);
-        if !rest.is_empty() {
-            proposals.push(plain(between(&format!("{verb} the {} of", text(rest)))));
-        }
-        proposals.push(plain(between(verb)));
+        proposals.push(plain(between(&match rest {
+            [] => verb.into(),
+            [next, ..] if is_preposition(next) => format!("{verb} {}", next.text(&spaced)),
+            _ => format!("{verb} the {} of", text(rest)),
+        })));
     } else if is_participle {
         proposals.push(plain(between(&match preposition {
             Some(preposition) => format!("is {}", text(&words[..=preposition])),
@@ -71,7 +72,9 @@ pub fn from_name(name: &str) -> Vec<Proposal> {
     if !is_participle {
         let noun = Hypothesis(format!("The {} of {SUBJECT_SLOT} is {OBJECT_SLOT}", text(words)));
         proposals.push(plain(noun));
-        if verb.is_none() {
+        if let Some(verb) = verb.filter(|verb| verb + 1 < words.len()) {
+            proposals.push(plain(between(words[verb].text(&spaced))));
+        } else {
             let reversed = between(&format!("is the {} of", text(words)));
             proposals.push(Proposal { hypothesis: reversed, handicap: REVERSED_HANDICAP });
             let shortened = match preposition {
@@ -159,7 +162,8 @@ fn predicate(passage: &Passage) -> Option<String> {
         |word: Token| word.class() == Open && is_plural(word.text(text)) || is_past(word, text);
     // "married actress" would call every spouse an actress.
     let ends_in_noun = last.class() == Open && !is_verb(last);
-    if words.len() > MAX_WORDS || ends_in_noun || !has_content && run.len() < middle.len() {
+    let says_little = !has_content && (run.len() < middle.len() || last.is("of"));
+    if words.len() > MAX_WORDS || ends_in_noun || says_little {
         return None;
     }
     let is_passive = is_past(first, text) && (last.is("by") || first.is("born"));
@@ -189,6 +193,7 @@ mod tests {
             ("dbo:birthPlace", "The birth place of {subject} is {object}"),
             ("adjoins", "{subject} adjoins {object}"),
             ("founded", "{subject} founded {object}"),
+            ("applies to region", "{subject} applies to {object}"),
             ("located in the territory", "{subject} is located in {object}"),
             ("drug gene lowers activity", "{subject} lowers the activity of {object}"),
         ] {

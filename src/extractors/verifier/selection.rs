@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::inference::Hypothesis;
-use super::proposals::{Proposal, Wordings, from_name};
+use super::proposals::{Proposal, WORDING_HANDICAP, Wordings, from_name};
 use super::{RelationHypotheses, given_hypotheses};
 use crate::dataset::Examples;
 use crate::dataset::align::Label;
@@ -24,6 +24,8 @@ const LIKELY: f32 = 0.0;
 const FIRST_ROUND: usize = 12;
 const FINAL_ROUND: usize = 32;
 const FINALISTS: usize = 3;
+/// A name such as "headquarters" may be a verb or a noun, so even a small relation tries both.
+const ENTRIES_BEYOND_BUDGET: usize = 2;
 /// The area under the ROC curve that a hypothesis must reach to be used.
 const MIN_SEPARATION: f64 = 0.6;
 
@@ -40,6 +42,7 @@ struct Example {
 struct Contest {
     target: usize,
     is_given: bool,
+    has_final: bool,
     listed: Vec<Example>,
     unlisted: Vec<Example>,
     entries: Vec<Entry>,
@@ -110,14 +113,14 @@ impl Selector<'_> {
             spent +=
                 2 * (contest.entries.len() * FIRST_ROUND + FINALISTS * (FINAL_ROUND - FIRST_ROUND));
             if spent > budget {
-                contest.entries.truncate(1);
+                contest.entries.truncate(ENTRIES_BEYOND_BUDGET);
+                contest.entries.retain(|entry| entry.handicap <= WORDING_HANDICAP);
+                contest.has_final = contest.is_given;
             }
         }
         self.round(&mut contests.iter_mut().collect::<Vec<_>>(), FIRST_ROUND)?;
-        let mut finals: Vec<&mut Contest> = contests
-            .iter_mut()
-            .filter(|contest| contest.entries.len() > 1 || contest.is_given)
-            .collect();
+        let mut finals: Vec<&mut Contest> =
+            contests.iter_mut().filter(|contest| contest.has_final).collect();
         finals.iter_mut().for_each(|contest| contest.entries.truncate(FINALISTS));
         self.round(&mut finals, FINAL_ROUND)?;
 
@@ -206,7 +209,7 @@ impl Selector<'_> {
             }
         }
         let (listed, unlisted) = examples.into_iter().partition(|example| example.is_listed);
-        Contest { target, is_given, listed, unlisted, entries }
+        Contest { target, is_given, has_final: true, listed, unlisted, entries }
     }
 
     /// Tries each entry on up to `count` examples of each kind, and puts the best first.

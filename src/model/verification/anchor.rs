@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::though_unlisted;
 use crate::extractors::Verified;
 use crate::ml::positive_unlabelled::{Observation, Prior, Weights, dot};
 use crate::model::Model;
@@ -25,10 +26,14 @@ const LOOSER_IF_GIVEN: f64 = 5.0;
 const RELATION_SPREAD: f64 = 0.12;
 /// The model is only roughly right, so no number of candidates outweighs the priors more than this many.
 const MOST_EVIDENCE: f64 = 3000.0;
-/// The fitted propensity is uncertain, and more so the nearer it is to 0 or 1. So the chance that the KB
-/// lacks a true fact is taken to this power, and times this factor.
-const LACK_POWER: f64 = 0.6;
-const LACK_FACTOR: f64 = 0.8;
+/// The fitted propensity is uncertain, and most where it is near 1. So the chance that the KB lacks a
+/// true fact is taken to this power.
+const LACK_POWER: f64 = 0.65;
+/// A KB that seems to have less than this share may as well meet a model that takes near misses for
+/// facts. The odds of new facts then fall with this power of the coverage's odds, down to the last factor.
+const USUAL_COVERAGE: f64 = 2.0 / 3.0;
+const SPARSENESS_POWER: f64 = 0.75;
+const LEAST_LACK_FACTOR: f64 = 0.4;
 
 /// A candidate as the verifier leaves it.
 #[derive(Clone, Copy)]
@@ -95,6 +100,8 @@ pub struct Anchor {
     weights: Vec<f64>,
     /// For each learned relation.
     shifts: Vec<f64>,
+    /// Multiplies the chance that the KB lacks a true fact.
+    lack_factor: f64,
 }
 
 impl Anchor {
@@ -113,7 +120,26 @@ impl Anchor {
         let of_terms = PRIORS.into_iter().map(|term| prior(term, all_given));
         let of_relations = is_given.iter().map(|&is_given| prior((0.0, RELATION_SPREAD), is_given));
         let fitted = Weights::fit(rows, &of_terms.chain(of_relations).collect::<Vec<_>>());
-        Self { weights: fitted.of_terms().into(), shifts: fitted.of_groups().into() }
+        let mut anchor = Self {
+            weights: fitted.of_terms().into(),
+            shifts: fitted.of_groups().into(),
+            lack_factor: 1.0,
+        };
+        let sparseness =
+            log_odds(USUAL_COVERAGE) - log_odds(anchor.coverage(rows).clamp(0.01, 0.99));
+        anchor.lack_factor =
+            libm::exp(-SPARSENESS_POWER * sparseness).clamp(LEAST_LACK_FACTOR, 1.0);
+        anchor
+    }
+
+    /// The share of the true ones that are listed.
+    pub fn coverage(&self, rows: &[Row]) -> f64 {
+        let listed = rows.iter().filter(|row| row.is_listed).count() as f64;
+        let unlisted = rows.iter().filter(|row| !row.is_listed);
+        let lacking: f64 = unlisted
+            .map(|row| though_unlisted(self.truth(row.case), self.propensity(row.case)))
+            .sum();
+        listed / (listed + lacking).max(1.0)
     }
 
     pub fn truth(&self, case: Case) -> f64 {
@@ -125,14 +151,13 @@ impl Anchor {
             return case.propensity;
         }
         let fitted = logistic(dot(&case.terms()[TRUTH_TERMS..], &self.weights[TRUTH_TERMS..]));
-        1.0 - LACK_FACTOR * libm::pow(1.0 - fitted, LACK_POWER)
+        1.0 - self.lack_factor * libm::pow(1.0 - fitted, LACK_POWER)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dataset::though_unlisted;
 
     /// The probability of a clearly stated fact that the KB lacks, where the KB was taken to have 95%.
     fn after_fit(true_propensity: f64) -> f64 {

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::anchor::{Anchor, Case, Row};
 use super::{Candidate, Verification, verify};
-use crate::dataset::though_unlisted;
 use crate::extractors::verifier::Verifier;
 use crate::ml::encoder::EncoderError;
 use crate::model::held_out::HeldOutScores;
@@ -84,16 +83,11 @@ pub fn train(
         .collect();
     let anchor = Anchor::fit(&rows, &is_given);
     tracing::debug!(?anchor, least_truth, "fitted to the verifier");
-    let listed = rows.iter().filter(|row| row.is_listed).count() as f64;
-    let unlisted = rows.iter().filter(|row| !row.is_listed);
-    let lacking: f64 = unlisted
-        .map(|row| though_unlisted(anchor.truth(row.case), anchor.propensity(row.case)))
-        .sum();
     let summary = VerificationSummary {
         model: verifier.model_name().into(),
         candidates: rows.len(),
         least_truth,
-        kb_coverage: listed / (listed + lacking).max(1.0),
+        kb_coverage: anchor.coverage(&rows),
     };
     Ok(Some((Verification { least_truth, anchor }, summary)))
 }

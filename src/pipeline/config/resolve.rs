@@ -25,7 +25,7 @@ use crate::pipeline::memory::Memory;
 use crate::util::Progress;
 use crate::util::toml_file::Faults;
 
-/// `docs/pretrained.md` has the models that were compared with these.
+/// `docs/benchmarks.md` has the models that were compared with these.
 const RECOMMENDED_VERIFIER: &str = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0";
 const RECOMMENDED_ENCODER: &str = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
 

@@ -2,6 +2,8 @@
 
 mod batches;
 mod loading;
+#[cfg(test)]
+mod reference_tests;
 mod store;
 mod tasks;
 mod transformer;

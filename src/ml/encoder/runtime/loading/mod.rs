@@ -13,9 +13,10 @@ use candle_core::Device;
 use rayon::prelude::*;
 use tokenizers::Tokenizer;
 
+use super::batches::rows_of;
 use super::transformer::{
-    Embeddings, Layer, LayerNorm, LayerSettings, LayerWeights, Layers, Precision, Transformer,
-    relative,
+    Embeddings, Layer, LayerNorm, LayerSettings, LayerWeights, Layers, Matrix, Precision, Tokens,
+    Transformer, lengths_of, relative,
 };
 use crate::ml::encoder::{EncoderError, Pretrained, Result, Task};
 use crate::util::files::hashed;
@@ -128,6 +129,14 @@ impl Loaded {
 
     pub fn head(&self) -> &TaskHead {
         self.head.as_ref().expect("it was loaded for a task with a head")
+    }
+
+    /// A row of logits for each text, from the state of its first token.
+    pub fn classify(&self, batch: &[&Tokens]) -> Result<Matrix> {
+        let states = self.transformer.encode(batch)?;
+        let values =
+            rows_of(&lengths_of(batch)).flat_map(|rows| states.row(rows.start)).copied().collect();
+        Ok(self.head().logits(&Matrix { values, width: states.width }))
     }
 
     /// Tells apart all that gives other encodings.

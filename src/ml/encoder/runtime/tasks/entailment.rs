@@ -5,10 +5,9 @@ use std::path::Path;
 use rayon::prelude::*;
 use tokenizers::{TruncationParams, TruncationStrategy};
 
-use crate::ml::encoder::runtime::batches::rows_of;
 use crate::ml::encoder::runtime::loading::{Loaded, entailment_among};
 use crate::ml::encoder::runtime::store::Store;
-use crate::ml::encoder::runtime::transformer::{Matrix, Tokens, lengths_of};
+use crate::ml::encoder::runtime::transformer::Tokens;
 use crate::ml::encoder::{Caching, EntailmentModel, Inference, Pretrained, Result, Task};
 use crate::util::Progress;
 
@@ -39,21 +38,13 @@ impl Entailment {
     }
 
     fn compute(&self, batch: &[&Tokens]) -> Result<Vec<Vec<f32>>> {
-        let logits = classify(&self.model, batch)?;
+        let logits = self.model.classify(batch)?;
         let log_odds = |logits: &[f32]| {
             let others = logits.iter().enumerate().filter(|&(label, _)| label != self.label);
             vec![-libm::logf(others.map(|(_, logit)| libm::expf(logit - logits[self.label])).sum())]
         };
         Ok(logits.rows().map(log_odds).collect())
     }
-}
-
-/// A row of logits for each text.
-fn classify(model: &Loaded, batch: &[&Tokens]) -> Result<Matrix> {
-    let states = model.transformer.encode(batch)?;
-    let values =
-        rows_of(&lengths_of(batch)).flat_map(|rows| states.row(rows.start)).copied().collect();
-    Ok(model.head().logits(&Matrix { values, width: states.width }))
 }
 
 impl Caching for Entailment {
