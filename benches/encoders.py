@@ -1,8 +1,10 @@
-"""What the encoders are worth, and what they cost. Needs a build with the feature `neural`."""
+"""What the encoders are worth, and what they cost."""
 
 import gzip
 import importlib
 import json
+import statistics
+import subprocess
 import time
 from pathlib import Path
 
@@ -77,33 +79,44 @@ def questions(bench: Bench) -> None:
 
 
 def inference(bench: Bench) -> None:
-    """All of `extract`, beside ONNX Runtime's encoder alone on the same whole sentences."""
-    train = bench.data / "semeval/train"
-    bench.factmill("train", *bench.inputs(train), "--model=model", "--neural", SMALL)
-    usage = bench.factmill("extract", "--model=model", "--corpus", corpus_of(train))
-    lines = gzip.decompress(corpus_of(train).read_bytes()).decode().splitlines()
+    """From text to states, turn by turn with ONNX Runtime. Needs `onnxruntime` and `onnx`."""
+    lines = gzip.decompress(corpus_of(bench.data / "semeval/train").read_bytes()).splitlines()
     texts = [json.loads(line)["text"] for line in lines]
-    table = Table("Program", "Sentences a second")
-    table.row("`extract`", f"{len(texts) / usage.seconds:.0f}")
-    table.row("ONNX Runtime", f"{len(texts) / onnx_seconds(texts):.0f}")
-
-
-def onnx_seconds(texts: list[str]) -> float:
-    hub, runtime, tokenizers = map(
-        importlib.import_module, ("huggingface_hub", "onnxruntime", "tokenizers")
+    hub, quantization = map(
+        importlib.import_module, ("huggingface_hub", "onnxruntime.quantization")
     )
-    path = Path(hub.hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
-    session = runtime.InferenceSession(path)
+    quantized = bench.scratch / "int8.onnx"
+    quantization.quantize_dynamic(
+        hub.hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), quantized
+    )
+    command = ["cargo", "run", "--quiet", "--release", "--example=encoder_speed", "--", SMALL]
+    ours, theirs = [], []
+    for _ in range(3):
+        printed = subprocess.check_output(
+            command, input="\n".join(texts).encode(), cwd=Path(__file__).parent
+        )
+        ours.append(float(printed))
+        theirs.append(len(texts) / onnx_seconds(quantized, texts))
+    table = Table("Program", "Sentences a second")
+    table.row("factmill", round(statistics.median(ours)))
+    table.row("ONNX Runtime, dynamic int8", round(statistics.median(theirs)))
+
+
+def onnx_seconds(model: Path, texts: list[str]) -> float:
+    """Each batch has sentences of one length, so that nothing is padded."""
+    hub, numpy, runtime, tokenizers = map(
+        importlib.import_module, ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+    )
+    session = runtime.InferenceSession(model)
     tokenizer = tokenizers.Tokenizer.from_file(hub.hf_hub_download(SMALL, "tokenizer.json"))
     tokenizer.no_padding()
     started = time.monotonic()
     by_length: dict[int, list[list[int]]] = {}
-    for text in texts:
-        ids = tokenizer.encode(text).ids
-        by_length.setdefault(len(ids), []).append(ids)
-    for length, same in by_length.items():
+    for encoding in tokenizer.encode_batch(texts):
+        by_length.setdefault(len(encoding.ids), []).append(encoding.ids)
+    for same in by_length.values():
         for first in range(0, len(same), 32):
-            batch = same[first : first + 32]
-            ones, zeros = ([[value] * length] * len(batch) for value in (1, 0))
+            batch = numpy.array(same[first : first + 32])
+            ones, zeros = numpy.ones_like(batch), numpy.zeros_like(batch)
             session.run(None, {"input_ids": batch, "attention_mask": ones, "token_type_ids": zeros})
     return time.monotonic() - started

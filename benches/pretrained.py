@@ -45,14 +45,15 @@ def pretrained(bench: Bench) -> None:
 
 
 def pretrained_night(bench: Bench) -> None:
-    """The second night adds the last 1% of the largest corpus."""
-    train = bench.data / LARGE_SET / "train"
-    header, *rows = gzip.decompress(corpus_of(train).read_bytes()).splitlines(keepends=True)
-    first = len(rows) * 99 // 100
+    """The second night adds 1% more text to the largest corpus."""
+    train, dev = (bench.data / LARGE_SET / part for part in ("train", "dev"))
+    rows, more = (
+        gzip.decompress(corpus_of(part).read_bytes()).splitlines() for part in (train, dev)
+    )
     (bench.scratch / "corpus").mkdir()
     table = Table("Night", "Seconds", "Peak MB")
-    for night, part in enumerate((rows[:first], rows[first:]), start=1):
-        (bench.scratch / f"corpus/{night}.tsv").write_bytes(b"".join([header, *part]))
+    for night, part in enumerate((rows, more[: len(rows) // 100 + 2]), start=1):
+        (bench.scratch / f"corpus/{night}.tsv").write_bytes(b"\n".join(part))
         usage = bench.factmill(
             "run", "--kb", train / "kb.tsv.gz", "--corpus=corpus", "--pretrained"
         )

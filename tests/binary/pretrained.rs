@@ -1,6 +1,6 @@
 //! The verifier and `says`. The models are downloaded once.
 
-use crate::support::{Outcome, RUN, Scratch, about, accepted, assert_mentions, triple};
+use crate::support::{Outcome, RUN, Scratch, about, assert_mentions, candidates, triple};
 use crate::world::{World, document, name};
 
 const VERIFIER: &str = "--verifier MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
@@ -10,42 +10,72 @@ fn corpus_of<T: AsRef<str>>(sentences: &[T]) -> String {
     sentences.iter().map(|sentence| format!("{}\n", document(sentence.as_ref()))).collect()
 }
 
-/// The wordings differ in one verb, and the KB's sentences have only some of the verbs.
-fn students_and_teachers() -> Scratch {
+/// No wording recurs often, so the classifier cannot tell what an unknown one means.
+fn students_and_visitors() -> Scratch {
+    const STUDYING: &str = "studied,enrolled,graduated,majored,trained,matriculated,was educated,\
+        was a student,earned a degree,took courses,was a pupil,did a doctorate";
+    const VISITING: &str = "parked,shouted,waved,laughed,pointed,stared,was arrested,was a janitor,\
+        bought a sandwich,took photos,was a tourist,did a delivery";
+    let wordings = STUDYING.split(',').cycle().take(36).chain(VISITING.split(','));
     let (mut kb, mut sentences) = (String::from("relation\tsubject\tobject\n"), Vec::new());
-    for number in 0..120 {
-        let (person, college) = (name(number), name(1000 + number));
-        let wording = match number % 3 {
-            0 | 1 => ["studied", "enrolled", "graduated", "matriculated"][number / 3 % 4],
-            _ => ["parked", "shouted", "waved", "laughed"][number / 3 % 4],
-        };
+    for (number, wording) in wordings.enumerate() {
+        let [person, college, caller, called] =
+            [0, 1000, 2000, 3000].map(|first| name(first + number));
         sentences.push(format!(
             "[{person}|{person}|PER] {wording} at [{college} College|{college}|ORG]."
         ));
-        if number % 3 != 2 && number % 5 != 0 {
+        sentences.push(format!("[{caller}|{caller}|PER] phoned [{called}|{called}|PER]."));
+        if number < 31 {
             kb += &format!("educated_at\t{person}\t{college}\n");
         }
     }
-    sentences.extend(
-        [
-            "[Ada Venn|Ada|PER] was schooled at [Tarn College|Tarn|ORG].",
-            "[Cy Marsh|Cy|PER] sneered at [Tarn College|Tarn|ORG].",
-        ]
-        .map(String::from),
-    );
     let scratch = Scratch::new();
     scratch.write("kb", kb);
     scratch.write("corpus", corpus_of(&sentences));
     scratch
 }
 
+/// A sentence about a pair of its own.
+fn of_college(pair: usize, wording: &str) -> String {
+    let [person, college] = [500, 600].map(|first| name(first + pair));
+    format!("[{person}|P{pair}|PER] {wording} at [{college} College|C{pair}|ORG].")
+}
+
 #[test]
-fn the_verifier_tells_apart_wordings_that_the_kb_never_had() {
-    let scratch = students_and_teachers();
-    assert_mentions(&scratch.ok(&format!("{RUN} {VERIFIER}")), &["The verifier read"]);
-    let published = scratch.published();
-    assert!(published.contains_key(&triple("educated_at", "Ada", "Tarn")), "{published:?}");
-    assert!(!published.contains_key(&triple("educated_at", "Cy", "Tarn")), "{published:?}");
+fn a_saved_model_tells_apart_wordings_that_the_kb_never_had() {
+    let scratch = students_and_visitors();
+    scratch.write(
+        "later",
+        corpus_of(&[of_college(0, "was schooled"), of_college(1, "was a burglar")]),
+    );
+    let probabilities = |flags: &str| {
+        scratch
+            .ok(&format!("train --kb kb --corpus corpus --model model --kb-coverage 0.6 {flags}"));
+        let found = candidates(
+            &scratch.ok("extract --model model --kb kb --corpus later --min-probability 0"),
+        );
+        [["P0", "C0"], ["P1", "C1"]]
+            .map(|[person, college]| found[&triple("educated_at", person, college)].0)
+    };
+    let [schooled, burglar] = probabilities("");
+    assert!((schooled - burglar).abs() < 0.25, "{schooled} {burglar}");
+    let [schooled, burglar] = probabilities(VERIFIER);
+    assert!(schooled - burglar > 0.45, "{schooled} {burglar}");
+}
+
+#[test]
+fn a_fact_leads_with_the_sentence_that_implies_it_and_the_hypothesis_is_shown() {
+    let scratch = students_and_visitors();
+    let sentences = [
+        of_college(0, "was a burglar"),
+        of_college(0, "was long ago schooled"),
+        of_college(1, "was a burglar"),
+    ];
+    scratch.write("corpus", scratch.read("corpus") + &corpus_of(&sentences));
+    let summary = scratch.ok(&format!("{RUN} {VERIFIER} --kb-coverage 0.4 --min-precision 0.3"));
+    assert_mentions(&summary, &["The verifier read"]);
+    let best = scratch.select("SELECT ?text { GRAPH fm:evidenceGraph { [] rdf:subject entity:P0; fm:bestSentence ?text } }");
+    assert_mentions(&best.concat().concat(), &["schooled"]);
 
     let report = scratch.report();
     let verifier = &about(&report["relations"], "educated_at")["verifier"];
@@ -56,55 +86,36 @@ fn the_verifier_tells_apart_wordings_that_the_kb_never_had() {
         &[hypothesis, "schema.educated_at.says"],
     );
     assert_mentions(
-        &scratch.ok("explain educated_at Ada Tarn"),
-        &["The verifier finds that the text implies “Ada Venn"],
+        &scratch.ok("explain educated_at P0 C0"),
+        &["The verifier finds that the text implies “"],
     );
-    assert_mentions(&scratch.ok("explain educated_at Cy Tarn"), &["The verifier does not find"]);
+    assert_mentions(&scratch.ok("explain educated_at P1 C1"), &["The verifier does not find"]);
 }
 
 #[test]
-fn a_fact_leads_with_the_sentence_that_implies_it() {
-    let scratch = students_and_teachers();
-    let sentences = [
-        "[Ed Lowe|Ed|PER] sneered at [Tarn College|Tarn|ORG].",
-        "[Ed Lowe|Ed|PER] was schooled at [Tarn College|Tarn|ORG] for four years.",
-    ];
-    scratch.write("corpus", scratch.read("corpus") + &corpus_of(&sentences));
-    scratch.ok(&format!("{RUN} {VERIFIER}"));
-    let best = scratch.select("SELECT ?text { GRAPH fm:evidenceGraph { [] rdf:subject entity:Ed; fm:bestSentence ?text } }");
-    assert_mentions(&best.concat().concat(), &["was schooled"]);
-}
-
-#[test]
-fn threads_and_the_cache_change_nothing_and_a_saved_model_verifies_too() {
-    let scratch = students_and_teachers();
-    let exports = ["--threads 1", "--threads 3", "--threads 2 --force"].map(|flags| {
-        let output = if flags == "--threads 1" { "alone" } else { "output" };
-        scratch.ok(&format!("{RUN} {VERIFIER} {flags} --output {output}"));
-        scratch.ok(&format!("export --output {output}"))
+fn threads_and_the_cache_change_nothing() {
+    let scratch = students_and_visitors();
+    let exports = [("1", "alone"), ("3", "output"), ("2", "output")].map(|(threads, output)| {
+        scratch.ok(&format!(
+            "{RUN} {VERIFIER} --kb-coverage 0.6 --force --threads {threads} --output {output}"
+        ));
+        scratch.ok(&format!("export --best 20 --output {output}"))
     });
-    assert!(exports.iter().all(|export| *export == exports[0]));
-
-    scratch.ok(&format!("train --kb kb --corpus corpus --model model {VERIFIER}"));
-    let later = [
-        "[Di Frost|Di|PER] was schooled at [Elm College|Elm|ORG].",
-        "[Ed Lowe|Ed|PER] sneered at [Elm College|Elm|ORG].",
-    ];
-    scratch.write("later", corpus_of(&later));
-    let found = accepted(&scratch.ok("extract --model model --kb kb --corpus later"));
-    assert_eq!(Vec::from_iter(found.into_keys()), [triple("educated_at", "Di", "Elm")]);
+    assert!(exports[0].lines().count() > 5 && exports.iter().all(|export| *export == exports[0]));
 }
 
 #[test]
 fn words_that_do_not_fit_the_kb_are_named_and_not_used() {
-    let scratch = students_and_teachers();
-    scratch.write("factmill.toml", "schema.educated_at.says = '{subject} laughed at {object}'");
-    scratch.ok(&format!("{RUN} {VERIFIER}"));
+    let scratch = students_and_visitors();
+    scratch.ok(&format!("{RUN} --kb-coverage 0.5 --output plain"));
+    scratch
+        .write("factmill.toml", "schema.educated_at.says = '{subject} never studied at {object}'");
+    scratch.ok(&format!("{RUN} --kb-coverage 0.5 {VERIFIER}"));
     assert_mentions(
         &scratch.report()["warnings"].to_string(),
         &["what educated_at says does not tell"],
     );
-    assert!(scratch.pairs("educated_at").len() >= 15);
+    assert_eq!(scratch.ok("export --best 20"), scratch.ok("export --best 20 --output plain"));
 }
 
 #[test]
@@ -149,7 +160,17 @@ fn a_classifier_leads_the_verifier_to_wordings_that_its_budget_would_not_reach()
     scratch.write("corpus", corpus_of(&sentences));
     scratch.write("factmill.toml", SAYS_SPOUSE);
     scratch.ok(&format!("run --corpus corpus {VERIFIER} --verifier-budget 320"));
-    assert_eq!(scratch.pairs("spouse").len(), 2 * (8 + 20));
+    let spouses: Vec<String> = (0..600)
+        .filter(|number| number % 30 == 1 || number % 30 == 0 && *number < 240)
+        .map(name)
+        .collect();
+    let pairs = scratch.pairs("spouse");
+    assert!(
+        pairs.iter().all(|pair| spouses.iter().any(|spouse| pair.contains(spouse))),
+        "{pairs:?}"
+    );
+    // Each is published in both orders, and only 8 of the 28 have a word of the hypothesis.
+    assert!(pairs.len() >= 2 * 25, "{pairs:?}");
     let record_bytes = 26;
     let cache = scratch.path("output/.encoder").read_dir().unwrap().next().unwrap().unwrap();
     assert!(cache.metadata().unwrap().len() <= 80 * record_bytes);

@@ -39,7 +39,7 @@ impl Weakness {
         if !relation.learned {
             None
         } else if !relation.measured {
-            let lacks_text = counts.facts >= MIN_FACTS_TO_MEASURE as u64
+            let lacks_text = counts.facts >= MIN_FACTS_TO_MEASURE
                 && (counts.aligned_facts as f64) < FEW_ALIGNED * counts.facts as f64;
             Some(if lacks_text { Self::FewSentences } else { Self::FewFacts })
         } else if relation.is_silent() {

@@ -118,7 +118,9 @@ impl<'a> Scorer<'a> {
         };
         let mut candidates = Vec::new();
         for (place, (&bag, found)) in bags.iter().zip(&*found).enumerate() {
-            let all = self.stack(bag, found, buffers).to_verify(verifier, verification.least_truth);
+            let all = self
+                .stack(bag, found, buffers)
+                .candidates_to_verify(verifier, verification.least_truth);
             let wanted =
                 all.into_iter().filter(|candidate| self.verifies_listed || !candidate.is_listed);
             candidates.extend(wanted.map(|candidate| (place, candidate)));

@@ -15,7 +15,7 @@ impl BagScores<'_> {
     }
 
     /// The candidates from a chance of being true up, those that the KB has among them.
-    pub fn to_verify(&self, verifier: &Verifier, least_truth: f64) -> Vec<Candidate> {
+    pub fn candidates_to_verify(&self, verifier: &Verifier, least_truth: f64) -> Vec<Candidate> {
         if !self.bag.is_linked() {
             return Vec::new();
         }

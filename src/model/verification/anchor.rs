@@ -158,6 +158,7 @@ impl Anchor {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::calibration::least_to_publish;
 
     /// The probability of a clearly stated fact that the KB lacks, where the KB was taken to have 95%.
     fn after_fit(true_propensity: f64) -> f64 {
@@ -180,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_kb_that_was_taken_for_complete_is_told_from_one_that_is() {
-        assert!(after_fit(0.5) > 0.75, "{}", after_fit(0.5));
+        assert!(after_fit(0.5) > least_to_publish(0.5), "{}", after_fit(0.5));
         assert!(after_fit(0.99) < 0.55, "{}", after_fit(0.99));
     }
 }

@@ -49,7 +49,8 @@ pub fn train(
         let places: Vec<usize> =
             places.filter(|&place| !held_out.scores[place].is_empty()).collect();
         let chunk: Vec<_> = places.iter().map(|&place| bags.get(place)).collect();
-        let found = scorer.score(&chunk, |scores| Ok(scores.to_verify(verifier, LEAST_TRUTH)))?;
+        let found = scorer
+            .score(&chunk, |scores| Ok(scores.candidates_to_verify(verifier, LEAST_TRUTH)))?;
         let by_bag = places.into_iter().zip(found);
         Ok(by_bag
             .flat_map(|(place, all)| all.into_iter().map(move |candidate| (place, candidate)))
