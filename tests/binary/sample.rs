@@ -75,7 +75,11 @@ fn every_commented_setting_is_valid() {
     let scratch = Scratch::new();
     scratch.ok("init .");
     let uncomment = |line: &str| {
-        format!("{}\n", line.strip_prefix("# ").filter(|rest| rest.contains(" = ")).unwrap_or(line))
+        let is_built = cfg!(feature = "neural") || !line.starts_with("# pretrained");
+        format!(
+            "{}\n",
+            line.strip_prefix("# ").filter(|rest| rest.contains(" = ") && is_built).unwrap_or(line)
+        )
     };
     scratch.write(
         "factmill.toml",
