@@ -70,6 +70,7 @@ fn a_fact_leads_with_the_sentence_that_implies_it_and_the_hypothesis_is_shown() 
         of_college(0, "was a burglar"),
         of_college(0, "was long ago schooled"),
         of_college(1, "was a burglar"),
+        of_college(2, "was schooled"),
     ];
     scratch.write("corpus", scratch.read("corpus") + &corpus_of(&sentences));
     let summary = scratch.ok(&format!("{RUN} {VERIFIER} --kb-coverage 0.4 --min-precision 0.3"));
@@ -86,7 +87,7 @@ fn a_fact_leads_with_the_sentence_that_implies_it_and_the_hypothesis_is_shown() 
         &[hypothesis, "schema.educated_at.says"],
     );
     assert_mentions(
-        &scratch.ok("explain educated_at P0 C0"),
+        &scratch.ok("explain educated_at P2 C2"),
         &["The verifier finds that the text implies “"],
     );
     assert_mentions(&scratch.ok("explain educated_at P1 C1"), &["The verifier does not find"]);
