@@ -62,6 +62,11 @@ settings! {
 }
 
 impl TrainingSettings {
+    /// Whether some relation is put in words.
+    pub(crate) fn has_says(&self) -> bool {
+        self.schema.values().any(|declared| !declared.says.is_empty())
+    }
+
     /// Whether the setting `extractors` names this one.
     pub(crate) fn selects(&self, extractor: &str) -> bool {
         self.extractors.iter().any(|name| name == extractor)

@@ -12,6 +12,7 @@ use crate::dataset::align::Bag;
 use crate::ingest::corpus::Passage;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::{Caching, EncoderError};
+use crate::ml::linear::sigmoid;
 use crate::util::packing::unpack;
 use crate::util::sections::Section;
 use crate::util::versioned::DecodeError;
@@ -112,6 +113,12 @@ pub struct Support<'a> {
 }
 
 impl<'a> Support<'a> {
+    /// For an extractor whose scores are its confidence, and that owes nothing to the KB.
+    pub fn claim_of_best_hit(self) -> Option<Claim> {
+        let best = self.findings.iter().map(|finding| finding.hit.score()).reduce(f32::max)?;
+        Some(Claim { confidence: sigmoid(best).into(), coverage: 0.0 })
+    }
+
     /// What one finding gives by itself.
     pub fn of_one(finding: &'a Finding) -> Self {
         let findings = std::slice::from_ref(finding);

@@ -14,6 +14,7 @@ pub mod stacker;
 pub mod stored;
 mod training;
 pub mod verification;
+mod wording_check;
 
 use serde::{Deserialize, Serialize};
 

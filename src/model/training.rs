@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::calibration::{Calibration, MIN_FACTS_TO_MEASURE};
+use super::calibration::{Calibration, DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE};
 use super::coverage::{Estimate, GivenCoverage};
 use super::data::TrainingData;
 use super::ensemble::{Ensemble, SentenceFilter};
@@ -15,6 +15,7 @@ use super::labels::Labels;
 use super::propensity::{CoverageSurvey, Propensity};
 use super::stacker::{self, ScoreHistograms};
 use super::verification::{self, VerificationSummary};
+use super::wording_check::unworded_relations;
 use super::{Model, Stacking, TrainedOn};
 use crate::dataset::align::{Label, Negatives, Targets};
 use crate::dataset::features::{FeatureGroup, Hinter};
@@ -231,7 +232,22 @@ impl Stages<'_> {
         let by_fold = &trained.histograms;
         let all = ScoreHistograms::sum(&by_fold.iter().collect::<Vec<_>>());
         let (overall_level, levels) = estimate.given_levels(self.given);
-        let fitted = Calibration::fit(&all, overall_level, &levels, settings.beta);
+        let fit = |is_unworded: &[bool]| {
+            Calibration::fit(&all, overall_level, &levels, is_unworded, settings.beta)
+        };
+        let mut fitted = fit(&vec![false; targets.learned]);
+        if overall_level.is_none() && fitted.calibration.level < DOUBTFUL_COVERAGE {
+            let mut is_unworded = unworded_relations(self.data, targets, examples.listed, held_out);
+            // The small relations borrow their level, so they have none if no measured one is left.
+            let mut of_measured =
+                is_unworded.iter().zip(measured).filter(|(_, measured)| **measured).peekable();
+            if of_measured.peek().is_some() && of_measured.all(|(&is_unworded, _)| is_unworded) {
+                is_unworded.fill(true);
+            }
+            if is_unworded.contains(&true) {
+                fitted = fit(&is_unworded);
+            }
+        }
         let (propensity, survey) = estimate.settle(&fitted, self.given, measured);
         let calibration = fitted.calibration;
         let without = |fold: usize| {

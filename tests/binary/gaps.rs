@@ -174,3 +174,36 @@ fn splitting_an_evenly_covered_corpus_changes_nothing() {
     scratch.ok("run --kb kb --corpus parts --output split");
     assert_eq!(scratch.ok("export --output split"), scratch.ok("export"));
 }
+
+#[test]
+fn names_that_are_only_listed_together_are_not_taken_for_a_sparse_kb() {
+    const COUNTRIES: usize = 120;
+    let (scratch, mut random) = (Scratch::new(), fastrand::Rng::with_seed(3));
+    let country = |number: usize| format!("Land_{}", name(number % COUNTRIES));
+    let mut kb = String::new();
+    for number in 0..COUNTRIES {
+        for step in [1, 2, 3, 4, 5, 6] {
+            let [one, other] = [country(number), country(number + step)];
+            kb += &format!("borders\t{one}\t{other}\nborders\t{other}\t{one}\n");
+        }
+    }
+    let mut corpus = String::new();
+    for number in 0..700 {
+        let [one, other] = [(); 2].map(|()| country(random.usize(..COUNTRIES)));
+        let [person, firm] = [name(1000 + number), name(2000 + number)];
+        let text = format!(
+            "It is sold in [{0}|{one}], [{1}|{other}] and elsewhere. [{person}|{person}] joined [{firm}|{firm}].",
+            &one[5..],
+            &other[5..]
+        );
+        corpus += &format!("{}\n", document(&text));
+    }
+    scratch.write("kb/facts.tsv", kb);
+    scratch.write("corpus/text.jsonl", corpus);
+    scratch.run();
+    assert_eq!(scratch.published().len(), 0);
+    assert_mentions(
+        &scratch.report()["warnings"].to_string(),
+        &["few of the surest candidates for borders"],
+    );
+}

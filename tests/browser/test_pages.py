@@ -25,6 +25,7 @@ def test_a_search_leads_to_an_entity_and_its_fact(serve, browser):
     wait_for(browser, ".neighbours", "Nelson Mandela")
     find(browser, "a.chance").click()
     wait_for(browser, "main", "Published, with a probability")
+    wait_for(browser, "main", "Explanation")
     marks = browser.find_elements(By.CSS_SELECTOR, "blockquote mark")
     assert {mark.text for mark in marks} == {"Nelson Mandela", "Graça Machel"}
 

@@ -196,8 +196,7 @@ impl Extractor for Questions {
     }
 
     fn claim(&self, support: Support) -> Option<Claim> {
-        let best = support.findings.iter().map(|finding| finding.hit.score()).reduce(f32::max)?;
-        Some(Claim { confidence: sigmoid(best).into(), coverage: 0.0 })
+        support.claim_of_best_hit()
     }
 
     fn cache(&self) -> Option<&dyn Caching> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::inference::Hypothesis;
 use super::proposals::{Proposal, WORDING_HANDICAP, Wordings, from_name};
-use super::{RelationHypotheses, given_hypotheses};
+use super::{RelationHypotheses, given_hypotheses, highest_log_odds};
 use crate::dataset::Examples;
 use crate::dataset::align::Label;
 use crate::extractors::cue_exceptions::CueExceptions;
@@ -215,7 +215,7 @@ impl Selector<'_> {
     /// Tries each entry on up to `count` examples of each kind, and puts the best first.
     fn round(&self, contests: &mut [&mut Contest], count: usize) -> Result<(), EncoderError> {
         let TrainingInput { bags, kb, progress, .. } = self.input;
-        let mut inferences = Vec::new();
+        let mut asked = Vec::new();
         for contest in &*contests {
             for entry in &contest.entries {
                 for example in
@@ -223,26 +223,20 @@ impl Selector<'_> {
                 {
                     let bag = bags.get(example.bag);
                     let label = example.label.flipped(bag.is_reversed(example.sentence));
-                    let sentence = bag.sentence(example.sentence);
-                    inferences.extend(
-                        entry
-                            .hypotheses
-                            .iter()
-                            .map(|hypothesis| hypothesis.about(&sentence, label, kb)),
-                    );
+                    asked.push((bag.sentence(example.sentence), label, &entry.hypotheses[..]));
                 }
             }
         }
-        progress.step("Trying hypotheses", inferences.len() as u64);
-        let mut log_odds = self.entailment.log_odds(&inferences, progress)?.into_iter();
+        let readings = asked.iter().map(|(_, _, hypotheses)| hypotheses.len() as u64).sum();
+        progress.step("Trying hypotheses", readings);
+        let mut log_odds =
+            highest_log_odds(self.entailment, asked.into_iter(), kb, progress)?.into_iter();
         for contest in contests {
             let sizes =
                 [&contest.listed, &contest.unlisted].map(|examples| examples.len().min(count));
             for entry in &mut contest.entries {
-                let mut highest =
-                    || log_odds.by_ref().take(entry.hypotheses.len()).fold(f32::MIN, f32::max);
                 let [listed, unlisted] =
-                    sizes.map(|size| (0..size).map(|_| highest()).collect::<Vec<_>>());
+                    sizes.map(|size| Vec::from_iter(log_odds.by_ref().take(size)));
                 entry.score(&listed, &unlisted);
             }
             contest.entries.sort_by(|a, b| b.merit.total_cmp(&a.merit));

@@ -70,6 +70,13 @@ impl<'a> Node<'a> {
         let rest = &self.edges[self.edges.partition_point(|edge| edge.other < other)..];
         &rest[..rest.iter().take_while(|edge| edge.other == other).count()]
     }
+
+    /// Whether it has a role in some fact that is not about `partner`.
+    pub fn plays_without(self, role: Role, partner: EntityId) -> bool {
+        let count =
+            self.roles.iter().find(|(held, _)| *held == role).map_or(0, |&(_, count)| count);
+        count as usize > self.edges_to(partner).iter().filter(|edge| edge.role == role).count()
+    }
 }
 
 impl Kb {

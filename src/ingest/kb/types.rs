@@ -81,11 +81,9 @@ impl Type {
             (_, Some((relation, is_object))) => {
                 let role = Role { relation: kb.relation_id(relation)?, is_object };
                 let node = kb.node(EntityId::of(mention.entity));
-                let edges = node.edges_to(EntityId::of(mention.partner));
-                let count =
-                    node.roles.iter().find(|(held, _)| *held == role).map_or(0, |held| held.1);
-                let with_partner = edges.iter().filter(|edge| edge.role == role).count();
-                (node.edges.len() > edges.len()).then_some(count as usize > with_partner)
+                let partner = EntityId::of(mention.partner);
+                let has_other_facts = node.edges.len() > node.edges_to(partner).len();
+                has_other_facts.then(|| node.plays_without(role, partner))
             }
             _ => (!mention.kind.is_empty() || !classes.is_empty() && kb.has_type(is_it))
                 .then_some(false),

@@ -12,6 +12,9 @@ use crate::util::stats::posterior_moments;
 /// A relation with fewer aligned facts borrows its coverage, and its figures are unmeasured.
 pub const MIN_FACTS_TO_MEASURE: u64 = 30;
 
+/// Below this, a sparse KB and a text that says little look alike.
+pub const DOUBTFUL_COVERAGE: f64 = 0.3;
+
 /// A flat upper slope could explain any plateau away, so it is held up.
 pub const SHARED_PRECISION: PriorPrecision =
     PriorPrecision { shift: 1.0, slope: 4.0, flatter_top: 70.0 };
@@ -41,7 +44,7 @@ pub fn rough_coverage(relations: &[Histogram]) -> Vec<f64> {
 
 /// The share of facts among the top pairs, around the cut at which that share is surely highest.
 /// Averaging over the nearly best cuts keeps it from jumping when a little text is added.
-fn surest_share(bins: &[Bin]) -> f64 {
+pub fn surest_share(bins: &[Bin]) -> f64 {
     const NEARLY: f64 = 0.02;
     let (mut facts, mut pairs) = (0.0, 0.0);
     let cut = |bin: &Bin| {

@@ -12,7 +12,7 @@ use crate::dataset::though_unlisted;
 use crate::model::propensity::VIEWS;
 use curve::{Curve, PriorPrecision};
 
-pub use coverage::{MIN_FACTS_TO_MEASURE, rough_coverage};
+pub use coverage::{DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, rough_coverage};
 pub use threshold::f_beta;
 
 /// A view with fewer facts takes the coverage of the view without hints, which has every pair.
@@ -98,17 +98,21 @@ pub struct Fitted {
 
 impl Calibration {
     /// `given_overall` and `given` are the levels that the settings fix: of all relations, and of each.
+    /// A relation that `is_unworded` shows no level, so the KB is taken to have its facts.
     pub fn fit(
         held_out: &ScoreHistograms,
         given_overall: Option<f64>,
         given: &[Option<f64>],
+        is_unworded: &[bool],
         beta: f64,
     ) -> Fitted {
-        let has_signal: Vec<bool> = held_out.unordered.iter().map(has_signal).collect();
-        let estimated: Vec<bool> = has_signal
+        let has_signal: Vec<bool> = held_out
+            .unordered
             .iter()
-            .zip(given)
-            .map(|(&signal, given)| signal && given.is_none())
+            .map(|pairs| pairs.sure_separation() >= MIN_SEPARATION)
+            .collect();
+        let estimated: Vec<bool> = (0..given.len())
+            .map(|target| has_signal[target] && given[target].is_none() && !is_unworded[target])
             .collect();
         let (mut views, mut level_error) = (Vec::<View>::with_capacity(VIEWS), 0.0);
         for histograms in &held_out.eligible {
@@ -129,7 +133,7 @@ impl Calibration {
                 let (given, bins) = (given[target], histogram.bins());
                 let plateau = match given {
                     Some(given) => given,
-                    None if !has_signal[target] => 1.0,
+                    None if !estimated[target] => 1.0,
                     None if histogram.facts() >= MIN_FACTS_TO_MEASURE => {
                         coverage::relation_plateau(&bins, shared)
                     }
@@ -141,14 +145,15 @@ impl Calibration {
                     Some(unhinted) => plateau.min(unhinted.scales[target].curve.plateau),
                     None => plateau,
                 };
+                let doubted_level = match given {
+                    None if estimated[target] => coverage::doubted(&bins, shared.plateau),
+                    None if has_signal[target] => Some(coverage::surest_share(&bins)),
+                    _ => None,
+                };
                 Scale {
                     curve: shared.with_plateau(plateau),
                     level: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
-                    doubted_level: if given.is_none() && has_signal[target] {
-                        coverage::doubted(&bins, shared.plateau)
-                    } else {
-                        None
-                    },
+                    doubted_level,
                     thresholds: has_signal[target].then_some([1.0; 2]),
                 }
             };
@@ -213,11 +218,6 @@ impl Calibration {
     pub fn scale(&self, view: usize, target: usize) -> &Scale {
         &self.views[view].scales[target]
     }
-}
-
-/// Whether the scores tell a relation's pairs from others, by two standard errors.
-fn has_signal(pairs: &Histogram) -> bool {
-    pairs.separation() - 2.0 / f64::sqrt(12.0 * pairs.facts() as f64) >= MIN_SEPARATION
 }
 
 fn sum_where(histograms: &[Histogram], wanted: &[bool]) -> Histogram {

@@ -66,15 +66,22 @@ impl BagScores<'_> {
         let mut sentences = self.stating(label, basis);
         let enough =
             sentences.first().map_or(0.0, |best| CLEAR_SENTENCE.min(best.strength - CLOSE_TO_BEST));
-        let log_odds = |sentence: &ClearSentence| {
-            let verified =
-                self.verified(label).find(|verified| verified.sentence as usize == sentence.index);
-            verified.map(|verified| verified.log_odds)
-        };
-        sentences.retain(|sentence| sentence.strength >= enough || log_odds(sentence) > Some(0.0));
-        // One that the verifier has not read stands between those that imply the fact and those that do not.
-        sentences.sort_by(|a, b| log_odds(b).unwrap_or(0.0).total_cmp(&log_odds(a).unwrap_or(0.0)));
+        sentences.retain(|sentence| {
+            sentence.strength >= enough || self.implication(label, sentence) > 0.0
+        });
+        self.sort_by_implication(label, &mut sentences);
         sentences
+    }
+
+    /// The verifier's log-odds. A sentence that it has not read gets 0, between yes and no.
+    fn implication(&self, label: Label, sentence: &ClearSentence) -> f32 {
+        let verified =
+            self.verified(label).find(|verified| verified.sentence as usize == sentence.index);
+        verified.map_or(0.0, |verified| verified.log_odds)
+    }
+
+    pub(super) fn sort_by_implication(&self, label: Label, sentences: &mut [ClearSentence]) {
+        sentences.sort_by(|a, b| self.implication(label, b).total_cmp(&self.implication(label, a)));
     }
 
     pub(super) fn source_name(&self, finding: &Finding) -> String {

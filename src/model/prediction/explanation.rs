@@ -187,7 +187,8 @@ impl BagScores<'_> {
 
     /// The clearest sentences, and if those are few, some that state nothing.
     fn sentence_parts(&self, label: Label, basis: Basis) -> Vec<SentencePart> {
-        let stating = self.stating(label, basis);
+        let mut stating = self.stating(label, basis);
+        self.sort_by_implication(label, &mut stating);
         let silent = (0..self.bag.size())
             .filter(|&index| stating.iter().all(|sentence| sentence.index != index));
         let all = stating

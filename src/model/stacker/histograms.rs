@@ -69,6 +69,11 @@ impl Histogram {
         if wins > 0.0 { wins / (facts * others) } else { 0.0 }
     }
 
+    /// The same, less two standard errors.
+    pub fn sure_separation(&self) -> f64 {
+        self.separation() - 2.0 / f64::sqrt(12.0 * self.facts() as f64)
+    }
+
     /// The bins that are not empty, from the highest score down.
     pub fn bins(&self) -> Vec<Bin> {
         let bin = |(index, count): (usize, &Count)| Bin {

@@ -98,8 +98,7 @@ impl Config {
 
     /// Opinions, and relations that say what they are, can be found without a KB.
     pub(crate) fn training_sources(&self) -> Result<Sources, Error> {
-        let has_says = self.training.schema.values().any(|declared| !declared.says.is_empty());
-        self.sources(!self.opinions && !has_says)
+        self.sources(!self.opinions && !self.training.has_says())
     }
 
     pub(crate) fn iris(&self) -> Result<Iris, Error> {

@@ -7,12 +7,10 @@ use crate::dataset::align::{Bags, Diagnosis};
 use crate::graph::report::Report;
 use crate::ingest::kb::{Kb, Labels};
 use crate::model::Model;
+use crate::model::calibration::DOUBTFUL_COVERAGE;
 use crate::model::prediction::Fact;
 use crate::opinions::OpinionFinder;
 use crate::pipeline::memory::Memory;
-
-/// Below this, a sparse KB and a text that says little look alike.
-const DOUBTFUL_COVERAGE: f64 = 0.3;
 
 const CONFLICTS_LISTED: usize = 10;
 
@@ -54,7 +52,7 @@ pub fn about_training(report: &Report, model: &Model, sample: &Bags, kb: &Kb) ->
     }
     let alignment = &report.alignment;
     let only_rules = report.relations.iter().all(|relation| !relation.learned);
-    let has_says = report.settings.schema.values().any(|declared| !declared.says.is_empty());
+    let has_says = report.settings.has_says();
     let needs_no_kb = (OpinionFinder::of(model).is_some() || has_says) && kb.fact_count() == 0;
     if Diagnosis::is_needed(alignment) && !needs_no_kb {
         let diagnosis = Diagnosis::of(sample, kb);

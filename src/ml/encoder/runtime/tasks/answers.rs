@@ -11,7 +11,6 @@ use crate::ml::encoder::runtime::transformer::{Tokens, lengths_of};
 use crate::ml::encoder::{Answer, Answerer, Caching, Pretrained, Query, Result, Task};
 use crate::ml::linear::exp;
 use crate::util::Silent;
-use crate::util::hash::mix;
 
 const MAX_ANSWER_TOKENS: usize = 16;
 
@@ -39,10 +38,6 @@ impl Answers {
         let logits = self.model.head().logits(&self.model.transformer.encode(&batch)?);
         Ok(rows_of(&lengths_of(&batch)).map(|rows| logits.slice(rows).into()).collect())
     }
-}
-
-fn key_of(encoding: &Encoding) -> u64 {
-    encoding.get_ids().iter().map(|&id| id.into()).fold(0, mix)
 }
 
 fn best(
@@ -99,14 +94,16 @@ impl Answerer for Answers {
         let encodings = queries.iter().map(encode).collect::<Result<Vec<_>>>()?;
         self.store.fill(
             &encodings,
-            |encoding| (key_of(encoding), encoding.len()),
+            |encoding| (Tokens::of(encoding).key(), encoding.len()),
             |batch| self.logits(batch),
             &Silent,
         )?;
         encodings
             .iter()
             .zip(queries)
-            .map(|(encoding, query)| Ok(best(encoding, &self.store.get(key_of(encoding))?, query)))
+            .map(|(encoding, query)| {
+                Ok(best(encoding, &self.store.get(Tokens::of(encoding).key())?, query))
+            })
             .collect()
     }
 }
