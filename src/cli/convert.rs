@@ -47,8 +47,7 @@ pub fn convert(
             })??;
         progress.finish();
         if unlinked > 0 && sources.kb.is_empty() && unlinked == documents {
-            progress
-                .warn("the text has no links, and there are no names to link it by; give --kb too");
+            progress.warn("the text has no links and there is no KB, so no name is linked to a known entity; give --kb too");
         }
         progress.note(&format!(
             "Documents: {documents}, of which {unlinked} came without links. Mentions: {mentions}."
@@ -91,13 +90,7 @@ pub fn convert(
 
 pub fn tag(args: TagArgs, context: &Context, out: &mut dyn Write) -> Result<(), Failure> {
     let (files, progress) = (context.config.any_sources()?.list()?, &*context.progress);
-    let no_tagger = || {
-        Failure::Usage(
-            "give --tagger: a CoNLL file to train on, or `links`; or --neural-tagger".into(),
-        )
-    };
-    let scores =
-        pipeline::score_tagger(&files, &one_file(&args.test)?, progress)?.ok_or_else(no_tagger)?;
+    let scores = pipeline::score_tagger(&files, &one_file(&args.test)?, progress)?;
     progress.finish();
     let rows =
         [("strict", scores.strict), ("lenient", scores.lenient), ("untyped", scores.untyped)].map(

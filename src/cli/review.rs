@@ -105,10 +105,10 @@ fn export(
     })?;
     let log = under_review.verdicts_in(Log::read(path)?);
     let (effective, reviewable) = (under_review.effective(&log), &under_review.reviewable);
-    let candidates = if mode == Mode::Disputed {
-        effective.facts_that_are(Status::Disputed)
-    } else {
-        run.candidates()?
+    let candidates = match mode {
+        Mode::Disputed => effective.facts_that_are(Status::Disputed),
+        Mode::Merges => run.merges()?,
+        _ => run.candidates()?,
     };
     let queue = reviewable.queue(&candidates, mode, &effective);
     let assigned = under_review.assignments(&effective).assign(
@@ -202,7 +202,7 @@ fn disputes(effective: &EffectiveVerdicts, out: &mut dyn Write) -> io::Result<()
 
 /// `run` is the number of the one that is published.
 pub fn describe(
-    Totals { right, wrong, unsure, disputed, mislinked, sample, runners_up }: &Totals,
+    Totals { right, wrong, unsure, disputed, mislinked, merges, sample, runners_up }: &Totals,
     run: Option<u64>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -210,6 +210,9 @@ pub fn describe(
     writeln!(out, "Reviewed so far: {right} right, {wrong} wrong, {unsure} unsure{disputed}.")?;
     if *mislinked > 0 {
         writeln!(out, "Of the wrong ones, {mislinked} rest on a wrong link in the corpus.")?;
+    }
+    if *merges > 0 {
+        writeln!(out, "Merges of names that are settled: {merges}.")?;
     }
     let mut sampled = 0;
     if let Some(sample) = sample {

@@ -2,6 +2,7 @@
 
 use super::data::TrainingData;
 use super::exclusions::Exclusions;
+use super::nested_places::with_nested_places;
 use crate::dataset::align::{Label, Labeller, Targets};
 use crate::dataset::{Examples, Propensities};
 use crate::util::{Ragged, Silent};
@@ -30,6 +31,7 @@ impl Labels {
             labeller.label(pairs[bag], labels);
             labels.retain(is_learned);
         });
+        let listed = with_nested_places(listed, bags, targets, kb);
         let (mut facts, mut mirrored) = (vec![0; targets.learned], vec![0; targets.learned]);
         for labels in (0..bags.len()).map(|bag| &listed[bag]) {
             for label in labels {

@@ -1,5 +1,6 @@
 //! Everything that was learned: how it is trained, how it is stored, and how it predicts.
 
+mod argument_kinds;
 pub mod calibration;
 mod coverage;
 mod data;
@@ -8,6 +9,7 @@ mod exclusions;
 mod feedback;
 mod held_out;
 mod labels;
+mod nested_places;
 pub mod prediction;
 pub mod propensity;
 pub mod stacker;
@@ -25,6 +27,7 @@ use crate::util::Pair;
 use stacker::Stacker;
 use verification::Verification;
 
+pub use argument_kinds::ArgumentKinds;
 pub use data::TrainingData;
 pub use ensemble::{Ensemble, SentenceFilter};
 pub use exclusions::Exclusions;
@@ -40,6 +43,9 @@ pub struct Model {
     /// None without a verifier, or if nothing is learned.
     pub verification: Option<Verification>,
     pub exclusions: Exclusions,
+    pub argument_kinds: ArgumentKinds,
+    /// Packed, since only reading plain text needs it. None if all its corpus came with links.
+    pub name_finder: Option<Vec<u8>>,
     pub beta: f64,
     pub trained_on: TrainedOn,
 }

@@ -17,6 +17,8 @@ pub const CALIBRATION: Section = Section { name: "calibration", version: 1 };
 pub const PROPENSITY: Section = Section { name: "propensity", version: 1 };
 pub const VERIFICATION: Section = Section { name: "verification", version: 1 };
 pub const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
+pub const ARGUMENT_KINDS: Section = Section { name: "argument kinds", version: 1 };
+pub const NAME_FINDER: Section = Section { name: "name finder", version: 1 };
 
 impl Model {
     pub fn to_sections(&self) -> Sections {
@@ -27,6 +29,8 @@ impl Model {
             propensity,
             verification,
             exclusions,
+            argument_kinds,
+            name_finder,
             beta,
             trained_on,
         } = self;
@@ -45,6 +49,10 @@ impl Model {
         sections.put(CUE_EXCEPTIONS, &ensemble.cue_exceptions);
         sections.put(PROPENSITY, propensity);
         sections.put(EXCLUSIONS, exclusions);
+        sections.put(ARGUMENT_KINDS, argument_kinds);
+        if let Some(packed) = name_finder {
+            sections.put_packed(NAME_FINDER, packed.clone());
+        }
         if let Some(verification) = verification {
             sections.put(VERIFICATION, verification);
         }
@@ -81,6 +89,8 @@ impl Model {
             propensity: sections.take(PROPENSITY)?,
             verification: sections.take_optional(VERIFICATION)?,
             exclusions: sections.take(EXCLUSIONS)?,
+            argument_kinds: sections.take_optional(ARGUMENT_KINDS)?.unwrap_or_default(),
+            name_finder: sections.take_packed(NAME_FINDER)?,
             beta,
             trained_on,
         })

@@ -16,7 +16,7 @@ use super::propensity::{CoverageSurvey, Propensity};
 use super::stacker::{self, ScoreHistograms};
 use super::verification::{self, VerificationSummary};
 use super::wording_check::unworded_relations;
-use super::{Model, Stacking, TrainedOn};
+use super::{ArgumentKinds, Model, Stacking, TrainedOn};
 use crate::dataset::align::{Label, Negatives, Targets};
 use crate::dataset::features::{FeatureGroup, Hinter};
 use crate::dataset::{Examples, Propensities, TrainingSettings};
@@ -131,6 +131,8 @@ pub fn train(
     let pairs = bags.pairs().iter().map(|pair| pair.key()).collect();
     let trained_on = TrainedOn { seed: settings.seed, folds, pairs };
     let mut model = Model {
+        argument_kinds: ArgumentKinds::learn(bags, &labels.listed, targets.learned),
+        name_finder: None,
         targets,
         ensemble,
         stacking,
@@ -236,7 +238,8 @@ impl Stages<'_> {
             Calibration::fit(&all, overall_level, &levels, is_unworded, settings.beta)
         };
         let mut fitted = fit(&vec![false; targets.learned]);
-        if overall_level.is_none() && fitted.calibration.level < DOUBTFUL_COVERAGE {
+        let coverage = fitted.calibration.level * estimate.survey.mean_exposure(None, 1.0);
+        if overall_level.is_none() && coverage < DOUBTFUL_COVERAGE {
             let mut is_unworded = unworded_relations(self.data, targets, examples.listed, held_out);
             // The small relations borrow their level, so they have none if no measured one is left.
             let mut of_measured =

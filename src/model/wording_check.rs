@@ -43,8 +43,7 @@ pub(super) fn unworded_relations(
     }
     // In a KB that is really sparse, few facts have further facts of their relation at both ends.
     let is_unworded = |(histogram, facts): (&Histogram, u64)| {
-        tracing::debug!(facts, among_alike = histogram.facts(), separation = histogram.sure_separation(), pairs = histogram.bins().iter().map(|b| b.facts + b.others).sum::<f64>(), top = super::calibration::rough_coverage(std::slice::from_ref(histogram))[0], "WW");
- 2 * histogram.facts() >= facts && histogram.sure_separation() < MIN_SEPARATION
+        2 * histogram.facts() >= facts && histogram.sure_separation() < MIN_SEPARATION
     };
     among_alike.iter().zip(facts).map(is_unworded).collect()
 }

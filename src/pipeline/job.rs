@@ -55,12 +55,13 @@ pub fn with_job<T>(
     work: impl FnOnce(Job) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let (memory, progress) = (config.memory(), config.progress());
+    let workspace = config.neural_cache.as_deref();
     let (cache, engine) = (Cache::temporary()?, &mut Local::new(memory));
-    let inputs = Inputs::read(&sources.list()?, resources, None, engine, &cache, progress);
+    let inputs =
+        Inputs::read(&sources.list()?, resources, None, workspace, engine, &cache, progress);
     let inputs =
         &report_rejects(inputs, Inputs::files, config.rejects_folder.as_deref(), progress)?;
-    let result =
-        work(Job { inputs, engine, memory, workspace: config.neural_cache.as_deref(), progress });
+    let result = work(Job { inputs, engine, memory, workspace, progress });
     progress.finish();
     result
 }
@@ -170,7 +171,8 @@ impl<'a> Job<'a> {
         self.progress.step("Evaluating", 0);
         let trial = held_out_trial(&model, &training, data, Measuring::of_run(settings));
         let correction = correction(&model, &sample.bags, kb, &feedback)?;
-        let model = Model { propensity: Propensity { correction, ..model.propensity }, ..model };
+        let propensity = Propensity { correction, ..model.propensity };
+        let model = Model { propensity, name_finder: self.inputs.name_finder.clone(), ..model };
         let inputs = self.inputs.described(alignment);
         let report = Report::of_training(&model, settings, training, &trial, inputs, skipped);
         let report = report.labelled(kb);

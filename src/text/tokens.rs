@@ -64,7 +64,7 @@ impl Token {
         &text[self.start as usize..self.end as usize]
     }
 
-    /// Whether it is this word, which is in lower-case ASCII.
+    /// Whether it is this word, which is in lower case.
     #[inline(always)]
     pub fn is(self, word: &str) -> bool {
         self.word == word_hash(word)
@@ -76,13 +76,20 @@ impl Token {
     }
 }
 
-/// The hash of a token that is in lower-case ASCII.
+/// The hash of a token that is in lower case.
 #[inline(always)]
 pub const fn word_hash(word: &str) -> u64 {
-    let (mut hash, mut index) = (EMPTY_HASH, 0);
-    while index < word.len() {
-        hash = (hash ^ word.as_bytes()[index] as u64).wrapping_mul(HASH_PRIME);
+    let (bytes, mut hash, mut index) = (word.as_bytes(), EMPTY_HASH, 0);
+    while index < bytes.len() {
+        // A constant function cannot call `chars`, so UTF-8 is decoded here.
+        let length = bytes[index].leading_ones();
+        let mut character = (bytes[index] & (0x7F >> length)) as u64;
         index += 1;
+        while length > 0 && index < bytes.len() && bytes[index].leading_ones() == 1 {
+            character = character << 6 | (bytes[index] & 0x3F) as u64;
+            index += 1;
+        }
+        hash = (hash ^ character).wrapping_mul(HASH_PRIME);
     }
     hash
 }
@@ -212,6 +219,13 @@ mod tests {
         assert_eq!(words("Zoë's (ÉCOLE), 1903."), words("zoë 's ( école ) , 1903 ."));
         assert_eq!(words("Zoë's (ÉCOLE), 1903.").len(), 9);
         assert_eq!(words("Zoe\u{308} E\u{301}cole"), words("Zoë École"));
+    }
+
+    #[test]
+    fn a_word_is_known_by_its_hash_in_any_script() {
+        for word in ["tarn", "née", "–", "“", "北", "𝒶"] {
+            assert_eq!(words(word), [word_hash(word)], "{word}");
+        }
     }
 
     #[test]

@@ -173,7 +173,7 @@ fn inputs_that_cannot_be_read_are_named() {
     scratch.write("long.gz", [gzip("a\tb\n"), gzip(&"x".repeat(1 << 20)).repeat(70)].concat());
     scratch.fails("run --kb missing --corpus corpus", 1, &["cannot open missing"]);
     scratch.fails("run --kb kb --corpus empty", 1, &["empty holds no files"]);
-    scratch.fails("run --kb kb --corpus prose.txt", 1, &["no sentence", "KB's names"]);
+    scratch.fails("run --kb kb --corpus prose.txt", 1, &["has no links", "KB's names"]);
     scratch.fails(
         "run --kb prose.txt --corpus corpus",
         1,

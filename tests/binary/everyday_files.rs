@@ -131,9 +131,9 @@ fn a_workbook_is_read_as_a_table() {
 #[test]
 fn a_crawl_is_read_as_a_browser_would() {
     for (response, text) in [
-        (&b"HTTP/2 200\r\nA: b\r\n c\r\nD : e\r\n\r\n<p>Zo\xc3\xab left."[..], "Zoë left."),
-        (b"HTTP/1.0 200 OK\n\n<!-- <meta charset=koi8-r> --><meta charset = 'latin1'><p>Zo\xeb left.", "Zoë left."),
-        (b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n<p>Zo\xc3\xab left.<!--\xff-->", "Zoë left."),
+        (&b"HTTP/2 200\r\nA: b\r\n c\r\nD : e\r\n\r\n<p>Zo\xc3\xab left."[..], "[Zoë|new:Zoë] left."),
+        (b"HTTP/1.0 200 OK\n\n<!-- <meta charset=koi8-r> --><meta charset = 'latin1'><p>Zo\xeb left.", "[Zoë|new:Zoë] left."),
+        (b"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n<p>Zo\xc3\xab left.<!--\xff-->", "[Zoë|new:Zoë] left."),
         (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n7\r\n<p>It i\r\n99\r\ns no", "It is no\u{fffc}"),
     ] {
         assert_eq!(read("crawl", record("response", response)), [text]);

@@ -204,6 +204,6 @@ fn names_that_are_only_listed_together_are_not_taken_for_a_sparse_kb() {
     assert_eq!(scratch.published().len(), 0);
     assert_mentions(
         &scratch.report()["warnings"].to_string(),
-        &["few of the surest candidates for borders"],
+        &["nothing is accepted for borders"],
     );
 }

@@ -22,7 +22,7 @@ fn a_name_is_settled_by_its_context_or_left_alone() {
     assert_linked("We saw Tarn last night.");
     assert_linked("The band [Tarn|Tarn_(band)] hired [Bo Rusk|Bo_Rusk].");
     assert_linked("[Ada Venn|Ada_Venn] left the city of [Tarn|Tarn_(city)].");
-    assert_linked("The Ada Venn Museum is shut.");
+    assert_linked("The [Ada Venn Museum|new:Ada_Venn_Museum] is shut.");
 }
 
 #[test]
@@ -31,8 +31,8 @@ fn links_are_carried_to_surnames_short_forms_and_clear_pronouns() {
         "[Ada Venn|Ada_Venn] runs [Quillworks Ltd|Quillworks_Ltd]. Dr. [Venn|Ada_Venn] owns [Quillworks|Quillworks_Ltd]. [She|Ada_Venn] is rich.",
     );
     assert_linked("[Ada Venn|Ada_Venn] met [Bo Rusk|Bo_Rusk]. He was late.");
-    assert_linked("[Ada Venn|Ada_Venn] met her sister. She was late.");
-    assert_linked("[Ada Venn|Ada_Venn] met Cy Venn. Mr. Venn left.");
+    assert_linked("[Ada Venn|Ada_Venn] met [her|Ada_Venn] sister. She was late.");
+    assert_linked("[Ada Venn|Ada_Venn] met [Cy Venn|new:Cy_Venn]. Mr. Venn left.");
     assert_linked("[Bo Rusk|Bo_Rusk] married a poet. She left. Rusk crumbs were found.");
     assert_linked("[Quillworks Ltd|Quillworks_Ltd] published a novel. It sold well.");
     assert_linked("[Quillworks Ltd|Quillworks_Ltd] is a firm. [It|Quillworks_Ltd] sells ink.");
@@ -65,7 +65,7 @@ fn the_anchors_of_linked_text_link_the_rest() {
     scratch.write("corpus/c", "Zoë left Tarn.");
     assert_eq!(
         scratch.converted("--corpus corpus")[1..],
-        ["Zoë joined [The Quill|Quillworks].", "Zoë left Tarn."]
+        ["[Zoë|new:Zoë] joined [The Quill|Quillworks].", "[Zoë|new:Zoë] left Tarn."]
     );
 }
 

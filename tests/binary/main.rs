@@ -28,6 +28,7 @@ mod models;
 mod names;
 #[cfg(feature = "neural")]
 mod neural;
+mod new_entities;
 mod nightly;
 mod opinions;
 mod pages;

@@ -42,9 +42,17 @@ impl Bags {
             .collect();
         // Which copy is kept must not depend on the order of the input, so its text decides.
         let rank = |place: &Place| {
-            let sentence = batches[place.batch as usize].sentence(place.index as usize);
+            let (batch, index) = (&batches[place.batch as usize], place.index as usize);
+            let sentence = batch.sentence(index);
             let mentions = sentence.mentions.map(|mention| (mention.start, mention.kind));
-            (sentence.text, mentions, sentence.tags, sentence.source, sentence.offset)
+            (
+                sentence.text,
+                mentions,
+                sentence.tags,
+                sentence.source,
+                sentence.offset,
+                batch.link_chance(index).to_bits(),
+            )
         };
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(&a.1).cmp(&rank(&b.1))));
         let linked =
@@ -132,6 +140,12 @@ impl<'a> Bag<'a> {
     pub fn passage(self, index: usize) -> Passage<'a> {
         let place = self.places[index];
         self.batches[place.batch as usize].passage(place.index as usize)
+    }
+
+    /// The chance that both links of a sentence are right.
+    pub fn link_chance(self, index: usize) -> f64 {
+        let place = self.places[index];
+        self.batches[place.batch as usize].link_chance(place.index as usize)
     }
 
     /// Whether both its entities are linked ones. Only rules read the others.

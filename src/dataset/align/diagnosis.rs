@@ -6,7 +6,7 @@ use std::fmt;
 use super::targets::MIN_PAIRS;
 use super::{Bags, Summary};
 use crate::ingest::kb::Kb;
-use crate::util::{EntityId, canonical, literal_parts};
+use crate::util::{EntityId, NEW_PREFIX, canonical, literal_parts};
 
 const IDS_SHOWN: usize = 4;
 const BAGS_SAMPLED: usize = 20_000;
@@ -58,6 +58,10 @@ impl Diagnosis {
             "no sentence of the corpus has mentions of two entities; text without links is linked by the KB's names, and `factmill convert` shows what was read".into()
         } else if known.is_empty() {
             "the KB has no facts".into()
+        } else if foreign
+            && corpus.iter().filter(|id| id.starts_with(NEW_PREFIX)).count() * 2 > corpus.len()
+        {
+            "the text has no links, and few of its names are the KB's names. Give labels for ids that are no names, or text about the KB's entities".into()
         } else if respelled {
             let enough =
                 RESPELLINGS.iter().find(|(_, respell)| shared_after(respell) * 2 > reachable);

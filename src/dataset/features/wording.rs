@@ -7,7 +7,7 @@ use super::kind::Kind;
 use super::structure::add_structure;
 use super::{FeatureGroup, Naming};
 use crate::ingest::corpus::{OutlineItem, Passage};
-use crate::text::{Shape, Token};
+use crate::text::{DATE_KIND, NUMBER_KIND, Shape, Token};
 use crate::util::hash::{self, mix};
 
 /// Of a longer middle, only this many tokens at each end are read.
@@ -218,13 +218,23 @@ impl Wording<'_> {
             .mentions
             .map(|mention| (!mention.kind.is_empty()).then(|| hash::text(mention.kind)));
         let types = mix(kinds[0].unwrap_or(shapes[0]), kinds[1].unwrap_or(shapes[1]));
-        features.add(Kind::Types, types, []);
-        features.add(Kind::Types, mix(types, bucket(middle.len())), []);
-        for (mark, item) in [(START, first), (END, last), (BEFORE, before)] {
-            features.add(Kind::Typed, mix(mix(types, mark), item.key), [item.token]);
-        }
-        if outline.len() <= 6 {
-            features.add(Kind::Typed, key_of(outline, types), tokens_of(outline));
+        // A model that learned from names without types must know the same wordings with guessed ones.
+        let is_value =
+            |side: usize| [DATE_KIND, NUMBER_KIND].contains(&passage.sentence.mentions[side].kind);
+        let [first_look, second_look] =
+            [0, 1].map(|side| kinds[side].filter(|_| is_value(side)).unwrap_or(shapes[side]));
+        let looks = mix(first_look, second_look);
+        for types in
+            [types].into_iter().chain((passage.is_guessed && looks != types).then_some(looks))
+        {
+            features.add(Kind::Types, types, []);
+            features.add(Kind::Types, mix(types, bucket(middle.len())), []);
+            for (mark, item) in [(START, first), (END, last), (BEFORE, before)] {
+                features.add(Kind::Typed, mix(mix(types, mark), item.key), [item.token]);
+            }
+            if outline.len() <= 6 {
+                features.add(Kind::Typed, key_of(outline, types), tokens_of(outline));
+            }
         }
         if let [Some(first), Some(second)] = kinds {
             features.add_crossed(Kind::Types, first, false, []);

@@ -27,6 +27,9 @@ pub struct Totals {
     /// Those of the wrong ones that rest on a wrong link.
     #[serde(default)]
     pub mislinked: u64,
+    /// The merges of names that have a verdict, which count in none of the above.
+    #[serde(default)]
+    pub merges: u64,
     /// None until a random sample has been reviewed.
     pub sample: Option<Estimate>,
     #[serde(default)]
@@ -99,6 +102,9 @@ impl<'a> EffectiveVerdicts<'a> {
         };
         for consensus in self.by_fact.values() {
             match consensus.status() {
+                Status::Right | Status::Wrong if consensus.last().item.is_merge() => {
+                    totals.merges += 1
+                }
                 Status::Right => totals.right += 1,
                 Status::Wrong => {
                     totals.wrong += 1;

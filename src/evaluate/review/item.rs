@@ -9,6 +9,7 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::{Deserialize, Serialize};
 
 use crate::ingest::input::checked_id;
+use crate::ingest::link::SAME_AS;
 use crate::model::prediction::Evidence;
 
 /// Names the format, and keeps a spreadsheet from taking a key for a number or a formula.
@@ -28,6 +29,8 @@ pub enum Mode {
     Threshold,
     /// The facts on which reviewers disagree. A verdict on one settles it
     Disputed,
+    /// The names in plain text that were taken for one entity, or nearly were, the most doubtful first
+    Merges,
     /// The reviewer picked it.
     #[value(skip)]
     Chosen,
@@ -76,6 +79,11 @@ fn chosen() -> Mode {
 impl ReviewItem {
     pub fn triple(&self) -> [&str; 3] {
         [&self.relation, &self.subject, &self.object]
+    }
+
+    /// Whether it says that two names are of one entity. Such a verdict is for the linker.
+    pub fn is_merge(&self) -> bool {
+        self.relation == SAME_AS
     }
 
     /// Whether a run put it forward. Any other was typed, and may have a slip.

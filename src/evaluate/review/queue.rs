@@ -53,7 +53,7 @@ impl Reviewable {
 
     /// The facts that are still to be asked about, in an order in which any first part is a sample. A
     /// sample also asks again about a fact that was reviewed otherwise, since passing over those would bias it.
-    /// To settle disputes, the `candidates` must be the disputed facts.
+    /// To settle disputes, the `candidates` must be the disputed facts, and to review merges, those.
     pub fn queue<'f>(
         &self,
         candidates: &'f [Fact],
@@ -83,7 +83,9 @@ impl Reviewable {
             Mode::Stratified | Mode::Random => {
                 !effective.was_sampled(drawn.fact.triple(), &self.run_id)
             }
-            Mode::Threshold | Mode::Chosen => effective.on(drawn.fact.triple()).is_none(),
+            Mode::Threshold | Mode::Merges | Mode::Chosen => {
+                effective.on(drawn.fact.triple()).is_none()
+            }
             Mode::Disputed => true,
         };
         let mut queue: Vec<Drawn> =
@@ -91,7 +93,9 @@ impl Reviewable {
         let salt = hash::text(&self.run_id);
         queue.sort_by_cached_key(|Drawn { fact, weight }| {
             let random = hash::unit(mix(salt, self.mirrors.key(fact.triple())));
-            let distance = (fact.probability - fact.threshold.unwrap_or(1.0)).abs();
+            let distance = (fact.probability
+                - fact.threshold.unwrap_or(if mode == Mode::Merges { 0.5 } else { 1.0 }))
+            .abs();
             // Numbers that are not negative sort as their bits do.
             let place = if mode.is_sample() { random * weight.unwrap_or(1.0) } else { distance };
             (place.to_bits(), random.to_bits())

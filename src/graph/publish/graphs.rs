@@ -1,6 +1,6 @@
 //! Describes a run as RDF quads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use oxigraph::io::{RdfFormat, RdfSerializer, WriterQuadSerializer};
@@ -11,8 +11,9 @@ use oxigraph::model::{
 
 use super::RunContents;
 use super::iris::as_iri;
-use super::vocabulary::{fm, prov};
+use super::vocabulary::{fm, prov, schema, skos};
 use crate::ingest::kb::{ALIAS, NAME, RELATION_LABEL, TYPE};
+use crate::ingest::link::{Kind, NewEntity};
 use crate::model::prediction::{Evidence, Fact};
 use crate::text::is_pronoun;
 use crate::util::{literal_parts, readable};
@@ -144,9 +145,35 @@ impl<W: Write> Quads<'_, W> {
                 }
             }
         }
+        let of_opinions: HashSet<&String> = run
+            .opinions
+            .iter()
+            .flat_map(|opinion| opinion.holder.iter().chain([&opinion.target]))
+            .collect();
+        for entity in run.new_entities {
+            if labels.remove(&entity.id).is_some() || of_opinions.contains(&entity.id) {
+                self.new_entity(entity)?;
+            }
+        }
         labels.into_iter().try_for_each(|(entity, label)| {
             self.add_text(&run.iris.entity(entity), rdfs::LABEL, &label)
         })
+    }
+
+    fn new_entity(
+        &mut self,
+        NewEntity { id, label, kind, aliases, .. }: &NewEntity,
+    ) -> io::Result<()> {
+        let node = self.run.iris.entity(id);
+        let class = match kind {
+            Kind::Person => schema::PERSON,
+            Kind::Place => schema::PLACE,
+            Kind::Organisation => schema::ORGANIZATION,
+            Kind::Other => schema::THING,
+        };
+        self.add(&node, rdf::TYPE, class)?;
+        self.add_text(&node, rdfs::LABEL, label)?;
+        aliases.iter().try_for_each(|alias| self.add_text(&node, skos::ALT_LABEL, alias))
     }
 
     fn statement(&mut self, fact: &Fact, activity: &NamedNode) -> io::Result<()> {

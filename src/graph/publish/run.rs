@@ -8,6 +8,7 @@ use crate::graph::report::Report;
 use crate::ingest::corpus::Batch;
 use crate::ingest::input::FileSummary;
 use crate::ingest::kb::Kb;
+use crate::ingest::link::NewEntity;
 use crate::model::prediction::Fact;
 use crate::opinions::Opinion;
 
@@ -20,6 +21,10 @@ pub struct RunContents<'a> {
     pub runners_up: &'a [Fact],
     /// Those behind all these facts.
     pub sentences: &'a [Batch],
+    /// Those of the candidates and the opinions, and those that earlier runs kept.
+    pub new_entities: &'a [NewEntity],
+    /// The doubtful merges of names that bear on the candidates.
+    pub merges: &'a [Fact],
     pub kb: &'a Kb,
     pub model: &'a [u8],
     pub report: &'a Report,

@@ -68,6 +68,11 @@ impl RunContents<'_> {
                     Ok(serde_json::to_writer(out, &all)?)
                 }),
             ),
+            (
+                names::NEW_ENTITIES,
+                gzipped(|out| Ok(serde_json::to_writer(out, self.new_entities)?)),
+            ),
+            (names::MERGES, gzipped(|out| Ok(serde_json::to_writer(out, self.merges)?))),
             (names::BAGS, Box::new(|out| out.write_all(&pack(self.states)))),
             (names::LEDGER, gzipped(|out| Ok(serde_json::to_writer(out, self.ledger)?))),
             (names::CHANGES, gzipped(|out| Ok(serde_json::to_writer(out, self.changes)?))),

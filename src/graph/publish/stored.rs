@@ -14,11 +14,11 @@ use super::manifest::MANIFEST_FILE;
 use super::{Graph, Iris, Manifest, PublishError, names};
 use crate::dataset::align::Bags;
 use crate::evaluate::Decisions;
-
 use crate::graph::history::{BagStates, Change, Ledger};
 use crate::graph::report::{Baseline, Report};
 use crate::ingest::corpus::{Batch, UnanalysedBatch};
 use crate::ingest::kb::{Facts, Kb, Labels};
+use crate::ingest::link::NewEntity;
 use crate::model::prediction::Fact;
 use crate::opinions::Opinion;
 use crate::util::files::checksum;
@@ -164,6 +164,24 @@ impl StoredRun {
     /// The published facts, then those that are held back, then the runners-up.
     pub fn candidates(&self) -> Result<Vec<Fact>, PublishError> {
         self.decode(names::CANDIDATES, gzipped_json)
+    }
+
+    pub fn new_entities(&self) -> Result<Vec<NewEntity>, PublishError> {
+        self.list_if_stored(names::NEW_ENTITIES)
+    }
+
+    /// Each as the fact that a name is the same as an entity.
+    pub fn merges(&self) -> Result<Vec<Fact>, PublishError> {
+        self.list_if_stored(names::MERGES)
+    }
+
+    /// A run of version 1 lacks some files.
+    fn list_if_stored<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, PublishError> {
+        if self.manifest.checksums.contains_key(name) {
+            self.decode(name, gzipped_json)
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     /// The candidates' evidence, and a few more sentences about each of their pairs.

@@ -71,6 +71,17 @@ namespace!(marl = "http://www.gsi.upm.es/ontologies/marl/ns#" {
     POLARITY_VALUE = "polarityValue",
 });
 
+namespace!(schema = "http://schema.org/" {
+    ORGANIZATION = "Organization",
+    PERSON = "Person",
+    PLACE = "Place",
+    THING = "Thing",
+});
+
+namespace!(skos = "http://www.w3.org/2004/02/skos/core#" {
+    ALT_LABEL = "altLabel",
+});
+
 pub const STANDARD_PREFIXES: [(&str, &str); 16] = [
     ("fm", fm::NAMESPACE),
     ("prov", prov::NAMESPACE),
@@ -79,10 +90,10 @@ pub const STANDARD_PREFIXES: [(&str, &str); 16] = [
     ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
     ("xsd", "http://www.w3.org/2001/XMLSchema#"),
     ("owl", "http://www.w3.org/2002/07/owl#"),
-    ("skos", "http://www.w3.org/2004/02/skos/core#"),
+    ("skos", skos::NAMESPACE),
     ("foaf", "http://xmlns.com/foaf/0.1/"),
     ("dcterms", "http://purl.org/dc/terms/"),
-    ("schema", "http://schema.org/"),
+    ("schema", schema::NAMESPACE),
     ("dbr", "http://dbpedia.org/resource/"),
     ("dbo", "http://dbpedia.org/ontology/"),
     ("wd", "http://www.wikidata.org/entity/"),

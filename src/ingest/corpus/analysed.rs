@@ -26,6 +26,8 @@ pub struct AnalysedSentence<'a> {
     pub analysis: Analysis<'a>,
     /// Sorted. They may overlap.
     pub links: Vec<Mention<&'a str>>,
+    /// That each of those is right.
+    pub(super) link_chances: Vec<f32>,
     /// Where it starts in its document, in code points.
     pub offset: u32,
     pub source: Source<&'a str>,
@@ -60,9 +62,10 @@ impl<'a> AnalysedDocument<'a> {
             }
             counted_until = bytes.start;
 
-            let mut links = Vec::new();
+            let (mut links, mut link_chances) = (Vec::new(), Vec::new());
             while let Some(mention) = mentions.next_if(|mention| mention.bytes.start < bytes.end) {
                 if bytes.start <= mention.bytes.start && mention.bytes.end <= bytes.end {
+                    link_chances.push(mention.chance);
                     links.push(Mention {
                         start: (mention.bytes.start - bytes.start) as u32,
                         end: (mention.bytes.end - bytes.start) as u32,
@@ -88,6 +91,7 @@ impl<'a> AnalysedDocument<'a> {
                 analysis: Analysis::of_tokens(text, tokens, &bytes_of(&links)),
                 code_points: Offsets::of(text),
                 links,
+                link_chances,
                 offset,
                 source,
                 tags: "",
@@ -119,6 +123,7 @@ impl<'a> AnalysedSentence<'a> {
         Self {
             analysis: Analysis::of(text, &bytes_of(&links)),
             code_points: Offsets::of(text),
+            link_chances: vec![1.0; links.len()],
             links,
             offset: 0,
             source: Source { line, ..Source::default() },

@@ -1,5 +1,7 @@
 //! What the readers ask of the linking, which comes after them.
 
+use std::io;
+
 use super::document::{Document, DocumentTokens};
 
 /// Completes what a file gives with what is known from elsewhere.
@@ -10,4 +12,7 @@ pub trait Annotator: Sync {
     /// Splits the document, resolves its ids, and adds the mentions that can be found.
     /// Returns its tokens, if it has needed them.
     fn annotate(&self, document: &mut Document) -> Option<DocumentTokens>;
+
+    /// Fails if some document could not be annotated.
+    fn check(&self) -> io::Result<()>;
 }

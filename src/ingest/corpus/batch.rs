@@ -67,6 +67,8 @@ pub struct Batch {
     analyses: Vec<Span>,
     #[serde(with = "serde_bytes")]
     packed_analyses: Vec<u8>,
+    /// For each sentence, the chance in percent that both its links are right.
+    link_percents: Vec<u8>,
     excerpts: Vec<Excerpt>,
     #[serde(skip)]
     excerpt_bytes: usize,
@@ -84,7 +86,7 @@ pub struct UnanalysedBatch {
 
 impl From<UnanalysedBatch> for Batch {
     fn from(UnanalysedBatch { text, sentences, keys }: UnanalysedBatch) -> Self {
-        let mut batch = Self { keys, ..Self::default() };
+        let mut batch = Self { link_percents: vec![100; keys.len()], keys, ..Self::default() };
         for sentence in &sentences {
             let mentions = sentence.mentions.each_ref().map(Mention::bytes);
             let packed =
@@ -139,6 +141,7 @@ impl Batch {
         self.analyses.push(Span { start, end: self.packed_analyses.len() as u32 });
         self.sentences.push(sentence);
         self.keys.push(other.keys[index]);
+        self.link_percents.push(other.link_percents[index]);
     }
 
     /// Keeps the first `count` sentences, and gives back spare memory.
@@ -146,6 +149,7 @@ impl Batch {
         self.sentences.truncate(count);
         self.keys.truncate(count);
         self.analyses.truncate(count);
+        self.link_percents.truncate(count);
         self.text.shrink_to_fit();
         self.sentences.shrink_to_fit();
         self.keys.shrink_to_fit();
@@ -174,7 +178,14 @@ impl Batch {
     pub fn passage(&self, index: usize) -> Passage<'_> {
         let sentence = self.sentence(index);
         let (tokens, scopes) = Analysis::unpack(sentence.text, self.packed_analysis(index));
-        Passage::new(sentence, tokens, scopes)
+        let mut passage = Passage::new(sentence, tokens, scopes);
+        passage.is_guessed = self.link_percents[index] < 100;
+        passage
+    }
+
+    /// The chance that both links of a sentence are right.
+    pub fn link_chance(&self, index: usize) -> f64 {
+        f64::from(self.link_percents[index]) / 100.0
     }
 
     fn packed_analysis(&self, index: usize) -> &[u8] {
@@ -204,7 +215,13 @@ impl Batch {
     }
 
     /// Adds a sentence, unless both its mentions are of one entity. `tokens` are those of its `analysis`.
-    pub(super) fn push(&mut self, sentence: Sentence<Span>, tokens: &[Token], analysis: Span) {
+    pub(super) fn push(
+        &mut self,
+        sentence: Sentence<Span>,
+        tokens: &[Token],
+        analysis: Span,
+        link_chance: f32,
+    ) {
         let view = sentence.map(|span| resolve(&self.text, span));
         let [first, second] = view.mentions.map(|mention| EntityId::of(mention.entity));
         if first != second {
@@ -216,6 +233,7 @@ impl Batch {
             });
             self.sentences.push(sentence);
             self.analyses.push(analysis);
+            self.link_percents.push((100.0 * link_chance).round() as u8);
         }
     }
 }

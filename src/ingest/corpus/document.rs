@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Source;
 use crate::ingest::markup::Prose;
 use crate::text::{Token, tokens_in};
+use crate::util::readable;
 
 /// How far a document's mentions can be taken as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,6 +17,8 @@ pub enum Linking {
     Given,
     /// They are the links of a page, which marks names and nothing else.
     Hyperlinks,
+    /// The same, with only the words around each.
+    Contexts,
     None,
 }
 
@@ -25,6 +28,8 @@ pub struct MarkedMention {
     pub entity: String,
     /// Empty if it is not known.
     pub kind: String,
+    /// That the entity is the one that is meant.
+    pub chance: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +51,7 @@ pub struct Document {
 
 impl MarkedMention {
     pub fn new(bytes: Range<usize>, entity: &str, kind: &str) -> Self {
-        Self { bytes, entity: entity.into(), kind: kind.into() }
+        Self { bytes, entity: entity.into(), kind: kind.into(), chance: 1.0 }
     }
 }
 
@@ -56,6 +61,7 @@ impl Document {
             bytes: link.bytes,
             entity: link.entity,
             kind: String::new(),
+            chance: 1.0,
         });
         Self {
             text: prose.text,
@@ -74,6 +80,11 @@ impl Document {
             Self { text, mentions, sentences, source, linking: Linking::Pair, ..Self::default() };
         document.sort_mentions();
         document
+    }
+
+    /// That of the page's subject, or else the one that the file gives.
+    pub fn title(&self) -> String {
+        self.subject.as_deref().map_or_else(|| self.source.title.replace('_', " "), readable)
     }
 
     pub fn sort_mentions(&mut self) {

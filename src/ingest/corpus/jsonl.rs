@@ -36,6 +36,8 @@ struct Link<T> {
     entity: T,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     kind: Option<T>,
+    #[serde(rename = "link_probability", skip_serializing_if = "Option::is_none")]
+    probability: Option<f32>,
 }
 
 /// Only a file that starts with some unlinked documents may have any.
@@ -49,15 +51,20 @@ pub(super) fn parse(line: Line, may_be_unlinked: bool) -> Result<Document, Strin
         _ => Linking::None,
     };
     let offsets = Offsets::of(&text);
-    let mark = |Link { start, end, entity, kind }: Link<String>| {
+    let mark = |Link { start, end, entity, kind, probability }: Link<String>| {
         let bytes = offsets.checked("mention", start, end)?;
         if start == end {
             return Err(format!("the mention at {start} is empty"));
+        }
+        let chance = probability.unwrap_or(1.0);
+        if !(0.0..=1.0).contains(&chance) {
+            return Err(format!("the mention at {start} has a probability outside 0 to 1"));
         }
         Ok(MarkedMention {
             bytes,
             entity: checked_id(&entity, "entity")?.into(),
             kind: kind.unwrap_or_default(),
+            chance,
         })
     };
     let spans: Vec<Range<usize>> =
@@ -134,9 +141,10 @@ impl Document {
             let Range { start, end } = offsets.code_points(bytes.clone());
             (start, end)
         };
-        let links = self.mentions.iter().map(|MarkedMention { bytes, entity, kind }| {
+        let links = self.mentions.iter().map(|MarkedMention { bytes, entity, kind, chance }| {
             let (start, end) = span(bytes);
-            Link { start, end, entity: entity.as_str(), kind: given(kind) }
+            let probability = (*chance < 1.0).then(|| (chance * 100.0).round() / 100.0);
+            Link { start, end, entity: entity.as_str(), kind: given(kind), probability }
         });
         let json = Json {
             id: given(&source.document).unwrap_or(fallback_id),

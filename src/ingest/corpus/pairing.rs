@@ -85,13 +85,14 @@ impl<'a> Pairing<'a> {
                     continue;
                 }
                 let pair = [self.links[first], self.links[second]];
+                let chance = self.sentence.link_chances[first] * self.sentence.link_chances[second];
                 if let Some(analysis) = self.analysis {
                     let row = self.row(pair, 0..self.sentence.text().len(), self.sentence.offset);
-                    self.batch.push(row, &self.sentence.analysis.tokens, analysis);
+                    self.batch.push(row, &self.sentence.analysis.tokens, analysis, chance);
                 } else if self.is_too_distant(earlier.start as usize..later.end as usize) {
                     self.batch.left_out.distant_pairs += 1;
                 } else {
-                    self.analyse_alone(pair);
+                    self.analyse_alone(pair, chance);
                 }
             }
         }
@@ -113,11 +114,15 @@ impl<'a> Pairing<'a> {
         });
         // The tags line up with the links, and not with a phrase.
         self.tags = Span::default();
-        self.analyse_alone(pair);
+        let chance = |argument: &Argument| match argument {
+            Argument::Link(place) => self.sentence.link_chances[*place],
+            Argument::Phrase { .. } => 1.0,
+        };
+        self.analyse_alone(pair, arguments.iter().map(chance).product());
     }
 
     /// For a pair that the sentence's analysis does not serve: one in a long sentence, or with a phrase.
-    fn analyse_alone(&mut self, pair: [Mention<Span>; 2]) {
+    fn analyse_alone(&mut self, pair: [Mention<Span>; 2], chance: f32) {
         let (kept, offset) = if self.is_kept_whole {
             (0..self.sentence.text().len(), self.sentence.offset)
         } else {
@@ -127,7 +132,7 @@ impl<'a> Pairing<'a> {
         let mentions = row.mentions.each_ref().map(Mention::bytes);
         let analysis = Analysis::around(&self.sentence.text()[kept], &mentions);
         let packed = self.batch.store_analysis(&analysis);
-        self.batch.push(row, &analysis.tokens, packed);
+        self.batch.push(row, &analysis.tokens, packed, chance);
     }
 
     fn row(&self, pair: [Mention<Span>; 2], kept: Range<usize>, offset: u32) -> Sentence<Span> {

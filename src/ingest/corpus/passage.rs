@@ -15,6 +15,8 @@ pub struct Passage<'a> {
     pub mentions: [Range<usize>; 2],
     /// The cue that governs the link between the mentions, if one does.
     pub link: Option<LinkDoubt>,
+    /// Whether factmill has linked a mention itself, and so may have guessed its type.
+    pub is_guessed: bool,
     /// For each token that must not be taken at face value, the first token of its cue. Empty if
     /// there is no cue.
     withheld: Vec<Option<u32>>,
@@ -34,7 +36,7 @@ impl<'a> Passage<'a> {
         let words = Words { text: sentence.text, tokens: &tokens, mentions: &mentions };
         let link = find_link_doubt(words, &scopes);
         let withheld = withheld_tokens(tokens.len(), &scopes, link.as_ref());
-        Self { sentence, tokens, scopes, mentions, link, withheld }
+        Self { sentence, tokens, scopes, mentions, link, is_guessed: false, withheld }
     }
 
     /// One for a sentence that a person has typed, whose `analysis` knows all its mentions.
@@ -73,6 +75,7 @@ impl<'a> Passage<'a> {
             tokens,
             scopes: Vec::new(),
             mentions: self.mentions.clone().map(shift),
+            is_guessed: self.is_guessed,
             link: None,
             withheld: Vec::new(),
         }

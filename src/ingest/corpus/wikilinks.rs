@@ -116,7 +116,7 @@ impl Item {
             url: self.url.clone(),
             ..Source::default()
         };
-        let mut document = Document { source, linking: Linking::Hyperlinks, ..Document::default() };
+        let mut document = Document { source, linking: Linking::Contexts, ..Document::default() };
         let mut last = None;
         for (window, entity) in mentions
             .into_iter()

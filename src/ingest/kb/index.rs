@@ -271,6 +271,11 @@ impl Kb {
         self.entities.iter().map(|(&id, entry)| (id, &*entry.name, self.node_of(entry)))
     }
 
+    /// Each entity that has a type, a name or another id, in no particular order.
+    pub fn described_entities(&self) -> impl Iterator<Item = (EntityId, &str)> {
+        self.descriptions.iter().map(|(&id, description)| (id, &*description.id))
+    }
+
     /// Every fact as relation, subject and object, sorted.
     pub fn sorted_facts(&self) -> Vec<[&str; 3]> {
         let mut facts = Vec::with_capacity(self.fact_count());

@@ -25,7 +25,7 @@ struct AnchorStatistics {
 
 impl Gazetteer {
     /// Counts how often each name is a link, and finds the words and the entities that go with each entity.
-    pub fn learn(&mut self, documents: &[Document], words: &WordStats) {
+    pub fn learn(&mut self, documents: &[&Document], words: &WordStats) {
         let places: FxHashMap<EntityId, u32> =
             self.entities.iter().map(|entity| EntityId::of(&entity.id)).zip(0..).collect();
         let read: Vec<AnchorStatistics> = documents

@@ -1,5 +1,7 @@
 //! Takes each document through the linker, the dates and numbers, and coreference.
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
 
 use super::coreference;
@@ -22,14 +24,15 @@ pub struct Annotation {
     coreference: bool,
 }
 
-/// Whether a file of this format may have documents without links.
+/// Whether a file of this format may have names without links.
 pub fn needs_linking(format: Format) -> bool {
     match format {
         Format::Documents { unlinked } => unlinked,
         Format::TextTable(_) => true,
         Format::PubTator | Format::Tacred => false,
         Format::Prose | Format::WikiExtractor | Format::Html | Format::Warc | Format::Tar => true,
-        Format::Table | Format::OpenNre | Format::MediaWiki | Format::Wikilinks => false,
+        Format::MediaWiki => true,
+        Format::Table | Format::OpenNre | Format::Wikilinks => false,
         Format::RdfLines | Format::Rdf(_) | Format::WikidataJson => false,
     }
 }
@@ -62,7 +65,8 @@ impl Annotator for Annotation {
         }
         let tokens = DocumentTokens::of(document);
         if let Some(linker) = &self.linker
-            && document.linking == Linking::None
+            && (document.linking == Linking::None
+                || document.linking == Linking::Hyperlinks && self.coreference)
         {
             linker.link(document, &tokens);
         }
@@ -73,6 +77,10 @@ impl Annotator for Annotation {
             coreference::carry_links(document, &tokens);
         }
         Some(tokens)
+    }
+
+    fn check(&self) -> io::Result<()> {
+        self.linker.iter().try_for_each(Linker::check).map_err(io::Error::other)
     }
 }
 
@@ -85,10 +93,8 @@ pub fn add_values(document: &mut Document, tokens: &DocumentTokens) {
         let free = values(sentence, &document.text, decimal_mark)
             .into_iter()
             .filter(|value| value.tokens.clone().all(|at| owners[first + at].is_none()));
-        document.mentions.extend(free.map(|value| MarkedMention {
-            bytes: bytes_of(&sentence[value.tokens]),
-            entity: value.id,
-            kind: value.kind.into(),
+        document.mentions.extend(free.map(|value| {
+            MarkedMention::new(bytes_of(&sentence[value.tokens]), &value.id, value.kind)
         }));
     }
     document.sort_mentions();

@@ -6,13 +6,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::names::{key_of, unqualified};
+use super::names::{PersonName, key_of, unqualified};
 use super::{CorpusSurvey, WordStats};
-use crate::ingest::kb::{Identities, Kb};
+use crate::ingest::kb::{Identities, Kb, relation_name};
 use crate::text::english::forms::plural;
+use crate::text::english::name_words::NameWords;
 use crate::text::{Shape, Token, WordClass, singular, tokens};
 use crate::util::hash::{self, mix};
-use crate::util::{Article, EntityId, literal_parts, readable};
+use crate::util::{Article, EntityId, NEW_PREFIX, literal_parts, readable};
 
 const MAX_NAME_TOKENS: usize = 12;
 /// What a name counts for, beside one link with it.
@@ -28,12 +29,22 @@ pub struct Gazetteer {
     pub(super) names: FxHashMap<u64, Name>,
     /// The keys of all names, and of their starts, whatever their case.
     starts: FxHashSet<u64>,
+    /// The entities whose label could be a person's, by its [`PersonName::key`].
+    people: FxHashMap<u64, Vec<u32>>,
+    /// The one such entity with each surname, or None if there are several.
+    surnames: FxHashMap<u64, Option<u32>>,
+    /// The keys of what follows the comma in titles such as "Paris, Texas".
+    regions: FxHashSet<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Entity {
     pub id: String,
-    /// What the KB or the corpus takes it for, as a feature for the tagger.
+    /// With its qualifier.
+    pub label: String,
+    /// That of its birth, release or founding.
+    pub year: Option<u16>,
+    /// Its first type in the KB, or else its commonest role.
     pub class: String,
     /// Sorted: the stems that go with it, and the entities that do.
     pub words: Vec<u64>,
@@ -81,12 +92,18 @@ impl Gazetteer {
         anchors.par_sort_unstable();
         let mut ids: BTreeMap<EntityId, &str> =
             anchors.iter().rev().map(|((_, id), _)| (EntityId::of(id), id.as_str())).collect();
+        ids.extend(kb.described_entities());
         ids.extend(kb.entities().map(|(id, name, _)| (id, name)));
-        ids.retain(|_, id| literal_parts(id).is_none());
+        // A new entity that was merged into the KB is still found as before, and so keeps its id.
+        ids.retain(|_, id| literal_parts(id).is_none() && !id.starts_with(NEW_PREFIX));
+        let is_start: Vec<bool> =
+            kb.relations().iter().map(|relation| dates_a_start(relation, kb)).collect();
         let places: FxHashMap<EntityId, u32> = ids.keys().copied().zip(0..).collect();
         let (mut all, mut is_written_lower) = (Self::default(), vec![false; ids.len()]);
+        let mut is_linked = vec![false; ids.len()];
         for ((text, id), &count) in anchors {
             if let Some(&entity) = places.get(&EntityId::of(id)) {
+                is_linked[entity as usize] = true;
                 is_written_lower[entity as usize] |=
                     text.contains(char::is_lowercase) && !text.contains(char::is_uppercase);
                 let is_sure = count > 1 || !is_worded(id) || spells_title(text, id);
@@ -125,16 +142,23 @@ impl Gazetteer {
             others.sort_unstable();
             let labels =
                 kb.labels(id).map(|label| (label, if is_worded(spelled) { ALIAS } else { TITLE }));
-            let title = is_worded(spelled)
+            let as_title = is_worded(spelled)
                 .then_some((name, if qualifier.is_empty() { TITLE } else { QUALIFIED }));
             let is_in_kb = !node.edges.is_empty();
-            for (name, weight) in title
+            for (name, weight) in as_title
                 .into_iter()
                 .chain(labels)
                 .chain(others.iter().map(|alias| (alias.as_str(), ALIAS)))
             {
-                all.add(name, entity, weight, weight > QUALIFIED, is_in_kb);
-                if is_class || is_written_lower[entity as usize] || !is_in_kb && !name.contains(' ')
+                // A dump has labels for most ordinary words, and nothing shows that these are wanted.
+                let is_wanted = is_in_kb || is_linked[entity as usize];
+                if is_wanted || name.contains(char::is_uppercase) {
+                    all.add(name, entity, weight, weight > QUALIFIED, is_in_kb);
+                }
+                if is_wanted
+                    && (is_class
+                        || is_written_lower[entity as usize]
+                        || !is_in_kb && !name.contains(' '))
                 {
                     let lower = name
                         .chars()
@@ -158,14 +182,65 @@ impl Gazetteer {
                 .map(|token| token.stem)
                 .collect();
             words.sort_unstable();
+            let starts = node.edges.iter().filter(|edge| is_start[edge.role.relation.index()]);
+            let year =
+                starts.filter_map(|edge| kb.name(edge.other)).chain([qualifier]).find_map(year_of);
+            let label = match kb.labels(id).next() {
+                Some(label) if !is_worded(spelled) => label.into(),
+                _ => title.clone(),
+            };
+            all.index(&label, entity);
             all.entities.push(Entity {
                 id: spelled.into(),
+                label,
+                year,
                 class: class.unwrap_or_default(),
                 words,
                 neighbours,
             });
         }
         all
+    }
+
+    fn index(&mut self, label: &str, entity: u32) {
+        let (name, qualifier) = unqualified(label);
+        if !qualifier.is_empty() && !label.ends_with(')') {
+            self.regions.insert(key_of(&Vec::from_iter(tokens(qualifier))));
+        }
+        let words: Vec<Token> = tokens(name).collect();
+        if let Some(person) = PersonName::of(&words, name)
+            .filter(|_| !words.iter().any(|&word| NameWords::of(word).is_sure_head()))
+        {
+            self.people.entry(person.key()).or_default().push(entity);
+            self.surnames
+                .entry(person.surname)
+                .and_modify(|only| *only = None)
+                .or_insert(Some(entity));
+        }
+    }
+
+    /// Those with the same first name and surname.
+    pub fn people_like(&self, name: &PersonName) -> &[u32] {
+        self.people.get(&name.key()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Some(None) if several people have the surname.
+    pub fn only_bearer(&self, surname: u64) -> Option<Option<u32>> {
+        self.surnames.get(&surname).copied()
+    }
+
+    pub fn is_region(&self, name: &str) -> bool {
+        self.regions.contains(&key_of(&Vec::from_iter(tokens(name))))
+    }
+
+    pub fn name(&self, name: &[Token], text: &str) -> Option<&Name> {
+        self.names.get(&mix(key_of(name), Case::of(name, text) as u64))
+    }
+
+    /// That of the entity which a name means most often.
+    pub fn class_of(&self, name: &Name) -> Option<&str> {
+        let (entity, _) = name.senses.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(&*self.entities[*entity as usize].class).filter(|class| !class.is_empty())
     }
 
     /// A name in lower case is also entered in the other number.
@@ -215,6 +290,9 @@ impl Gazetteer {
         found.clear();
         let mut key = 0;
         for (token, length) in sentence[start..].iter().zip(1..) {
+            if token.is(".") && length > 1 {
+                continue;
+            }
             key = mix(key, token.word);
             if !self.starts.contains(&key) {
                 break;
@@ -242,6 +320,22 @@ impl Gazetteer {
             hash::bytes(&postcard::to_stdvec(&self.entities).expect("it is plain data"));
         self.names.iter().map(of_name).fold(of_entities, |sum, digest| sum ^ digest)
     }
+}
+
+/// Whether a relation gives the date of a birth, a release or a founding.
+fn dates_a_start(relation: &str, kb: &Kb) -> bool {
+    let name = relation_name(kb, relation).to_lowercase();
+    ["birth", "born", "release", "publication", "inception", "found"]
+        .iter()
+        .any(|word| name.contains(word))
+        || ["p569", "p571", "p577"].contains(&name.as_str())
+}
+
+/// That of a date, or the one that a qualifier such as "1997 film" starts with.
+fn year_of(text: &str) -> Option<u16> {
+    let value = literal_parts(text).map_or(text, |(value, _)| value);
+    let (digits, rest) = value.split_at_checked(4)?;
+    digits.parse().ok().filter(|_| !rest.starts_with(|c: char| c.is_alphanumeric()))
 }
 
 /// One link proves little if it does not: "Chile" may lead to "Chilean wine".

@@ -1,282 +1,253 @@
-//! Links the names in a text, and leaves those that it is unsure of.
+//! Links the names in a text, to the KB's entities or to new ones, and leaves those that it is unsure of.
 
-use std::ops::Range;
+use std::path::Path;
+use std::sync::Mutex;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::anchor_statistics::WINDOW;
-use super::gazetteer::{Case, Gazetteer, Match};
-use super::names::{capitalised_runs, looks_personal, stands_alone};
+use super::disambiguation::{Choice, Sense, choose};
+use super::gazetteer::Gazetteer;
+use super::names::{Kind, NameFinder};
+use super::new_entities::{Census, Description, Link, MergeVerdicts, NewEntities, NewEntity};
+use super::referents::{Referent, Referents};
 use super::tagger::{Labelled, NameKnowledge, NeuralTagger, Span, Tagger, TaggerError, Trained};
 use super::{CorpusSurvey, LinkSettings, WordStats, bytes_of};
-use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
+use crate::ingest::corpus::{Document, DocumentTokens, Linking, MarkedMention, read_documents};
 use crate::ingest::input::{InputFile, checked_id};
 use crate::ingest::kb::{Identities, Kb};
-use crate::text::english::names::is_title;
-use crate::text::{Shape, Token};
 use crate::util::hash::mix;
-use crate::util::{EntityId, NEW_PREFIX};
+use crate::util::{NEW_PREFIX, Progress, Silent};
 
-/// A name is a mention if it is a link in this share of the linked documents that have it.
-const MIN_LINK_SHARE: f32 = 0.15;
-/// The likeliest entity must have this share of the weight of all.
-const MIN_CERTAINTY: f32 = 0.7;
-/// The weight of an entity that is not known, for a name that is vouched for and for one that is not.
-const UNKNOWN: [f32; 2] = [0.05, 0.35];
-/// A sense gains by this factor for each word and each entity around it that goes with it, up to three of each.
-const WORD_GAIN: f32 = 2.2;
-const ENTITY_GAIN: f32 = 2.5;
+/// The chance that a name's words are a whole name, and of the kind of thing that it is linked to: for
+/// several words, for one, for one that may be no name, and for a known one in lower case.
+const SEVERAL_WORDS: f32 = 0.98;
+const ONE_WORD: f32 = 0.96;
+const DOUBTFUL_WORD: f32 = 0.8;
+const LOWER_CASE: f32 = 0.9;
+/// A page's own link may lead to a wider topic than its words name.
+const HYPERLINK: f32 = 0.99;
 
 #[derive(Serialize, Deserialize)]
 pub struct Linker {
-    knowledge: NameKnowledge,
-    tagger: Option<Tagger>,
+    gazetteer: Gazetteer,
+    pub finder: NameFinder,
+    pub new_entities: NewEntities,
     makes_entities: bool,
     digest: u64,
 }
 
-struct Candidate<'a> {
-    tokens: Range<usize>,
-    found: Match<'a>,
-    /// It may well be something else: an ordinary word, or a part of another name.
-    is_doubtful: bool,
+/// What linking takes over from a model, from earlier runs and from reviewers.
+#[derive(Clone, Default)]
+pub struct LinkHistory<'a> {
+    /// As [`NameFinder::to_bytes`] gave it.
+    pub finder: Option<&'a [u8]>,
+    pub entities: &'a [NewEntity],
+    pub verdicts: MergeVerdicts,
+    /// Where a pretrained tagger keeps its work.
+    pub workspace: Option<&'a Path>,
+}
+
+/// What a linker is made from.
+pub struct LinkerInputs<'a> {
+    pub survey: CorpusSurvey<'a>,
+    pub kb: &'a Kb,
+    pub identities: &'a Identities,
+    pub settings: &'a LinkSettings,
+    pub conll: Option<&'a InputFile>,
+    pub history: LinkHistory<'a>,
 }
 
 impl Linker {
-    pub fn new(
-        mut survey: CorpusSurvey,
-        kb: &Kb,
-        identities: &Identities,
-        settings: &LinkSettings,
-        conll: Option<&InputFile>,
-    ) -> Result<Self, TaggerError> {
+    pub fn new(inputs: LinkerInputs, progress: &dyn Progress) -> Result<Self, TaggerError> {
+        let LinkerInputs { survey, kb, identities, settings, history, .. } = &inputs;
+        progress.step("Preparing the linker", 0);
         let (words, mut gazetteer) = rayon::join(
             || WordStats::of(&survey.texts()),
-            || Gazetteer::new(&survey, kb, identities),
+            || Gazetteer::new(survey, kb, identities),
         );
-        let mut texts = Vec::new();
-        if conll.is_some() || settings.tagger_from_links {
-            texts.extend(survey.texts().into_iter().map(String::from));
+        gazetteer.learn(&survey.linked(), &words);
+        let finder = inputs.finder(&gazetteer, words)?;
+        if let Some((cache, folder)) =
+            finder.tagger.as_ref().and_then(Tagger::cache).zip(history.workspace)
+        {
+            cache.keep_in(folder)?;
         }
-        let sampled = survey.digest();
-        let mut linked = survey.take_linked();
-        linked.par_iter_mut().for_each(Document::split);
-        gazetteer.learn(&linked, &words);
-        let digest = mix(mix(gazetteer.digest(), sampled), settings.new_entities.into());
-        let knowledge = NameKnowledge { gazetteer, words };
-        let labelled = match conll {
-            Some(file) => Some(Labelled::read(file)?),
-            None => settings.tagger_from_links.then(|| Labelled::of_links(&linked)).transpose()?,
+        let mut linker = Self {
+            gazetteer,
+            finder,
+            new_entities: NewEntities::default(),
+            makes_entities: settings.new_entities,
+            digest: 0,
         };
-        let tagger = match (labelled, settings.neural_tagger.clone()) {
-            (Some(labelled), _) => {
-                Some(Tagger::Trained(Trained::train(&labelled, &texts, &knowledge)?.into()))
-            }
-            (None, model) => model.map(NeuralTagger::open).transpose()?.map(Tagger::Pretrained),
-        };
-        let digest = mix(digest, tagger.as_ref().map_or(0, Tagger::digest));
-        Ok(Self { knowledge, tagger, makes_entities: settings.new_entities, digest })
+        let census =
+            if settings.new_entities { linker.census(survey, progress) } else { Census::default() };
+        linker.new_entities = NewEntities::resolve(
+            &census,
+            history.entities,
+            history.verdicts.clone(),
+            &linker.gazetteer,
+        );
+        let parts =
+            [linker.gazetteer.digest(), linker.finder.digest(), linker.new_entities.digest()];
+        linker.digest = parts.into_iter().fold(settings.new_entities.into(), mix);
+        linker.check()?;
+        Ok(linker)
     }
 
     pub(super) fn digest(&self) -> u64 {
         self.digest
     }
 
-    /// None without a tagger.
-    pub fn tag(&self, labelled: &Labelled) -> Option<Vec<Vec<Span>>> {
-        Some(self.tagger.as_ref()?.tag_labelled(labelled, &self.knowledge))
+    /// Fails if a pretrained tagger could not read some text.
+    pub fn check(&self) -> Result<(), TaggerError> {
+        self.finder.tagger.iter().try_for_each(Tagger::check)
     }
 
-    pub(super) fn link(&self, document: &mut Document, tokens: &DocumentTokens) {
-        let (text, entities) = (&document.text, &self.knowledge.gazetteer.entities);
-        let names: Vec<Span> = self
-            .tagger
-            .as_ref()
-            .map(|tagger| tagger.tag_document(text, tokens, &self.knowledge))
-            .unwrap_or_default();
-        let candidates = self.candidates(text, tokens, &names);
-        let subject = document.subject.as_deref().map(EntityId::of);
-        let sure: FxHashSet<u32> = candidates
-            .iter()
-            .filter_map(|candidate| self.choose(candidate, tokens, subject, &FxHashSet::default()))
-            .collect();
-        let name_at = |at: usize| {
-            names
-                .get(names.partition_point(|span| span.tokens.end <= at))
-                .filter(|span| span.tokens.contains(&at))
+    pub fn tag(&self, labelled: &Labelled) -> Vec<Vec<Span>> {
+        labelled.tagged_by(|sentences| self.finder.tag(sentences, &self.gazetteer))
+    }
+
+    /// Reads all unlinked text, and the sample of the pages that have links.
+    fn census(&self, survey: &CorpusSurvey, progress: &dyn Progress) -> Census {
+        let count = |census: &mut Census, document: &Document| {
+            let tokens = DocumentTokens::of(document);
+            let referents = Referents::of(document, &tokens, &self.finder, &self.gazetteer);
+            census.add_document(&referents, &choose(&referents, &self.gazetteer, &self.finder));
         };
-        let mut mentions = Vec::new();
-        for candidate in &candidates {
-            if let Some(entity) = self.choose(candidate, tokens, subject, &sure) {
-                let kind = name_at(candidate.tokens.start).map_or("", |span| &span.kind);
-                mentions.push(MarkedMention::new(
-                    bytes_of(&tokens.all[candidate.tokens.clone()]),
-                    &entities[entity as usize].id,
-                    kind,
-                ));
+        let (sampled, unsampled) = survey.to_be_linked();
+        progress.step("Finding names", sampled.len() as u64);
+        let of_sample = sampled.par_iter().fold(Census::default, |mut census, document| {
+            count(&mut census, document);
+            progress.advance(1);
+            census
+        });
+        let all = Mutex::new(of_sample.reduce(Census::default, Census::plus));
+        unsampled.par_iter().for_each(|file| {
+            let take = |mut document: Document, census: &mut Census| {
+                if document.linking == Linking::None {
+                    document.source.file.clone_from(&file.name);
+                    document.split();
+                    count(census, &document);
+                }
+            };
+            let add = |_, census: Census| {
+                let all = &mut *all.lock().expect("no panic");
+                *all = std::mem::take(all).plus(census);
+            };
+            // A file that cannot be read says so when its sentences are read.
+            let _ = read_documents(file, &Silent, take, add);
+        });
+        all.into_inner().expect("no panic")
+    }
+
+    /// Also gives the document's own links their kinds, and the document its subject.
+    pub(super) fn link(&self, document: &mut Document, tokens: &DocumentTokens) {
+        let referents = Referents::of(document, tokens, &self.finder, &self.gazetteer);
+        let (mut mentions, mut subject) = (document.mentions.clone(), None);
+        for (referent, choice) in
+            referents.all.iter().zip(choose(&referents, &self.gazetteer, &self.finder))
+        {
+            let link = self.link_of(referent, choice, &referents);
+            if referent.is_subject {
+                subject = link.as_ref().map(|link| link.entity.clone());
+            }
+            // The choice among the KB's entities has weighed that doubt already.
+            let is_doubtful = !matches!(choice, Choice::Named(_))
+                && referent.names.iter().all(|&name| referents.names[name].is_doubtful);
+            for (name, words) in referent
+                .names
+                .iter()
+                .map(|&name| (&referents.names[name], referents.words_of(name)))
+            {
+                let kind = match &*name.tag {
+                    "" if !name.is_proper => "",
+                    tag if tag.is_empty() || Kind::named(tag) != referent.kind() => {
+                        referent.kind().name()
+                    }
+                    tag => tag,
+                };
+                let of_words = match words.len() {
+                    _ if !name.is_proper => LOWER_CASE,
+                    1 if is_doubtful => DOUBTFUL_WORD,
+                    1 => ONE_WORD,
+                    _ => SEVERAL_WORDS,
+                };
+                match (name.link, &link) {
+                    (Some(place), _) => {
+                        (mentions[place].kind, mentions[place].chance) = (kind.into(), HYPERLINK)
+                    }
+                    (None, Some(link)) => mentions.push(MarkedMention {
+                        chance: link.chance * of_words,
+                        ..MarkedMention::new(bytes_of(words), &link.entity, kind)
+                    }),
+                    (None, None) => {}
+                }
             }
         }
-        // A name that the gazetteer has and cannot settle is a known entity, and no new one.
-        let is_known = |name: &Span| {
-            let next = candidates.get(
-                candidates.partition_point(|candidate| candidate.tokens.end <= name.tokens.start),
-            );
-            next.is_some_and(|candidate| candidate.tokens.start < name.tokens.end)
-        };
-        for name in names.iter().filter(|span| self.makes_entities && !is_known(span)) {
-            let bytes = bytes_of(&tokens.all[name.tokens.clone()]);
-            let id = format!(
-                "{NEW_PREFIX}{}",
-                text[bytes.clone()].split_whitespace().collect::<Vec<_>>().join("_")
-            );
-            // One word is too little to tell a person from others of that name.
-            let is_distinct = name.tokens.len() > 1 || ["LOC", "ORG"].contains(&name.kind.as_str());
-            mentions.extend(
-                (is_distinct && checked_id(&id, "").is_ok())
-                    .then(|| MarkedMention::new(bytes, &id, &name.kind)),
-            );
-        }
+        document.subject = document.subject.take().or(subject);
         document.mentions = mentions;
         document.sort_mentions();
     }
 
-    fn candidates(
-        &self,
-        text: &str,
-        tokens: &DocumentTokens,
-        names: &[Span],
-    ) -> Vec<Candidate<'_>> {
-        let NameKnowledge { gazetteer, words } = &self.knowledge;
-        let (mut candidates, mut found, mut surnames) =
-            (Vec::new(), Vec::new(), FxHashSet::default());
-        let cuts_a_name = |at: usize| {
-            names
-                .get(names.partition_point(|span| span.tokens.end <= at))
-                .is_some_and(|span| span.tokens.start < at)
-        };
-        for (first, sentence) in tokens.sentences() {
-            for run in capitalised_runs(sentence, text) {
-                let skipped = sentence[run.clone()]
-                    .iter()
-                    .take_while(|&&token| {
-                        is_title(token) || run.start == 0 && words.is_common(token)
-                    })
-                    .count();
-                let name = &sentence[run.start + skipped..run.end];
-                if looks_personal(name, text) {
-                    surnames.extend([name[0].word, name[name.len() - 1].word]);
-                }
-            }
-            let mut start = 0;
-            while start < sentence.len() {
-                gazetteer.matches(sentence, start, text, words, &mut found);
-                let fits = |name_match: &Match| {
-                    let is_whole = name_match.case == Case::Lower
-                        && !is_hyphenated(sentence, start..start + name_match.length)
-                        || name_match.case != Case::Lower
-                            && stands_alone(sentence, start..start + name_match.length, |token| {
-                                words.is_common(token)
-                            });
-                    is_whole
-                        && is_mention(name_match)
-                        && !cuts_a_name(first + start)
-                        && !cuts_a_name(first + start + name_match.length)
-                };
-                let Some(found) = found.drain(..).find(fits) else {
-                    start += 1;
-                    continue;
-                };
-                let (word, end) = (sentence[start], start + found.length);
-                let is_single = found.length == 1 && found.case == Case::Capitalised;
-                let is_doubtful =
-                    is_single && found.name.documents[1] == 0 && words.is_common(word);
-                if !(is_single && surnames.contains(&word.word)) {
-                    candidates.push(Candidate {
-                        tokens: first + start..first + end,
-                        found,
-                        is_doubtful,
-                    });
-                }
-                start = end;
-            }
-        }
-        candidates
-    }
-
-    /// `others` are the document's entities that needed no others to be sure.
-    fn choose(
-        &self,
-        candidate: &Candidate,
-        tokens: &DocumentTokens,
-        subject: Option<EntityId>,
-        others: &FxHashSet<u32>,
-    ) -> Option<u32> {
-        let (Candidate { tokens: span, found, is_doubtful }, entities) =
-            (candidate, &self.knowledge.gazetteer.entities);
-        let is_attested = found.name.is_attested && !is_doubtful;
-        if let [(only, _)] = found.name.senses[..]
-            && is_attested
-        {
-            return Some(only);
-        }
-        let around = tokens.all[span.start.saturating_sub(WINDOW)..span.start]
+    fn link_of(&self, referent: &Referent, choice: Choice, referents: &Referents) -> Option<Link> {
+        let document = referents.document;
+        let linked = referent
+            .names
             .iter()
-            .chain(tokens.all[span.end..].iter().take(WINDOW));
-        let (mut best, mut total) =
-            ((0, 0.0), if *is_doubtful { 8.0 } else { 1.0 } * UNKNOWN[usize::from(!is_attested)]);
-        for &(place, weight) in &found.name.senses {
-            let entity = &entities[place as usize];
-            let words = around
-                .clone()
-                .filter(|token| entity.words.binary_search(&token.stem).is_ok())
-                .take(3)
-                .count();
-            let neighbours = if entity.neighbours.len() < others.len() {
-                entity
-                    .neighbours
-                    .iter()
-                    .filter(|neighbour| others.contains(neighbour))
-                    .take(3)
-                    .count()
-            } else {
-                others
-                    .iter()
-                    .filter(|other| entity.neighbours.binary_search(other).is_ok())
-                    .take(3)
-                    .count()
-            };
-            let is_subject = subject.is_some_and(|subject| subject == EntityId::of(&entity.id));
-            let gains = (0..words).map(|_| WORD_GAIN).chain(
-                (0..neighbours
-                    + 4 * usize::from(is_subject)
-                    + usize::from(others.contains(&place)))
-                    .map(|_| ENTITY_GAIN),
-            );
-            let weight = weight * gains.product::<f32>();
-            total += weight;
-            best = if weight > best.1 { (place, weight) } else { best };
+            .find_map(|&name| Some(&document.mentions[referents.names[name].link?].entity));
+        if let Some(entity) = document.subject.as_ref().filter(|_| referent.is_subject).or(linked) {
+            return Some(Link { entity: entity.clone(), chance: 1.0 });
         }
-        let (entity, weight) = best;
-        (weight >= MIN_CERTAINTY * total).then_some(entity)
+        let known = |Sense { entity, chance }| Link {
+            entity: self.gazetteer.entities[entity as usize].id.clone(),
+            chance,
+        };
+        let may_be_new = self.makes_entities && referents.may_be_new(referent);
+        let description = match choice {
+            Choice::Named(sense) => return Some(known(sense)),
+            Choice::Ambiguous => return None,
+            Choice::Proposal(_) | Choice::Unknown if !may_be_new => return None,
+            _ => Description::of(referent, referents),
+        };
+        if let Choice::Variant(sense) = choice {
+            let (link, name, verdicts) =
+                (known(sense), description.full_id(), &self.new_entities.verdicts);
+            if verdicts.confirmed(&name).is_none() && !verdicts.is_wrong(&name, &link.entity) {
+                return Some(link);
+            }
+        }
+        let link = self.new_entities.link(&description);
+        (checked_id(&link.entity, "").is_ok()
+            && (may_be_new || !link.entity.starts_with(NEW_PREFIX)))
+        .then_some(link)
     }
 }
 
-/// The KB's own names start from a higher share, since its facts need them whether people link them or not.
-fn is_mention(found: &Match) -> bool {
-    let [seen, linked] = found.name.documents.map(|count| count as f32);
-    let usual = match (found.case, found.length) {
-        (Case::Lower, 1) if !found.name.is_in_kb => 0.1,
-        _ => 0.5,
-    };
-    found.name.is_in_kb && found.case != Case::Lower
-        || (linked + usual) / (seen + 1.0) >= MIN_LINK_SHARE
-}
-
-fn is_hyphenated(sentence: &[Token], span: Range<usize>) -> bool {
-    let before = span.start.checked_sub(2).map(|start| &sentence[start..=span.start]);
-    before.is_some_and(|before| {
-        before[1].is("-") && before[0].shape != Shape::Mark && before[0].end + 1 == before[2].start
-    })
+impl LinkerInputs<'_> {
+    /// A tagger that the settings name takes the place of the model's.
+    fn finder(&self, gazetteer: &Gazetteer, words: WordStats) -> Result<NameFinder, TaggerError> {
+        let Self { survey, settings, .. } = self;
+        let mut finder = match self.history.finder {
+            Some(bytes) => NameFinder::from_bytes(bytes)?.having_read(words),
+            None => NameFinder::learn(survey.documents(), gazetteer, words),
+        };
+        let labelled = match self.conll {
+            Some(file) => Some(Labelled::read(file)?),
+            None => settings
+                .tagger_from_links
+                .then(|| Labelled::of_links(&survey.linked()))
+                .transpose()?,
+        };
+        if let Some(labelled) = labelled {
+            let knowledge = NameKnowledge { gazetteer, words: &finder.words };
+            finder.tagger = Some(Tagger::Trained(
+                Trained::train(&labelled, &survey.texts(), knowledge)?.into(),
+            ));
+        } else if let Some(model) = &settings.neural_tagger {
+            finder.tagger = Some(Tagger::Pretrained(NeuralTagger::new(model.clone())));
+        }
+        finder.tagger.iter().try_for_each(Tagger::open)?;
+        Ok(finder)
+    }
 }

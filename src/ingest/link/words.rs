@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{Shape, Token, WordClass, tokens};
+use crate::util::hash::mix;
+use crate::util::packing::sorted;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct WordStats {
     /// How often each word is in lower case, and how often capitalised within a sentence.
+    #[serde(serialize_with = "sorted")]
     cases: FxHashMap<u64, [u32; 2]>,
 }
 
@@ -32,18 +35,26 @@ impl WordStats {
             }
             stats
         };
-        let merge = |mut all: Self, other: Self| {
-            for (word, counts) in other.cases {
-                let sums = all.cases.entry(word).or_default();
-                *sums = [sums[0] + counts[0], sums[1] + counts[1]];
-            }
-            all
-        };
+
         texts
             .par_iter()
             .with_min_len(texts.len() / 8)
             .fold(Self::default, count)
-            .reduce(Self::default, merge)
+            .reduce(Self::default, Self::plus)
+    }
+
+    pub fn plus(mut self, other: Self) -> Self {
+        for (word, counts) in other.cases {
+            let sums = self.cases.entry(word).or_default();
+            *sums = [sums[0] + counts[0], sums[1] + counts[1]];
+        }
+        self
+    }
+
+    pub fn digest(&self) -> u64 {
+        let of_word =
+            |(&word, counts): (&u64, &[u32; 2])| mix(mix(word, counts[0].into()), counts[1].into());
+        self.cases.iter().map(of_word).fold(0, |sum, digest| sum ^ digest)
     }
 
     pub fn cases(&self, token: Token) -> [u32; 2] {

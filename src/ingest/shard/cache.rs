@@ -19,7 +19,7 @@ use crate::util::files::{checksum, note_temporary, removed, write_step};
 use crate::util::packing::{pack, unpack};
 
 /// Goes up when shards change their layout, or readers their result.
-const FORMAT_VERSION: u32 = 7;
+const FORMAT_VERSION: u32 = 8;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CacheError {

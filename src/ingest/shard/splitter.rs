@@ -95,6 +95,7 @@ pub fn split(
         entities.extend(batch.entities());
         *left_out = left_out.plus(batch.left_out);
     })?;
+    annotator.check()?;
     buffers
         .into_par_iter()
         .enumerate()

@@ -117,7 +117,7 @@ pub trait Answerer: Caching {
     fn answer(&self, queries: &[Query]) -> Result<Vec<Option<Answer>>>;
 }
 
-pub trait WordTagger: Send + Sync {
+pub trait WordTagger: Caching {
     /// The tag, such as `B-PER`, of each word of each sentence. Words are given as bytes of the text.
     fn tag(&self, sentences: &[(&str, Vec<Range<usize>>)]) -> Result<Vec<Vec<&str>>>;
 }

@@ -44,7 +44,7 @@ pub fn rough_coverage(relations: &[Histogram]) -> Vec<f64> {
 
 /// The share of facts among the top pairs, around the cut at which that share is surely highest.
 /// Averaging over the nearly best cuts keeps it from jumping when a little text is added.
-pub fn surest_share(bins: &[Bin]) -> f64 {
+fn surest_share(bins: &[Bin]) -> f64 {
     const NEARLY: f64 = 0.02;
     let (mut facts, mut pairs) = (0.0, 0.0);
     let cut = |bin: &Bin| {

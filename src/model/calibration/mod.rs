@@ -98,7 +98,7 @@ pub struct Fitted {
 
 impl Calibration {
     /// `given_overall` and `given` are the levels that the settings fix: of all relations, and of each.
-    /// A relation that `is_unworded` shows no level, so the KB is taken to have its facts.
+    /// A relation that `is_unworded` has no signal, unless its level is given.
     pub fn fit(
         held_out: &ScoreHistograms,
         given_overall: Option<f64>,
@@ -106,13 +106,15 @@ impl Calibration {
         is_unworded: &[bool],
         beta: f64,
     ) -> Fitted {
-        let has_signal: Vec<bool> = held_out
-            .unordered
+        let has_signal = |target: usize| {
+            held_out.unordered[target].sure_separation() >= MIN_SEPARATION
+                && !(is_unworded[target] && given[target].is_none())
+        };
+        let has_signal: Vec<bool> = (0..given.len()).map(has_signal).collect();
+        let estimated: Vec<bool> = has_signal
             .iter()
-            .map(|pairs| pairs.sure_separation() >= MIN_SEPARATION)
-            .collect();
-        let estimated: Vec<bool> = (0..given.len())
-            .map(|target| has_signal[target] && given[target].is_none() && !is_unworded[target])
+            .zip(given)
+            .map(|(&signal, given)| signal && given.is_none())
             .collect();
         let (mut views, mut level_error) = (Vec::<View>::with_capacity(VIEWS), 0.0);
         for histograms in &held_out.eligible {
@@ -145,15 +147,12 @@ impl Calibration {
                     Some(unhinted) => plateau.min(unhinted.scales[target].curve.plateau),
                     None => plateau,
                 };
-                let doubted_level = match given {
-                    None if estimated[target] => coverage::doubted(&bins, shared.plateau),
-                    None if has_signal[target] => Some(coverage::surest_share(&bins)),
-                    _ => None,
-                };
                 Scale {
                     curve: shared.with_plateau(plateau),
                     level: given.unwrap_or_else(|| coverage::coverage_at(plateau)),
-                    doubted_level,
+                    doubted_level: estimated[target]
+                        .then(|| coverage::doubted(&bins, shared.plateau))
+                        .flatten(),
                     thresholds: has_signal[target].then_some([1.0; 2]),
                 }
             };

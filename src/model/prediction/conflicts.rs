@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::objection::Objection;
-use super::{BagScores, Conflict, Fact};
+use super::{BagScores, Conflict, Evidence, Fact};
 use crate::dataset::align::{Label, Target, Targets};
 use crate::extractors::{Effect, Finding};
 use crate::ingest::kb::Kb;
@@ -15,6 +15,15 @@ const OBJECTS_NAMED: usize = 3;
 /// A town and its county are no rivals, unless the schema insists on one object.
 fn are_rivals(target: &Target, one: EntityId, other: EntityId, kb: &Kb) -> bool {
     one != other && (target.one_object_declared || kb.node(one).edges_to(other).is_empty())
+}
+
+/// Whether a sentence gives the objects of two facts as one place, as in "Tarn, Lomia".
+fn are_nested(one: &Fact, other: &Fact) -> bool {
+    let adjoin = |inner: &Evidence, outer: &Evidence| {
+        let joint = [inner.object[1], outer.object[0]];
+        inner.text == outer.text && joint[0] + 2 == joint[1] && inner.slice(joint) == ", "
+    };
+    one.evidence.iter().any(|a| other.evidence.iter().any(|b| adjoin(a, b) || adjoin(b, a)))
 }
 
 impl BagScores<'_> {
@@ -125,7 +134,9 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
             .take_while(|other| other.probability >= fact.probability);
         let is_rival = |other: &&&Fact| {
             let (_, [_, other_object]) = key(other);
-            are_rivals(targets.of(label), object, other_object, kb)
+            let target = targets.of(label);
+            are_rivals(target, object, other_object, kb)
+                && (target.one_object_declared || !are_nested(fact, other))
         };
         if let Some(rival) = surer.find(is_rival) {
             let [relation, subject, object] = rival.triple().map(String::from);

@@ -84,6 +84,16 @@ impl BagScores<'_> {
         sentences.sort_by(|a, b| self.implication(label, b).total_cmp(&self.implication(label, a)));
     }
 
+    /// That the links are right in the best linked of a fact's clear sentences. Their errors go together, so more of them add nothing.
+    pub(super) fn link_chance(&self, label: Label) -> f64 {
+        let chance = |finding: &Finding| self.bag.link_chance(finding.sentence as usize);
+        let best = self.findings(label).map(|finding| finding.hit.score()).fold(f32::MIN, f32::max);
+        let clear = self
+            .findings(label)
+            .filter(|finding| finding.hit.score() >= CLEAR_SENTENCE.min(best - CLOSE_TO_BEST));
+        clear.map(chance).reduce(f64::max).unwrap_or(1.0)
+    }
+
     pub(super) fn source_name(&self, finding: &Finding) -> String {
         let passage = self.bag.passage(finding.sentence as usize);
         self.model.ensemble.extractor(finding.extractor).source_name(&passage, finding.hit.source)

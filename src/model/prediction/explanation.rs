@@ -32,6 +32,9 @@ pub struct Explanation {
     pub all_hints: Option<f32>,
     /// The fact as it was put to the verifier, and its chance that the clearest sentence implies that.
     pub implied: Option<(String, f32)>,
+    /// What is left of its chance for the doubt about its links, and for its mentions' types.
+    pub link_chance: f64,
+    pub kinds_factor: f64,
 }
 
 #[derive(Serialize)]
@@ -93,6 +96,8 @@ impl BagScores<'_> {
                 self.loss_with_only(&self.found.scores, &[], label)
             },
             implied: self.implied(label),
+            link_chance: self.link_chance(label),
+            kinds_factor: self.model.argument_kinds.factor(self.bag, label),
             prediction,
         })
     }

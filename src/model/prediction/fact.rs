@@ -155,8 +155,11 @@ impl Evidence {
 
     /// The text with both mentions in square brackets.
     pub fn bracketed(&self) -> String {
-        let marks = ["[", "]", "[", "]", ""];
-        self.pieces().iter().zip(marks).flat_map(|(piece, mark)| [piece, mark]).collect()
+        // The evidence for a merge has one mention.
+        let mark = |(place, piece): (usize, String)| {
+            if place % 2 == 1 && !piece.is_empty() { format!("[{piece}]") } else { piece }
+        };
+        self.pieces().into_iter().enumerate().map(mark).collect()
     }
 
     /// The part of the text between two offsets.

@@ -19,7 +19,10 @@ impl Explanation {
             count => format!("The clearest of the {count} sentences that mention both"),
         };
         let of_text = format!("{which} {}.", self.what_it_does(clearest, relation));
-        [Some(of_text), self.of_verifier(), self.of_kb()].into_iter().flatten().collect()
+        [Some(of_text), self.of_verifier(), self.of_links(), self.of_kinds(), self.of_kb()]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn what_it_does(&self, clearest: &SentencePart, relation: &str) -> String {
@@ -57,6 +60,19 @@ impl Explanation {
             _ => "finds that the text implies",
         };
         Some(format!("The verifier {finds} “{hypothesis}”"))
+    }
+
+    fn of_links(&self) -> Option<String> {
+        (self.link_chance < 1.0).then(|| {
+            format!(
+                "The chance that both mentions are linked to the right entities is {:.2}.",
+                self.link_chance
+            )
+        })
+    }
+
+    fn of_kinds(&self) -> Option<String> {
+        (self.kinds_factor < 1.0 && self.prediction.basis == Basis::Stacked).then(|| format!("The KB's facts seldom have mentions of these types, which multiplies its chance by {:.2}.", self.kinds_factor))
     }
 
     fn of_kb(&self) -> Option<String> {

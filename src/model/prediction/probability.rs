@@ -64,7 +64,7 @@ impl Prediction {
         basis: Basis,
     ) -> Self {
         let probability = match kind {
-            ProbabilityKind::ByText => truth,
+            ProbabilityKind::ByText => truth * propensity.link_chance(),
             ProbabilityKind::GivenUnlisted => propensity.though_unlisted(truth),
         };
         Self {
@@ -115,7 +115,7 @@ struct View<'a> {
     stacked: &'a StackedScores,
     hinted_entities: usize,
     known: &'a [Label],
-    /// Whether the verifier's answer counts.
+    /// Whether the verifier's answer and the mentions' types count.
     is_verified: bool,
 }
 
@@ -262,10 +262,16 @@ impl BagScores<'_> {
                 } else {
                     (truth, propensity)
                 };
-                Prediction::new(factor * truth, propensity, kind, threshold, Basis::Stacked)
+                let truth = factor * truth * self.kinds_factor(view, label);
+                let propensity = propensity.with_link_chance(self.link_chance(label));
+                Prediction::new(truth, propensity, kind, threshold, Basis::Stacked)
             }
             _ => Prediction::without_evidence(threshold),
         }
+    }
+
+    fn kinds_factor(&self, view: View, label: Label) -> f64 {
+        if view.is_verified { self.model.argument_kinds.factor(self.bag, label) } else { 1.0 }
     }
 
     fn threshold(&self, usual: f64, kind: ProbabilityKind) -> f64 {
@@ -320,6 +326,8 @@ impl BagScores<'_> {
             } else {
                 (claim.confidence, propensity)
             };
+            let truth = if is_verified { truth * self.kinds_factor(view, label) } else { truth };
+            let propensity = propensity.with_link_chance(self.link_chance(label));
             let basis = Basis::Claimed { by: extractor.kind().name };
             Some(Prediction::new(truth, propensity, kind, Some(self.least_to_claim(kind)), basis))
         })

@@ -31,6 +31,7 @@ pub struct Reviewed {
     /// Its chance of being true, before the KB's lack of it counts.
     pub truth: f64,
     pub propensity: f64,
+    pub link_chance: f64,
     pub is_right: bool,
 }
 
@@ -96,17 +97,22 @@ impl Correction {
 
     /// Finite, even for a fact that the model is sure of.
     fn log_odds_of(self, fact: &Reviewed) -> f64 {
-        self.log_odds(fact.truth.clamp(1e-3, 0.999), fact.propensity.min(0.999))
+        self.log_odds(
+            fact.truth.clamp(1e-3, 0.999),
+            fact.propensity.min(0.999),
+            fact.link_chance.max(1e-3),
+        )
     }
 
-    fn log_odds(self, truth: f64, propensity: f64) -> f64 {
-        let estimated = log_odds(though_unlisted(truth, self.level_factor * propensity));
+    fn log_odds(self, truth: f64, propensity: f64, link_chance: f64) -> f64 {
+        let estimated =
+            log_odds(link_chance * though_unlisted(truth, self.level_factor * propensity));
         PIVOT + self.shift + self.slope * (estimated - PIVOT)
     }
 
     /// The corrected form of [`though_unlisted`].
-    pub(super) fn though_unlisted(self, truth: f64, propensity: f64) -> f64 {
-        logistic(self.log_odds(truth, propensity))
+    pub(super) fn though_unlisted(self, truth: f64, propensity: f64, link_chance: f64) -> f64 {
+        logistic(self.log_odds(truth, propensity, link_chance))
     }
 
     /// The odds of a new fact are in proportion to the chance that the KB lacks a true one.
@@ -133,12 +139,14 @@ mod tests {
             sample.extend((0..100).map(|index| Reviewed {
                 truth,
                 propensity,
+                link_chance: 1.0,
                 is_right: index < right,
             }));
         }
         let correction = Correction::fit(&sample).unwrap();
         let error = |&(truth, propensity): &(f64, f64)| {
-            (correction.though_unlisted(truth, propensity) - precision(truth, propensity)).abs()
+            (correction.though_unlisted(truth, propensity, 1.0) - precision(truth, propensity))
+                .abs()
         };
         kinds.iter().map(error).fold(0.0, f64::max)
     }
@@ -155,7 +163,7 @@ mod tests {
 
     #[test]
     fn a_few_verdicts_correct_nothing() {
-        let wrong = Reviewed { truth: 0.9, propensity: 0.5, is_right: false };
+        let wrong = Reviewed { truth: 0.9, propensity: 0.5, link_chance: 1.0, is_right: false };
         assert_eq!(Correction::fit(&[wrong; MIN_TO_CORRECT - 1]), None);
     }
 }

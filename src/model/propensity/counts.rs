@@ -1,14 +1,12 @@
 //! What the training sample shows of each entity, document and file.
 
-use std::collections::BTreeMap;
-use std::hash::Hash;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::{Bag, Bags};
 use crate::ingest::corpus::Source;
+use crate::util::packing::sorted;
 use crate::util::stats::log_odds;
 use crate::util::{EntityId, hash};
 
@@ -60,13 +58,6 @@ pub(super) struct ListedShares {
     /// Of the best covered of a bag's documents, and of its files.
     pub document: f64,
     pub file: f64,
-}
-
-fn sorted<Key: Serialize + Ord + Hash, Value: Serialize, S: Serializer>(
-    map: &FxHashMap<Key, Value>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    BTreeMap::from_iter(map).serialize(serializer)
 }
 
 impl Counts {

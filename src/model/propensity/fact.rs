@@ -26,6 +26,8 @@ pub struct FactPropensity {
     /// As a share of the level. It is 0 if the settings give the coverage.
     pub(super) level_error: f64,
     pub(super) correction: Option<Correction>,
+    /// That the mentions are linked to the right entities, which the rest takes for granted.
+    pub(super) link_chance: f64,
 }
 
 impl FactPropensity {
@@ -38,7 +40,16 @@ impl FactPropensity {
             obscurity: 0.0,
             level_error: UNMEASURED_ERROR,
             correction: None,
+            link_chance: 1.0,
         }
+    }
+
+    pub fn with_link_chance(self, link_chance: f64) -> Self {
+        Self { link_chance, ..self }
+    }
+
+    pub fn link_chance(self) -> f64 {
+        self.link_chance
     }
 
     /// With the chance that the verifier bears out. It has judged the truth, so obscurity no longer counts.
@@ -73,16 +84,21 @@ impl FactPropensity {
     /// Takes the chance that the fact is true by its text and hints.
     pub fn though_unlisted(self, truth: f64) -> f64 {
         let discounted = truth * self.obscurity_factor();
-        let estimated = though_unlisted(discounted, self.chance);
+        let estimated = self.link_chance * though_unlisted(discounted, self.chance);
         let Some(correction) = self.correction else { return estimated };
-        let corrected = correction.though_unlisted(discounted, self.chance);
+        let corrected = correction.though_unlisted(discounted, self.chance, self.link_chance);
         // No sample has shown anything of the facts that are too unlikely to be drawn.
         corrected.min(estimated.max(corrected * truth / WORTH_A_REVIEW))
     }
 
     /// The fact as a correction is fitted to it.
     pub fn reviewed(self, truth: f64, is_right: bool) -> Reviewed {
-        Reviewed { truth: truth * self.obscurity_factor(), propensity: self.chance, is_right }
+        Reviewed {
+            truth: truth * self.obscurity_factor(),
+            propensity: self.chance,
+            link_chance: self.link_chance,
+            is_right,
+        }
     }
 
     /// Where a result of [`Self::though_unlisted`] may lie, since the propensity is an estimate.
@@ -126,7 +142,7 @@ mod tests {
             obscurity in 0.0..1.0f64,
             level_error in 0.0..0.5f64,
         ) {
-            let propensity = FactPropensity { chance, is_raised: false, obscurity, level_error, correction: None };
+            let propensity = FactPropensity { chance, is_raised: false, obscurity, level_error, correction: None, link_chance: 1.0 };
             let probability = propensity.though_unlisted(truth);
             let [low, high] = propensity.range(probability);
             prop_assert!(probability <= truth + 1e-9);

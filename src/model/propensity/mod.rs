@@ -89,6 +89,7 @@ impl Propensity {
             obscurity: attention.obscurity,
             level_error: if is_given { 0.0 } else { self.level_error },
             correction: if is_given { None } else { self.correction },
+            link_chance: 1.0,
         })
     }
 

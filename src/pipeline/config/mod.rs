@@ -62,7 +62,7 @@ settings! {
         pub language: String = KbSettings::default().language, check = check_language as Rule<_>;
         /// Whether a document's links are carried on to surnames, short forms and clear pronouns.
         pub coreference: bool = LinkSettings::default().coreference;
-        /// Whether a name that the tagger finds and the KB lacks becomes an entity.
+        /// Whether a name that the KB lacks becomes an entity.
         pub new_entities: bool = LinkSettings::default().new_entities;
         /// Train a name tagger for unlinked text on this CoNLL file, or with `links` on the
         /// corpus's own.
@@ -99,8 +99,8 @@ settings! {
 
         /// The extractors to use, with commas between them.
         pub(crate) extractors: Vec<ExtractorName> = ExtractorName::all(), flag = Training "NAMES";
-        /// Use the recommended pretrained models, a verifier and an encoder. They are downloaded
-        /// once, and take minutes where the rest takes seconds.
+        /// Use the recommended pretrained models, a verifier, an encoder and a tagger. They are
+        /// downloaded once, and take minutes where the rest takes seconds.
         pub pretrained: bool = false, flag = Neural "";
         /// Ask this entailment model whether the evidence implies each fact: a Hugging Face name or
         /// a folder.

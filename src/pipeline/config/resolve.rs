@@ -28,6 +28,7 @@ use crate::util::toml_file::Faults;
 /// `docs/benchmarks.md` has the models that were compared with these.
 const RECOMMENDED_VERIFIER: &str = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0";
 const RECOMMENDED_ENCODER: &str = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
+const RECOMMENDED_TAGGER: &str = "dslim/bert-base-NER";
 
 /// Downloads it if need be, and checks it, so that a mistake shows before the corpus is read. A folder is
 /// stored by its whole path, so that a model can be used from anywhere.
@@ -57,6 +58,8 @@ impl Config {
             coreference: self.coreference,
             new_entities: self.new_entities,
             tagger_from_links: tagger.is_some_and(|tagger| tagger.file().is_none()),
+            recommended_tagger: (self.pretrained && tagger.is_none() && neural_tagger.is_none())
+                .then(|| RECOMMENDED_TAGGER.into()),
             neural_tagger: neural_tagger.transpose()?,
         };
         let kb = KbSettings {
@@ -177,7 +180,7 @@ impl Config {
         for setting in &self.screens {
             screens.0.extend(activate(setting).map_err(|cause| faults.add(&setting.model, cause)));
         }
-        Ok((Resources { rules, lexicon, screens }, faults))
+        Ok((Resources { rules, lexicon, screens, name_finder: None }, faults))
     }
 
     pub(crate) fn resources(&self, settings: &TrainingSettings) -> Result<Resources, Error> {

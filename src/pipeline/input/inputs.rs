@@ -1,5 +1,6 @@
 //! Finds and reads the corpus and the KB that a job works on.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -9,11 +10,11 @@ use super::resources::Resources;
 use super::sources::{Files, total_bytes};
 use super::verdicts::{Predecessor, Verdicts};
 use crate::dataset::align::Summary;
-
 use crate::graph::report::{FileReport, FileReports, InputsRead};
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::input::{FileSummary, Unread};
 use crate::ingest::kb::{Kb, Merged};
+use crate::ingest::link::{LinkHistory, NewEntities};
 use crate::ingest::shard::Cache;
 use crate::pipeline::engine::Engine;
 use crate::pipeline::error::Error;
@@ -29,6 +30,9 @@ pub struct Inputs {
     pub verdicts: Verdicts,
     pub left_out: LeftOut,
     pub has_pairs: bool,
+    /// As a model stores it. None if all files come with their links.
+    pub name_finder: Option<Vec<u8>>,
+    pub new_entities: NewEntities,
     unread: Vec<Unread>,
     kb_files: Vec<FileSummary>,
     corpus_files: Vec<FileSummary>,
@@ -40,11 +44,21 @@ impl Inputs {
         files: &Files,
         resources: &Resources,
         predecessor: Option<Predecessor>,
+        workspace: Option<&Path>,
         engine: &mut dyn Engine,
         cache: &Cache,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        let prepared = PreparedInputs::of(files, cache, progress)?;
+        // A run that has lost its entities still gives most of them the same ids.
+        let entities =
+            &predecessor.and_then(|earlier| earlier.run.new_entities().ok()).unwrap_or_default();
+        let history = LinkHistory {
+            finder: resources.name_finder.as_deref(),
+            entities,
+            workspace,
+            ..LinkHistory::default()
+        };
+        let prepared = PreparedInputs::of(files, history, cache, progress)?;
         progress.step("Reading the corpus", total_bytes(&files.corpus));
         let corpus =
             engine.read(&files.corpus, &prepared.annotation, resources, cache, progress)?;
@@ -71,7 +85,17 @@ impl Inputs {
             progress
                 .warn(&format!("line {line} of the verdicts was cut short, and is passed over"));
         }
+        let linker = prepared.annotation.linker;
+        if let Some(cache) = linker
+            .as_ref()
+            .and_then(|linker| linker.finder.tagger.as_ref()?.cache())
+            .filter(|_| predecessor.is_some())
+        {
+            cache.sweep()?;
+        }
         Ok(Self {
+            name_finder: linker.as_ref().map(|linker| linker.finder.to_bytes()),
+            new_entities: linker.map(|linker| linker.new_entities).unwrap_or_default(),
             kb,
             merged,
             verdicts,

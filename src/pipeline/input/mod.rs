@@ -1,6 +1,7 @@
 //! Finds and reads what a job works on.
 
 pub mod inputs;
+pub mod merges;
 pub mod prepared_inputs;
 pub mod rejects;
 pub mod resources;

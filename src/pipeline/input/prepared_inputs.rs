@@ -5,17 +5,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::merges::merge_verdicts;
 use super::sources::{Files, total_bytes};
 use crate::ingest::corpus::format_of;
 use crate::ingest::input::{
     self, FileSummary, Format, InCorpus, InputFile, Unread, open, read_records, text_of,
 };
 use crate::ingest::kb::{
-    self, Facts, Kb, KbSettings, REDIRECT, Statements, TableFacts, TableReader,
+    self, Choice, Facts, Kb, KbSettings, NAME, REDIRECT, Statements, TableFacts, TableReader,
 };
-use crate::ingest::link::{Annotation, CorpusSurvey, Linker, needs_linking};
+use crate::ingest::link::{
+    Annotation, CorpusSurvey, LinkHistory, Linker, LinkerInputs, needs_linking,
+};
 use crate::ingest::markup::{WikiPage, cut_pages};
 use crate::ingest::shard::{Cache, KbShard};
+use crate::ml::encoder::Task;
+use crate::pipeline::config::find_model;
 use crate::pipeline::error::Error;
 use crate::util::Progress;
 
@@ -29,6 +34,7 @@ pub struct PreparedInputs<'a> {
     /// The KB's files that are no tables, and the redirects of the corpus's.
     dumps: Vec<KbShard>,
     redirects: Vec<KbShard>,
+    dump_files: Vec<(&'a InputFile, Format)>,
     dump_facts: Vec<Facts>,
     tables: Vec<&'a InputFile>,
     pub annotation: Annotation,
@@ -58,10 +64,11 @@ impl<'a> PreparedInputs<'a> {
     /// For a job that stops at the first file that it cannot read.
     pub fn of(
         files: &'a Files,
+        history: LinkHistory,
         cache: &'a Cache,
         progress: &'a dyn Progress,
     ) -> Result<Self, Error> {
-        Self::new(files, false, cache, progress, &mut Err)
+        Self::new(files, history, false, cache, progress, &mut Err)
     }
 
     /// The KB for such a job, with the descriptions of the corpus's entities.
@@ -72,6 +79,7 @@ impl<'a> PreparedInputs<'a> {
     /// `keeps_all` keeps the descriptions of entities that have no facts, too.
     pub fn new(
         files: &'a Files,
+        history: LinkHistory,
         keeps_all: bool,
         cache: &'a Cache,
         progress: &'a dyn Progress,
@@ -107,14 +115,9 @@ impl<'a> PreparedInputs<'a> {
         }
 
         let read = |&(file, format): &(&InputFile, Format)| {
-            Ok(KbShard::of(
-                file,
-                &format!("dump {format:?} {settings:?}"),
-                cache,
-                progress,
-                |sink| Ok((kb::read_dump(file, format, settings, progress, sink)?, true)),
-            )?)
+            read_dump(file, format, settings, cache, progress)
         };
+        let dump_files = dumps.clone();
         let mut dumps = sound(dumps.par_iter().map(read).collect(), on_fault)?;
         let redirects = wikis
             .par_iter()
@@ -130,6 +133,7 @@ impl<'a> PreparedInputs<'a> {
             progress,
             dumps,
             redirects,
+            dump_files,
             dump_facts: Vec::new(),
             tables,
             annotation,
@@ -142,29 +146,76 @@ impl<'a> PreparedInputs<'a> {
                 .try_for_each(|shard| shard.each_description(take))
         };
         let dump_facts = kb::without_mediators(dump_facts, descriptions).map_err(Error::Shard)?;
-        // A table may use any id of a dump, and is not read yet.
-        let needed = (!keeps_all && prepared.tables.is_empty()).then_some(&dump_facts[..]);
+        // A table may use any id of a dump, and is not read yet. Text may name any of its entities.
+        let needs_linker = corpus.iter().any(|&(_, format)| needs_linking(format));
+        let needed =
+            (!keeps_all && !needs_linker && prepared.tables.is_empty()).then_some(&dump_facts[..]);
         prepared.annotation.identities =
             kb::identities(needed, descriptions, settings).map_err(Error::Shard)?;
         prepared.dump_facts = dump_facts;
-        if corpus.iter().any(|&(_, format)| needs_linking(format)) {
-            prepared.annotation.linker = Some(prepared.linker(&corpus)?);
+        if needs_linker {
+            prepared.annotation.linker = Some(prepared.linker(&corpus, history)?);
         }
         Ok(prepared)
     }
 
-    pub fn linker(&self, corpus: &[(&InputFile, Format)]) -> Result<Linker, Error> {
-        self.progress.step("Surveying the corpus", 0);
-        let survey = CorpusSurvey::of(corpus, &self.annotation.identities);
-        let kb = self.assemble(&|id| survey.has(id), false, &mut |_| Ok(()))?.kb;
-        self.progress.step("Preparing the linker", 0);
-        Ok(Linker::new(
+    pub fn linker(
+        &self,
+        corpus: &[(&InputFile, Format)],
+        history: LinkHistory,
+    ) -> Result<Linker, Error> {
+        let Self { files, progress, .. } = *self;
+        let (identities, mut settings) = (&self.annotation.identities, files.reading.link.clone());
+        let may_be_plain =
+            corpus.iter().any(|&(_, format)| needs_linking(format) && format != Format::MediaWiki);
+        if let Some(name) = settings.recommended_tagger.as_ref().filter(|_| may_be_plain) {
+            settings.neural_tagger = Some(find_model(name, Task::Names, progress)?);
+        }
+        progress.step("Surveying the corpus", 0);
+        let survey = CorpusSurvey::of(corpus, identities);
+        let kb = &self.whole_kb(&|id| survey.has(id))?;
+        let history = LinkHistory { verdicts: merge_verdicts(files), ..history };
+        let inputs = LinkerInputs {
             survey,
-            &kb,
-            &self.annotation.identities,
-            &self.files.reading.link,
-            self.files.tagger.as_ref(),
-        )?)
+            kb,
+            identities,
+            settings: &settings,
+            conll: files.tagger.as_ref(),
+            history,
+        };
+        Ok(Linker::new(inputs, progress)?)
+    }
+
+    /// With every entity that the KB's files name, whatever relations are chosen. A file that cannot be
+    /// read is left out, and says so when its facts are read.
+    fn whole_kb(&self, in_corpus: InCorpus) -> Result<Kb, Error> {
+        let Self { files, cache, progress, .. } = *self;
+        let identities = &self.annotation.identities;
+        let unchosen = &KbSettings { relations: Choice::default(), ..files.reading.kb.clone() };
+        let is_mentioned = |id: &str| in_corpus(identities.resolve(id));
+        let mut shards: Vec<KbShard> = self
+            .tables
+            .par_iter()
+            .filter_map(|file| read_table(file, unchosen, &is_mentioned, cache, progress).ok())
+            .collect();
+        // A dump with labels names its entities without its other facts, which would not fit in memory.
+        let mut has_labels = false;
+        for dump in &self.dumps {
+            dump.each_description(&mut |[relation, ..]| has_labels |= relation == NAME)
+                .map_err(Error::Shard)?;
+        }
+        if !has_labels && !files.reading.kb.relations.is_all() {
+            shards.par_extend(self.dump_files.par_iter().filter_map(|&(file, format)| {
+                read_dump(file, format, unchosen, cache, progress).ok()
+            }));
+        }
+        let facts: Vec<&Facts> =
+            self.dump_facts.iter().chain(shards.iter().flat_map(|shard| &shard.facts)).collect();
+        let descriptions = &|take: &mut dyn FnMut([&str; 3])| {
+            self.dumps.iter().chain(&shards).try_for_each(|shard| shard.each_description(take))
+        };
+        kb::assemble(&facts, descriptions, identities, &unchosen.relations, &|_| true)
+            .map_err(Error::Shard)
     }
 
     /// The corpus's entities show what the columns of a table hold, and get their types.
@@ -223,6 +274,18 @@ impl<'a> PreparedInputs<'a> {
             self.dumps.iter().chain(&tables).filter(|shard| shard.is_empty).map(describe).collect();
         Ok(Assembled { kb, exported, files: summaries, warnings, unread })
     }
+}
+
+fn read_dump(
+    file: &InputFile,
+    format: Format,
+    settings: &KbSettings,
+    cache: &Cache,
+    progress: &dyn Progress,
+) -> Result<KbShard, Error> {
+    Ok(KbShard::of(file, &format!("dump {format:?} {settings:?}"), cache, progress, |sink| {
+        Ok((kb::read_dump(file, format, settings, progress, sink)?, true))
+    })?)
 }
 
 fn read_redirects(

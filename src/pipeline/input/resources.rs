@@ -20,6 +20,9 @@ pub struct Resources {
     /// With one, opinions are found and kept apart from the facts.
     pub lexicon: Option<Lexicon>,
     pub screens: ActiveScreens,
+    /// A model's, so that it reads new text as it read the old.
+    #[serde(skip)]
+    pub name_finder: Option<Vec<u8>>,
 }
 
 impl Resources {
@@ -31,7 +34,12 @@ impl Resources {
             .ensemble
             .find::<OpinionExtractor>()
             .map(|(_, extractor)| extractor.lexicon.clone());
-        Self { rules: rules.unwrap_or_default(), lexicon, ..Self::default() }
+        Self {
+            rules: rules.unwrap_or_default(),
+            lexicon,
+            name_finder: model.name_finder.clone(),
+            ..Self::default()
+        }
     }
 
     /// What a training with these settings uses. Vetoes hold whatever the extractors.

@@ -6,6 +6,7 @@ use super::prepared_inputs::PreparedInputs;
 use super::sources::{Files, total_bytes};
 use crate::ingest::corpus::{Annotator, Document, read_documents};
 use crate::ingest::input::FileSummary;
+use crate::ingest::link::LinkHistory;
 use crate::ingest::shard::Cache;
 use crate::opinions::lexicon::growth::Sample;
 use crate::pipeline::error::Error;
@@ -18,7 +19,9 @@ pub fn sample_sentences(
     progress: &dyn Progress,
 ) -> Result<(Sample, Vec<FileSummary>), Error> {
     let cache = Cache::temporary()?;
-    let prepared = target.map(|_| PreparedInputs::of(files, &cache, progress)).transpose()?;
+    let prepared = target
+        .map(|_| PreparedInputs::of(files, LinkHistory::default(), &cache, progress))
+        .transpose()?;
     let annotation = prepared.map(|prepared| prepared.annotation);
     let target = target
         .zip(annotation.as_ref())

@@ -84,7 +84,9 @@ impl Verdicts {
             let relation = history.renames.today(chosen.unwrap_or(&relation));
             [relation, identities.resolve(&subject), identities.resolve(&object)].map(String::from)
         };
-        let log = files.verdicts.clone().for_kb(&history.kb_scope).respelled(respell);
+        let mut log = files.verdicts.clone();
+        log.verdicts.retain(|verdict| !verdict.item.is_merge());
+        let log = log.for_kb(&history.kb_scope).respelled(respell);
         let ids =
             log.verdicts.iter().flat_map(|verdict| [&verdict.item.subject, &verdict.item.object]);
         let unmentioned = ids

@@ -13,6 +13,7 @@ use crate::graph::publish::StoredRun;
 use crate::ingest::corpus::LeftOut;
 use crate::ingest::input::{FileSummary, InputError, Unread, list_sound_files};
 use crate::ingest::kb::{Kb, Labels, Type};
+use crate::ingest::link::LinkHistory;
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::calibration::least_to_publish;
 use crate::pipeline::engine::{Engine, Local};
@@ -69,9 +70,14 @@ pub fn check_data(
     faults.extend(verdicts.faults().map(|fault| fault.to_string()));
     let files = sources.files([kb, corpus], tagger.pop(), skipped_files, verdicts);
     let mut are_used = Vec::new();
-    let prepared = PreparedInputs::new(&files, false, &cache, progress, &mut |error| {
-        note(error, &mut faults)
-    })?;
+    let prepared = PreparedInputs::new(
+        &files,
+        LinkHistory::default(),
+        false,
+        &cache,
+        progress,
+        &mut |error| note(error, &mut faults),
+    )?;
     progress.step("Reading the corpus", total_bytes(&files.corpus));
     let (mut engine, mut entities, mut left_out) =
         (Local::new(memory), FxHashSet::default(), LeftOut::default());

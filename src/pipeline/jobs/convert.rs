@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::ingest::corpus::{Annotator, Document, Linking, read_documents};
 use crate::ingest::input::{FileSummary, Format, InputFile, Unread};
+use crate::ingest::link::LinkHistory;
 use crate::ingest::link::tagger::{Labelled, TagScores};
 use crate::ingest::shard::Cache;
 use crate::pipeline::error::Error;
@@ -35,11 +36,8 @@ pub fn read_kb_alone(
     progress: &dyn Progress,
 ) -> Result<Assembled, Error> {
     let cache = Cache::temporary()?;
-    PreparedInputs::new(files, keeps_all, &cache, progress, &mut Err)?.assemble(
-        &|_| false,
-        keeps_all,
-        &mut Err,
-    )
+    PreparedInputs::new(files, LinkHistory::default(), keeps_all, &cache, progress, &mut Err)?
+        .assemble(&|_| false, keeps_all, &mut Err)
 }
 
 /// Writes the documents in their order, while they are read in any.
@@ -49,7 +47,8 @@ pub fn convert_corpus(
     out: &mut (dyn Write + Send),
 ) -> Result<io::Result<Converted>, Error> {
     let cache = Cache::temporary()?;
-    let annotation = PreparedInputs::of(files, &cache, progress)?.annotation;
+    let annotation =
+        PreparedInputs::of(files, LinkHistory::default(), &cache, progress)?.annotation;
     progress.step("Converting", total_bytes(&files.corpus));
     let (counts, mut summaries) = ([0; 3].map(AtomicU64::new), Vec::new());
     let mut unread = files.skipped.clone();
@@ -93,25 +92,32 @@ pub fn convert_corpus(
             return Ok(Err(error));
         }
         summaries.push(summary?);
+        annotation.check().map_err(Error::Shard)?;
     }
     Unread::tell_of(&unread, progress);
     let [documents, mentions, unlinked] = counts.map(AtomicU64::into_inner);
     Ok(Ok(Converted { files: summaries, documents, mentions, unlinked }))
 }
 
-/// Trains the tagger as a run would, and scores it on a CoNLL file.
+/// Prepares to find names as a run would, and scores that on a CoNLL file.
 pub fn score_tagger(
     files: &Files,
     test: &InputFile,
     progress: &dyn Progress,
-) -> Result<Option<TagScores>, Error> {
+) -> Result<TagScores, Error> {
     let (truth, cache) = (Labelled::read(test)?, Cache::temporary()?);
-    let mut prepared = PreparedInputs::of(files, &cache, progress)?;
+    let mut prepared = PreparedInputs::of(files, LinkHistory::default(), &cache, progress)?;
     let corpus: Vec<(&InputFile, Format)> = files
         .corpus
         .iter()
         .map(|file| Ok((file, crate::ingest::corpus::format_of(file)?)))
         .collect::<Result<_, Error>>()?;
-    let linker = prepared.annotation.linker.take().map_or_else(|| prepared.linker(&corpus), Ok)?;
-    Ok(linker.tag(&truth).map(|found| TagScores::of(&found, &truth)))
+    let linker = prepared
+        .annotation
+        .linker
+        .take()
+        .map_or_else(|| prepared.linker(&corpus, LinkHistory::default()), Ok)?;
+    let found = linker.tag(&truth);
+    linker.check()?;
+    Ok(TagScores::of(&found, &truth))
 }

@@ -6,11 +6,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::dataset::align::{Bags, Label};
-
 use crate::ingest::corpus::{self, Batch};
 use crate::ingest::input::InputFile;
 use crate::ingest::kb::Labels;
-use crate::ingest::link::Annotation;
+use crate::ingest::link::{Annotation, LinkHistory};
 use crate::ingest::shard::Cache;
 use crate::model::Model;
 use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Objection, Scorer, Selection};
@@ -67,7 +66,12 @@ pub fn explain(
         Error::Unexplained(format!("the model has no relation {relation}; {hint}"))
     })?;
     let cache = Cache::temporary()?;
-    let prepared = PreparedInputs::of(files, &cache, progress)?;
+    let entities =
+        &run.and_then(|context| context.predecessor.run.new_entities().ok()).unwrap_or_default();
+    // A run learned to find its names from these same files.
+    let finder = model.name_finder.as_deref().filter(|_| run.is_none());
+    let history = LinkHistory { finder, entities, ..LinkHistory::default() };
+    let prepared = PreparedInputs::of(files, history, &cache, progress)?;
     let [subject, object] = [subject, object].map(|id| prepared.annotation.identities.resolve(id));
     let entities = [subject, object].map(EntityId::of);
     let (pair, label) = (

@@ -11,7 +11,7 @@ use crate::model::Model;
 use crate::model::prediction::{Fact, Selection};
 use crate::opinions::OpinionFinder;
 use crate::pipeline::error::Error;
-
+use crate::pipeline::input::merges::names_behind;
 use crate::pipeline::input::resources::Resources;
 use crate::pipeline::input::sources::{Files, Sources};
 use crate::pipeline::input::verdicts::Predecessor;
@@ -152,7 +152,7 @@ impl Plan<'_> {
             rest.into_iter().partition(|fact| fact.conflict.is_some());
         let finds_opinions = OpinionFinder::of(&model).is_some();
         if finds_opinions && opinions.is_empty() && !job.inputs.has_pairs {
-            job.progress.warn("no sentence mentions two entities; text without links needs the names of a --kb, or a --tagger");
+            job.progress.warn("no sentence mentions two entities; `factmill convert --corpus` shows the names that are found");
         }
 
         let number = writer.next_number()?;
@@ -220,7 +220,11 @@ impl Plan<'_> {
             (serde_json::to_value(&self.sources).ok(), Some(report.baseline()));
 
         job.progress.step("Publishing", 0);
+        let (new_entities, merges) =
+            names_behind([&facts, &conflicts, &runners_up], &opinions, &job.inputs.new_entities);
         let run = RunContents {
+            new_entities: &new_entities,
+            merges: &merges,
             facts: &facts,
             opinions: &opinions,
             conflicts: &conflicts,

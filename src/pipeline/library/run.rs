@@ -87,11 +87,18 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
     };
 
     let cache = Cache::open(&writer.cache_folder())?;
-    let read =
-        Inputs::read(&files, &nightly.resources, plan.predecessor(), engine, &cache, progress);
-    let inputs = report_rejects(read, Inputs::files, Some(output), progress)?;
     let usual_workspace = output.join(".encoder");
     let workspace = Some(config.neural_cache.as_deref().unwrap_or(&usual_workspace));
+    let read = Inputs::read(
+        &files,
+        &nightly.resources,
+        plan.predecessor(),
+        workspace,
+        engine,
+        &cache,
+        progress,
+    );
+    let inputs = report_rejects(read, Inputs::files, Some(output), progress)?;
     let Published { facts, report, changes, rescored } =
         plan.run(Job { inputs: &inputs, engine, memory: config.memory(), workspace, progress })?;
 
@@ -102,6 +109,7 @@ pub fn run_on(config: &Config, engine: &mut dyn Engine) -> Result<Option<Run>, E
     let Nightly { settings, resources, .. } = &nightly;
     let has_encoder = settings.neural.is_some()
         || settings.verifier.is_some()
+        || files.reading.link.neural_tagger.is_some()
         || settings.questions.is_some()
         || resources.screens.caches().next().is_some();
     encoder::clear(&usual_workspace, has_encoder);

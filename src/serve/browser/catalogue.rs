@@ -50,6 +50,7 @@ pub struct Catalogue {
     pub(super) renderer: Renderer,
     /// The published facts by relation and from the surest down, and then the other candidates.
     pub(super) candidates: Vec<Fact>,
+    pub(super) merges: Vec<Fact>,
     pub(super) changes: Vec<Change>,
     by_entity: Index,
     pub(super) opinions: Vec<Opinion>,
@@ -71,7 +72,8 @@ struct Explainer {
 impl Catalogue {
     pub fn load(run: StoredRun) -> Result<Self, PublishError> {
         let (report, candidates, opinions) = (run.report()?, run.candidates()?, run.opinions()?);
-        let (kb, mut labels) = run.labels(&candidates)?;
+        let merges = run.merges()?;
+        let (kb, mut labels) = run.labels(candidates.iter().chain(&merges))?;
         opinions.iter().for_each(|opinion| opinion.add_labels(&kb, &mut labels));
         let report = report.labelled(&kb);
         let (kb, labels) = (Arc::new(kb), Arc::new(labels));
@@ -91,6 +93,7 @@ impl Catalogue {
             by_holder: index(opinions.iter().map(|opinion| &opinion.holder)),
             by_target: index(opinions.iter().map(|opinion| [&opinion.target])),
             candidates,
+            merges,
             opinions,
             search_index: OnceLock::new(),
             explainer: OnceLock::new(),

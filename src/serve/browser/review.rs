@@ -25,11 +25,16 @@ pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
         Ok("threshold") => Mode::Threshold,
         Ok("random") => Mode::Random,
         Ok("disputed") => Mode::Disputed,
+        Ok("merges") => Mode::Merges,
         _ => Mode::Stratified,
     };
     let (catalogue, effective) = (visit.catalogue, &visit.effective);
     let disputed = effective.facts_that_are(Status::Disputed);
-    let candidates = if mode == Mode::Disputed { &disputed } else { &catalogue.candidates };
+    let candidates = match mode {
+        Mode::Disputed => &disputed,
+        Mode::Merges => &catalogue.merges,
+        _ => &catalogue.candidates,
+    };
     let mut queue = catalogue.under_review.reviewable.queue(candidates, mode, effective);
     if let Ok(relation) = visit.parameter("relation")
         && !mode.is_sample()
@@ -45,12 +50,13 @@ pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
         context!(question => visit.question(Drawn { fact, ..drawn }, mode), ..visit.shown(fact))
     });
     Ok(context!(
-        mode => Serde(mode),
-        left => queue.len(),
-        with_others => assigned.with_others,
-        review => Serde(effective.totals()),
-        asked,
-    ))
+           mode => Serde(mode),
+           left => queue.len(),
+    has_merges => !catalogue.merges.is_empty(),
+           with_others => assigned.with_others,
+           review => Serde(effective.totals()),
+           asked,
+       ))
 }
 
 impl Visit<'_> {

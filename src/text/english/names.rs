@@ -4,12 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use super::name_words::{NameWord, NameWords};
 use crate::text::tokens::{Token, word_hash};
 
-/// They stand before a person's name and are no part of it.
-const TITLES: &str = "miss professor sir dame lord lady president senator governor general colonel captain \
-    admiral lieutenant major judge justice minister prime chancellor secretary king queen prince \
-    princess emperor empress pope bishop archbishop cardinal reverend mayor vice duke director chairman";
 /// The titles that are written with a full stop.
 pub const SHORT_TITLES: &[&str] = &[
     "capt", "col", "dr", "fr", "gen", "gov", "hon", "lt", "maj", "mr", "mrs", "ms", "pres", "prof",
@@ -51,9 +48,7 @@ fn set(words: &str) -> FxHashSet<u64> {
 }
 
 pub fn is_title(token: Token) -> bool {
-    static ALL: LazyLock<FxHashSet<u64>> =
-        LazyLock::new(|| set(&format!("{TITLES} {}", SHORT_TITLES.join(" "))));
-    ALL.contains(&token.word)
+    NameWords::of(token).has(NameWord::Title)
 }
 
 pub fn is_impersonal(token: Token) -> bool {
@@ -74,3 +69,7 @@ pub const OF_RELATIVES: &[&str] = &[
 ];
 pub const AFTER_RELATIVES: &[&str] =
     &["jr", "sr", "junior", "senior", "family", "brothers", "sisters"];
+
+/// Few people hold these, so one of them and a surname mostly name the best known bearer.
+pub const HIGH_OFFICES: &[&str] =
+    &["president", "chancellor", "premier", "minister", "pope", "senator", "governor"];

@@ -7,4 +7,4 @@ mod phrase;
 
 pub use clauses::MiddleShape;
 pub use displacement::{Displacement, displacements};
-pub use phrase::{Attachment, Phrase, Role, Tie};
+pub use phrase::{Attachment, Phrase, Role, Tie, is_nominal};

@@ -1,4 +1,4 @@
-//! Carries a document's links on to later names, surnames, short forms and clear pronouns.
+//! Carries a document's links on to later names, surnames, first names, short forms and clear pronouns.
 
 mod pronouns;
 
@@ -7,23 +7,32 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bytes_of;
-use super::names::{capitalised_runs, key_of, looks_personal, stands_alone, unqualified};
+use super::names::{
+    PersonName, capitalised_runs, extend_key, is_about_person, key_of, looks_personal,
+    stands_alone, unqualified,
+};
 use crate::ingest::corpus::{Document, DocumentTokens, MarkedMention};
+use crate::text::english::given_names::{Gender, gender_of_word, given_name};
 use crate::text::english::names::{
     AFTER_RELATIVES, LEGAL_FORMS, OF_RELATIVES, is_impersonal, is_title,
 };
 use crate::text::{Shape, Token, WordClass, tokens};
-use crate::util::hash::mix;
-use crate::util::{EntityId, literal_parts, readable};
+use crate::util::{EntityId, literal_parts};
 
 const MAX_NAME_TOKENS: usize = 10;
+/// The chance that a surname or a first name alone means the one person with it whom the document has named.
+const PARTIAL_NAME: f32 = 0.98;
 
 struct Referent {
     id: String,
     kind: String,
     is_person: bool,
-    /// The pronoun that has been used for it.
-    pronoun: Option<u64>,
+    /// By its name or its title, or by the pronoun that has been used for it.
+    gender: Option<Gender>,
+    /// Whether a pronoun has stood for it.
+    has_pronoun: bool,
+    /// That of its surest link. None for a page's subject that has no link.
+    chance: Option<f32>,
     /// The word before its first mention, or the first word of that, if it is a title such as "Mrs".
     title: Option<u64>,
 }
@@ -34,7 +43,8 @@ struct Alias {
     referent: Option<usize>,
     /// The token from which it holds.
     from: usize,
-    is_surname: bool,
+    /// Whether it is a surname or a first name alone.
+    is_partial: bool,
 }
 
 struct Chains<'a> {
@@ -72,7 +82,7 @@ pub(super) fn carry_links(document: &mut Document, tokens: &DocumentTokens) {
         found: Vec::new(),
     };
     if let Some(id) = &document.subject {
-        chains.enter_subject(id);
+        chains.enter_subject(id, &document.title());
     }
     for mention in &document.mentions {
         chains.enter(mention);
@@ -98,30 +108,23 @@ impl Chains<'_> {
                 id: id.into(),
                 kind: kind.into(),
                 is_person: false,
-                pronoun: None,
+                gender: None,
+                has_pronoun: false,
+                chance: None,
                 title: None,
             });
         }
         place
     }
 
-    /// A page's subject is a person if the page says "he" or "she" much more than "it".
-    fn enter_subject(&mut self, id: &str) {
-        let (subject, title) = (self.referent(id, ""), readable(id));
+    fn enter_subject(&mut self, id: &str, title: &str) {
+        let subject = self.referent(id, "");
         self.subject = Some(subject);
-        let name = unqualified(&title).0;
+        let name = unqualified(title).0;
         let all: Vec<Token> = tokens(name).collect();
-        let count = |word: &str| {
-            self.tokens
-                .sentences()
-                .filter(|&(_, sentence)| sentence.first().is_some_and(|token| token.is(word)))
-                .count()
-        };
-        let [he, she, it] = ["he", "she", "it"].map(count);
-        let lead = &self.tokens.all[..self.tokens.all.len().min(40)];
-        let is_person = (he.max(she) > it || lead.iter().any(|token| token.is("born")))
-            && (all.len() == 1 || looks_personal(&all, name));
-        self.add_aliases(&all, subject, 0, is_person);
+        let is_person = is_about_person(&all, name, self.tokens);
+        self.add_aliases(&all, name, subject, 0, is_person);
+        self.referents[subject].gender = self.usual_gender().filter(|_| is_person);
         let opening = self.tokens.sentences().take(2).filter_map(|(_, sentence)| {
             Some(
                 &sentence
@@ -142,6 +145,12 @@ impl Chains<'_> {
             (self.tokens.within(&mention.bytes), self.referent(&mention.entity, &mention.kind));
         let name = &self.tokens.all[span.clone()];
         self.owners[span.clone()].fill(Some(referent));
+        let entered = &mut self.referents[referent];
+        entered.chance =
+            Some(entered.chance.map_or(mention.chance, |chance| chance.max(mention.chance)));
+        if entered.kind.is_empty() {
+            entered.kind.clone_from(&mention.kind);
+        }
         let is_name = name
             .iter()
             .any(|token| token.shape == Shape::Capital && token.class() == WordClass::Open);
@@ -164,7 +173,18 @@ impl Chains<'_> {
                         .is_some_and(|before| self.tokens.all[before].is_any(&["the", "in", "at"]))
             }
         };
-        self.add_aliases(name, referent, span.end, is_person && self.subject != Some(referent));
+        let is_typed = !mention.kind.is_empty();
+        self.add_aliases(
+            name,
+            self.text,
+            referent,
+            span.end,
+            is_person && (is_typed || self.subject != Some(referent)),
+        );
+        if is_person && self.referents[referent].gender.is_none() {
+            let by_title = title_before(&self.tokens.all, span.start).and_then(gender_of_word);
+            self.referents[referent].gender = by_title.or_else(|| given_name(name[0])?.gender);
+        }
         if let [open, short, close, ..] = self.tokens.all[span.end..]
             && open.is("(")
             && close.is(")")
@@ -174,13 +194,31 @@ impl Chains<'_> {
         }
     }
 
-    fn add_aliases(&mut self, name: &[Token], referent: usize, from: usize, is_person: bool) {
+    fn add_aliases(
+        &mut self,
+        name: &[Token],
+        text: &str,
+        referent: usize,
+        from: usize,
+        is_person: bool,
+    ) {
         self.add_alias(name, referent, from, false);
         self.referents[referent].is_person |= is_person;
         let short =
             name.len() - name.iter().rev().take_while(|token| token.is_any(LEGAL_FORMS)).count();
-        if is_person && name.len() > 1 {
-            self.add_alias(&name[name.len() - 1..], referent, from, true);
+        if is_person && let Some(person) = PersonName::of(name, text) {
+            // Of "Ferdinand of Castile", only the first word names him.
+            if !name.iter().any(|token| token.is("of")) {
+                self.add_alias(&name[person.surname_tokens], referent, from, true);
+            }
+            let first_name = &name[person.first_name_tokens];
+            let is_word = first_name[0].end - first_name[0].start > 2 && !is_title(first_name[0]);
+            if is_word
+                && (!self.referents[referent].kind.is_empty()
+                    || given_name(first_name[0]).is_some())
+            {
+                self.add_alias(first_name, referent, from, true);
+            }
         } else if short < name.len()
             && name[..short]
                 .iter()
@@ -191,7 +229,7 @@ impl Chains<'_> {
     }
 
     /// The page's subject comes first and keeps its names. A whole name beats a surname.
-    fn add_alias(&mut self, name: &[Token], referent: usize, from: usize, is_surname: bool) {
+    fn add_alias(&mut self, name: &[Token], referent: usize, from: usize, is_partial: bool) {
         if name.is_empty() || name.len() > MAX_NAME_TOKENS {
             return;
         }
@@ -201,7 +239,7 @@ impl Chains<'_> {
         let alias = self.aliases.entry(key_of(name)).or_default().get_or_insert(Alias {
             referent: Some(referent),
             from,
-            is_surname,
+            is_partial,
         });
         if alias.referent != Some(referent)
             && (alias.referent != self.subject || self.subject.is_none())
@@ -220,7 +258,7 @@ impl Chains<'_> {
                 && !three[2].has_content() | three[2].is_verb(self.text)
                 && let Some(Some(alias)) = self.aliases.get_mut(&key_of(&three[1..2]))
                 && let Some(referent) = alias.referent.filter(|&referent| {
-                    alias.is_surname
+                    alias.is_partial
                         && Some(referent) != self.subject
                         && self.referents[referent].kind.is_empty()
                 })
@@ -249,15 +287,17 @@ impl Chains<'_> {
                 {
                     alias
                         .referent
-                        .take_if(|referent| alias.is_surname && Some(*referent) != self.subject);
+                        .take_if(|referent| alias.is_partial && Some(*referent) != self.subject);
                 }
             }
         }
     }
 
-    fn mark(&mut self, span: Range<usize>, referent: usize) {
-        let Referent { id, kind, .. } = &self.referents[referent];
-        self.found.push(MarkedMention::new(bytes_of(&self.tokens.all[span.clone()]), id, kind));
+    /// `chance` is that the words stand for the referent.
+    fn mark(&mut self, span: Range<usize>, referent: usize, chance: f32) {
+        let Referent { id, kind, chance: of_link, .. } = &self.referents[referent];
+        let mention = MarkedMention::new(bytes_of(&self.tokens.all[span.clone()]), id, kind);
+        self.found.push(MarkedMention { chance: chance * of_link.unwrap_or(1.0), ..mention });
         self.owners[span].fill(Some(referent));
     }
 
@@ -278,11 +318,14 @@ impl Chains<'_> {
         for start in (0..sentence.len()).filter(|&at| sentence[at].shape != Shape::Mark) {
             let (mut key, mut longest) = (0, None);
             for end in (start..sentence.len()).take_while(|&at| self.owners[first + at].is_none()) {
-                key = mix(key, sentence[end].word);
+                if sentence[end].is(".") {
+                    continue;
+                }
+                key = extend_key(key, sentence[end]);
                 let Some(alias) = self.aliases.get(&key) else { break };
                 longest = alias.map(|alias| (start..end + 1, alias)).or(longest);
             }
-            let Some((span, Alias { referent: Some(referent), from, is_surname })) = longest else {
+            let Some((span, Alias { referent: Some(referent), from, is_partial })) = longest else {
                 continue;
             };
             let is_name = sentence[span.clone()].iter().any(|token| token.shape == Shape::Capital);
@@ -296,14 +339,21 @@ impl Chains<'_> {
                     || token.text(self.text).ends_with("ly")
             };
             // As in "Stone tools were found".
-            let is_another = is_surname
+            let is_another = is_partial
                 && (matches!(sentence, [_, noun, verb, ..] if start == 0 && noun.is_content_word() && !noun.is_verb(self.text) && !noun.is_adverb(self.text) && verb.class() == WordClass::Auxiliary)
-                    || self.is_namesake(sentence, span.clone(), referent));
+                    || self.is_namesake(sentence, span.clone(), referent)
+                    || sentence.get(span.end).is_some_and(|next| next.is_any(&["of"]))
+                        && self.referents[referent].is_person
+                        && given_name(sentence[start]).is_some());
             if first + start >= from
                 && !is_another
                 && (is_name && stands_alone(sentence, span.clone(), is_opener) || is_topic)
             {
-                self.mark(first + span.start..first + span.end, referent);
+                self.mark(
+                    first + span.start..first + span.end,
+                    referent,
+                    if is_partial { PARTIAL_NAME } else { 1.0 },
+                );
             }
         }
     }

@@ -4,44 +4,112 @@ use std::ops::Range;
 
 use super::Chains;
 use crate::ingest::link::names::{capitalised_runs, looks_personal};
+use crate::text::english::given_names::{Gender, gender_of_word};
 use crate::text::english::names::{is_impersonal, is_title};
 use crate::text::english::phrases::{EMPTY_IT, MONTHS, PEOPLE, RELATIVES, WEEKDAYS};
 use crate::text::{Shape, Token, WordClass};
 use crate::util::literal_parts;
 
+/// The chance of a pronoun that follows its referent, and of one that is taken for the page's subject.
+const AFTER_ANTECEDENT: f32 = 0.96;
+const FOR_SUBJECT: f32 = 0.93;
+
+/// A pronoun looks back over no more tokens of its sentence, which keeps the work linear.
+const MAX_REACH: usize = 100;
+
+/// The tokens in which a pronoun's referent is looked for.
+struct Stretches {
+    /// The sentence before.
+    before: Range<usize>,
+    /// Its own sentence up to it.
+    lead: Range<usize>,
+}
+
 impl Chains<'_> {
     pub(super) fn find_pronouns(&mut self, before: Range<usize>, sentence: Range<usize>) {
+        let mut is_quoted = false;
         for at in sentence.clone() {
             let token = self.tokens.all[at];
-            let is_personal = token.is("he") || token.is("she");
-            if self.owners[at].is_some() || !(is_personal || token.is("it") && at == sentence.start)
-            {
+            is_quoted |= token.is("\"") || token.is("“");
+            if self.owners[at].is_some() {
                 continue;
             }
-            let sentence_topic =
-                self.topic(sentence.start..at).map(|referent| (referent, sentence.start));
-            let Some((referent, from)) = sentence_topic
-                .or(self.topic(before.clone()).map(|referent| (referent, before.start)))
-            else {
-                continue;
+            let stretches = Stretches {
+                before: before.clone(),
+                lead: sentence.start.max(at.saturating_sub(MAX_REACH))..at,
             };
-            let is_clear = if is_personal {
-                let is_quoted = self.tokens.all[sentence.start..at]
-                    .iter()
-                    .any(|token| token.is("\"") || token.is("“"));
-                !is_quoted && self.is_the_person(referent, from..at, token.word)
-            } else {
+            if token.is("it") && at == sentence.start {
                 let is_empty = self.tokens.all[at..sentence.end]
                     .iter()
                     .take(6)
                     .any(|token| token.is_any(EMPTY_IT));
-                !is_empty && self.is_the_thing(referent, before.clone())
-            };
-            if is_clear {
-                self.referents[referent].pronoun = Some(token.word);
-                self.mark(at..at + 1, referent);
+                let thing = self
+                    .topic(before.clone())
+                    .filter(|&referent| !is_empty && self.is_the_thing(referent, before.clone()));
+                if let Some(referent) = thing {
+                    self.mark(at..at + 1, referent, AFTER_ANTECEDENT);
+                }
+            } else if let Some(gender) = self.gender_of_pronoun(at).filter(|_| !is_quoted)
+                && let Some((referent, chance)) = self.person_meant(stretches, gender)
+            {
+                (self.referents[referent].gender, self.referents[referent].has_pronoun) =
+                    (Some(gender), true);
+                self.mark(at..at + 1, referent, chance);
             }
         }
+    }
+
+    /// "Him" and the object "her" seldom mean whom the sentence is about, so they are left alone.
+    fn gender_of_pronoun(&self, at: usize) -> Option<Gender> {
+        let token = self.tokens.all[at];
+        let precedes_noun = || {
+            self.tokens
+                .all
+                .get(at + 1)
+                .is_some_and(|next| next.is_content_word() && !next.is_adverb(self.text))
+        };
+        (token.is_any(&["he", "she", "his"]) || token.is("her") && precedes_noun())
+            .then(|| gender_of_word(token))?
+    }
+
+    /// That of at least two in three of the document's pronouns.
+    pub(super) fn usual_gender(&self) -> Option<Gender> {
+        let count =
+            |words: &[&str]| self.tokens.all.iter().filter(|token| token.is_any(words)).count();
+        let (female, male) = (count(&["she", "her"]), count(&["he", "his", "him"]));
+        [(Gender::Female, female, male), (Gender::Male, male, female)]
+            .into_iter()
+            .find(|&(_, these, others)| these > 2 * others)
+            .map(|(gender, ..)| gender)
+    }
+
+    fn person_meant(
+        &self,
+        Stretches { before, lead }: Stretches,
+        gender: Gender,
+    ) -> Option<(usize, f32)> {
+        let in_sentence = self.topic(lead.clone()).map(|referent| (referent, lead.start));
+        let antecedent = in_sentence.or_else(|| Some((self.topic(before.clone())?, before.start)));
+        if let Some((referent, from)) = antecedent
+            && lead.end - from <= 2 * MAX_REACH
+            && self.is_the_person(referent, from..lead.end, gender)
+        {
+            return Some((referent, AFTER_ANTECEDENT));
+        }
+        // A page about somebody goes back to them, unless another has become the topic.
+        let subject = self.subject.filter(|&subject| {
+            self.referents[subject].is_person && self.referents[subject].gender == Some(gender)
+        })?;
+        let is_named_here = in_sentence.is_some_and(|(topic, _)| topic == subject);
+        let is_topic_of = |stretch: Range<usize>| {
+            let verb = stretch
+                .clone()
+                .find(|&at| self.tokens.all[at].is_verb(self.text))
+                .unwrap_or(stretch.end);
+            !self.has_rival(subject, stretch.start..verb, gender)
+        };
+        (is_topic_of(lead) && (is_named_here || is_topic_of(before)))
+            .then_some((subject, FOR_SUBJECT))
     }
 
     /// Whom or what a stretch of text is about: its first name, if no verb comes before that.
@@ -64,13 +132,22 @@ impl Chains<'_> {
         None
     }
 
-    /// Whether a stretch has nobody else whom "he" or "she" could mean.
-    fn is_the_person(&self, referent: usize, stretch: Range<usize>, pronoun: u64) -> bool {
+    fn may_be(&self, referent: usize, gender: Gender) -> bool {
+        self.referents[referent].is_person
+            && self.referents[referent].gender.is_none_or(|known| known == gender)
+    }
+
+    fn is_the_person(&self, referent: usize, stretch: Range<usize>, gender: Gender) -> bool {
+        self.may_be(referent, gender)
+            && !self.has_rival(referent, stretch.clone(), gender)
+            && (self.referents[referent].has_pronoun
+                || self.referents[referent].gender.is_some() && self.subject == Some(referent)
+                || !self.brings_in_another(&self.tokens.all[stretch]))
+    }
+
+    /// Whether a stretch has somebody else whom "he" or "she" could mean.
+    fn has_rival(&self, referent: usize, stretch: Range<usize>, gender: Gender) -> bool {
         let (tokens, owners) = (&self.tokens.all[stretch.clone()], &self.owners[stretch]);
-        let fits = |candidate: usize| {
-            self.referents[candidate].is_person
-                && self.referents[candidate].pronoun.is_none_or(|used| used == pronoun)
-        };
         let is_stranger = |run: Range<usize>| match owners[run.end - 1] {
             None => {
                 looks_personal(&tokens[run.clone()], self.text)
@@ -80,18 +157,20 @@ impl Chains<'_> {
             Some(other) => {
                 other != referent
                     && self.referents[other].kind.is_empty()
-                    && self.referents[other].pronoun.is_none()
+                    && !self.referents[other].has_pronoun
                     && tokens[..run.start].last().is_some_and(|before| {
                         before.is_verb(self.text) || before.is_any(&["and", "with"])
                     })
                     && may_be_first_name(tokens, run, self.text)
             }
         };
-        fits(referent)
-            && !owners.iter().flatten().any(|&other| other != referent && fits(other))
-            && !tokens.iter().any(|token| token.is_any(PEOPLE) || token.is_any(RELATIVES))
-            && !capitalised_runs(tokens, self.text).any(is_stranger)
-            && (self.referents[referent].pronoun.is_some() || !self.brings_in_another(tokens))
+        let is_unnamed_person = |&token: &Token| {
+            (token.is_any(PEOPLE) || token.is_any(RELATIVES))
+                && gender_of_word(token).is_none_or(|known| known == gender)
+        };
+        owners.iter().flatten().any(|&other| other != referent && self.may_be(other, gender))
+            || tokens.iter().any(is_unnamed_person)
+            || capitalised_runs(tokens, self.text).any(is_stranger)
     }
 
     fn is_the_thing(&self, referent: usize, stretch: Range<usize>) -> bool {

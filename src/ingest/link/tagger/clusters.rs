@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{Shape, Token, tokens};
 use crate::util::hash::mix;
+use crate::util::packing::sorted;
 
 const DIMENSIONS: usize = 192;
 const MIN_COUNT: u32 = 3;
@@ -19,7 +20,7 @@ const ROUNDS: usize = 5;
 type Vector = [f32; DIMENSIONS];
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Clusters(FxHashMap<u64, [u16; CLUSTERS.len()]>);
+pub struct Clusters(#[serde(serialize_with = "sorted")] FxHashMap<u64, [u16; CLUSTERS.len()]>);
 
 /// A capitalised word is another word than the same in lower case.
 fn key_of(token: Token) -> u64 {

@@ -16,4 +16,8 @@ pub enum TaggerError {
     NoNames(String),
     #[error("the names to train the tagger on are of {0} types, and the limit is {MAX_KINDS}")]
     TooManyKinds(usize),
+    #[error("the model's tagger is damaged; train again")]
+    Damaged,
+    #[error("the tagger failed: {0}")]
+    Failed(String),
 }

@@ -12,13 +12,13 @@ use crate::ml::crf::TokenFeatures;
 use crate::text::english::names::{is_impersonal, is_title};
 use crate::text::{Shape, Token, tokens, word_hash};
 use crate::util::hash::{self, mix};
-use crate::util::readable;
+use crate::util::packing::sorted;
 
 /// What is known of words and names without any labels.
-#[derive(Serialize, Deserialize)]
-pub struct NameKnowledge {
-    pub gazetteer: Gazetteer,
-    pub words: WordStats,
+#[derive(Clone, Copy)]
+pub struct NameKnowledge<'a> {
+    pub gazetteer: &'a Gazetteer,
+    pub words: &'a WordStats,
 }
 
 const MAX_CLASSES: usize = 40;
@@ -32,7 +32,7 @@ macro_rules! key {
 
 /// What a first tagger took each word, and each whole name, for: a count for each kind.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Votes(FxHashMap<u64, Vec<u32>>);
+pub struct Votes(#[serde(serialize_with = "sorted")] FxHashMap<u64, Vec<u32>>);
 
 /// A name as a whole, by its first word, and by its last.
 fn name_keys(name: &[Token]) -> [u64; 3] {
@@ -57,7 +57,7 @@ impl Votes {
         classes.truncate(MAX_CLASSES);
         let mut votes = Self::default();
         for entity in &gazetteer.entities {
-            let name: Vec<Token> = tokens(unqualified(&readable(&entity.id)).0).collect();
+            let name: Vec<Token> = tokens(unqualified(&entity.label).0).collect();
             if name.is_empty() {
                 continue;
             }
@@ -91,7 +91,7 @@ impl Votes {
 }
 
 pub struct Features<'a> {
-    pub knowledge: &'a NameKnowledge,
+    pub knowledge: NameKnowledge<'a>,
     pub clusters: &'a Clusters,
     /// Over the unlabelled text, over the document at hand, and by the gazetteer's classes.
     pub votes: [&'a Votes; 3],
@@ -226,9 +226,7 @@ impl Features<'_> {
             gazetteer.matches(tokens, start, text, words, &mut found);
             let length = found.first().map_or(1, |longest| longest.length);
             if let Some(longest) = found.first().filter(|longest| longest.case != Case::Lower) {
-                let sense = longest.name.senses.iter().max_by(|a, b| a.1.total_cmp(&b.1));
-                let class =
-                    sense.map_or("", |&(entity, _)| &gazetteer.entities[entity as usize].class);
+                let class = gazetteer.class_of(longest.name).unwrap_or_default();
                 for (at, item) in items[start..start + length].iter_mut().enumerate() {
                     item.extend(
                         [

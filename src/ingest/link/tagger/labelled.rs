@@ -110,13 +110,13 @@ impl Labelled {
 
     /// Takes the sentences in which every name is marked, once the links are carried on. A link without
     /// a type is a person's or just a name.
-    pub fn of_links(documents: &[Document]) -> Result<Self, TaggerError> {
+    pub fn of_links(documents: &[&Document]) -> Result<Self, TaggerError> {
         let mut sentences = Vec::new();
         for (number, document) in documents.iter().enumerate() {
             if sentences.len() >= MAX_SENTENCES_FROM_LINKS {
                 break;
             }
-            let (mut document, tokens) = (document.clone(), DocumentTokens::of(document));
+            let (mut document, tokens) = ((*document).clone(), DocumentTokens::of(document));
             coreference::carry_links(&mut document, &tokens);
             let owners = tokens.owners(&document.mentions);
             for (first, all) in tokens.sentences().filter(|&(_, sentence)| sentence.len() > 3) {

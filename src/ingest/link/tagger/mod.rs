@@ -16,8 +16,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::ingest::corpus::DocumentTokens;
 use crate::ml::crf::Crf;
+use crate::ml::encoder::Caching;
 use crate::text::{Token, split_sentences, tokens_in};
 use crate::util::hash;
 use clusters::Clusters;
@@ -100,8 +100,8 @@ fn votes_of(sentences: &[Words], names: &[Vec<Found>]) -> Votes {
 impl Trained {
     pub(super) fn train(
         labelled: &Labelled,
-        texts: &[String],
-        knowledge: &NameKnowledge,
+        texts: &[&str],
+        knowledge: NameKnowledge,
     ) -> Result<Self, TaggerError> {
         let kinds: BTreeSet<&String> =
             labelled.0.iter().flat_map(|sentence| &sentence.names).map(|span| &span.kind).collect();
@@ -111,12 +111,12 @@ impl Trained {
         }
         let all: Vec<&str> = texts
             .iter()
-            .map(String::as_str)
+            .copied()
             .chain(labelled.0.iter().map(|sentence| sentence.text.as_str()))
             .collect();
         let (clusters, none, documents) =
             (Clusters::of(&all), Votes::default(), documents(labelled));
-        let listed = Votes::of_classes(&knowledge.gazetteer);
+        let listed = Votes::of_classes(knowledge.gazetteer);
         let plain = || Features { knowledge, clusters: &clusters, votes: [&none, &none, &listed] };
         // The votes on a training document come from a tagger that has not seen it, as they will later.
         let train_without = |half: usize| {
@@ -135,18 +135,18 @@ impl Trained {
         };
         let within: Vec<Votes> = documents.par_iter().enumerate().map(vote_within).collect();
         let (first, mut room) = (taggers.remove(2), BYTES_TO_VOTE_ON);
-        let fitting: Vec<&String> = texts
+        let fitting: Vec<&&str> = texts
             .iter()
             .take_while(|text| room.checked_sub(text.len()).inspect(|left| room = *left).is_some())
             .collect();
-        let read = |text: &&String| {
+        let read = |&&text: &&&str| {
             let tokens: Vec<Vec<Token>> = split_sentences(text, &[])
                 .into_iter()
                 .map(|sentence| tokens_in(text, sentence).collect())
                 .collect();
             let names = tag(
                 &first,
-                &tokens.iter().map(|sentence| (&sentence[..], text.as_str())).collect::<Vec<_>>(),
+                &tokens.iter().map(|sentence| (&sentence[..], text)).collect::<Vec<_>>(),
                 &plain(),
             );
             (tokens, names)
@@ -166,7 +166,7 @@ impl Trained {
         Ok(Self { kinds, clusters, votes, listed, first, second })
     }
 
-    fn tag(&self, sentences: &[Words], knowledge: &NameKnowledge) -> Vec<Vec<Span>> {
+    fn tag(&self, sentences: &[Words], knowledge: NameKnowledge) -> Vec<Vec<Span>> {
         let (clusters, listed, none) = (&self.clusters, &self.listed, Votes::default());
         let within = votes_of(
             sentences,
@@ -186,43 +186,43 @@ impl Trained {
     }
 }
 
+impl Labelled {
+    /// What `tag` makes of its sentences, which it is given a document at a time.
+    pub fn tagged_by(&self, tag: impl Fn(&[Words]) -> Vec<Vec<Span>> + Sync) -> Vec<Vec<Span>> {
+        documents(self).par_iter().flat_map(|document| tag(&words_of(document))).collect()
+    }
+}
+
 impl Tagger {
-    fn tag(&self, sentences: &[Words], knowledge: &NameKnowledge) -> Vec<Vec<Span>> {
+    /// Loads a pretrained one, so that a fault shows before any text is read.
+    pub fn open(&self) -> Result<(), TaggerError> {
+        if let Self::Pretrained(tagger) = self {
+            tagger.open()?;
+        }
+        Ok(())
+    }
+
+    pub fn check(&self) -> Result<(), TaggerError> {
+        match self {
+            Self::Pretrained(tagger) => {
+                tagger.failure.get().cloned().map(TaggerError::Failed).map_or(Ok(()), Err)
+            }
+            Self::Trained(_) => Ok(()),
+        }
+    }
+
+    pub fn cache(&self) -> Option<&dyn Caching> {
+        match self {
+            Self::Trained(_) => None,
+            Self::Pretrained(tagger) => Some(tagger.open().ok()?),
+        }
+    }
+
+    pub(super) fn tag(&self, sentences: &[Words], knowledge: NameKnowledge) -> Vec<Vec<Span>> {
         match self {
             Self::Trained(trained) => trained.tag(sentences, knowledge),
             Self::Pretrained(tagger) => tagger.tag(sentences),
         }
-    }
-
-    pub(super) fn tag_labelled(
-        &self,
-        labelled: &Labelled,
-        knowledge: &NameKnowledge,
-    ) -> Vec<Vec<Span>> {
-        documents(labelled)
-            .par_iter()
-            .flat_map(|document| self.tag(&words_of(document), knowledge))
-            .collect()
-    }
-
-    /// The names count their tokens from the document's start.
-    pub(super) fn tag_document(
-        &self,
-        text: &str,
-        tokens: &DocumentTokens,
-        knowledge: &NameKnowledge,
-    ) -> Vec<Span> {
-        let found = self.tag(
-            &tokens.sentences().map(|(_, sentence)| (sentence, text)).collect::<Vec<_>>(),
-            knowledge,
-        );
-        let shifted = tokens.sentences().zip(found).flat_map(|((first, _), names)| {
-            names.into_iter().map(move |span| Span {
-                tokens: first + span.tokens.start..first + span.tokens.end,
-                ..span
-            })
-        });
-        shifted.collect()
     }
 
     pub(super) fn digest(&self) -> u64 {

@@ -1,5 +1,7 @@
 //! A pretrained token classifier in the place of the CRF.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Span, Words};
@@ -8,29 +10,26 @@ use crate::ml::encoder::{EncoderError, Pretrained, WordTagger};
 use crate::text::Token;
 
 #[derive(Serialize, Deserialize)]
-#[serde(try_from = "Stored")]
 pub struct NeuralTagger {
     pub model: Pretrained,
     #[serde(skip)]
-    tagger: Box<dyn WordTagger>,
-}
-
-#[derive(Deserialize)]
-struct Stored {
-    model: Pretrained,
-}
-
-impl TryFrom<Stored> for NeuralTagger {
-    type Error = EncoderError;
-
-    fn try_from(stored: Stored) -> Result<Self, EncoderError> {
-        Self::open(stored.model)
-    }
+    loaded: OnceLock<Box<dyn WordTagger>>,
+    /// The first, which ends the job once the file is read.
+    #[serde(skip)]
+    pub(super) failure: OnceLock<String>,
 }
 
 impl NeuralTagger {
-    pub fn open(model: Pretrained) -> Result<Self, EncoderError> {
-        Ok(Self { tagger: model.word_tagger()?, model })
+    pub fn new(model: Pretrained) -> Self {
+        Self { model, loaded: OnceLock::new(), failure: OnceLock::new() }
+    }
+
+    pub(super) fn open(&self) -> Result<&dyn WordTagger, EncoderError> {
+        if let Some(tagger) = self.loaded.get() {
+            return Ok(&**tagger);
+        }
+        let tagger = self.model.word_tagger()?;
+        Ok(&**self.loaded.get_or_init(|| tagger))
     }
 
     pub(super) fn tag(&self, sentences: &[Words]) -> Vec<Vec<Span>> {
@@ -46,8 +45,10 @@ impl NeuralTagger {
         let sentences: Vec<_> = sentences.iter().map(alone).collect();
         let borrowed: Vec<_> =
             sentences.iter().map(|(text, words)| (text.as_str(), words.clone())).collect();
-        let tags =
-            self.tagger.tag(&borrowed).expect("the model's shapes were checked when it was opened");
+        let tags = self.open().and_then(|tagger| tagger.tag(&borrowed)).unwrap_or_else(|error| {
+            self.failure.get_or_init(|| error.to_string());
+            vec![Vec::new(); sentences.len()]
+        });
         let names = |tags: Vec<&str>| {
             tags.into_iter()
                 .enumerate()

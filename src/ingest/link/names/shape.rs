@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::text::english::name_words::{NameWord, NameWords};
 use crate::text::english::names::{is_impersonal, is_title};
 use crate::text::{Shape, Token, WordClass, name_at};
 use crate::util::hash::mix;
@@ -27,9 +28,51 @@ pub fn looks_personal(name: &[Token], text: &str) -> bool {
         && name.last().is_some_and(is_surname)
 }
 
-/// A hash of some tokens, whatever their case and spacing.
+/// A hash of some tokens, whatever their case, spacing and full stops.
 pub fn key_of(tokens: &[Token]) -> u64 {
-    tokens.iter().fold(0, |key, token| mix(key, token.word))
+    tokens.iter().fold(0, |key, &token| extend_key(key, token))
+}
+
+pub fn extend_key(key: u64, token: Token) -> u64 {
+    if token.is(".") { key } else { mix(key, token.word) }
+}
+
+/// A firm's name without its "Inc.".
+pub fn without_legal_form(name: &[Token]) -> &[Token] {
+    let is_kept = |&token: &Token| {
+        !token.is_any(&[",", "."]) && !NameWords::of(token).has(NameWord::LegalForm)
+    };
+    name.iter().rposition(is_kept).map_or(name, |last| &name[..=last])
+}
+
+pub fn is_initial(token: Token, text: &str) -> bool {
+    token.shape == Shape::Capital && token.text(text).chars().nth(1).is_none()
+}
+
+/// Such as "UN".
+pub fn is_in_capitals(token: Token, text: &str) -> bool {
+    token.shape == Shape::Capital
+        && token.end - token.start > 1
+        && !token.text(text).contains(char::is_lowercase)
+}
+
+/// Such as "U.S".
+pub fn is_dotted_acronym(name: &[Token], text: &str) -> bool {
+    name.len() > 2 && name.iter().all(|&token| token.is(".") || is_initial(token, text))
+}
+
+/// The letters of a name such as "UN" or "U.N".
+pub fn as_acronym(name: &[Token], text: &str) -> Option<String> {
+    let is_acronym =
+        matches!(name, &[word] if is_in_capitals(word, text)) || is_dotted_acronym(name, text);
+    is_acronym
+        .then(|| name.iter().filter(|token| !token.is(".")).map(|token| token.text(text)).collect())
+}
+
+/// The first letters of a name's capitalised words.
+pub fn acronym_of(name: &[Token], text: &str) -> String {
+    let words = name.iter().filter(|token| token.shape == Shape::Capital);
+    words.filter_map(|token| token.text(text).chars().next()).collect()
 }
 
 /// Whether a capitalised stretch of a sentence is a whole name, and no part of a longer one.
