@@ -19,7 +19,7 @@ from evaluation import ablation, learners, report, splits
 from gaps import gaps
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from pretrained import pretrained, pretrained_kb, pretrained_night, says
-from reading import linking, reading, tagging
+from reading import biographies, linking, reading, tagging
 from seeding import seeds
 from sentiment import lexicons, opinions, screens
 from serving import serve
@@ -113,7 +113,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
         *(gaps, quality, extractors, seeds, peers, recovery, splits, learners, ablation),
-        *(linking, tagging, reading),
+        *(biographies, linking, tagging, reading),
         *(pretrained, pretrained_night, pretrained_kb, says),
         *(neural, questions, inference),
         *(opinions, lexicons, screens),

@@ -27,9 +27,11 @@ def converted(bench: Bench, *flags: str | Path) -> dict[str, Any]:
 
 
 def links_of(document: Any) -> Links:
-    """Dates and numbers are no links."""
+    """Dates, numbers and new entities are no links."""
     mentions = (
-        mention for mention in document["mentions"] if not mention["entity"].startswith('"')
+        mention
+        for mention in document["mentions"]
+        if not mention["entity"].startswith(('"', "new:"))
     )
     return {(mention["start"], mention["end"]): mention["entity"] for mention in mentions}
 
@@ -87,13 +89,28 @@ def tagging(bench: Bench) -> None:
         f"--corpus={formats(bench) / folder}" for folder in ("plain", "html", "mediawiki")
     ]
     helped = [f"--kb={bench.data / LARGE_SET / 'train/kb.tsv.gz'}", *unlabelled]
-    table = Table("Set", "KB and text", "Strict F1", "Lenient F1", "Untyped F1", "Seconds")
+    table = Table("Set", "Learns from", "Strict F1", "Lenient F1", "Untyped F1", "Seconds")
     for name in ("wikigold", "wnut17"):
-        for flags in ([], helped):
-            files = (ner / f"{name}-dev.conll", "--tagger", ner / f"{name}-train.conll")
-            usage = bench.factmill("tag", *files, *flags)
+        labels = f"--tagger={ner / name}-train.conll"
+        for sources, flags in (
+            ("The KB and the text", helped),
+            ("The labels", [labels]),
+            ("All three", [labels, *helped]),
+        ):
+            usage = bench.factmill("tag", ner / f"{name}-dev.conll", *flags)
             scores = re.findall(r" (\d\.\d+) *$", usage.stdout.split("\n\n")[0], re.MULTILINE)
-            table.row(name, "yes" if flags else "no", *scores, f"{usage.seconds:.0f}")
+            table.row(name, sources, *scores, f"{usage.seconds:.0f}")
+
+
+def biographies(bench: Bench) -> None:
+    folder = bench.data.parent / "gaps/biographies"
+    table = Table(
+        *("Flags", "Judged", "Claimed precision", "True precision"),
+        *("Birth dates", "Birthplaces", "Spouses", "Seconds"),
+    )
+    for flags in ((), ("--pretrained",)):
+        usage = bench.tool("biographies.py", bench.binary, folder, *flags)
+        table.row(" ".join(flags), *usage.stdout.split()[1::2], f"{usage.seconds:.0f}")
 
 
 def reading(bench: Bench) -> None:

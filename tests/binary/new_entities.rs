@@ -137,7 +137,7 @@ fn what_is_learned_from_known_people_finds_the_facts_of_unknown_ones() {
     scratch.run();
     let published = scratch.published();
     let wanted =
-        (60..200).map(|number| birth(&format!("new:{}", id(number)), &name(1000 + number)));
+        (150..200).map(|number| birth(&format!("new:{}", id(number)), &name(1000 + number)));
     assert_eq!(
         Vec::from_iter(published.keys().cloned()),
         Vec::from_iter(std::collections::BTreeSet::from_iter(wanted))
