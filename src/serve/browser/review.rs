@@ -50,13 +50,13 @@ pub(super) fn next(visit: &Visit) -> Result<Value, Refusal> {
         context!(question => visit.question(Drawn { fact, ..drawn }, mode), ..visit.shown(fact))
     });
     Ok(context!(
-           mode => Serde(mode),
-           left => queue.len(),
-    has_merges => !catalogue.merges.is_empty(),
-           with_others => assigned.with_others,
-           review => Serde(effective.totals()),
-           asked,
-       ))
+        mode => Serde(mode),
+        left => queue.len(),
+        has_merges => !catalogue.merges.is_empty(),
+        with_others => assigned.with_others,
+        review => Serde(effective.totals()),
+        asked,
+    ))
 }
 
 impl Visit<'_> {
