@@ -36,9 +36,10 @@ mod cli;
 
 pub use dataset::TrainingSettings;
 pub use ingest::corpus::Source;
-pub use model::prediction::{Evidence, Fact};
+pub use model::prediction::{Evidence, Fact, Premise};
 pub use pipeline::library::{Document, Mention, Model, Run, run, train};
 pub use pipeline::{Config, Error};
+pub use text::Period;
 
 /// The whole command line, for the binary.
 #[doc(hidden)]

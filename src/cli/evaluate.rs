@@ -61,6 +61,7 @@ pub fn evaluate(args: EvaluateArgs, context: &Context, out: &mut dyn Write) -> R
             &context.config,
             measuring,
             |experiment, settings, resources| {
+                experiment.reads_documents = true;
                 experiment.run("Training and testing", settings, resources)
             },
         )?,

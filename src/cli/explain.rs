@@ -19,7 +19,7 @@ use crate::pipeline::{
     self, Explained, Files, ModelFile, Pairing, Predecessor, ReadSettings, RunContext, Sources,
 };
 use crate::text::Doubt;
-use crate::util::Progress;
+use crate::util::{Progress, percent};
 
 #[derive(Args)]
 pub struct ExplainArgs {
@@ -136,6 +136,9 @@ fn write(
         Pairing::Judged { explanation, settled } => {
             cause(explanation, settled.as_deref(), status, labels)
         }
+        Pairing::Inferred { fact, is_settled } => {
+            cause_of_inferred(fact, *is_settled, status, labels)
+        }
         Pairing::Apart { in_kb: true, .. } => Some("the KB has it already".into()),
         Pairing::Apart { in_corpus, .. } => Some(
             match [subject, object]
@@ -160,14 +163,20 @@ fn write(
         (None, _, Some(cause)) => format!("is not accepted: {cause}"),
     };
     writeln!(out, "{} {headline}.", labels.fact(triple))?;
+    if let Pairing::Inferred { fact, .. } = pairing {
+        return inference(fact, labels, out);
+    }
     // An author is no entity, so only the run has the sentences.
-    let Pairing::Judged { explanation, .. } = pairing else {
+    let Pairing::Judged { explanation, settled } = pairing else {
         return opinions(&status.opinions, out);
     };
     for sentence in
         explanation.in_plain_words(labels.relation_or_id(relation), explanation.all_sentences)
     {
         writeln!(out, "{sentence}")?;
+    }
+    if let Some(period) = settled.as_ref().and_then(|fact| fact.period.as_ref()) {
+        writeln!(out, "It held {}, by \"{}\".", period.in_words(), period.cues.join("\" and \""))?;
     }
     probability(explanation, out)?;
     if status.kept_status && status.published_at.is_some() {
@@ -214,6 +223,52 @@ fn cause(
         (.., None) => "nothing is accepted for this relation, since the text does not tell its facts from other pairs".into(),
         (.., Some(threshold)) => format!("its probability of {:.3} is under the threshold of {threshold:.3}", prediction.probability),
     })
+}
+
+fn cause_of_inferred(
+    fact: &Fact,
+    is_settled: bool,
+    status: &RunStatus,
+    labels: &Labels,
+) -> Option<String> {
+    let objection =
+        fact.conflict.as_ref().map(|conflict| &conflict.objection).or(status.conflict.as_ref());
+    Some(match (objection, fact.threshold) {
+        (Some(objection), _) => objection.in_words(labels),
+        _ if fact.reviewed && !fact.accepted => Objection::MarkedWrong.to_string(),
+        (_, Some(threshold)) if !fact.accepted => format!(
+            "its probability of {:.3} is under the threshold of {threshold:.3}",
+            fact.probability
+        ),
+        _ if !is_settled => "one of its premises is not published, or is marked wrong".into(),
+        _ if status.kept_status => {
+            "it was not published before, and is not yet clearly over the threshold".into()
+        }
+        _ => return None,
+    })
+}
+
+fn inference(fact: &Fact, labels: &Labels, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "No one sentence states it. A whole document gives it a probability of {:.3}, where the KB has {} of such facts.",
+        fact.probability,
+        percent(fact.kb_coverage)
+    )?;
+    if fact.premises.is_empty() {
+        writeln!(
+            out,
+            "That rests on the document's topic, and on the types of the two and the words around them."
+        )?;
+    } else {
+        writeln!(out, "\nIt follows from:")?;
+    }
+    for premise in &fact.premises {
+        let source = if premise.in_kb { "which the KB has" } else { "which the text states" };
+        writeln!(out, "  {}, {source}", labels.fact(premise.triple()))?;
+    }
+    writeln!(out, "\nThe sentences that together give it:")?;
+    fact.evidence.iter().try_for_each(|sentence| marked(sentence, out))
 }
 
 fn probability(explanation: &Explanation, out: &mut dyn Write) -> io::Result<()> {

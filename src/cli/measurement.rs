@@ -71,12 +71,16 @@ impl Measurement<'_> {
         &self,
         config: &Config,
         measuring: Measuring,
-        work: impl FnOnce(&Experiment, &TrainingSettings, &Resources) -> Result<T, Error>,
+        work: impl FnOnce(&mut Experiment, &TrainingSettings, &Resources) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         let settings = config.training_settings()?;
         let (sources, resources) = (config.sources(true)?, config.resources(&settings)?);
         Ok(with_job(config, &sources, &resources, |job| {
-            work(&Experiment::new(job, &settings, self.design(), measuring)?, &settings, &resources)
+            work(
+                &mut Experiment::new(job, &settings, self.design(), measuring)?,
+                &settings,
+                &resources,
+            )
         })?)
     }
 

@@ -301,6 +301,7 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     };
     let Some(NewFacts {
         count,
+        inferred,
         expected_precision: Some(precision),
         expected_precision_interval: Some([low, high]),
     }) = report.new_facts
@@ -316,9 +317,14 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     let plural = if count == 1 { "" } else { "s" };
     let is_guess = report.relations.iter().all(|relation| !relation.measured);
     let caveat = if is_guess { ". With so few known facts, that is a guess" } else { "" };
+    let of_documents = if inferred > 0 {
+        format!(" Of these, {inferred} are inferred from whole documents.")
+    } else {
+        String::new()
+    };
     writeln!(
         out,
-        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2} ({low:.2} to {high:.2}){caveat}. For example:\n"
+        "\nPublished {count} new fact{plural}, with an expected precision of {precision:.2} ({low:.2} to {high:.2}){caveat}.{of_documents} For example:\n"
     )?;
     // The best of each relation come before the second best of any.
     let mut examples: Vec<_> =
@@ -327,9 +333,10 @@ pub fn new_facts(report: &Report, output: &Path, out: &mut dyn Write) -> io::Res
     for (_, fact) in examples.into_iter().take(EXAMPLES) {
         writeln!(
             out,
-            "  {:.2}  {}",
+            "  {:.2}  {}{}",
             fact.probability,
-            printable(&report.labels.fact(fact.triple()))
+            printable(&report.labels.fact(fact.triple())),
+            if fact.inferred { ", inferred from:" } else { "" }
         )?;
         fact.evidence
             .iter()

@@ -34,6 +34,8 @@ settings! {
         pub epochs: Option<usize> = None, check = 1..=100;
         /// A larger corpus is sampled by pair, down to this many sentences.
         pub training_sentences: usize = 1_000_000, check = 100..=100_000_000;
+        /// Keep to the facts that one sentence states, and infer none from whole documents.
+        pub stated_only: bool = false, flag = Training "";
         /// How the classifier learns.
         pub(crate) learner: Learner = Learner::Logistic, flag = Training "LEARNER";
         /// The penalty on the classifier's weights.

@@ -11,6 +11,8 @@ pub struct Feedback {
     pub verdicts: Vec<([String; 3], bool)>,
     /// Those that were drawn at random, and so can correct the probabilities.
     pub sample: Vec<([String; 3], bool)>,
+    /// The same for the facts that were inferred, whose probabilities are corrected apart.
+    pub inferred_sample: Vec<([String; 3], bool)>,
 }
 
 impl Feedback {

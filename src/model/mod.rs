@@ -4,6 +4,7 @@ mod argument_kinds;
 pub mod calibration;
 mod coverage;
 mod data;
+pub mod documents;
 mod ensemble;
 mod exclusions;
 mod feedback;
@@ -24,6 +25,7 @@ use crate::dataset::align::Targets;
 use crate::model::calibration::Calibration;
 use crate::model::propensity::Propensity;
 use crate::util::Pair;
+use documents::DocumentModel;
 use stacker::Stacker;
 use verification::Verification;
 
@@ -42,6 +44,8 @@ pub struct Model {
     pub propensity: Propensity,
     /// None without a verifier, or if nothing is learned.
     pub verification: Option<Verification>,
+    /// None if nothing is inferred from whole documents.
+    pub documents: Option<DocumentModel>,
     pub exclusions: Exclusions,
     pub argument_kinds: ArgumentKinds,
     /// Packed, since only reading plain text needs it. None if all its corpus came with links.

@@ -11,7 +11,7 @@ use crate::util::{Ragged, Silent};
 /// The KB must give each of the two places in at least this share of such sentences.
 const MIN_SHARE: f64 = 0.15;
 const SENTENCES_PER_BAG: usize = 8;
-const JOINT: &str = ", ";
+pub(super) const JOINT: &str = ", ";
 
 /// A mention's place in "Tarn, Lomia", with the text on the side where the other stands.
 #[derive(Clone, Copy)]
@@ -77,6 +77,11 @@ fn is_beside_listed_place(bag: Bag, label: Label, targets: &Targets, kb: &Kb) ->
     })
 }
 
+/// Takes how often the KB gives the inner place, and the outer. A nationality is always the country, and a mayor's is always the town.
+pub(super) fn takes_either([inner, outer]: [f64; 2]) -> bool {
+    inner.min(outer) > MIN_SHARE * (inner + outer)
+}
+
 /// The listed facts, and those whose object lies in or around the one that is listed.
 pub(super) fn with_nested_places(
     listed: Ragged<Label>,
@@ -93,13 +98,8 @@ pub(super) fn with_nested_places(
             }
         }
     }
-    // A nationality is always the country, and a mayor's is always the town.
-    let takes_either = |&target: &u16| {
-        let [inner, outer]: [f64; 2] = counts[usize::from(target)];
-        inner.min(outer) > MIN_SHARE * (inner + outer)
-    };
     let labels: Vec<Label> = (0..targets.learned as u16)
-        .filter(takes_either)
+        .filter(|&target| takes_either(counts[usize::from(target)]))
         .flat_map(|target| [false, true].map(|reversed| Label { target, reversed }))
         .collect();
     if labels.is_empty() {

@@ -16,6 +16,7 @@ pub const STACKER: Section = Section { name: "stacker", version: 1 };
 pub const CALIBRATION: Section = Section { name: "calibration", version: 1 };
 pub const PROPENSITY: Section = Section { name: "propensity", version: 1 };
 pub const VERIFICATION: Section = Section { name: "verification", version: 1 };
+pub const DOCUMENTS: Section = Section { name: "documents", version: 1 };
 pub const EXCLUSIONS: Section = Section { name: "exclusions", version: 1 };
 pub const ARGUMENT_KINDS: Section = Section { name: "argument kinds", version: 1 };
 pub const NAME_FINDER: Section = Section { name: "name finder", version: 1 };
@@ -28,6 +29,7 @@ impl Model {
             stacking,
             propensity,
             verification,
+            documents,
             exclusions,
             argument_kinds,
             name_finder,
@@ -55,6 +57,9 @@ impl Model {
         }
         if let Some(verification) = verification {
             sections.put(VERIFICATION, verification);
+        }
+        if let Some(documents) = documents {
+            sections.put(DOCUMENTS, documents);
         }
         if let Some(Stacking { stacker, calibration }) = stacking {
             sections.put(STACKER, stacker);
@@ -88,6 +93,7 @@ impl Model {
             stacking,
             propensity: sections.take(PROPENSITY)?,
             verification: sections.take_optional(VERIFICATION)?,
+            documents: sections.take_optional(DOCUMENTS)?,
             exclusions: sections.take(EXCLUSIONS)?,
             argument_kinds: sections.take_optional(ARGUMENT_KINDS)?.unwrap_or_default(),
             name_finder: sections.take_packed(NAME_FINDER)?,

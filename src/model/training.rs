@@ -12,7 +12,7 @@ use super::ensemble::{Ensemble, SentenceFilter};
 use super::exclusions::Exclusions;
 use super::held_out::{HeldOutReading, HeldOutScores, read_held_out};
 use super::labels::Labels;
-use super::propensity::{CoverageSurvey, Propensity};
+use super::propensity::{CoverageSurvey, Occurrence, Propensity};
 use super::stacker::{self, ScoreHistograms};
 use super::verification::{self, VerificationSummary};
 use super::wording_check::unworded_relations;
@@ -100,7 +100,7 @@ pub fn train(
         kb,
         targets: &targets,
         settings,
-        examples: labels.examples(data, &complete, settings.seed, folds),
+        examples: labels.examples(bags.pairs(), data.sampled, &complete, settings.seed, folds),
         negatives: Negatives::new(negative_rate, settings.seed),
         epochs,
         measured: &measured,
@@ -133,6 +133,7 @@ pub fn train(
     let mut model = Model {
         argument_kinds: ArgumentKinds::learn(bags, &labels.listed, targets.learned),
         name_finder: None,
+        documents: None,
         targets,
         ensemble,
         stacking,
@@ -281,7 +282,8 @@ impl Stages<'_> {
             if !propensity.is_known(found.label) {
                 return None;
             }
-            let attention = propensity.attention_to(bags.find(found.pair)?, kb, true);
+            let attention =
+                propensity.attention_to(&Occurrence::of_bag(bags.find(found.pair)?), kb, true);
             Some(
                 propensity
                     .of(found.label, 0, attention[usize::from(found.label.reversed)], false)?

@@ -11,7 +11,7 @@ use super::input::resources::Resources;
 use super::input::sample::Sample;
 use super::input::sources::Sources;
 use super::memory::Memory;
-use super::stages::held_out::held_out_trial;
+use super::stages::held_out::{held_out_trial, with_note};
 use super::stages::last_stage::LastStage;
 use super::stages::scoring::{Scored, Scoring};
 use crate::dataset::TrainingSettings;
@@ -24,7 +24,7 @@ use crate::ingest::kb::Kb;
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::prediction::{Fact, Scorer, Selection};
 use crate::model::propensity::{Correction, Propensity};
-use crate::model::{self, Feedback, Model};
+use crate::model::{self, Feedback, Model, documents};
 use crate::pipeline::input::sample;
 use crate::pipeline::stages::{min_precision, warnings};
 use crate::util::{Pair, Progress, Silent};
@@ -168,11 +168,17 @@ impl<'a> Job<'a> {
         let (model, training) =
             model::train(data, targets, settings, resources, self.workspace, self.progress)?;
 
+        let inference =
+            documents::train(&model, &sample.sections, kb, &feedback, settings, self.progress)?;
+        let (documents, of_documents) = inference.unzip();
+
         self.progress.step("Evaluating", 0);
         let trial = held_out_trial(&model, &training, data, Measuring::of_run(settings));
+        let trial = with_note(trial, of_documents);
         let correction = correction(&model, &sample.bags, kb, &feedback)?;
         let propensity = Propensity { correction, ..model.propensity };
-        let model = Model { propensity, name_finder: self.inputs.name_finder.clone(), ..model };
+        let model =
+            Model { propensity, documents, name_finder: self.inputs.name_finder.clone(), ..model };
         let inputs = self.inputs.described(alignment);
         let report = Report::of_training(&model, settings, training, &trial, inputs, skipped);
         let report = report.labelled(kb);

@@ -49,6 +49,7 @@ fn a_document_has_one_node_for_each_entity() {
         &[
             "Tom Rusk:: [Thomas Odo Rusk|new:Tom_Rusk] (born [5 May 1903|\"1903-05-05\"^^xsd:date]) was a poet. The books sold well. \
             [He|new:Tom_Rusk] lived with [his|new:Tom_Rusk] wife, [Beatrice|new:Beatrice_(Tom_Rusk)]. Later Mr. [Rusk|new:Tom_Rusk] left.",
+            "Nora Venn:: [Nora Venn|new:Nora_Venn] is a poet. [Nora Otap|new:Nora_Venn] was born at sea.",
             "[Laura Mae Venn|new:Laura_Mae_Venn] runs the [Tarn Ink Society|new:Tarn_Ink_Society]. The [TIS|new:Tarn_Ink_Society] pays [Laura|new:Laura_Mae_Venn].",
         ],
     );

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::ingest::corpus::{Batch, Excerpt, Passage, Sentence, SentenceKey};
+use crate::ingest::corpus::{Batch, Excerpt, PackedSection, Passage, Sentence, SentenceKey};
 use crate::util::Pair;
 
 /// All bags, in an order that depends on their pairs alone.
@@ -77,6 +77,13 @@ impl Bags {
     /// What document stages have kept beside the pairs.
     pub fn excerpts(&self) -> impl Iterator<Item = &Excerpt> {
         self.batches.iter().flat_map(Batch::excerpts)
+    }
+
+    /// The sections of documents that lie in the same partitions, in the order of their keys.
+    pub fn sections(&self) -> Vec<&PackedSection> {
+        let mut sections = self.batches.iter().flat_map(Batch::sections).collect();
+        PackedSection::sort(&mut sections);
+        sections
     }
 
     pub fn len(&self) -> usize {

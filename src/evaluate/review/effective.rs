@@ -130,7 +130,12 @@ impl<'a> EffectiveVerdicts<'a> {
         }
         for (item, answer) in self.drawn() {
             if answer != Answer::Unsure {
-                feedback.sample.push((item.triple().map(String::from), answer == Answer::Right));
+                let sample = if item.inferred {
+                    &mut feedback.inferred_sample
+                } else {
+                    &mut feedback.sample
+                };
+                sample.push((item.triple().map(String::from), answer == Answer::Right));
             }
         }
         feedback
@@ -167,12 +172,13 @@ impl<'a> EffectiveVerdicts<'a> {
     /// The facts that have a status, each with the sentence that was reviewed.
     pub fn facts_that_are(&self, status: Status) -> Vec<Fact> {
         let fact = |consensus: &Consensus| {
-            let ReviewItem { relation, subject, object, evidence, .. } =
+            let ReviewItem { relation, subject, object, evidence, inferred, .. } =
                 consensus.last().item.clone();
             Fact {
                 relation,
                 subject,
                 object,
+                inferred,
                 evidence: Vec::from_iter(evidence),
                 ..Fact::default()
             }

@@ -66,6 +66,9 @@ pub struct ReviewItem {
     /// Whether it was a candidate that the run did not publish.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub runner_up: bool,
+    /// Whether it was inferred from a whole document. Its evidence then joins the sentences.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
     /// In a stratified sample, one over its chance of being drawn, where a published fact has 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weight: Option<f64>,

@@ -47,7 +47,8 @@ impl Reviewable {
             probability: fact.probability,
             runner_up: !fact.accepted,
             weight,
-            evidence: fact.evidence.first().cloned(),
+            inferred: fact.inferred,
+            evidence: fact.best_evidence(),
         }
     }
 

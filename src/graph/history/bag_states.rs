@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::Bag;
+use crate::ingest::corpus::PackedSection;
 use crate::ingest::kb::Kb;
-use crate::util::Pair;
+use crate::model::prediction::Fact;
 use crate::util::hash::{self, mix};
+use crate::util::{EntityId, Pair};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BagState {
@@ -39,13 +41,56 @@ impl BagState {
             fruitful: false,
         }
     }
+
+    /// A section is scored like a bag, and its key is a hash of its text.
+    pub fn of_section(packed: &PackedSection, kb: &Kb) -> Self {
+        let section = packed.unpack();
+        let links = section.sentences.iter().flat_map(|sentence| &sentence.links);
+        let hints = links.fold(0, |sum, link| mix(sum, kb.node(EntityId::of(link.entity)).digest));
+        Self {
+            key: packed.key,
+            text: packed.key,
+            hints: hints as u32,
+            sentences: 0,
+            fruitful: false,
+        }
+    }
+
+    fn of_inferred(fact: &Fact, kb: &Kb) -> Self {
+        let pair = Pair::named(&fact.subject, &fact.object).0;
+        let [first, second] = pair.entities().map(|entity| kb.node(entity).digest);
+        let text =
+            fact.evidence.iter().fold(0, |sum, evidence| mix(sum, hash::text(&evidence.text)));
+        Self {
+            key: pair.key(),
+            text,
+            hints: mix(first, second) as u32,
+            sentences: 0,
+            fruitful: true,
+        }
+    }
 }
 
-/// In the order of the pairs.
+/// In the order of their keys.
 #[derive(Default, Serialize, Deserialize)]
 pub struct BagStates(pub Vec<BagState>);
 
 impl BagStates {
+    pub fn sort(&mut self) {
+        self.0.sort_by_key(|state| state.key);
+    }
+
+    /// Gives a state to each pair that has an inferred fact and no bag, so that its changes have a reason.
+    pub fn add_inferred(&mut self, facts: &[Fact], kb: &Kb) {
+        let inferred = facts.iter().filter(|fact| fact.inferred);
+        let count = self.0.len();
+        self.0.extend(inferred.map(|fact| BagState::of_inferred(fact, kb)));
+        if self.0.len() > count {
+            self.sort();
+            self.0.dedup_by_key(|state| state.key);
+        }
+    }
+
     /// How many mention both entities.
     pub fn sentences(&self, pair: Pair) -> Option<usize> {
         self.get(pair).map(|state| state.sentences as usize)

@@ -26,6 +26,7 @@ pub enum Reason {
     NewModel,
     NewThreshold,
     Rollback,
+    PremiseGone,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,6 +57,7 @@ impl Reason {
             Self::NewModel => "new model",
             Self::NewThreshold => "new threshold",
             Self::Rollback => "rollback",
+            Self::PremiseGone => "premise gone",
         }
     }
 }
@@ -91,7 +93,12 @@ pub fn compare(
             facts.entry(entry.triple()).or_default()[run] = Some(entry);
         }
     }
-    let change = |(triple, entries): ([&str; 3], [Option<&Entry>; 2])| {
+    let is_gone = |premise: &[String; 3]| {
+        let premise = premise.each_ref().map(String::as_str);
+        let is_published = facts.get(&premise).is_some_and(|[_, after]| after.is_some());
+        !is_published && settled(premise) != Some(Reason::NowInKb)
+    };
+    let change = |(&triple, &entries): (&[&str; 3], &[Option<&Entry>; 2])| {
         let kind = match entries {
             [None, _] => ChangeKind::Added,
             [_, None] => ChangeKind::Retracted,
@@ -113,12 +120,15 @@ pub fn compare(
             }
             _ => otherwise,
         };
-        let reason = settled(triple).unwrap_or(reason);
+        let has_lost_premise =
+            matches!(entries, [Some(before), None] if before.premises.iter().any(is_gone));
+        let reason =
+            settled(triple).unwrap_or(if has_lost_premise { Reason::PremiseGone } else { reason });
         let probabilities =
             entries.map(|entry| entry.map(|entry| entry.probability.clone()).unwrap_or_default());
         Some(Change { kind, triple: triple.map(String::from), probabilities, reason })
     };
-    let mut changes: Vec<Change> = facts.into_iter().filter_map(change).collect();
+    let mut changes: Vec<Change> = facts.iter().filter_map(change).collect();
     changes.sort_unstable_by(|a, b| (a.kind, &a.triple).cmp(&(b.kind, &b.triple)));
     changes
 }

@@ -37,6 +37,9 @@ pub struct Entry {
     pub probability: String,
     /// The id of the run that first found it.
     pub first_run: String,
+    /// The facts that it is inferred from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub premises: Vec<[String; 3]>,
 }
 
 impl Ledger {
@@ -54,6 +57,11 @@ impl Ledger {
             triple: fact.triple().map(String::from),
             probability: fact.probability_text(),
             first_run: earlier.get(&fact.triple()).copied().unwrap_or(run).into(),
+            premises: fact
+                .premises
+                .iter()
+                .map(|premise| premise.triple().map(String::from))
+                .collect(),
         };
         let mut former: BTreeSet<[&str; 3]> = self.ever_published().collect();
         former.extend(merged.iter().map(|triple| triple.each_ref().map(String::as_str)));

@@ -1,6 +1,6 @@
 //! Describes a run as RDF quads.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Write};
 
 use oxigraph::io::{RdfFormat, RdfSerializer, WriterQuadSerializer};
@@ -14,8 +14,8 @@ use super::iris::as_iri;
 use super::vocabulary::{fm, prov, schema, skos};
 use crate::ingest::kb::{ALIAS, NAME, RELATION_LABEL, TYPE};
 use crate::ingest::link::{Kind, NewEntity};
-use crate::model::prediction::{Evidence, Fact};
-use crate::text::is_pronoun;
+use crate::model::prediction::{Evidence, Fact, Premise};
+use crate::text::{Period, is_pronoun};
 use crate::util::{literal_parts, readable};
 
 /// The graphs of a run. Each is stored apart, so that a query loads only those it can touch.
@@ -134,7 +134,7 @@ impl<W: Write> Quads<'_, W> {
         let mut labels = BTreeMap::new();
         for fact in run.facts {
             self.statement(fact, &activity)?;
-            for best in fact.evidence.iter().take(1) {
+            if let Some(best) = fact.best_evidence() {
                 for (entity, span) in [(&fact.subject, best.subject), (&fact.object, best.object)] {
                     if literal_parts(entity).is_none() {
                         let name = Some(best.slice(span)).filter(|name| !is_pronoun(name));
@@ -144,6 +144,12 @@ impl<W: Write> Quads<'_, W> {
                     }
                 }
             }
+        }
+        let premises = run.facts.iter().flat_map(|fact| &fact.premises);
+        for triple in
+            BTreeSet::from_iter(premises.filter(|premise| premise.in_kb).map(Premise::triple))
+        {
+            self.reified(triple, fm::KNOWN_FACT)?;
         }
         let of_opinions: HashSet<&String> = run
             .opinions
@@ -176,13 +182,37 @@ impl<W: Write> Quads<'_, W> {
         aliases.iter().try_for_each(|alias| self.add_text(&node, skos::ALT_LABEL, alias))
     }
 
+    /// Describes a triple, and returns its node.
+    fn reified(&mut self, triple: [&str; 3], class: NamedNodeRef) -> io::Result<NamedNode> {
+        let ([relation, subject, object], iris) = (triple, self.run.iris);
+        let node = iris.fact(triple);
+        self.add(&node, rdf::TYPE, class)?;
+        self.add(&node, rdf::SUBJECT, &iris.entity(subject))?;
+        self.add(&node, rdf::PREDICATE, &iris.relation(relation))?;
+        self.add(&node, rdf::OBJECT, &iris.object(object))?;
+        Ok(node)
+    }
+
+    fn period(
+        &mut self,
+        node: &NamedNode,
+        Period { start, end, ended, cues }: &Period,
+    ) -> io::Result<()> {
+        for (predicate, date) in [(fm::START, start), (fm::END, end)] {
+            if let Some(date) = date {
+                let datatype =
+                    [xsd::G_YEAR, xsd::G_YEAR_MONTH, xsd::DATE][date.matches('-').count().min(2)];
+                self.add(node, predicate, &Literal::new_typed_literal(date, datatype))?;
+            }
+        }
+        if *ended {
+            self.add(node, fm::ENDED, &Literal::from(true))?;
+        }
+        cues.iter().try_for_each(|cue| self.add_text(node, fm::TIME_CUE, cue))
+    }
+
     fn statement(&mut self, fact: &Fact, activity: &NamedNode) -> io::Result<()> {
-        let iris = self.run.iris;
-        let node = iris.fact(fact.triple());
-        self.add(&node, rdf::TYPE, rdf::STATEMENT)?;
-        self.add(&node, rdf::SUBJECT, &iris.entity(&fact.subject))?;
-        self.add(&node, rdf::PREDICATE, &iris.relation(&fact.relation))?;
-        self.add(&node, rdf::OBJECT, &iris.object(&fact.object))?;
+        let node = self.reified(fact.triple(), rdf::STATEMENT)?;
         self.add(
             &node,
             fm::PROBABILITY,
@@ -190,10 +220,17 @@ impl<W: Write> Quads<'_, W> {
         )?;
         self.add(&node, prov::WAS_GENERATED_BY, activity)?;
         self.add_text(&node, fm::VERDICT, if fact.reviewed { "right" } else { "" })?;
+        self.add_text(&node, fm::BASIS, fact.basis())?;
+        fact.period.iter().try_for_each(|period| self.period(&node, period))?;
+        for premise in &fact.premises {
+            self.add(&node, prov::WAS_DERIVED_FROM, &self.run.iris.fact(premise.triple()))?;
+        }
+        self.add_text(
+            &node,
+            fm::BEST_SENTENCE,
+            &fact.best_evidence().map(|best| best.text).unwrap_or_default(),
+        )?;
         for (evidence, rank) in fact.evidence.iter().zip(1..) {
-            if rank == 1 {
-                self.add_text(&node, fm::BEST_SENTENCE, &evidence.text)?;
-            }
             let sentence = NamedNode::new_unchecked(format!("{}-{rank}", node.as_str()));
             self.add(&node, prov::WAS_DERIVED_FROM, &sentence)?;
             self.add(&sentence, rdf::TYPE, fm::EVIDENCE)?;

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use super::{EvaluationReport, Report};
 use crate::ingest::kb::Labels;
 use crate::model::calibration::MIN_FACTS_TO_MEASURE;
-use crate::model::prediction::{Evidence, Objection};
+use crate::model::prediction::{Evidence, Fact, Objection};
+use crate::text::Period;
 use crate::util::{percent, readable};
 
 const SCRIPT: &str = include_str!("page/page.js");
@@ -45,6 +46,10 @@ pub fn templates(labels: Arc<Labels>) -> Environment<'static> {
     templates.add_filter("thousands", |count: u64| indicatif::HumanCount(count).to_string());
     templates
         .add_filter("pieces", |evidence: Serde<Evidence>| Value::from(Serde(evidence.0.pieces())));
+    templates.add_filter("best_evidence", |fact: Serde<Fact>| {
+        Value::from(Serde(Vec::from_iter(fact.0.best_evidence())))
+    });
+    templates.add_filter("period", |period: Serde<Period>| period.0.in_words());
     let [of_entities, of_relations] = [labels.clone(), labels.clone()];
     templates.add_filter("entity_name", move |id: &str| {
         of_entities.entity(id).map_or_else(|| readable(id), String::from)

@@ -10,6 +10,9 @@ use crate::util::stats::{Interval, share_by_chance};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct NewFacts {
     pub count: u64,
+    /// Those of them that are inferred from whole documents.
+    #[serde(default)]
+    pub inferred: u64,
     /// The mean of their probabilities, if there are any.
     pub expected_precision: Option<f64>,
     /// Where the true share falls, by chance and by the error of the propensity.
@@ -19,7 +22,12 @@ pub struct NewFacts {
 impl NewFacts {
     pub(super) fn of(facts: &[Fact]) -> Self {
         if facts.is_empty() {
-            return Self { count: 0, expected_precision: None, expected_precision_interval: None };
+            return Self {
+                count: 0,
+                inferred: 0,
+                expected_precision: None,
+                expected_precision_interval: None,
+            };
         }
         let mean = |value: &dyn Fn(&Fact) -> f64| {
             facts.iter().map(value).sum::<f64>() / facts.len() as f64
@@ -37,6 +45,7 @@ impl NewFacts {
         };
         Self {
             count: facts.len() as u64,
+            inferred: facts.iter().filter(|fact| fact.inferred).count() as u64,
             expected_precision: Some(precision),
             expected_precision_interval: Some([
                 (precision - reach(0)).max(0.0),

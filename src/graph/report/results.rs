@@ -77,7 +77,7 @@ fn with_new_facts(report: RelationReport, all: &[Fact]) -> RelationReport {
     let facts = &rest[..rest.partition_point(|fact| fact.relation == report.relation)];
     let distinct = facts.iter().filter(|fact| !report.symmetric || fact.subject < fact.object);
     let mut examples: Vec<Fact> = distinct.take(EXAMPLES_PER_RELATION).cloned().collect();
-    examples.iter_mut().for_each(|fact| fact.evidence.truncate(1));
+    examples.iter_mut().for_each(|fact| fact.evidence = Vec::from_iter(fact.best_evidence()));
     RelationReport {
         new_facts: Some(NewFacts::of(facts)),
         illustrations: report.illustrations.beside_published(facts, &examples),

@@ -13,6 +13,8 @@ pub(super) const MAX_CONTEXT: usize = 500;
 
 pub struct AnalysedDocument<'a> {
     pub sentences: Vec<AnalysedSentence<'a>>,
+    /// The entity that the page is about.
+    pub subject: Option<&'a str>,
     /// A row of pair TSV marks two mentions, whatever others its sentence has.
     pub is_one_pair: bool,
     /// The mentions that lie in no one sentence.
@@ -100,6 +102,7 @@ impl<'a> AnalysedDocument<'a> {
 
         Self {
             sentences,
+            subject: document.subject.as_deref(),
             is_one_pair: false,
             stray_mentions: document.mentions.len() - placed,
             damaged_sentences,
@@ -109,7 +112,17 @@ impl<'a> AnalysedDocument<'a> {
     pub fn of_sentence(sentence: AnalysedSentence<'a>, is_one_pair: bool) -> Self {
         let is_damaged = sentence.text().contains(HOLE);
         let sentences = if is_damaged { Vec::new() } else { vec![sentence] };
-        Self { sentences, is_one_pair, stray_mentions: 0, damaged_sentences: is_damaged.into() }
+        Self { is_one_pair, damaged_sentences: is_damaged.into(), ..Self::of_sentences(sentences) }
+    }
+
+    pub(super) fn of_sentences(sentences: Vec<AnalysedSentence<'a>>) -> Self {
+        Self {
+            sentences,
+            subject: None,
+            is_one_pair: false,
+            stray_mentions: 0,
+            damaged_sentences: 0,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::passage::Passage;
+use super::section::PackedSection;
 use super::stage::Excerpt;
 use super::{Mention, Sentence};
 use crate::text::{Analysis, Token, tokens_at};
@@ -70,8 +71,10 @@ pub struct Batch {
     /// For each sentence, the chance in percent that both its links are right.
     link_percents: Vec<u8>,
     excerpts: Vec<Excerpt>,
+    sections: Vec<PackedSection>,
+    /// The size of the excerpts and the sections.
     #[serde(skip)]
-    excerpt_bytes: usize,
+    further_bytes: usize,
     #[serde(skip)]
     pub left_out: LeftOut,
 }
@@ -108,6 +111,7 @@ impl Batch {
         let file = self.store(file_name);
         self.sentences.iter_mut().for_each(|sentence| sentence.source.file = file);
         self.excerpts.iter_mut().for_each(|excerpt| excerpt.source.file = file_name.into());
+        self.sections.iter_mut().for_each(|section| section.file = file_name.into());
         self
     }
 
@@ -125,12 +129,12 @@ impl Batch {
         let per_sentence = size_of::<(Sentence<Span>, SentenceKey, Span)>();
         self.text.len()
             + self.packed_analyses.len()
-            + self.excerpt_bytes
+            + self.further_bytes
             + per_sentence * self.keys.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && self.excerpts.is_empty()
+        self.keys.is_empty() && self.excerpts.is_empty() && self.sections.is_empty()
     }
 
     /// Adds a sentence of another batch.
@@ -163,6 +167,10 @@ impl Batch {
 
     pub fn excerpts(&self) -> &[Excerpt] {
         &self.excerpts
+    }
+
+    pub fn sections(&self) -> &[PackedSection] {
+        &self.sections
     }
 
     /// The entities of the linked pairs, with repeats.
@@ -210,8 +218,13 @@ impl Batch {
     }
 
     pub fn push_excerpt(&mut self, excerpt: Excerpt) {
-        self.excerpt_bytes += excerpt.size();
+        self.further_bytes += excerpt.size();
         self.excerpts.push(excerpt);
+    }
+
+    pub fn push_section(&mut self, section: PackedSection) {
+        self.further_bytes += section.size();
+        self.sections.push(section);
     }
 
     /// Adds a sentence, unless both its mentions are of one entity. `tokens` are those of its `analysis`.

@@ -12,6 +12,7 @@ mod pair_tsv;
 mod pairing;
 mod passage;
 mod plain;
+mod section;
 mod sentence;
 mod span_faults;
 mod stage;
@@ -36,6 +37,7 @@ pub use annotator::Annotator;
 pub use batch::{Batch, LeftOut, SentenceKey, UnanalysedBatch};
 pub use document::{Document, DocumentTokens, Linking, MarkedMention};
 pub use passage::{OutlineItem, Passage};
+pub use section::{PackedSection, Section, Sectioning};
 pub use sentence::{Mention, PHRASE_KIND, PHRASE_PREFIX, Sentence, Source};
 pub use stage::{Argument, DocumentStage, Excerpt, PhrasePair, StageOutput};
 

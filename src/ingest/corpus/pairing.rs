@@ -20,6 +20,7 @@ impl Batch {
         stages.iter().for_each(|stage| stage.read(document, &mut output));
         output.pairs.sort_by_key(|pair| pair.sentence);
         output.excerpts.into_iter().for_each(|excerpt| self.push_excerpt(excerpt));
+        output.sections.into_iter().for_each(|section| self.push_section(section));
         self.left_out.stray_mentions += document.stray_mentions as u64;
         self.left_out.damaged_sentences += document.damaged_sentences as u64;
 

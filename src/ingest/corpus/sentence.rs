@@ -92,12 +92,17 @@ impl<T: Copy> Sentence<T> {
     }
 }
 
+impl<'a> Mention<&'a str> {
+    /// Takes the text that it lies in, and the other entity of its pair.
+    pub fn typed(&self, text: &'a str, partner: &'a str) -> Typed<'a> {
+        let kind = if self.kind == PHRASE_KIND { "" } else { self.kind };
+        Typed { text: &text[self.bytes()], kind, entity: self.entity, partner }
+    }
+}
+
 impl<'a> Sentence<&'a str> {
     pub fn typed(&self, side: usize) -> Typed<'a> {
-        let Mention { start, end, entity, kind } = self.mentions[side];
-        let text = &self.text[start as usize..end as usize];
-        let kind = if kind == PHRASE_KIND { "" } else { kind };
-        Typed { text, kind, entity, partner: self.mentions[1 - side].entity }
+        self.mentions[side].typed(self.text, self.mentions[1 - side].entity)
     }
 
     /// Whether nothing speaks against the subject's and the object's types. An empty list allows all.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::analysed::AnalysedDocument;
+use super::section::PackedSection;
 use super::sentence::{Mention, Source};
 
 pub trait DocumentStage: Sync {
@@ -19,6 +20,7 @@ pub trait DocumentStage: Sync {
 pub struct StageOutput {
     pub pairs: Vec<PhrasePair>,
     pub excerpts: Vec<Excerpt>,
+    pub sections: Vec<PackedSection>,
 }
 
 /// A pair in which a noun phrase that no link marks stands in for a mention.

@@ -183,6 +183,21 @@ impl<'a, 'g> Referents<'a, 'g> {
             && has_short_title
     }
 
+    /// On the page about Nora Venn, "Nora Rusk was born" gives the name that she had then.
+    fn is_birth_name(&self, place: usize, spelling: &PersonName) -> bool {
+        let name = &self.names[place];
+        let is_born = matches!(self.tokens.all[name.tokens.end..], [was, born, ..] if was.is("was") && born.is("born"));
+        let Some(subject) = self.all.first().filter(|first| first.is_subject && is_born) else {
+            return false;
+        };
+        let is_hers = |known: &PersonName| {
+            known.first_name() == spelling.first_name() && known.surname != spelling.surname
+        };
+        !name.follows_relative
+            && name.link.is_none()
+            && subject.spellings.first().is_some_and(is_hers)
+    }
+
     fn add_full_name(&mut self, place: usize, spelling: Option<PersonName>) {
         let (key, name) = (self.key_of(place), &self.names[place]);
         let spelling = spelling
@@ -191,7 +206,9 @@ impl<'a, 'g> Referents<'a, 'g> {
         if let Some(referent) = self.by_name.get(&key).copied().filter(is_same_year) {
             return self.join(place, referent);
         }
-        let bearer = if self.opens_as_subject(place) {
+        let is_birth_name =
+            spelling.as_ref().is_some_and(|spelling| self.is_birth_name(place, spelling));
+        let bearer = if is_birth_name || self.opens_as_subject(place) {
             Some(0)
         } else {
             spelling.as_ref().and_then(|spelling| self.bearer_of(place, spelling))

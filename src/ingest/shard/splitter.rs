@@ -18,7 +18,11 @@ pub const PARTITIONS: usize = 256;
 
 /// Partitions follow the order of the pairs, so results join up in that order too.
 pub fn partition_of(pair: Pair) -> usize {
-    (pair.key() >> (u64::BITS - PARTITIONS.ilog2())) as usize
+    partition_of_key(pair.key())
+}
+
+fn partition_of_key(key: u64) -> usize {
+    (key >> (u64::BITS - PARTITIONS.ilog2())) as usize
 }
 
 pub struct Segment {
@@ -89,6 +93,12 @@ pub fn split(
             let partition = partition_of(Pair::new(entity, entity));
             let mut buffer = buffers[partition].lock().expect("no panic");
             buffer.push_excerpt(excerpt.clone());
+            flush_if_full(partition, &mut buffer);
+        }
+        for section in batch.sections() {
+            let partition = partition_of_key(section.key);
+            let mut buffer = buffers[partition].lock().expect("no panic");
+            buffer.push_section(section.clone());
             flush_if_full(partition, &mut buffer);
         }
         let (entities, left_out) = &mut *found.lock().expect("no panic");

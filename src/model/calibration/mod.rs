@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::stacker::{Bin, Histogram, ScoreHistograms};
 use crate::dataset::though_unlisted;
 use crate::model::propensity::VIEWS;
-use curve::{Curve, PriorPrecision};
+use curve::PriorPrecision;
 
 pub use coverage::{DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, rough_coverage};
+pub use curve::Curve;
 pub use threshold::f_beta;
 
 /// A view with fewer facts takes the coverage of the view without hints, which has every pair.
@@ -217,6 +218,17 @@ impl Calibration {
     pub fn scale(&self, view: usize, target: usize) -> &Scale {
         &self.views[view].scales[target]
     }
+}
+
+/// For each relation, the curve from a score to the truth, where each pair counts by its whole propensity.
+pub fn curves_at_known_level(histograms: &[Histogram]) -> Vec<Curve> {
+    /// Not all of the surest candidates are true.
+    const HIGHEST_TRUTH: f64 = 0.97;
+    let all = Histogram::sum(histograms.iter()).bins();
+    let shared = Curve::plain(HIGHEST_TRUTH)
+        .fit(&all, PriorPrecision { flatter_top: 20.0, ..coverage::SHARED_PRECISION })
+        .0;
+    histograms.iter().map(|histogram| shared.fit(&histogram.bins(), RELATION_PRECISION).0).collect()
 }
 
 fn sum_where(histograms: &[Histogram], wanted: &[bool]) -> Histogram {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{BagScores, Basis, Prediction};
 use crate::dataset::align::Label;
 use crate::ingest::kb::relation_name;
+use crate::model::propensity::Occurrence;
 use crate::util::percent;
 
 /// A reason that moves the propensity's log-odds by less is left out.
@@ -52,7 +53,7 @@ impl BagScores<'_> {
         {
             let names = self.entity_names();
             for reason in attention.reasons(
-                self.bag,
+                &Occurrence::of_bag(self.bag),
                 names.each_ref().map(String::as_str),
                 label,
                 self.scorer.kb,

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::objection::Objection;
-use super::{BagScores, Conflict, Evidence, Fact};
+use super::{BagScores, Basis, Conflict, Evidence, Fact};
 use crate::dataset::align::{Label, Target, Targets};
 use crate::extractors::{Effect, Finding};
 use crate::ingest::kb::Kb;
 use crate::model::Model;
+use crate::text::Period;
 use crate::util::EntityId;
 
 const OBJECTS_NAMED: usize = 3;
@@ -37,7 +38,9 @@ impl BagScores<'_> {
         let wrong_type =
             self.model.targets.equivalents(label).find_map(|same| self.wrong_type(same));
         wrong_type.or_else(|| {
-            kb_objection(self.model, self.scorer.kb, self.known, label, self.bag.names())
+            let objection =
+                kb_objection(self.model, self.scorer.kb, self.known, label, self.bag.names())?;
+            objection.holds_in(self.period(label, Basis::Stacked).as_ref()).then_some(objection)
         })
     }
 
@@ -106,7 +109,8 @@ fn kb_differs(targets: &Targets, kb: &Kb, label: Label, names: [&str; 2]) -> Opt
 }
 
 /// Of the accepted facts that give one subject several objects where it may have one, keeps the
-/// surest, or none if two are equally sure. One that is marked right stays. Expects the order of [`Fact::sort`].
+/// surest, or none if two are equally sure. One that is marked right stays, and a stated one beats an inferred one.
+/// Expects the order of [`Fact::sort`].
 pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     let places: HashMap<&str, u16> =
         targets.all.iter().map(|target| target.relation.as_str()).zip(0..).collect();
@@ -120,7 +124,9 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
             .is_some_and(|&target| targets.all[usize::from(target)].one_object)
     };
     let limited = facts.iter().filter(|fact| fact.accepted).filter(is_limited);
-    let in_order: Vec<&Fact> = limited.collect();
+    let rank = |fact: &Fact| (fact.reviewed || !fact.inferred, fact.probability);
+    let mut in_order: Vec<&Fact> = limited.collect();
+    in_order.sort_by_key(|fact| !rank(fact).0);
     for &fact in &in_order {
         let (target, [subject, _]) = key(fact);
         by_subject.entry((target, subject)).or_default().push(fact);
@@ -129,14 +135,14 @@ pub fn withhold_rivals(facts: &mut [Fact], targets: &Targets, kb: &Kb) {
     for fact in in_order {
         let (target, entities @ [subject, object]) = key(fact);
         let label = Label { target, reversed: false };
-        let mut surer = by_subject[&(target, subject)]
-            .iter()
-            .take_while(|other| other.probability >= fact.probability);
+        let mut surer =
+            by_subject[&(target, subject)].iter().take_while(|other| rank(other) >= rank(fact));
         let is_rival = |other: &&&Fact| {
             let (_, [_, other_object]) = key(other);
             let target = targets.of(label);
             are_rivals(target, object, other_object, kb)
                 && (target.one_object_declared || !are_nested(fact, other))
+                && !Period::differ(fact.period.as_ref(), other.period.as_ref())
         };
         if let Some(rival) = surer.find(is_rival) {
             let [relation, subject, object] = rival.triple().map(String::from);

@@ -10,7 +10,7 @@ use crate::ml::encoder::EncoderError;
 use crate::text::Doubt;
 use crate::text::factuality::speaker;
 
-const EVIDENCE_PER_FACT: usize = 3;
+pub(super) const EVIDENCE_PER_FACT: usize = 3;
 const DATES_PER_FACT: usize = 20;
 /// A further sentence is evidence if its log-odds are at least this, or close to the best one's.
 const CLEAR_SENTENCE: f32 = 0.0;

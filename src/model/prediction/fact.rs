@@ -9,8 +9,9 @@ use super::Objection;
 use crate::dataset::align::{Bag, Label};
 use crate::ingest::corpus::{Mention, Sentence, Source};
 use crate::ingest::kb::{Kb, Labels};
-use crate::text::Doubt;
+use crate::text::{Doubt, Period, is_pronoun};
 use crate::util::stats::Interval;
+use crate::util::{Pair, hash};
 
 /// A triple that the text states and the KB lacks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -35,12 +36,43 @@ pub struct Fact {
     pub(crate) claimed: bool,
     /// Whether a person's verdict has settled it.
     pub reviewed: bool,
-    /// Best first.
+    /// Whether a whole document gives it, and no one sentence states it.
+    pub inferred: bool,
+    /// The two facts that it is inferred from, if it rests on a path.
+    pub premises: Vec<Premise>,
+    /// When it held, if its evidence tells.
+    pub period: Option<Period>,
+    /// Best first. For an inferred fact, the sentences that together give it, in their order.
     pub evidence: Vec<Evidence>,
     /// Those of the sentences that state it.
     pub dates: Vec<String>,
     pub(crate) doubts: Vec<Doubting>,
     pub(crate) conflict: Option<Conflict>,
+}
+
+/// The same for all spellings of a triple.
+pub type FactKey = (u64, (Pair, bool));
+
+pub fn fact_key([relation, subject, object]: [&str; 3]) -> FactKey {
+    (hash::text(relation), Pair::named(subject, object))
+}
+
+/// A fact from which another is inferred.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Premise {
+    pub relation: String,
+    pub subject: String,
+    pub object: String,
+    /// Otherwise it is one of the new facts.
+    pub in_kb: bool,
+}
+
+impl Premise {
+    /// Its relation, its subject and its object.
+    pub fn triple(&self) -> [&str; 3] {
+        [&self.relation, &self.subject, &self.object]
+    }
 }
 
 /// A sentence that words a fact without asserting it.
@@ -84,15 +116,36 @@ impl Fact {
         [&self.relation, &self.subject, &self.object]
     }
 
-    /// Notes what to call its entities, and those that hold it back.
+    /// Its clearest sentence, or all that it is inferred from as one text.
+    pub fn best_evidence(&self) -> Option<Evidence> {
+        if self.inferred {
+            Evidence::joined(&self.evidence, " … ")
+        } else {
+            self.evidence.first().cloned()
+        }
+    }
+
+    /// As the graph and the exports call it.
+    pub(crate) fn basis(&self) -> &'static str {
+        if self.inferred { "inferred" } else { "stated" }
+    }
+
+    /// Notes what to call its entities, those of its premises, and those that hold it back.
     pub(crate) fn add_labels(&self, kb: &Kb, labels: &mut Labels) {
-        match self.evidence.first() {
+        match self.best_evidence() {
             Some(evidence) => evidence.add_labels([&self.subject, &self.object], kb, labels),
             None => [&self.subject, &self.object]
                 .into_iter()
                 .for_each(|id| labels.add_entity(kb, id, None)),
         }
-        for id in self.conflict.iter().flat_map(|conflict| conflict.objection.entities()) {
+        let of_premises =
+            self.premises.iter().flat_map(|premise| [&premise.subject, &premise.object]);
+        for id in self
+            .conflict
+            .iter()
+            .flat_map(|conflict| conflict.objection.entities())
+            .chain(of_premises)
+        {
             labels.add_entity(kb, id, None);
         }
     }
@@ -109,7 +162,7 @@ pub struct Evidence {
     pub text: String,
     /// Where `text` starts in its document.
     pub offset: u32,
-    /// The start and the end of each mention within `text`.
+    /// The start and the end of each mention within `text`. They are equal if it has none.
     pub subject: [u32; 2],
     pub object: [u32; 2],
     pub source: Source<String>,
@@ -137,6 +190,30 @@ impl Evidence {
         let code_points = |byte: usize| text[..byte].chars().count() as u32;
         let [subject, object] = roles.map(|bytes| [bytes.start, bytes.end].map(code_points));
         Self { text: text.into(), offset, subject, object, source, found_by: Vec::new() }
+    }
+
+    /// Several sentences as one text, with one mention of the subject and one of the object. A name beats a pronoun.
+    pub(crate) fn joined(sentences: &[Self], joint: &str) -> Option<Self> {
+        let span_of = |role: fn(&Self) -> [u32; 2]| {
+            let (mut spans, mut origin) = (Vec::new(), 0);
+            for sentence in sentences {
+                let span = role(sentence);
+                if span[0] < span[1] {
+                    spans.push((
+                        is_pronoun(&sentence.slice(span)),
+                        span.map(|offset| origin + offset),
+                    ));
+                }
+                origin += (sentence.text.chars().count() + joint.chars().count()) as u32;
+            }
+            spans.into_iter().min().map_or([0, 0], |(_, span)| span)
+        };
+        Some(Self {
+            text: Vec::from_iter(sentences.iter().map(|sentence| &*sentence.text)).join(joint),
+            subject: span_of(|sentence| sentence.subject),
+            object: span_of(|sentence| sentence.object),
+            ..sentences.first()?.clone()
+        })
     }
 
     /// Takes the ids of the subject and of the object.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::{Label, Targets};
 use crate::ingest::kb::{Labels, Type};
+use crate::text::Period;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,6 +52,11 @@ impl Objection {
     ) -> Self {
         let [subject, object] = rival.arrange(names).map(String::from);
         Self::Excluded { relation: targets.of(rival).relation.clone(), subject, object, in_kb }
+    }
+
+    /// The KB's object is taken to be today's, so it is no rival of one that is over.
+    pub fn holds_in(&self, period: Option<&Period>) -> bool {
+        !(matches!(self, Self::KbDiffers { .. }) && period.is_some_and(|period| period.ended))
     }
 
     /// The ids of the entities that it names.

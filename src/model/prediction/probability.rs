@@ -63,10 +63,7 @@ impl Prediction {
         threshold: Option<f64>,
         basis: Basis,
     ) -> Self {
-        let probability = match kind {
-            ProbabilityKind::ByText => truth * propensity.link_chance(),
-            ProbabilityKind::GivenUnlisted => propensity.though_unlisted(truth),
-        };
+        let probability = propensity.probability(truth, kind);
         Self {
             probability,
             truth,
@@ -236,11 +233,7 @@ impl BagScores<'_> {
 
     fn propensity(&self, view: View, label: Label) -> Option<FactPropensity> {
         let targets = &self.model.targets;
-        let attention = if targets.of(label).symmetric {
-            PairAttention::mean(self.attention)
-        } else {
-            self.attention[usize::from(label.reversed)]
-        };
+        let attention = PairAttention::for_fact(self.attention, label, targets);
         let is_related = targets.has_other_fact(view.known, label);
         self.model.propensity.of(label, view.hinted_entities, attention, is_related)
     }

@@ -8,7 +8,7 @@ use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
 use crate::model::calibration::Calibration;
-use crate::model::propensity::PairAttention;
+use crate::model::propensity::{Occurrence, PairAttention};
 use crate::model::stacker::StackedScores;
 use crate::model::verification;
 use crate::util::Silent;
@@ -25,6 +25,7 @@ pub struct Scorer<'a> {
     pub(super) calibration: Option<&'a Calibration>,
     /// Replaces the thresholds for new facts.
     pub(super) least_published: Option<f64>,
+    verifies: bool,
     verifies_listed: bool,
 }
 
@@ -65,6 +66,7 @@ impl<'a> Scorer<'a> {
             labeller: Labeller::new(kb, &model.targets),
             calibration: model.stacking.as_ref().map(|stacking| &stacking.calibration),
             least_published: None,
+            verifies: true,
             verifies_listed: true,
         }
     }
@@ -83,6 +85,10 @@ impl<'a> Scorer<'a> {
         Self { verifies_listed, ..self }
     }
 
+    pub fn without_verifier(self) -> Self {
+        Self { verifies: false, ..self }
+    }
+
     /// What `take` makes of each bag's scores, in the order of the bags.
     pub fn score<T>(
         &self,
@@ -96,7 +102,9 @@ impl<'a> Scorer<'a> {
                 .map(|&bag| BagInFold { bag, fold: self.model.fold_for(bag.pair) })
                 .collect();
             let mut found = self.model.ensemble.read(&bags, self.kb)?;
-            self.verify(&bags, &mut found, &mut buffers)?;
+            if self.verifies {
+                self.verify(&bags, &mut found, &mut buffers)?;
+            }
             for (&bag, found) in bags.iter().zip(found) {
                 results.push(take(self.stack(bag, &found, &mut buffers))?);
             }
@@ -155,7 +163,7 @@ impl<'a> Scorer<'a> {
         self.hinter.hints(bag.pair, hints);
         let has_findings = !found.scores.is_empty() || !found.findings.is_empty();
         let attention = if has_findings {
-            model.propensity.attention_to(bag, self.kb, fold.is_some())
+            model.propensity.attention_to(&Occurrence::of_bag(bag), self.kb, fold.is_some())
         } else {
             [PairAttention::FULL; 2]
         };

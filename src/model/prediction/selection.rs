@@ -34,7 +34,7 @@ impl Selection {
         }
     }
 
-    fn has_evidence(self) -> bool {
+    pub fn has_evidence(self) -> bool {
         matches!(self, Self::NewFacts | Self::Candidates { has_evidence: true, .. })
     }
 
@@ -44,7 +44,7 @@ impl Selection {
     }
 
     /// Whether a candidate that was not accepted is wanted.
-    fn takes(self, probability: f64) -> bool {
+    pub fn takes(self, probability: f64) -> bool {
         match self {
             Self::Candidates { min_probability, .. } => {
                 min_probability.is_some_and(|least| probability >= least)
@@ -96,6 +96,9 @@ impl BagScores<'_> {
             conflict: prediction.objection.map(|objection| Conflict { objection, by_text }),
             ..Fact::default()
         };
+        if !matches!(selection, Selection::Blind) {
+            fact.period = self.period(label, basis);
+        }
         if is_new_fact {
             fact.probability_range = propensity.map(|propensity| propensity.range(probability));
         }

@@ -3,18 +3,23 @@
 use std::io::{self, Write};
 
 use super::Fact;
+use crate::text::Period;
 use crate::util::inert_cell;
 
 /// Writes a header and one fact a line. Readers refuse ids with tabs, so nothing needs quoting.
 pub fn write_tsv(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "relation\tsubject\tobject\tprobability\taccepted")?;
+    writeln!(out, "relation\tsubject\tobject\tprobability\taccepted\tbasis\tstart\tend\tended")?;
     facts.iter().try_for_each(|fact| {
         let [relation, subject, object] = fact.triple();
+        let Period { start, end, ended, .. } = fact.period.clone().unwrap_or_default();
+        let [start, end] = [start, end].map(Option::unwrap_or_default);
         writeln!(
             out,
-            "{relation}\t{subject}\t{object}\t{}\t{}",
+            "{relation}\t{subject}\t{object}\t{}\t{}\t{}\t{start}\t{end}\t{}",
             fact.probability_text(),
-            fact.accepted
+            fact.accepted,
+            fact.basis(),
+            if ended { "true" } else { "" }
         )
     })
 }
@@ -27,7 +32,8 @@ pub fn write_conflicts(facts: &[Fact], out: &mut dyn Write) -> io::Result<()> {
     )?;
     for (fact, conflict) in facts.iter().filter_map(|fact| Some((fact, fact.conflict.as_ref()?))) {
         let ([relation, subject, object], objection) = (fact.triple(), &conflict.objection);
-        let best = fact.evidence.first();
+        let best = fact.best_evidence();
+        let best = best.as_ref();
         let source = best
             .map(|evidence| format!("{}:{}", evidence.source.file, evidence.source.line))
             .unwrap_or_default();

@@ -64,7 +64,13 @@ impl BagScores<'_> {
         else {
             return (truth, propensity);
         };
-        let case = Case::of(self.model, verified, truth, propensity.uncorrected());
+        let case = Case::of(
+            self.model,
+            verified.label,
+            verified.log_odds,
+            truth,
+            propensity.uncorrected(),
+        );
         (
             verification.anchor.truth(case),
             propensity.anchored_at(verification.anchor.propensity(case)),

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Counts, MANY_MENTIONS};
+use super::counts::{Counts, MANY_MENTIONS, Occurrence};
 use super::signals::{SIGNALS, Signals, TOPICS, Topic};
-use crate::dataset::align::{Bag, Label};
+use crate::dataset::align::{Label, Targets};
 use crate::extractors::Reason;
 use crate::ingest::kb::Kb;
 use crate::util::stats::logistic;
@@ -34,8 +34,12 @@ pub struct PairAttention {
 impl PairAttention {
     pub const FULL: Self = Self { share: 1.0, obscurity: 0.0 };
 
-    /// For a symmetric relation, whose two orders are one fact.
-    pub fn mean([one, other]: [Self; 2]) -> Self {
+    /// Takes that in each order of the pair. A symmetric relation's two orders are one fact.
+    pub fn for_fact(orders: [Self; 2], label: Label, targets: &Targets) -> Self {
+        if !targets.of(label).symmetric {
+            return orders[usize::from(label.reversed)];
+        }
+        let [one, other] = orders;
         Self {
             share: one.share.midpoint(other.share),
             obscurity: one.obscurity.midpoint(other.obscurity),
@@ -51,8 +55,13 @@ impl Default for PairAttention {
 
 impl Attention {
     /// With the pair's first entity as the subject, and with its second.
-    pub(super) fn to(&self, bag: Bag, kb: &Kb, is_counted: bool) -> [PairAttention; 2] {
-        let signals = Signals::of(bag, kb, &self.counts, is_counted);
+    pub(super) fn to(
+        &self,
+        occurrence: &Occurrence,
+        kb: &Kb,
+        is_counted: bool,
+    ) -> [PairAttention; 2] {
+        let signals = Signals::of(occurrence, kb, &self.counts, is_counted);
         [false, true].map(|reversed| self.by(&signals, reversed))
     }
 
@@ -80,13 +89,13 @@ impl Attention {
     /// What raises and lowers a fact's propensity, in words and in log-odds, the strongest first.
     pub fn reasons(
         &self,
-        bag: Bag,
+        occurrence: &Occurrence,
         names: [&str; 2],
         label: Label,
         kb: &Kb,
         is_counted: bool,
     ) -> Vec<Reason> {
-        let signals = Signals::of(bag, kb, &self.counts, is_counted);
+        let signals = Signals::of(occurrence, kb, &self.counts, is_counted);
         let values = signals.values(label.reversed);
         let [subject, object] = label.arrange(names);
         let facts = match label.arrange(signals.other_facts) {

@@ -8,7 +8,7 @@ use crate::dataset::align::{Bag, Bags};
 use crate::ingest::corpus::Source;
 use crate::util::packing::sorted;
 use crate::util::stats::log_odds;
-use crate::util::{EntityId, hash};
+use crate::util::{EntityId, Pair, hash};
 
 /// An entity with more mentions than this is simply common, so a large bag need not be read whole.
 pub(super) const MANY_MENTIONS: usize = 16;
@@ -48,6 +48,39 @@ pub(super) struct Counts {
     #[serde(serialize_with = "sorted")]
     files: FxHashMap<u64, Tally>,
     all: Tally,
+}
+
+/// Where the corpus has a pair.
+pub struct Occurrence {
+    pub pair: Pair,
+    /// The sentences that mention both entities.
+    sentences: usize,
+    documents: Vec<u64>,
+    files: Vec<u64>,
+}
+
+impl Occurrence {
+    pub fn of_bag(bag: Bag) -> Self {
+        let first = 0..bag.size().min(SENTENCES_FOR_DOCUMENTS);
+        Self::new(bag.pair, bag.size(), first.map(|index| bag.sentence(index).source))
+    }
+
+    pub fn new<'a>(
+        pair: Pair,
+        sentences: usize,
+        sources: impl Iterator<Item = Source<&'a str>>,
+    ) -> Self {
+        let (mut documents, mut files) = (Vec::new(), Vec::new());
+        for source in sources {
+            documents.extend(document_key(source));
+            files.push(hash::text(source.file));
+        }
+        for keys in [&mut documents, &mut files] {
+            keys.sort_unstable();
+            keys.dedup();
+        }
+        Self { pair, sentences, documents, files }
+    }
 }
 
 /// How far above the overall share the KB lists the other sure candidates, in log-odds.
@@ -101,10 +134,11 @@ impl Counts {
         for entity in bag.pair.entities() {
             self.entities.entry(entity).or_default().add(tally);
         }
-        for document in sources_of(bag, document_key) {
+        let Occurrence { documents, files, .. } = Occurrence::of_bag(bag);
+        for document in documents {
             self.documents.entry(document).or_default().add(tally);
         }
-        for file in sources_of(bag, file_key) {
+        for file in files {
             self.files.entry(file).or_default().add(tally);
         }
         self.all.add(tally);
@@ -121,19 +155,24 @@ impl Counts {
         });
     }
 
+    pub fn has_document(&self, source: Source<&str>) -> bool {
+        document_key(source).is_some_and(|document| self.documents.contains_key(&document))
+    }
+
     fn overall_share(&self) -> f64 {
         (f64::from(self.all.listed) + 0.5) / (f64::from(self.all.sure) + 1.0)
     }
 
     /// The mentions of the pair's rarer entity.
-    pub fn rarer_mentions(&self, bag: Bag, is_counted: bool) -> usize {
-        let counted = bag.pair.entities().map(|entity| self.mentions.get(&entity).copied());
+    pub fn rarer_mentions(&self, occurrence: &Occurrence, is_counted: bool) -> usize {
+        let counted = occurrence.pair.entities().map(|entity| self.mentions.get(&entity).copied());
         let fewest = usize::from(counted[0].min(counted[1]).unwrap_or(0));
-        if is_counted { fewest.max(1) } else { fewest + bag.size() }
+        if is_counted { fewest.max(1) } else { fewest + occurrence.sentences }
     }
 
-    pub fn listed_shares(&self, bag: Bag) -> ListedShares {
-        let of_pair = self.pairs.get(&bag.pair.key()).copied().unwrap_or_default();
+    pub fn listed_shares(&self, occurrence: &Occurrence) -> ListedShares {
+        let Occurrence { pair, documents, files, .. } = occurrence;
+        let of_pair = self.pairs.get(&pair.key()).copied().unwrap_or_default();
         let overall = self.overall_share();
         let share = |tally: Option<&Tally>| {
             let Some(tally) = tally else { return 0.0 };
@@ -142,35 +181,20 @@ impl Counts {
             log_odds((listed + PRIOR_CANDIDATES * overall) / (sure + PRIOR_CANDIDATES))
                 - log_odds(overall)
         };
-        let best = |tallies: &FxHashMap<u64, Tally>, key: SourceKey| {
-            let keys = if tallies.is_empty() { Vec::new() } else { sources_of(bag, key) };
+        let best = |tallies: &FxHashMap<u64, Tally>, keys: &[u64]| {
             keys.iter().map(|key| share(tallies.get(key))).reduce(f64::max).unwrap_or(0.0)
         };
         ListedShares {
-            entities: bag.pair.entities().map(|entity| share(self.entities.get(&entity))),
-            document: best(&self.documents, document_key),
-            file: best(&self.files, file_key),
+            entities: pair.entities().map(|entity| share(self.entities.get(&entity))),
+            document: best(&self.documents, documents),
+            file: best(&self.files, files),
         }
     }
 }
-
-type SourceKey = fn(Source<&str>) -> Option<u64>;
 
 /// Pair TSV names no documents.
 fn document_key(source: Source<&str>) -> Option<u64> {
     let names = [source.document, source.url, source.title];
     let is_named = names.iter().any(|name| !name.is_empty());
     is_named.then(|| names.into_iter().map(hash::text).fold(0, hash::mix))
-}
-
-fn file_key(source: Source<&str>) -> Option<u64> {
-    Some(hash::text(source.file))
-}
-
-fn sources_of(bag: Bag, key: SourceKey) -> Vec<u64> {
-    let first = 0..bag.size().min(SENTENCES_FOR_DOCUMENTS);
-    let mut keys: Vec<u64> = first.filter_map(|index| key(bag.sentence(index).source)).collect();
-    keys.sort_unstable();
-    keys.dedup();
-    keys
 }

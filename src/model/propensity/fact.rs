@@ -2,6 +2,7 @@
 
 use super::{Correction, Reviewed};
 use crate::dataset::though_unlisted;
+use crate::model::calibration::ProbabilityKind;
 use crate::util::stats::{Interval, shifted};
 
 /// The KB lists more of what is stated about a prominent entity, but more is also true of it. The two
@@ -48,8 +49,18 @@ impl FactPropensity {
         Self { link_chance, ..self }
     }
 
-    pub fn link_chance(self) -> f64 {
-        self.link_chance
+    /// In place of the one for the facts that a sentence states.
+    pub fn corrected_by(self, correction: Option<Correction>) -> Self {
+        let is_given = self.level_error == 0.0 && self.correction.is_none();
+        Self { correction: correction.filter(|_| !is_given), ..self }
+    }
+
+    /// Takes the chance that the fact is true by its text and hints.
+    pub fn probability(self, truth: f64, kind: ProbabilityKind) -> f64 {
+        match kind {
+            ProbabilityKind::ByText => truth * self.link_chance,
+            ProbabilityKind::GivenUnlisted => self.though_unlisted(truth),
+        }
     }
 
     /// With the chance that the verifier bears out. It has judged the truth, so obscurity no longer counts.

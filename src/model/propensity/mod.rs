@@ -14,12 +14,14 @@ mod survey;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::align::{Bag, Label};
-use crate::dataset::exposure;
+use crate::dataset::align::Label;
+use crate::dataset::{Propensities, exposure};
+use crate::ingest::corpus;
 use crate::ingest::kb::Kb;
 
 pub use attention::{Attention, PairAttention};
 pub use correction::{Correction, MIN_TO_CORRECT, Reviewed};
+pub use counts::Occurrence;
 pub use fact::{FactPropensity, WORTH_A_REVIEW};
 pub use survey::{Candidate, CoverageGroup, CoverageSurvey};
 
@@ -63,11 +65,43 @@ pub enum Source {
 
 impl Propensity {
     /// The attention to a pair in each of its orders. `is_counted` says that training saw the bag.
-    pub fn attention_to(&self, bag: Bag, kb: &Kb, is_counted: bool) -> [PairAttention; 2] {
+    pub fn attention_to(
+        &self,
+        occurrence: &Occurrence,
+        kb: &Kb,
+        is_counted: bool,
+    ) -> [PairAttention; 2] {
         match &self.attention {
-            Some(attention) => attention.to(bag, kb, is_counted),
+            Some(attention) => attention.to(occurrence, kb, is_counted),
             None => [PairAttention::FULL; 2],
         }
+    }
+
+    /// Whether training saw a document.
+    pub fn has_counted(&self, source: corpus::Source<&str>) -> bool {
+        self.attention.as_ref().is_some_and(|attention| attention.counts.has_document(source))
+    }
+
+    /// For training a further model on pairs with this attention.
+    pub fn for_losses(&self, attention: Vec<[PairAttention; 2]>) -> Propensities {
+        let shares: Vec<[f32; 2]> =
+            attention.into_iter().map(|orders| orders.map(|order| order.share as f32)).collect();
+        let evenness =
+            shares.iter().map(|shares| f64::from(shares[0])).sum::<f64>() / shares.len() as f64;
+        let mut propensities = Propensities::by_attention(shares, evenness, self.relations.len());
+        for (target, relation) in self.relations.iter().enumerate() {
+            propensities.levels[target] = relation.levels[0];
+            propensities.stretches[target] = relation.stretch;
+            propensities.is_complete[target] = relation.coverage == 1.0;
+        }
+        // A KB that has one fact about a pair often lacks those that follow from it.
+        propensities.of_related_pairs = (self.of_related_pairs * self.coverage.sqrt()) as f32;
+        propensities
+    }
+
+    /// For each learned relation, whether the settings give its coverage.
+    pub fn are_given(&self) -> Vec<bool> {
+        self.relations.iter().map(|relation| relation.source == Source::Settings).collect()
     }
 
     /// None if the relation is not learned. `is_related` says that the KB has another fact about the pair.

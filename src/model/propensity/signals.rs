@@ -1,7 +1,6 @@
 //! The signs of how much attention the KB pays to a pair. The pair's own facts are left out.
 
-use super::counts::{Counts, ListedShares, MANY_MENTIONS};
-use crate::dataset::align::Bag;
+use super::counts::{Counts, ListedShares, MANY_MENTIONS, Occurrence};
 use crate::ingest::kb::Kb;
 
 const MENTION_STEPS: [usize; 5] = [1, 2, 4, 8, MANY_MENTIONS];
@@ -61,14 +60,14 @@ pub(super) struct Signals {
 }
 
 impl Signals {
-    pub fn of(bag: Bag, kb: &Kb, counts: &Counts, is_counted: bool) -> Self {
-        let entities = bag.pair.entities();
+    pub fn of(occurrence: &Occurrence, kb: &Kb, counts: &Counts, is_counted: bool) -> Self {
+        let entities = occurrence.pair.entities();
         let nodes = entities.map(|entity| kb.node(entity));
         let pair_facts = nodes[0].edges_to(entities[1]).len();
         Self {
             other_facts: nodes.map(|node| node.edges.len() - pair_facts),
-            rarer_mentions: counts.rarer_mentions(bag, is_counted),
-            shares: counts.listed_shares(bag),
+            rarer_mentions: counts.rarer_mentions(occurrence, is_counted),
+            shares: counts.listed_shares(occurrence),
         }
     }
 

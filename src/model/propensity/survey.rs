@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Counts, MANY_MENTIONS, Tally};
+use super::counts::{Counts, MANY_MENTIONS, Occurrence, Tally};
 use super::regression::{Regression, Row};
 use super::signals::{SIGNALS, Signals, Topic};
 use super::{Attention, Propensity};
@@ -224,7 +224,10 @@ impl CoverageSurvey {
 
 fn signals_of(candidates: &[Candidate], bags: &Bags, kb: &Kb, counts: &Counts) -> Vec<Signals> {
     let of_bag = |same: &[Candidate]| {
-        std::iter::repeat_n(Signals::of(bags.get(same[0].bag), kb, counts, true), same.len())
+        std::iter::repeat_n(
+            Signals::of(&Occurrence::of_bag(bags.get(same[0].bag)), kb, counts, true),
+            same.len(),
+        )
     };
     candidates.par_chunk_by(|a, b| a.bag == b.bag).flat_map_iter(of_bag).collect()
 }
@@ -252,7 +255,9 @@ impl CoverageSurvey {
     pub fn propensities(&self, bags: &Bags, kb: &Kb, targets: usize) -> Propensities {
         let Some(attention) = &self.attention else { return Propensities::complete(targets) };
         let of_bag = |bag: usize| {
-            attention.to(bags.get(bag), kb, true).map(|attention| attention.share as f32)
+            attention
+                .to(&Occurrence::of_bag(bags.get(bag)), kb, true)
+                .map(|attention| attention.share as f32)
         };
         let by_bag = (0..bags.len()).into_par_iter().map(of_bag).collect();
         Propensities::by_attention(by_bag, self.mean_exposure(None, 1.0), targets)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::network::Start;
 use crate::dataset::features::{Hint, Sides, Vocabulary};
 use crate::extractors::{SCORE_FLOOR, Score};
 use crate::ml::linear::sigmoid;
@@ -14,7 +15,7 @@ const ROWS_PER_TARGET: usize = 6;
 const SURENESS_OFFSET: usize = 2;
 const SUPPORT_OFFSET: usize = 4;
 /// The log-odds that an input of 1 stands for.
-pub const SCORE_UNIT: f32 = 4.0;
+const SCORE_UNIT: f32 = 4.0;
 /// A text score below this gives one input, not three.
 const PLAUSIBLE: f32 = -2.0;
 /// More sentences than this add nothing, so that a big bag cannot win by its size.
@@ -53,6 +54,21 @@ impl InputLayout {
 
     pub fn first_hint_row(&self) -> usize {
         self.score_row(self.extractors, 0)
+    }
+
+    /// A network starts out passing on the mean of some extractors' scores, so that little data does little harm.
+    pub fn start(&self, extractors: &[usize]) -> Start {
+        let weight = SCORE_UNIT / extractors.len() as f32;
+        let of_target = |target| {
+            extractors
+                .iter()
+                .map(move |&extractor| (self.score_row(extractor, target), target, weight))
+        };
+        Start {
+            rows: self.rows(),
+            random_rows: self.score_row(self.extractors.min(1), 0),
+            passed: (0..self.targets).flat_map(of_target).collect(),
+        }
     }
 
     /// Turns the hints' features into rows, and drops those that training did not meet.

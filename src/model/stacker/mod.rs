@@ -12,12 +12,11 @@ use crate::dataset::align::Label;
 use crate::dataset::features::{Hint, Sides};
 use crate::extractors::Score;
 use crate::ml::linear::LANES;
-use inputs::{Case, Input};
-use network::Activations;
+use inputs::Case;
 
 pub use histograms::{Bin, Histogram, ScoreHistograms};
-pub use inputs::InputLayout;
-pub use network::Network;
+pub use inputs::{BIAS_ROW, Input, InputLayout};
+pub use network::{Activations, Network, NetworkLearner, Start};
 pub use soft_exclusions::SoftExclusions;
 pub use trainer::train;
 

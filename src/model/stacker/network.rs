@@ -5,8 +5,8 @@
 use multiversion::multiversion;
 use serde::{Deserialize, Serialize};
 
-use super::inputs::{BIAS_ROW, Input, InputLayout, SCORE_UNIT};
-use crate::dataset::{Loss, PairFactor, Propensities};
+use super::inputs::{BIAS_ROW, Input};
+use crate::dataset::{Examples, Loss, PairFactor, Propensities, Visit};
 use crate::extractors::SCORE_FLOOR;
 use crate::ml::linear::{Adagrad, Block, LANES, Table, sigmoid};
 use crate::util::hash;
@@ -51,36 +51,37 @@ pub struct NetworkLearner {
     hidden: Adagrad,
     loss: Loss,
     activations: Activations,
+    /// A buffer for the relations that a pair holds, and those that it does not.
+    known: [Vec<usize>; 2],
+}
+
+/// The weights that a network starts with.
+pub struct Start {
+    pub rows: usize,
+    /// The first so many inputs have random weights on the hidden units.
+    pub random_rows: usize,
+    /// Inputs that are passed on to a relation: the row, the relation, and the weight.
+    pub passed: Vec<(usize, usize, f32)>,
 }
 
 impl NetworkLearner {
-    /// Starts out passing on the mean of the `passed` extractors' scores, so that little data does little harm.
-    pub fn new(
-        layout: &InputLayout,
-        passed: &[usize],
-        propensities: &Propensities,
-        seed: u64,
-    ) -> Self {
-        let width = layout.targets.div_ceil(LANES);
-        let mut inputs = Table::filled(layout.rows(), HIDDEN_BLOCKS + width, 0.0);
+    pub fn new(start: &Start, propensities: &Propensities, seed: u64) -> Self {
+        let width = propensities.targets().div_ceil(LANES);
+        let mut inputs = Table::filled(start.rows, HIDDEN_BLOCKS + width, 0.0);
         let noise = |row: usize, column: usize| {
             let draw = |lane: usize| {
                 hash::unit(hash::mix(hash::mix(seed, row as u64), (column * LANES + lane) as u64))
             };
             Block(std::array::from_fn(|lane| (draw(lane) as f32 * 2.0 - 1.0) * SPREAD))
         };
-        for row in 0..layout.score_row(layout.extractors.min(1), 0) {
+        for row in 0..start.random_rows {
             for column in 0..HIDDEN_BLOCKS {
                 inputs[row][column] = noise(row, column);
             }
         }
         inputs[BIAS_ROW][HIDDEN_BLOCKS..].fill(Block::splat(SCORE_FLOOR));
-        for target in 0..layout.targets {
-            for &extractor in passed {
-                let block = &mut inputs[layout.score_row(extractor, target)]
-                    [HIDDEN_BLOCKS + target / LANES];
-                block.0[target % LANES] = SCORE_UNIT / passed.len() as f32;
-            }
+        for &(row, target, weight) in &start.passed {
+            inputs[row][HIDDEN_BLOCKS + target / LANES].0[target % LANES] = weight;
         }
         let hidden = Table::filled(HIDDEN_BLOCKS * LANES, width, 0.0);
         Self {
@@ -88,12 +89,27 @@ impl NetworkLearner {
             hidden: Adagrad::new(hidden, DAMPING),
             loss: Loss::new(propensities, width, |column, lane| column * LANES + lane),
             activations: Activations::default(),
+            known: Default::default(),
         }
+    }
+
+    /// One step on one order of the visited pair.
+    pub fn visit(&mut self, inputs: &[Input], examples: Examples, visit: Visit, reversed: bool) {
+        let mut known = std::mem::take(&mut self.known);
+        let true_and_false = [&examples.labels[visit.bag], examples.negatives_in(visit)];
+        for (targets, labels) in known.iter_mut().zip(true_and_false) {
+            let in_order = labels.iter().filter(|label| label.reversed == reversed);
+            targets.clear();
+            targets.extend(in_order.map(|label| usize::from(label.target)));
+        }
+        let pair = examples.pair_factors(visit.bag)[usize::from(reversed)];
+        self.learn(inputs, &known, pair, visit.weight, visit.decay);
+        self.known = known;
     }
 
     /// One step on an ordered pair that holds the first of `known` relations, and not the
     /// second.
-    pub fn learn(
+    fn learn(
         &mut self,
         inputs: &[Input],
         known: &[Vec<usize>; 2],
@@ -197,6 +213,7 @@ fn backward(
 mod tests {
     use super::*;
     use crate::dataset::features::Vocabulary;
+    use crate::model::stacker::InputLayout;
 
     const TARGETS: usize = 3;
     const PROPENSITY: f64 = 0.6;
@@ -216,7 +233,7 @@ mod tests {
             InputLayout { targets: TARGETS, extractors: 1, hints: Vocabulary::from(Vec::new()) };
         let mut propensities = Propensities::complete(TARGETS);
         propensities.levels.fill(PROPENSITY);
-        let mut learner = NetworkLearner::new(&layout, &[0], &propensities, 1);
+        let mut learner = NetworkLearner::new(&layout.start(&[0]), &propensities, 1);
         // Hidden weights start at zero, which would hide any error in passing the gradient back.
         for (unit, lane) in
             (0..HIDDEN_BLOCKS * LANES).flat_map(|unit| (0..TARGETS).map(move |lane| (unit, lane)))

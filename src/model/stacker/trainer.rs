@@ -136,12 +136,11 @@ impl StackerTrainer<'_> {
     ) -> Network {
         let (examples, layout) = (self.examples, &self.untrained.inputs);
         let mut learner = NetworkLearner::new(
-            layout,
-            passed,
+            &layout.start(passed),
             examples.propensities,
             hash::mix(examples.seed, fold as u64),
         );
-        let (mut inputs, mut known) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut inputs = Vec::new();
         for epoch in 0..EPOCHS {
             for (visit, next) in schedule.visits(epoch, fold) {
                 prefetch(&self.held_out.scores[next]);
@@ -151,15 +150,7 @@ impl StackerTrainer<'_> {
                 let shown = shown.within(self.hinted[visit.bag]);
                 for reversed in [false, true] {
                     layout.gather(self.case(visit.bag), shown, reversed, &mut inputs);
-                    let true_and_false =
-                        [&examples.labels[visit.bag], examples.negatives_in(visit)];
-                    for (targets, labels) in known.iter_mut().zip(true_and_false) {
-                        let in_order = labels.iter().filter(|label| label.reversed == reversed);
-                        targets.clear();
-                        targets.extend(in_order.map(|label| usize::from(label.target)));
-                    }
-                    let pair = examples.pair_factors(visit.bag)[usize::from(reversed)];
-                    learner.learn(&inputs, &known, pair, visit.weight, visit.decay);
+                    learner.visit(&inputs, examples, visit, reversed);
                 }
             }
             progress.advance(1);

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::dataset::align::Label;
 use crate::dataset::though_unlisted;
-use crate::extractors::Verified;
 use crate::ml::positive_unlabelled::{Observation, Prior, Weights, dot};
 use crate::model::Model;
 use crate::model::propensity::Source;
@@ -19,11 +19,17 @@ const LOG_ODDS_UNIT: f64 = 5.0;
 /// The mean and the standard deviation of each weight. The truth has a shift, the earlier truth and the
 /// verifier. The propensity has a shift, the earlier propensity, and the earlier truth, which holds
 /// whatever of the KB's taste the other extractors have learned.
-const PRIORS: [(f64, f64); TERMS] =
+type Priors = [(f64, f64); TERMS];
+pub const STATED_PRIORS: Priors =
     [(0.0, 0.2), (0.7, 0.1), (1.5, 0.1), (0.0, 2.0), (1.0, 0.5), (0.0, 0.5)];
+/// An inferred fact is often likely without being implied, so the verifier counts for less.
+pub const INFERRED_PRIORS: Priors =
+    [(0.0, 0.2), (0.9, 0.1), (0.9, 0.1), (0.0, 2.0), (1.0, 0.5), (0.0, 0.5)];
 /// Where the settings give the coverage, the labels alone can settle the truth.
 const LOOSER_IF_GIVEN: f64 = 5.0;
 const RELATION_SPREAD: f64 = 0.12;
+/// That of the shift which the listed shares demand.
+const RAISE_SPREAD: f64 = 0.4;
 /// The model is only roughly right, so no number of candidates outweighs the priors more than this many.
 const MOST_EVIDENCE: f64 = 3000.0;
 /// The fitted propensity is uncertain, and most where it is near 1. So the chance that the KB lacks a
@@ -54,8 +60,7 @@ pub struct Row {
 
 impl Case {
     /// Takes the truth and the propensity as they were before the verifier read it.
-    pub fn of(model: &Model, verified: Verified, truth: f64, propensity: f64) -> Self {
-        let Verified { label, log_odds, .. } = verified;
+    pub fn of(model: &Model, label: Label, log_odds: f32, truth: f64, propensity: f64) -> Self {
         let is_given = model.propensity.source(label) == Some(Source::Settings);
         Self { target: label.target.into(), truth, propensity, is_given, log_odds }
     }
@@ -106,7 +111,7 @@ pub struct Anchor {
 
 impl Anchor {
     /// `is_given` tells for each learned relation whether the settings give its coverage.
-    pub fn fit(rows: &[Row], is_given: &[bool]) -> Self {
+    pub fn fit(rows: &[Row], is_given: &[bool], priors: Priors) -> Self {
         let stiffness = (rows.len() as f64 / MOST_EVIDENCE).max(1.0);
         let prior = |(mean, spread): (f64, f64), is_given: bool| {
             let precision = if is_given {
@@ -117,7 +122,7 @@ impl Anchor {
             Prior { mean, precision }
         };
         let all_given = is_given.iter().all(|&is_given| is_given);
-        let of_terms = PRIORS.into_iter().map(|term| prior(term, all_given));
+        let of_terms = priors.into_iter().map(|term| prior(term, all_given));
         let of_relations = is_given.iter().map(|&is_given| prior((0.0, RELATION_SPREAD), is_given));
         let fitted = Weights::fit(rows, &of_terms.chain(of_relations).collect::<Vec<_>>());
         let mut anchor = Self {
@@ -125,20 +130,46 @@ impl Anchor {
             shifts: fitted.of_groups().into(),
             lack_factor: 1.0,
         };
-        let sparseness =
-            log_odds(USUAL_COVERAGE) - log_odds(anchor.coverage(rows).clamp(0.01, 0.99));
+        anchor.raise_to_listed_shares(rows);
+        // New entities that the KB lacks altogether say nothing of how well it covers the others.
+        let coverage = anchor.weighted_coverage(rows, |case| case.propensity);
+        tracing::debug!(coverage, plain = anchor.coverage(rows), "DUMP");
+        let sparseness = log_odds(USUAL_COVERAGE) - log_odds(coverage.clamp(0.01, 0.99));
         anchor.lack_factor =
             libm::exp(-SPARSENESS_POWER * sparseness).clamp(LEAST_LACK_FACTOR, 1.0);
         anchor
     }
 
+    /// A clumsy hypothesis gets low log-odds for every fact. The earlier propensity errs on the high side, so
+    /// the truth that goes with it is the least that a relation can have.
+    fn raise_to_listed_shares(&mut self, rows: &[Row]) {
+        const FIXED: f64 = 1e9;
+        let with_earlier_propensity =
+            |row: &Row| Row { case: Case { is_given: true, ..row.case }, ..*row };
+        let rows: Vec<Row> = rows.iter().map(with_earlier_propensity).collect();
+        let of_terms = self.weights.iter().map(|&mean| Prior { mean, precision: FIXED });
+        let of_relations =
+            self.shifts.iter().map(|&mean| Prior { mean, precision: RAISE_SPREAD.powi(-2) });
+        let least = Weights::fit(&rows, &of_terms.chain(of_relations).collect::<Vec<_>>());
+        for (shift, least) in self.shifts.iter_mut().zip(least.of_groups()) {
+            *shift = shift.max(*least);
+        }
+    }
+
     /// The share of the true ones that are listed.
     pub fn coverage(&self, rows: &[Row]) -> f64 {
-        let listed = rows.iter().filter(|row| row.is_listed).count() as f64;
-        let unlisted = rows.iter().filter(|row| !row.is_listed);
-        let lacking: f64 = unlisted
-            .map(|row| though_unlisted(self.truth(row.case), self.propensity(row.case)))
-            .sum();
+        self.weighted_coverage(rows, |_| 1.0)
+    }
+
+    fn weighted_coverage(&self, rows: &[Row], weight: impl Fn(Case) -> f64) -> f64 {
+        let (mut listed, mut lacking) = (0.0, 0.0);
+        for &Row { case, is_listed } in rows {
+            if is_listed {
+                listed += weight(case);
+            } else {
+                lacking += weight(case) * though_unlisted(self.truth(case), self.propensity(case));
+            }
+        }
         listed / (listed + lacking).max(1.0)
     }
 
@@ -172,10 +203,12 @@ mod tests {
         };
         let mut row = |_| {
             let case = case(0.1 + 0.8 * random.f64(), random.f32() * 15.0 - 7.0);
-            let truth = logistic(dot(&case.terms()[..TRUTH_TERMS], &PRIORS.map(|(mean, _)| mean)));
+            let truth =
+                logistic(dot(&case.terms()[..TRUTH_TERMS], &STATED_PRIORS.map(|(mean, _)| mean)));
             Row { case, is_listed: random.f64() < truth * true_propensity }
         };
-        let anchor = Anchor::fit(&(0..5000).map(&mut row).collect::<Vec<_>>(), &[false]);
+        let anchor =
+            Anchor::fit(&(0..5000).map(&mut row).collect::<Vec<_>>(), &[false], STATED_PRIORS);
         though_unlisted(anchor.truth(case(0.6, 6.0)), anchor.propensity(case(0.6, 6.0)))
     }
 

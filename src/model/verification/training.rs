@@ -5,13 +5,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::anchor::{Anchor, Case, Row};
+use super::anchor::{Anchor, Case, Row, STATED_PRIORS};
 use super::{Candidate, Verification, verify};
 use crate::extractors::verifier::Verifier;
 use crate::ml::encoder::EncoderError;
 use crate::model::held_out::HeldOutScores;
 use crate::model::prediction::Scorer;
-use crate::model::propensity::Source;
 use crate::model::{Model, TrainingData};
 use crate::util::{Progress, chunk_ranges};
 
@@ -72,17 +71,17 @@ pub fn train(
     for ((place, candidate), verified) in
         candidates.iter().zip(verify(verifier, &asked, kb, progress)?)
     {
-        let case = Case::of(model, verified[0], candidate.truth, candidate.propensity);
+        let case = Case::of(
+            model,
+            candidate.label,
+            verified[0].log_odds,
+            candidate.truth,
+            candidate.propensity,
+        );
         rows.push(Row { case, is_listed: candidate.is_listed });
         held_out.verified.entry(*place).or_default().extend(verified);
     }
-    let is_given: Vec<bool> = model
-        .propensity
-        .relations
-        .iter()
-        .map(|relation| relation.source == Source::Settings)
-        .collect();
-    let anchor = Anchor::fit(&rows, &is_given);
+    let anchor = Anchor::fit(&rows, &model.propensity.are_given(), STATED_PRIORS);
     tracing::debug!(?anchor, least_truth, "fitted to the verifier");
     let summary = VerificationSummary {
         model: verifier.model_name().into(),
@@ -93,7 +92,8 @@ pub fn train(
     Ok(Some((Verification { least_truth, anchor }, summary)))
 }
 
-fn least_within(budget: usize, mut truths: Vec<f64>) -> f64 {
+/// The chance of being true from which no more candidates are left than the budget.
+pub fn least_within(budget: usize, mut truths: Vec<f64>) -> f64 {
     truths.sort_unstable_by(|a, b| b.total_cmp(a));
     truths.get(budget).map_or(LEAST_TRUTH, |first_left_out| first_left_out.next_up())
 }

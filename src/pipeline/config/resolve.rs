@@ -180,7 +180,16 @@ impl Config {
         for setting in &self.screens {
             screens.0.extend(activate(setting).map_err(|cause| faults.add(&setting.model, cause)));
         }
-        Ok((Resources { rules, lexicon, screens, name_finder: None }, faults))
+        Ok((
+            Resources {
+                rules,
+                lexicon,
+                screens,
+                keeps_documents: !self.training.stated_only,
+                name_finder: None,
+            },
+            faults,
+        ))
     }
 
     pub(crate) fn resources(&self, settings: &TrainingSettings) -> Result<Resources, Error> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::dataset::TrainingSettings;
 use crate::dataset::align::{Schema, Skipped, Summary, Targets, choose_targets};
 use crate::extractors::rules::{self, RuleExtractor, Rules};
-use crate::ingest::corpus::DocumentStage;
+use crate::ingest::corpus::{DocumentStage, Sectioning};
 use crate::ingest::kb::Kb;
 use crate::model::Model;
 use crate::opinions::lexicon::Lexicon;
@@ -20,6 +20,8 @@ pub struct Resources {
     /// With one, opinions are found and kept apart from the facts.
     pub lexicon: Option<Lexicon>,
     pub screens: ActiveScreens,
+    /// Whether documents are kept whole too, so that facts can be inferred from them.
+    pub keeps_documents: bool,
     /// A model's, so that it reads new text as it read the old.
     #[serde(skip)]
     pub name_finder: Option<Vec<u8>>,
@@ -37,6 +39,7 @@ impl Resources {
         Self {
             rules: rules.unwrap_or_default(),
             lexicon,
+            keeps_documents: model.documents.is_some(),
             name_finder: model.name_finder.clone(),
             ..Self::default()
         }
@@ -53,7 +56,7 @@ impl Resources {
 
     /// A hash of all that they do.
     pub fn digest(&self) -> String {
-        format!("{:016x}", hash::bytes(&pack(self)))
+        format!("{:016x}", hash::bytes(&pack(&(&self.rules, &self.lexicon, &self.screens))))
     }
 
     /// The relations to find, and those that are skipped.
@@ -84,6 +87,7 @@ impl Resources {
         Self {
             rules: self.rules.taking_phrases(),
             lexicon: self.lexicon.clone(),
+            keeps_documents: self.keeps_documents,
             ..Self::default()
         }
     }
@@ -91,6 +95,7 @@ impl Resources {
     pub fn document_stages(&self) -> Vec<Box<dyn DocumentStage>> {
         let phrases = self.rules.phrase_finder().map(|finder| Box::new(finder) as _);
         let authors = self.lexicon.clone().map(|lexicon| Box::new(AuthorOpinions(lexicon)) as _);
-        phrases.into_iter().chain(authors).collect()
+        let sections = self.keeps_documents.then(|| Box::new(Sectioning) as _);
+        [phrases, authors, sections].into_iter().flatten().collect()
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::sources::in_order;
 use crate::dataset::align::{Bags, Diagnosis, Tally};
-use crate::ingest::corpus::Batch;
+use crate::ingest::corpus::{Batch, PackedSection};
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::{PARTITIONS, partition_of};
 use crate::model::{Feedback, TrainingData};
@@ -15,6 +15,8 @@ use crate::util::{Pair, Progress};
 
 /// So that one pair cannot fill the sample.
 const MAX_SENTENCES_PER_BAG: usize = 1000;
+/// The documents' model learns from so much text.
+const SECTION_BYTES: usize = 8 << 20;
 
 pub struct Sample {
     pub bags: Bags,
@@ -22,6 +24,8 @@ pub struct Sample {
     pub sampled: usize,
     /// Those with an unlinked phrase, from the same partitions.
     pub phrase_bags: Bags,
+    /// The sections of documents, from the same partitions.
+    pub sections: Vec<PackedSection>,
     /// The counts of the partitions that were looked at, which are the first `partitions`.
     pub tally: Tally,
     pub partitions: usize,
@@ -59,6 +63,7 @@ pub fn draw(
     let at_once = engine.partitions_at_once(Memory::needed_for_training(sentences, kb.size()));
     let (mut batches, mut with_phrases, mut phrase_sentences) = (Vec::new(), Vec::new(), 0);
     let (mut tally, mut next, mut wanted) = (Tally::default(), 0, sentences);
+    let (mut sections, mut section_bytes) = (Vec::new(), 0);
     while wanted > 0 && next < PARTITIONS {
         let wave = next..PARTITIONS.min(next + at_once);
         next = wave.end;
@@ -72,12 +77,21 @@ pub fn draw(
                 batch
             });
             progress.advance(1);
-            Ok::<_, Error>((batches, Tally::of(&bags, kb)))
+            let is_full = section_bytes >= SECTION_BYTES;
+            let sections =
+                if is_full { Vec::new() } else { bags.sections().into_iter().cloned().collect() };
+            Ok::<_, Error>((batches, sections, Tally::of(&bags, kb)))
         };
-        for ([mut batch, phrases], counts) in
+        for ([mut batch, phrases], of_partition, counts) in
             in_order(wave.into_par_iter().with_max_len(1).map(condense))?
         {
             tally.add(counts);
+            for section in of_partition {
+                if wanted > 0 && section_bytes < SECTION_BYTES {
+                    section_bytes += section.size();
+                    sections.push(section);
+                }
+            }
             if wanted > 0 && phrase_sentences < sentences {
                 phrase_sentences += phrases.keys().len();
                 with_phrases.push(phrases);
@@ -108,6 +122,7 @@ pub fn draw(
         sampled: bags.pairs().partition_point(|&pair| Some(pair) <= last),
         bags,
         phrase_bags: Bags::group(with_phrases),
+        sections,
         tally,
         partitions: next,
     })

@@ -13,11 +13,11 @@ use crate::ingest::corpus::PHRASE_PREFIX;
 use crate::ingest::input::InCorpus;
 use crate::ingest::kb::{Identities, Kb};
 use crate::ingest::shard::partition_of;
-use crate::model::prediction::Fact;
+use crate::model::prediction::{Fact, FactKey, fact_key};
 use crate::pipeline::engine::Engine;
 use crate::pipeline::error::Error;
 use crate::util::toml_file::nearest;
-use crate::util::{EntityId, Pair, hash};
+use crate::util::{EntityId, Pair};
 
 /// The published run, whose history the next one carries on.
 #[derive(Clone, Copy)]
@@ -38,12 +38,6 @@ pub struct Verdicts {
     apart: FxHashSet<Pair>,
     /// The facts that an earlier run published.
     published: FxHashSet<FactKey>,
-}
-
-type FactKey = (u64, (Pair, bool));
-
-fn key([relation, subject, object]: [&str; 3]) -> FactKey {
-    (hash::text(relation), Pair::named(subject, object))
 }
 
 /// What a verdict is held against.
@@ -98,7 +92,7 @@ impl Verdicts {
             && !log.verdicts.is_empty()
         {
             let today = |[relation, subject, object]: [&str; 3]| {
-                key([
+                fact_key([
                     history.renames.today(relation),
                     identities.resolve(subject),
                     identities.resolve(object),
@@ -178,7 +172,7 @@ impl Verdicts {
     fn context<'a>(&self, targets: &'a Targets, kb: &'a Kb, found: &[Fact]) -> Context<'a> {
         let found = if self.log.verdicts.is_empty() { &[] } else { found };
         let accepted = found.iter().filter(|fact| fact.accepted || fact.conflict.is_some());
-        Context { targets, kb, accepted: accepted.map(|fact| key(fact.triple())).collect() }
+        Context { targets, kb, accepted: accepted.map(|fact| fact_key(fact.triple())).collect() }
     }
 
     fn mismatch(
@@ -195,8 +189,8 @@ impl Verdicts {
             });
         }
         // A fact that a run once put forward stays right after its text is gone.
-        let is_genuine = verdict.item.is_drawn() || self.published.contains(&key(triple));
-        if accepted.contains(&key(triple))
+        let is_genuine = verdict.item.is_drawn() || self.published.contains(&fact_key(triple));
+        if accepted.contains(&fact_key(triple))
             || targets.is_in_kb(triple, kb)
             || is_genuine && verdict.answer == Answer::Right
         {
@@ -209,8 +203,8 @@ impl Verdicts {
         }
         let reverse = [relation, object, subject];
         let is_reverse_known = kb.has_triple(reverse)
-            || accepted.contains(&key(reverse))
-            || self.published.contains(&key(reverse));
+            || accepted.contains(&fact_key(reverse))
+            || self.published.contains(&fact_key(reverse));
         if is_genuine {
             None
         } else if self.apart.contains(&Pair::named(subject, object).0) {

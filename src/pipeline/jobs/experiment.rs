@@ -12,13 +12,13 @@ use crate::evaluate::{Gold, Measuring, Middles, Part, Split, Trial, about_unstat
 use crate::extractors::{classifier, neural, rules, verifier};
 use crate::ingest::corpus::LeftOut;
 use crate::model::prediction::{Fact, Scorer, Selection};
-use crate::model::{self, TrainingData};
+use crate::model::{self, TrainingData, documents};
 use crate::pipeline::error::Error;
 use crate::pipeline::input::resources::Resources;
 use crate::pipeline::input::sample::{self, Sample};
 use crate::pipeline::input::sources::in_order;
 use crate::pipeline::job::Job;
-use crate::pipeline::stages::held_out::held_out_trial;
+use crate::pipeline::stages::held_out::{held_out_trial, with_note};
 use crate::pipeline::stages::last_stage::LastStage;
 use crate::util::{Silent, chunk_ranges};
 
@@ -41,6 +41,8 @@ pub struct Experiment<'a> {
     sample: Sample,
     design: Design,
     measuring: Measuring,
+    /// Whether a split by pair also tells how well facts are inferred.
+    pub reads_documents: bool,
 }
 
 /// The settings and the rules with one part left out.
@@ -72,7 +74,7 @@ impl<'a> Experiment<'a> {
                  no documents, and in JSON Lines each needs an id".into(),
             ));
         }
-        Ok(Self { job, sample, design, measuring })
+        Ok(Self { job, sample, design, measuring, reads_documents: false })
     }
 
     /// `name` is shown as progress.
@@ -96,7 +98,11 @@ impl<'a> Experiment<'a> {
                 let data = self.sample.data(kb, &feedback);
                 let (model, training) =
                     model::train(data, targets, settings, resources, self.job.workspace, &Silent)?;
-                return Ok(held_out_trial(&model, &training, data, self.measuring));
+                let sections = if self.reads_documents { &self.sample.sections[..] } else { &[] };
+                let inference =
+                    documents::train(&model, sections, kb, &feedback, settings, &Silent)?;
+                let trial = held_out_trial(&model, &training, data, self.measuring);
+                return Ok(with_note(trial, inference.map(|(_, summary)| summary)));
             }
             Design::Split(split) => {
                 progress.step(name, Split::PARTS);

@@ -12,7 +12,10 @@ use crate::ingest::kb::Labels;
 use crate::ingest::link::{Annotation, LinkHistory};
 use crate::ingest::shard::Cache;
 use crate::model::Model;
-use crate::model::prediction::{Explanation, Fact, MIN_RANKED, Objection, Scorer, Selection};
+use crate::model::documents::DocumentScorer;
+use crate::model::prediction::{
+    Explanation, Fact, MIN_RANKED, Objection, Scorer, Selection, fact_key,
+};
 use crate::pipeline::error::Error;
 use crate::pipeline::input::prepared_inputs::{Assembled, PreparedInputs};
 use crate::pipeline::input::resources::Resources;
@@ -33,6 +36,8 @@ pub enum Pairing {
         /// The fact as the last stage leaves it, if it gets that far.
         settled: Option<Box<Fact>>,
     },
+    /// A whole document gives it. It is not `is_settled` if the last stage has dropped it for a premise.
+    Inferred { fact: Box<Fact>, is_settled: bool },
     /// No sentence has both entities.
     Apart {
         in_kb: bool,
@@ -87,35 +92,45 @@ pub fn explain(
         .filter(is_limited)
         .map(|same| same.arrange(pair.entities())[0])
         .collect();
-    let is_needed = |other: Pair| {
+    let is_rival = |other: Pair| {
         other == pair || other.entities().iter().any(|entity| subjects.contains(entity))
     };
-    let (bags, all_entities) = read_bags(files, &prepared.annotation, model, is_needed, progress)?;
+    // Each premise has one of the two entities.
+    let is_needed = |other: Pair| {
+        is_rival(other)
+            || model.documents.is_some()
+                && other.entities().iter().any(|entity| entities.contains(entity))
+    };
+    let (bags, all_entities) =
+        read_bags(files, &prepared.annotation, model, pair, is_needed, progress)?;
     let in_corpus = |id: &str| all_entities.contains(&EntityId::of(id));
     let Assembled { kb: whole_kb, exported, .. } = prepared.kb_for(&in_corpus)?;
     let in_kb = model.targets.is_in_kb([relation, subject, object], &whole_kb);
     let mut labels = Labels::of_relations(&whole_kb);
-    let Some(bag) = bags.find(pair) else {
-        [subject, object].into_iter().for_each(|id| labels.add_entity(&whole_kb, id, None));
-        return Ok(Explained {
-            pairing: Pairing::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) },
-            labels,
-        });
-    };
-
     let published = run.into_iter().flat_map(|run| run.predecessor.ledger.ever_published());
     let without_merged = whole_kb.without(exported.facts().chain(published)).map(|(rest, _)| rest);
     let kb = without_merged.as_ref().unwrap_or(&whole_kb);
     let least_published = run.and_then(|run| run.least_published);
     let selection = match run {
         Some(_) => Selection::NewFacts,
-        None => Selection::Candidates { min_probability: Some(MIN_RANKED), has_evidence: false },
+        None => Selection::Candidates { min_probability: Some(MIN_RANKED), has_evidence: true },
     };
+    let is_it = |fact: &Fact| fact_key(fact.triple()) == fact_key([relation, subject, object]);
+    let mut inferred = match DocumentScorer::new(model, kb) {
+        Some(scorer) => scorer.select(&bags.sections(), selection, least_published)?.concat(),
+        None => Vec::new(),
+    };
+    inferred.retain(is_it);
+    let premises: Vec<Pair> = inferred
+        .iter()
+        .flat_map(|fact| &fact.premises)
+        .map(|premise| Pair::named(&premise.subject, &premise.object).0)
+        .collect();
     let scorer = Scorer::new(model, kb).publishing_from(least_published);
-    let explanation = scorer.score_one(bag, |scores| scores.explain(label, selection.kind()))?;
-
-    let facts =
-        scorer.score(&bags.iter().collect::<Vec<_>>(), |scores| scores.select(selection))?.concat();
+    let scored: Vec<_> =
+        bags.iter().filter(|bag| is_rival(bag.pair) || premises.contains(&bag.pair)).collect();
+    let mut facts = scorer.score(&scored, |scores| scores.select(selection))?.concat();
+    facts.extend(inferred.iter().cloned());
     let verdicts = Verdicts::new(
         files,
         &whole_kb,
@@ -128,11 +143,28 @@ pub fn explain(
         verdicts: Some(&verdicts),
         ..LastStage::new(model, &whole_kb, selection)
     };
-    let is_it = |fact: &Fact| {
-        fact.relation == relation
-            && Pair::named(&fact.subject, &fact.object) == (pair, label.reversed)
-    };
     let settled = last_stage.settle_facts(facts).into_iter().find(is_it).map(Box::new);
+    let bag = bags.find(pair);
+    let is_settled = settled.as_ref().is_some_and(|fact| fact.inferred);
+    let dropped = inferred.into_iter().max_by(|a, b| a.probability.total_cmp(&b.probability));
+    let dropped = dropped.filter(|fact| {
+        bag.is_none()
+            || fact.accepted && settled.as_ref().is_none_or(|stated| stated.is_runner_up())
+    });
+    if let Some(fact) =
+        settled.clone().filter(|_| is_settled).or(dropped.map(Box::new)).filter(|_| !in_kb)
+    {
+        fact.add_labels(&whole_kb, &mut labels);
+        return Ok(Explained { pairing: Pairing::Inferred { fact, is_settled }, labels });
+    }
+    let Some(bag) = bag else {
+        [subject, object].into_iter().for_each(|id| labels.add_entity(&whole_kb, id, None));
+        return Ok(Explained {
+            pairing: Pairing::Apart { in_kb, in_corpus: [subject, object].map(in_corpus) },
+            labels,
+        });
+    };
+    let explanation = scorer.score_one(bag, |scores| scores.explain(label, selection.kind()))?;
     for part in &explanation.sentences {
         part.sentence.add_labels([subject, object], &whole_kb, &mut labels);
     }
@@ -144,11 +176,12 @@ pub fn explain(
     Ok(Explained { pairing: Pairing::Judged { explanation, settled }, labels })
 }
 
-/// The bags that are needed, and the entities of all pairs.
+/// The bags that are needed with the sections that have a pair, and the entities of all pairs.
 fn read_bags(
     files: &Files,
     annotation: &Annotation,
     model: &Model,
+    pair: Pair,
     is_needed: impl Fn(Pair) -> bool + Sync,
     progress: &dyn Progress,
 ) -> Result<(Bags, FxHashSet<EntityId>), Error> {
@@ -161,6 +194,9 @@ fn read_bags(
             for (index, _) in batch.keys().iter().enumerate().filter(|(_, key)| is_needed(key.pair))
             {
                 needed.lock().expect("no panic").copy(&batch, index);
+            }
+            for section in batch.sections().iter().filter(|section| section.unpack().has(pair)) {
+                needed.lock().expect("no panic").push_section(section.clone());
             }
             entities
                 .lock()

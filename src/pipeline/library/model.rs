@@ -128,7 +128,8 @@ impl Model {
 
     fn select(&self, config: &Config, selection: Selection) -> Result<Vec<Fact>, Error> {
         on_threads(config, || {
-            let resources = Resources::of_model(&self.trained);
+            let mut resources = Resources::of_model(&self.trained);
+            resources.keeps_documents &= !config.training.stated_only;
             with_job(config, &config.sources(false)?, &resources, |job| {
                 job.extract(&self.trained, selection)
             })

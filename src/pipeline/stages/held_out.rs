@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::last_stage::LastStage;
 use crate::evaluate::{Gold, Measuring, Middles, Trial};
 use crate::extractors::BagInFold;
+use crate::model::documents::DocumentSummary;
 use crate::model::prediction::{Buffers, Fact, Scorer, Selection};
 use crate::model::{Model, Training, TrainingData};
 
@@ -24,6 +25,14 @@ pub fn held_out_trial(
         || Gold::of_bags(bags, sampled, kb, &model.targets),
     );
     Trial::new(predictions, &gold, Some(&middles), measuring, METHOD.into())
+}
+
+/// The trial judges the pairs that share a sentence, so the documents' model is told of beside it.
+pub fn with_note(trial: Trial, of_documents: Option<DocumentSummary>) -> Trial {
+    match of_documents {
+        Some(summary) => Trial { method: format!("{} {summary}", trial.method), ..trial },
+        None => trial,
+    }
 }
 
 /// Each pair is scored by the fold that never saw it, and judged by curves and thresholds that were

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::inferred::{add_inferred, hold_to_stated};
 use super::scoring::Scored;
 use crate::dataset::align::{Label, Labeller};
 use crate::evaluate::review::{EffectiveVerdicts, Status};
@@ -10,7 +11,7 @@ use crate::graph::history::LastNight;
 use crate::ingest::kb::Kb;
 use crate::model::Model;
 use crate::model::prediction::{
-    Conflict, Fact, Selection, kb_objection, spell_alike, withhold_rivals,
+    Conflict, Fact, Premise, Selection, kb_objection, spell_alike, withhold_rivals,
 };
 use crate::opinions::Opinion;
 use crate::pipeline::input::verdicts::Verdicts;
@@ -43,36 +44,60 @@ impl<'a> LastStage<'a> {
     /// the order of [`Fact::sort`].
     pub fn settle(&self, scored: Scored) -> Scored {
         let Self { model, kb, .. } = *self;
-        let Scored { mut facts, mut opinions, .. } = scored;
+        let Scored { mut facts, mut opinions, mut states, .. } = scored;
         let no_verdicts = Verdicts::default();
         let verdicts = self.verdicts.unwrap_or(&no_verdicts).effective(&model.targets, kb, &facts);
+        let is_run = matches!(self.selection, Selection::NewFacts);
+        if is_run {
+            states.add_inferred(&facts, kb);
+        }
+        hold_to_stated(&mut facts, model.beta, is_run);
         if self.has_merged_facts && !matches!(self.selection, Selection::Blind) {
             hold_to_whole_kb(&mut facts, model, kb);
         }
-        if matches!(self.selection, Selection::NewFacts) {
+        if is_run {
             facts.extend(self.confirmed_and_not_found(&facts, &verdicts));
         }
 
-        let of_facts = facts.iter_mut().flat_map(|fact| [&mut fact.subject, &mut fact.object]);
+        let of_facts = facts.iter_mut().flat_map(|fact| {
+            let of_premises = fact
+                .premises
+                .iter_mut()
+                .flat_map(|premise| [&mut premise.subject, &mut premise.object]);
+            [&mut fact.subject, &mut fact.object].into_iter().chain(of_premises)
+        });
         let of_opinions = opinions
             .iter_mut()
             .flat_map(|opinion| opinion.holder.iter_mut().chain([&mut opinion.target]));
         spell_alike(of_facts.chain(of_opinions).collect(), kb);
 
+        let is_refuted = |triple: [&str; 3]| {
+            matches!(verdicts.status(triple), Some(Status::Wrong | Status::Disputed))
+        };
         // One that was marked wrong while it was published as a fact stays out.
         opinions.retain(|opinion| {
-            let status =
-                verdicts.status([opinion.relation(), &opinion.holder_id(), &opinion.target]);
-            !matches!(status, Some(Status::Wrong | Status::Disputed))
+            !is_refuted([opinion.relation(), &opinion.holder_id(), &opinion.target])
         });
         Opinion::sort(&mut opinions);
         verdicts.apply(&mut facts);
         if let Some(last_night) = self.last_night {
-            last_night.keep_statuses(&mut facts, &scored.states);
+            last_night.keep_statuses(&mut facts, &states);
         }
-        Fact::sort(&mut facts);
-        withhold_rivals(&mut facts, &model.targets, kb);
-        Scored { facts, opinions, ..scored }
+        // The stated facts are settled first, since they are the premises.
+        let inferred: Vec<Fact> = facts.extract_if(.., |fact| fact.inferred).collect();
+        let settle_rivals = |facts: &mut Vec<Fact>| {
+            Fact::sort(facts);
+            withhold_rivals(facts, &model.targets, kb);
+        };
+        settle_rivals(&mut facts);
+        if !inferred.is_empty() {
+            let is_listed = |premise: &Premise| {
+                model.targets.is_in_kb(premise.triple(), kb) && !is_refuted(premise.triple())
+            };
+            add_inferred(&mut facts, inferred, is_listed);
+            settle_rivals(&mut facts);
+        }
+        Scored { facts, opinions, states, ..scored }
     }
 
     /// A run gets back the facts that are marked right and that the model no longer finds.
@@ -107,7 +132,10 @@ fn hold_to_whole_kb(facts: &mut Vec<Fact>, model: &Model, kb: &Kb) {
             return false;
         }
         let names = label.arrange([fact.subject.as_str(), &fact.object]);
-        match kb_objection(model, kb, &known, label, names) {
+        match kb_objection(model, kb, &known, label, names)
+            .filter(|objection| objection.holds_in(fact.period.as_ref()))
+        {
+            Some(_) if fact.inferred => false,
             Some(objection) if fact.accepted => {
                 fact.accepted = false;
                 fact.conflict = Some(Conflict { objection, by_text: fact.probability });

@@ -1,5 +1,6 @@
 //! Scores one partition. This is all that runs on a cluster's workers, besides reading.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::dataset::align::{Bag, Bags, Tally};
@@ -8,7 +9,8 @@ use crate::ingest::corpus::Batch;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::model::Model;
-use crate::model::prediction::{Fact, Scorer, Selection};
+use crate::model::documents::DocumentScorer;
+use crate::model::prediction::{Fact, FactKey, Scorer, Selection, fact_key};
 use crate::opinions::{Opinion, OpinionFinder};
 use crate::util::Pair;
 
@@ -71,6 +73,8 @@ impl<'a> Scoring<'a> {
         if let Some(finder) = finder {
             opinions.extend(finder.of_authors(bags)?);
         }
+        let mut states = BagStates(states);
+        facts.extend(self.infer(bags, &mut states)?);
         let mut sentences = Vec::new();
         if is_run && !facts.is_empty() {
             keep_best_runners_up(&mut facts);
@@ -81,10 +85,46 @@ impl<'a> Scoring<'a> {
             opinions,
             sentences,
             tally: Tally::of(bags, self.kb),
-            states: BagStates(states),
+            states,
             bags_scored: wanted.iter().filter(|bag| bag.is_linked()).count() as u64,
         })
     }
+
+    /// The facts of the partition's documents. Adds the states of their sections.
+    fn infer(&self, bags: &Bags, states: &mut BagStates) -> Result<Vec<Fact>, EncoderError> {
+        let Some(scorer) = DocumentScorer::new(self.model, self.kb) else { return Ok(Vec::new()) };
+        let (mut wanted, mut places) = (Vec::new(), Vec::new());
+        for section in bags.sections() {
+            let state = BagState::of_section(section, self.kb);
+            if !self.earlier.gave_nothing(state) {
+                wanted.push(section);
+                places.push(states.0.len());
+            }
+            states.0.push(state);
+        }
+        let mut facts = Vec::new();
+        for (place, of_section) in
+            places.into_iter().zip(scorer.select(&wanted, self.selection, self.least_published)?)
+        {
+            states.0[place].fruitful = !of_section.is_empty();
+            facts.extend(of_section);
+        }
+        states.sort();
+        keep_best_derivations(&mut facts);
+        Ok(facts)
+    }
+}
+
+/// Many documents may give one fact. A second derivation stands in if the first loses a premise.
+fn keep_best_derivations(facts: &mut Vec<Fact>) {
+    const KEPT: usize = 2;
+    facts.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+    let mut counts: FxHashMap<FactKey, usize> = FxHashMap::default();
+    facts.retain(|fact| {
+        let count = counts.entry(fact_key(fact.triple())).or_default();
+        *count += 1;
+        *count <= KEPT
+    });
 }
 
 /// A large corpus has millions. Those near their threshold all stay, since the next night needs them.
@@ -110,12 +150,13 @@ fn keep_best_runners_up(facts: &mut Vec<Fact>) {
     });
 }
 
-/// The facts' evidence, and the first few sentences of their bags. Expects the facts in the order of the bags.
+/// The facts' evidence, and the first few sentences of their bags. Expects the stated facts first, in the order of the bags.
 fn sentences_behind(facts: &[Fact], bags: &Bags) -> Batch {
     const FIRST: usize = 20;
     let pair_of = |fact: &Fact| Pair::named(&fact.subject, &fact.object).0;
     let mut batch = Batch::default();
-    for of_pair in facts.chunk_by(|a, b| pair_of(a) == pair_of(b)) {
+    let stated = &facts[..facts.partition_point(|fact| !fact.inferred)];
+    for of_pair in stated.chunk_by(|a, b| pair_of(a) == pair_of(b)) {
         let Some(bag) = bags.find(pair_of(&of_pair[0])) else { continue };
         let is_evidence = |text: &str| {
             of_pair.iter().flat_map(|fact| &fact.evidence).any(|evidence| evidence.text == text)

@@ -131,8 +131,11 @@ impl Catalogue {
             || self.report.relations.iter().any(|relation| relation.relation == name)
     }
 
-    /// None if the run has no sentence for it, or its files are gone.
+    /// None if it is inferred, if the run has no sentence for it, or its files are gone.
     pub(super) fn explain(&self, fact: &Fact) -> Option<Explanation> {
+        if fact.inferred {
+            return None;
+        }
         let load = || {
             Some(Explainer {
                 model: ModelFile::load(&self.run.model_path()).ok()?,

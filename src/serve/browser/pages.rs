@@ -218,7 +218,7 @@ pub(super) fn changes(visit: &Visit) -> Result<Value, Refusal> {
             change => Serde(change),
             probabilities => Serde(rounded(change)),
             reason => change.reason.text(),
-            evidence => Serde(fact.map(|fact| fact.evidence.first())),
+            evidence => Serde(fact.and_then(Fact::best_evidence)),
             is_listed => fact.is_some(),
         )
     };

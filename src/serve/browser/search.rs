@@ -38,7 +38,7 @@ impl SearchIndex {
             all.entry(id).or_default().known_facts = node.edges.len();
         }
         for fact in candidates {
-            let best = fact.evidence.first();
+            let best = fact.best_evidence();
             let mentions = best.map(|evidence| {
                 [evidence.subject, evidence.object].map(|span| evidence.slice(span))
             });

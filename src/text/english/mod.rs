@@ -11,4 +11,5 @@ pub mod phrases;
 pub mod places;
 pub mod speech;
 pub mod structure;
+pub mod time;
 pub mod word_class;

@@ -1,0 +1,38 @@
+//! Infers the facts that a document gives and no one sentence states.
+//!
+//! The sentences of a section are scored as usual, which gives a graph of its entities. A second model
+//! then scores the pairs of that graph.
+
+mod candidates;
+mod derivation;
+mod features;
+mod gate;
+mod graph;
+mod labels;
+mod trainer;
+mod verification;
+
+use serde::{Deserialize, Serialize};
+
+use super::calibration::Curve;
+use super::propensity::Correction;
+use super::stacker::Network;
+use super::verification::Verification;
+use crate::dataset::features::Vocabulary;
+use gate::Gate;
+
+pub use candidates::DocumentScorer;
+pub use trainer::{DocumentSummary, train};
+
+#[derive(Serialize, Deserialize)]
+pub struct DocumentModel {
+    gate: Gate,
+    vocabulary: Vocabulary,
+    /// Each pair is scored by the network of its fold, which has never seen it.
+    folds: Vec<Network>,
+    /// For each view and learned relation. None if nothing is inferred for it.
+    curves: [Vec<Option<Curve>>; 2],
+    /// None without a verifier.
+    verification: Option<Verification>,
+    correction: Option<Correction>,
+}

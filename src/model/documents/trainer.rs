@@ -1,0 +1,359 @@
+//! Trains and calibrates the documents' model, on the sentence scores of pairs that were held out.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::candidates::{Candidate, DocumentScorer, PairScores, adds_to_sentences, attention_to};
+use super::features::{Describer, Feature, Path, View, encode, gather};
+use super::gate::Gate;
+use super::graph::{DocumentGraph, STATED};
+use super::labels::DocumentLabeller;
+use super::{DocumentModel, verification};
+use crate::dataset::align::{Label, Negatives};
+use crate::dataset::features::Vocabulary;
+use crate::dataset::{Examples, Propensities, Schedule, TrainingSettings};
+use crate::ingest::corpus::PackedSection;
+use crate::ingest::kb::Kb;
+use crate::ml::encoder::EncoderError;
+use crate::ml::linear::sigmoid;
+use crate::model::calibration::{
+    Curve, DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, curves_at_known_level, least_to_publish,
+};
+use crate::model::labels::Labels;
+use crate::model::propensity::Correction;
+use crate::model::stacker::{Histogram, Network, NetworkLearner, Start};
+use crate::model::{Feedback, Model};
+use crate::util::{Draw, Pair, Progress, Ragged, Silent, hash};
+
+const FOLDS: usize = 4;
+const EPOCHS: usize = 6;
+/// The features are rarer than the stacker's inputs, so they take larger steps.
+const STEP_FACTOR: f32 = 1.7;
+const EASY_NEGATIVE_RATE: f64 = 0.2;
+/// An unrelated pair is in every pass if it has a path, or a sentence gives it a fact with this chance.
+const HARD_TRUTH: f32 = 0.2;
+const MAX_PAIRS: usize = 150_000;
+const MAX_FEATURES: usize = 20_000;
+/// A feature must be seen with related pairs in so many sections, so that no document is learned by heart.
+const MIN_SECTIONS: usize = 2;
+/// A relation is inferred only if that finds so many listed facts which no sentence states.
+const MIN_FOUND: usize = 3;
+const SECTIONS_AT_ONCE: usize = 16;
+
+/// How the held-out pairs of the training sample came out, against the KB.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DocumentSummary {
+    pub sections: usize,
+    /// The KB's facts that no sentence of their section states, and how many of those were inferred.
+    pub unstated: usize,
+    pub found: usize,
+    /// Those that were inferred and that the KB lacks.
+    pub unlisted: usize,
+}
+
+/// One pair in one section.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    graph: &'a DocumentGraph<'a>,
+    section: u32,
+    places: [usize; 2],
+}
+
+struct DocumentTrainer<'a> {
+    model: &'a Model,
+    cases: &'a [Case<'a>],
+    features: &'a Ragged<Feature>,
+    examples: Examples<'a>,
+}
+
+/// A possible fact with its log-odds from the network that did not see it.
+struct HeldOut {
+    view: View,
+    label: Label,
+    score: f32,
+    exposure: f32,
+    is_listed: bool,
+    is_stated: bool,
+}
+
+/// None if there are no documents, or if they give nothing that their sentences do not.
+pub fn train(
+    model: &Model,
+    sections: &[PackedSection],
+    kb: &Kb,
+    feedback: &Feedback,
+    settings: &TrainingSettings,
+    progress: &dyn Progress,
+) -> Result<Option<(DocumentModel, DocumentSummary)>, EncoderError> {
+    // In so sparse a KB, names that merely share a document would pass for facts.
+    if sections.is_empty()
+        || model.stacking.is_none()
+        || model.propensity.coverage < DOUBTFUL_COVERAGE
+    {
+        return Ok(None);
+    }
+    progress.step("Reading whole documents", sections.len() as u64);
+    let read = |sections| {
+        let sections: Vec<&PackedSection> = Vec::from_iter(sections);
+        progress.advance(sections.len() as u64);
+        DocumentGraph::of_all(&sections, model, kb)
+    };
+    let graphs = sections.par_chunks(SECTIONS_AT_ONCE).map(read).collect::<Result<Vec<_>, _>>()?;
+    let graphs: Vec<DocumentGraph> = graphs.into_iter().flatten().collect();
+    let Some(mut documents) = fit(model, &graphs, kb, feedback, progress) else { return Ok(None) };
+
+    let scorer = DocumentScorer { model, documents: &documents, kb };
+    let candidates: Vec<Candidate> =
+        graphs.par_iter().flat_map_iter(|graph| scorer.candidates(graph)).collect();
+    if let Some(verifier) = &settings.verifier {
+        documents.verification =
+            verification::train(&scorer, &candidates, verifier.budget / 3, progress)?;
+    }
+    documents.correction =
+        correction(&DocumentScorer { model, documents: &documents, kb }, &candidates, feedback)?;
+    Ok(Some((documents, summary(model, &graphs, &candidates))))
+}
+
+fn fit(
+    model: &Model,
+    graphs: &[DocumentGraph],
+    kb: &Kb,
+    feedback: &Feedback,
+    progress: &dyn Progress,
+) -> Option<DocumentModel> {
+    let Model { targets, trained_on, .. } = model;
+    progress.step("Learning from whole documents", (FOLDS * EPOCHS) as u64);
+    let gate = Gate::learn(graphs, model.propensity.coverage);
+    let cases_of =
+        |(graph, section)| gate.pairs_of(graph).map(move |places| Case { graph, section, places });
+    let cases: Vec<Case> = graphs.iter().zip(0..).flat_map(cases_of).take(MAX_PAIRS).collect();
+    let pairs: Vec<Pair> = cases.iter().map(|case| case.graph.pair(case.places)).collect();
+    let labeller = DocumentLabeller::new(graphs, targets);
+    let listed = Ragged::build(cases.len(), &Silent, |case, labels| {
+        labeller.label(cases[case].graph, cases[case].places, labels)
+    });
+    let labels = Labels::of_pairs(&pairs, listed, feedback, targets, &model.exclusions);
+    if labels.facts.iter().sum::<u64>() < MIN_FACTS_TO_MEASURE {
+        return None;
+    }
+
+    let describe = |case: usize, features: &mut Vec<Feature>| {
+        let Case { graph, places, .. } = cases[case];
+        let [in_text, with_kb] = View::BOTH.map(|view| Path::all(graph, places, view));
+        Describer::describe(
+            graph,
+            places,
+            &[(View::Text, &in_text), (View::WithKb, &with_kb)],
+            features,
+        );
+    };
+    let related = (0..cases.len()).into_par_iter().filter(|&case| !labels.listed[case].is_empty());
+    let sightings = related.flat_map_iter(|case| {
+        let (mut features, section) = (Vec::new(), cases[case].section);
+        describe(case, &mut features);
+        features.into_iter().flat_map(move |feature| feature.keys.map(|key| (key, section)))
+    });
+    let vocabulary = Vocabulary::select(sightings, MIN_SECTIONS, MAX_FEATURES);
+    let features = &Ragged::build(cases.len(), &Silent, |case, features| {
+        describe(case, features);
+        encode(features, &vocabulary);
+    });
+    let attention =
+        cases.par_iter().zip(&pairs).map(|(case, &pair)| attention_to(case.graph, pair, model, kb));
+    let propensities: Propensities = model.propensity.for_losses(attention.collect());
+    let examples = labels.examples(&pairs, pairs.len(), &propensities, trained_on.seed, FOLDS);
+
+    let trainer = DocumentTrainer { model, cases: &cases, features, examples };
+    let schedule = Schedule::new(
+        examples,
+        Negatives::new(EASY_NEGATIVE_RATE, examples.seed),
+        EPOCHS,
+        |case| cases[case].is_hard(),
+    );
+    let train_fold = |fold| trainer.fit(fold, &schedule, vocabulary.rows(), progress);
+    let folds: Vec<Network> = (0..FOLDS).into_par_iter().with_max_len(1).map(train_fold).collect();
+    let curves = trainer.calibrate(&folds);
+    let is_of_use = curves.iter().flatten().any(Option::is_some);
+    is_of_use.then_some(DocumentModel {
+        gate,
+        vocabulary,
+        folds,
+        curves,
+        verification: None,
+        correction: None,
+    })
+}
+
+impl Case<'_> {
+    fn is_hard(&self) -> bool {
+        let [first, second] = self.places.map(|place| &self.graph.entities[place]);
+        first.neighbours & second.neighbours != 0
+            || first.edges_to(self.places[1]).iter().any(|edge| edge.truth >= HARD_TRUTH)
+    }
+}
+
+impl DocumentTrainer<'_> {
+    fn fit(
+        &self,
+        fold: usize,
+        schedule: &Schedule,
+        features: usize,
+        progress: &dyn Progress,
+    ) -> Network {
+        let examples = self.examples;
+        let start = Start { rows: 1 + features, random_rows: 1 + features, passed: Vec::new() };
+        let mut learner = NetworkLearner::new(
+            &start,
+            examples.propensities,
+            hash::mix(examples.seed, fold as u64),
+        );
+        let mut inputs = Vec::new();
+        for epoch in 0..EPOCHS {
+            for (mut visit, _) in schedule.visits(epoch, fold) {
+                visit.decay *= STEP_FACTOR;
+                let draw = examples.pairs[visit.bag].draw(examples.seed, Draw::View { epoch });
+                for reversed in [false, true] {
+                    gather(
+                        &self.features[visit.bag],
+                        View::BOTH[draw as usize % 2],
+                        reversed,
+                        &mut inputs,
+                    );
+                    learner.visit(&inputs, examples, visit, reversed);
+                }
+            }
+            progress.advance(1);
+        }
+        learner.finish()
+    }
+
+    /// Every pair calibrates the text's view, since those of new documents have no other.
+    fn held_out(&self, index: usize, folds: &[Network], scores: &mut PairScores) -> Vec<HeldOut> {
+        let (Case { graph, places, .. }, targets) = (self.cases[index], &self.model.targets);
+        let Examples { listed, propensities, .. } = self.examples;
+        let mut all = Vec::new();
+        for view in View::BOTH.into_iter().filter(|&view| view <= View::of(graph, places)) {
+            scores.score(
+                &folds[self.examples.fold_of(index)],
+                &self.features[index],
+                view,
+                targets,
+            );
+            for (label, score) in scores.plausible(targets) {
+                if adds_to_sentences(
+                    graph,
+                    places,
+                    label,
+                    !Path::all(graph, places, view).is_empty(),
+                ) {
+                    all.push(HeldOut {
+                        view,
+                        label,
+                        score,
+                        exposure: propensities.levels[usize::from(label.target)] as f32
+                            * propensities.exposure(index, label),
+                        is_listed: listed[index].contains(&label),
+                        is_stated: graph.stated_truth(places, label) >= STATED,
+                    });
+                }
+            }
+        }
+        all
+    }
+
+    fn calibrate(&self, folds: &[Network]) -> [Vec<Option<Curve>>; 2] {
+        let Model { targets, stacking, .. } = self.model;
+        let of_case = |scores: &mut PairScores, case| self.held_out(case, folds, scores);
+        let all: Vec<HeldOut> = (0..self.cases.len())
+            .into_par_iter()
+            .map_init(PairScores::default, of_case)
+            .flatten_iter()
+            .collect();
+        View::BOTH.map(|view| {
+            let (mut histograms, mut found) =
+                (vec![Histogram::default(); targets.learned], vec![0; targets.learned]);
+            for fact in &all {
+                let target = usize::from(fact.label.target);
+                found[target] +=
+                    usize::from(fact.is_listed && !fact.is_stated && sigmoid(fact.score) >= 0.5);
+                if fact.view == view {
+                    histograms[target].add(fact.score, fact.is_listed, fact.exposure);
+                }
+            }
+            let is_inferred = |target: usize| {
+                found[target] >= MIN_FOUND
+                    && !self.model.is_reserved(target as u16)
+                    && stacking
+                        .as_ref()
+                        .is_some_and(|stacking| stacking.calibration.has_signal(target))
+            };
+            let curves = curves_at_known_level(&histograms).into_iter().enumerate();
+            curves.map(|(target, curve)| is_inferred(target).then_some(curve)).collect()
+        })
+    }
+}
+
+/// Holds the probabilities against the inferred facts of the reviewed sample.
+fn correction(
+    scorer: &DocumentScorer,
+    candidates: &[Candidate],
+    feedback: &Feedback,
+) -> Result<Option<Correction>, EncoderError> {
+    let mut verdicts: FxHashMap<(Pair, Label), bool> = FxHashMap::default();
+    for ([relation, subject, object], is_right) in &feedback.inferred_sample {
+        let (pair, reversed) = Pair::named(subject, object);
+        verdicts.extend(
+            scorer
+                .model
+                .targets
+                .place(relation)
+                .map(|target| ((pair, Label { target, reversed }), *is_right)),
+        );
+    }
+    let key = |candidate: &Candidate| (candidate.graph.pair(candidate.places), candidate.label);
+    let mut reviewed: Vec<Candidate> = candidates
+        .iter()
+        .filter(|candidate| verdicts.contains_key(&key(candidate)))
+        .copied()
+        .collect();
+    verification::apply(scorer, &mut reviewed, &Silent)?;
+    reviewed.sort_by(|a, b| key(a).cmp(&key(b)).then(b.truth.total_cmp(&a.truth)));
+    reviewed.dedup_by_key(|candidate| key(candidate));
+    let case = |candidate: &Candidate| {
+        let propensity =
+            candidate.propensity.with_link_chance(scorer.derivation(candidate).link_chance());
+        propensity.reviewed(candidate.truth, verdicts[&key(candidate)])
+    };
+    Ok(Correction::fit(&Vec::from_iter(reviewed.iter().map(case))))
+}
+
+fn summary(model: &Model, graphs: &[DocumentGraph], candidates: &[Candidate]) -> DocumentSummary {
+    let unstated_in = |graph: &DocumentGraph| {
+        let edges = graph.entities.iter().flat_map(|entity| &entity.edges);
+        edges.filter(|edge| edge.is_listed && !edge.is_object && edge.truth < STATED).count()
+    };
+    let inferred = candidates.iter().filter(|candidate| {
+        candidate.truth >= least_to_publish(model.beta)
+            && candidate.graph.stated_truth(candidate.places, candidate.label) < STATED
+    });
+    let (found, unlisted): (Vec<&Candidate>, Vec<_>) =
+        inferred.partition(|candidate| candidate.is_listed);
+    DocumentSummary {
+        sections: graphs.len(),
+        unstated: graphs.iter().map(unstated_in).sum(),
+        found: found.len(),
+        unlisted: unlisted.len(),
+    }
+}
+
+impl std::fmt::Display for DocumentSummary {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { unstated, found, unlisted, .. } = self;
+        write!(
+            out,
+            "These scores are for single sentences. The documents have {unstated} facts of the KB that no sentence states. \
+             With their pairs held out, {found} of them are inferred, and {unlisted} facts that the KB lacks."
+        )
+    }
+}
