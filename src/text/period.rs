@@ -36,8 +36,8 @@ impl Period {
         found.into_iter().flatten().reduce(Self::completed_by)
     }
 
-    /// Takes from another what this one leaves open, unless the two cannot be one period.
-    pub(crate) fn completed_by(mut self, other: Self) -> Self {
+    /// Takes from another what this one leaves open.
+    fn completed_by(mut self, other: Self) -> Self {
         let (start, end) = (self.start.clone().or(other.start), self.end.clone().or(other.end));
         let adds = start != self.start || end != self.end || other.ended && !self.ended;
         if !adds || !are_in_order(start.as_deref(), end.as_deref()) {
@@ -45,6 +45,21 @@ impl Period {
         }
         self.cues.extend(other.cues);
         Self { start, end, ended: self.ended || other.ended, cues: self.cues }
+    }
+
+    /// Joins what two sentences say. A fact that may have begun again after its end is not over.
+    pub(crate) fn beside(self, other: Self) -> Self {
+        let resumes = |open: &Self, over: &Self| {
+            let is_earlier = over.end.is_some() && open.start < over.end;
+            over.ended && !open.ended && open.start.is_some() && !is_earlier
+        };
+        if resumes(&other, &self) {
+            other
+        } else if resumes(&self, &other) {
+            self
+        } else {
+            self.completed_by(other)
+        }
     }
 
     /// Whether the text puts two facts at different times.
@@ -56,7 +71,9 @@ impl Period {
         };
         let (earlier, later) =
             if starts.0 < starts.1 { (one, starts.1) } else { (other, starts.0) };
-        starts.0 != starts.1 && are_in_order(earlier.end.as_deref(), Some(later))
+        !starts.0.starts_with(starts.1)
+            && !starts.1.starts_with(starts.0)
+            && are_in_order(earlier.end.as_deref(), Some(later))
     }
 
     /// Such as "from 1977 until 1980".
@@ -248,7 +265,11 @@ impl<'a> Reader<'a> {
 
     /// "From 1977 to 1980", "since 2006" and "until her death in 2002".
     fn span_at(&self, at: usize) -> Option<Period> {
-        let is_past = !self.predicate.clone().any(|at| self.is(at, NOT_PAST));
+        // A term that someone was elected for may still be running.
+        let is_past = !self
+            .predicate
+            .clone()
+            .any(|at| self.is(at, NOT_PAST) || self.is(at, &["elected", "appointed"]));
         if self.is(at, &["until", "till"]) {
             let end = self.end_after(at);
             let is_ended = end.is_some()
@@ -264,6 +285,9 @@ impl<'a> Reader<'a> {
                 .filter(|_| is_ended && (is_past || end.is_some()));
         }
         let start = self.date_at(at + 1).filter(|_| self.is(at, &["from", "between", "since"]))?;
+        if self.is(at, &["since"]) && self.verb_among(ENDINGS).is_some() {
+            return self.period(None, Some(start), true, at..start.tokens.end);
+        }
         let joint = start.tokens.end + usize::from(self.is(start.tokens.end, &[","]));
         if self.is(at, &["between"]) {
             // A marriage between two years is one whose day is not known.
@@ -274,6 +298,13 @@ impl<'a> Reader<'a> {
             && self.is(at, &["from"])
             && !(joint + 1..joint + 3).any(|at| self.is(at, &["present", "now", "date", "today"]));
         let end = self.end_after(joint).filter(|_| has_end);
+        if end.is_some_and(|end| {
+            self.is(end.tokens.end, &["and"])
+                && self.is(end.tokens.end + 1, &["from", "since", "again"])
+        }) {
+            // One period cannot hold two terms.
+            return self.period(Some(start), None, false, at..start.tokens.end);
+        }
         let last =
             end.map_or(if has_end { joint + 1 } else { start.tokens.end }, |end| end.tokens.end);
         self.period(Some(start), end, has_end && is_past, at..last)
@@ -331,9 +362,32 @@ impl<'a> Reader<'a> {
         let cue = (self.second.end..self.words.tokens.len())
             .take_while(is_same_couple)
             .find(|&at| self.is(at, SEPARATIONS))?;
-        // "A divorced mother" and "her divorce from Cy" speak of another marriage.
-        if self.words.follows(cue, &["a", "an", "the", "his", "her", "recently"])
+        // Unlike "a divorced mother", "his parents divorced" and "never divorced".
+        let is_of_couple = if self.is(cue, &["divorce"]) {
+            self.words.follows(cue, &["their"])
+                || self.words.follows(cue, &["in"])
+                    && self.is(cue.wrapping_sub(2), &["ended", "ending"])
+        } else {
+            let is_filler = |&at: &usize| {
+                self.is(
+                    at,
+                    &["were", "was", "got", "later", "then", "subsequently", "eventually", "soon"],
+                )
+            };
+            let subject = (self.second.end..cue).rfind(|at| !is_filler(at));
+            subject.is_some_and(|at| {
+                self.is(
+                    at,
+                    &[
+                        "they", "couple", "two", "pair", "marriage", "and", "but", "before", ";",
+                        "(", ",",
+                    ],
+                )
+            })
+        };
+        if !is_of_couple
             || self.is(cue + 1, &["from"])
+            || self.is(cue - 1, &[","]) && self.is(cue + 1, &["mother", "father"])
         {
             return None;
         }
@@ -379,8 +433,10 @@ impl<'a> Reader<'a> {
         let has_role = role_after(cue + 1).is_some()
             || self.is(cue, &["formerly"]) && cue + 1 < self.second.start;
         // In "the former chairman and now president of", the cue does not reach the mention.
-        let is_turned = (cue..self.second.start)
-            .any(|at| self.is(at, &["current", "now", "present", "incumbent"]));
+        let is_turned = (cue..self.second.start).any(|at| {
+            self.is(at, &["current", "now", "present", "incumbent", "officio"])
+                || self.is(at, &["and"]) && self.is(at + 1, &["the"])
+        });
         let is_near = self.second.start - cue <= MAX_DESCRIPTION + 2;
         let is_owned = (self.first.end..cue).all(|at| {
             !self.is(at, &["of", "with", "by", "to", "from"])
@@ -441,6 +497,19 @@ mod tests {
     }
 
     #[test]
+    fn a_fact_that_began_again_is_not_over() {
+        let since = |year: &str| Period { start: Some(year.into()), ..Period::default() };
+        let over = Period { ended: true, ..Period::default() };
+        let until = Period { end: Some("1995".into()), ..over.clone() };
+        assert_eq!(until.clone().beside(since("2010")), since("2010"));
+        assert_eq!(since("2010").beside(over), since("2010"));
+        assert_eq!(
+            since("1990").beside(until.clone()),
+            Period { start: Some("1990".into()), ..until }
+        );
+    }
+
+    #[test]
     fn facts_differ_in_time_unless_they_overlap_or_nothing_is_known() {
         let period = |start: &str, end: &str| Period {
             start: Some(start.into()),
@@ -455,5 +524,6 @@ mod tests {
         assert!(!differ(&period("1990", ""), &period("1990", "")));
         assert!(Period::differ(Some(&period("1990", "2000")), None));
         assert!(!Period::differ(Some(&period("1990", "")), None));
+        assert!(!differ(&period("1990", ""), &period("1990-05", "")));
     }
 }

@@ -113,7 +113,7 @@ fn a_path_gives_a_fact_with_its_sentences_and_premises() {
         &[
             "is published",
             "No one sentence states it",
-            &format!("lies in({town}, {country}), which the text states"),
+            &format!("lies_in({town}, {country}), which the text states"),
             &format!("lies in [{country}]"),
         ],
     );
@@ -212,11 +212,16 @@ fn nothing_is_inferred_from_a_doubted_sentence_or_from_the_kb_alone() {
     let [company, town, country, ..] = entities(303);
     let only_named = [(company, "ORG"), (town, "LOC"), (country, "LOC")]
         .map(|(id, kind)| format!("We like [{id}|{id}|{kind}]."));
+    let [vetoed, _, land, ..] = entities(304);
+    scratch.write("rules.toml", "[[rule]]\nname = 'out'\nrelation = 'country'\nveto = true\npattern = '{subject} was expelled from {object}'\n");
+    scratch.write("factmill.toml", "rules = 'rules.toml'\n");
     let documents = [
         reworded(300, "is based", "is not based"),
         reworded(301, "lies in", "allegedly lies in"),
         line(&[sentences(302), vec![denial]].concat()),
         line(&only_named),
+        line(&sentences(304)),
+        line(&[format!("[{vetoed}|{vetoed}|ORG] was expelled from [{land}|{land}|LOC].")]),
     ];
     scratch.write("corpus/doubts.jsonl", documents.concat());
     let [based_in, lies_in, _] = facts(303).map(|fact| fact.join("\t"));

@@ -152,10 +152,10 @@ pub fn assert_mentions(text: &str, words: &[&str]) {
 /// Each row of a TSV of facts, with its probability and whether it was accepted.
 pub fn candidates(tsv: &str) -> BTreeMap<Triple, (f64, bool)> {
     let mut lines = tsv.lines();
-    assert_eq!(
-        lines.next(),
-        Some("relation\tsubject\tobject\tprobability\taccepted\tbasis\tstart\tend\tended")
-    );
+    // The runs of 0.1.0 have only the first five columns.
+    let further =
+        lines.next().unwrap().strip_prefix("relation\tsubject\tobject\tprobability\taccepted");
+    assert!(matches!(further, Some("" | "\tbasis\tstart\tend\tended")), "{tsv}");
     let row = |line: &str| {
         let cells: Vec<&str> = line.split('\t').collect();
         (

@@ -40,6 +40,11 @@ impl Targets {
             .flatten()
     }
 
+    /// The one that stands for a fact and its equivalents.
+    pub fn least_equivalent(&self, label: Label) -> Label {
+        self.equivalents(label).min().unwrap_or(label)
+    }
+
     /// Whether the KB has a fact, its mirror or its inverse.
     pub fn is_in_kb(&self, [relation, subject, object]: [&str; 3], kb: &Kb) -> bool {
         let labels = self

@@ -4,7 +4,7 @@ use super::DocumentModel;
 use super::derivation::Derivation;
 use super::features::{Describer, Feature, Path, View, encode, gather};
 use super::graph::{DocumentGraph, STATED};
-use super::verification;
+use super::verification::verify;
 use crate::dataset::align::{Label, Targets};
 use crate::ingest::corpus::PackedSection;
 use crate::ingest::kb::Kb;
@@ -15,7 +15,7 @@ use crate::model::calibration::{ProbabilityKind, least_to_publish};
 use crate::model::prediction::{Fact, Selection, kb_objection};
 use crate::model::propensity::{FactPropensity, Occurrence, PairAttention, WORTH_A_REVIEW};
 use crate::model::stacker::{Activations, Input, Network};
-use crate::util::{Pair, Silent, literal_parts};
+use crate::util::{Pair, literal_parts};
 
 /// Lower log-odds say nothing of where decisions are made.
 pub(super) const LOWEST_SCORE: f32 = -3.0;
@@ -151,7 +151,7 @@ impl<'a> DocumentScorer<'a> {
                     matches!(selection, Selection::Blind)
                         || !candidate.is_listed && !self.is_contested(candidate)
                 });
-                verification::apply(self, &mut candidates, &Silent)?;
+                verify(self, &mut candidates)?;
                 let fact = |candidate: &Candidate| self.fact(candidate, selection, threshold);
                 facts.push(candidates.iter().filter_map(fact).collect());
             }
@@ -185,10 +185,9 @@ impl<'a> DocumentScorer<'a> {
             self.score(graph, places, view, &paths, &mut scores);
             let mut attention = None;
             for (label, score) in scores.plausible(targets) {
-                let curve_of = |same: Label| {
-                    *self.documents.curves[view as usize].get(usize::from(same.target))?
-                };
-                let Some(curve) = targets.equivalents(label).min().and_then(curve_of) else {
+                let least = targets.least_equivalent(label);
+                let Some(curve) = self.documents.curves[view as usize][usize::from(least.target)]
+                else {
                     continue;
                 };
                 let truth = curve.plateau * curve.height(score.into());
@@ -201,7 +200,7 @@ impl<'a> DocumentScorer<'a> {
                     attention_to(graph, graph.pair(places), self.model, self.kb)
                 });
                 let known: Vec<Label> = graph.listed(places).collect();
-                let least = targets.equivalents(label).min().unwrap_or(label);
+
                 let of_fact = PairAttention::for_fact(attention, least, targets);
                 let Some(propensity) =
                     propensity.of(least, 0, of_fact, targets.has_other_fact(&known, label))

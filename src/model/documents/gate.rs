@@ -18,8 +18,8 @@ pub(super) struct Gate(Vec<u64>);
 fn kind_of(graph: &DocumentGraph, places: [usize; 2]) -> u64 {
     let [first, second] = places.map(|place| &graph.entities[place]);
     let [one, other] = [first, second].map(|entity| mix(entity.kind, entity.is_topic.into()));
-    let has_path = first.neighbours & second.neighbours != 0;
-    let link = 2 * first.distance_to(second).min(2) + u32::from(has_path);
+
+    let link = 2 * first.distance_to(second).min(2) + u32::from(first.has_path_to(second));
     mix(mix(one.min(other), one.max(other)), link.into())
 }
 

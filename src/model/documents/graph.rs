@@ -45,7 +45,9 @@ pub(super) struct Entity<'a> {
     /// Sorted by the other entity.
     pub edges: Vec<Edge>,
     /// A bit for each entity to which a stated fact ties it.
-    pub neighbours: u64,
+    neighbours: u64,
+    /// One for each to which the KB ties it.
+    listed_neighbours: u64,
     /// And one for each of its type that stands next to it, with no more than a comma or a word between.
     pub next_in_list: u64,
 }
@@ -98,6 +100,13 @@ impl Entity<'_> {
             .map(|mention| other.distance_from(mention.place))
             .min()
             .unwrap_or(u32::MAX)
+    }
+
+    /// Whether a third entity is tied to both, and to one of them by the text.
+    pub fn has_path_to(&self, other: &Self) -> bool {
+        self.neighbours & (other.neighbours | other.listed_neighbours)
+            | self.listed_neighbours & other.neighbours
+            != 0
     }
 
     pub fn first_mention(&self) -> (usize, usize) {
@@ -240,6 +249,7 @@ impl<'a> DocumentGraph<'a> {
                 is_listed,
             });
             entity.neighbours |= u64::from(truth >= STATED) << other;
+            entity.listed_neighbours |= u64::from(is_listed) << other;
         }
     }
 }
@@ -272,6 +282,7 @@ fn entities_of<'a>(document: &AnalysedDocument<'a>, section: &Section) -> Vec<En
                     words: Vec::new(),
                     edges: Vec::new(),
                     neighbours: 0,
+                    listed_neighbours: 0,
                     next_in_list: 0,
                 });
             }

@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use super::calibration::Curve;
 use super::propensity::Correction;
 use super::stacker::Network;
-use super::verification::Verification;
 use crate::dataset::features::Vocabulary;
 use gate::Gate;
 
@@ -32,7 +31,7 @@ pub struct DocumentModel {
     folds: Vec<Network>,
     /// For each view and learned relation. None if nothing is inferred for it.
     curves: [Vec<Option<Curve>>; 2],
-    /// None without a verifier.
-    verification: Option<Verification>,
+    /// A candidate with a lower chance of being true is not put to the verifier.
+    least_verified: f64,
     correction: Option<Correction>,
 }

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::DocumentModel;
 use super::candidates::{Candidate, DocumentScorer, PairScores, adds_to_sentences, attention_to};
 use super::features::{Describer, Feature, Path, View, encode, gather};
 use super::gate::Gate;
 use super::graph::{DocumentGraph, STATED};
 use super::labels::DocumentLabeller;
-use super::{DocumentModel, verification};
+use super::verification::{least_verified, verify};
 use crate::dataset::align::{Label, Negatives};
 use crate::dataset::features::Vocabulary;
 use crate::dataset::{Examples, Propensities, Schedule, TrainingSettings};
@@ -107,8 +108,7 @@ pub fn train(
     let candidates: Vec<Candidate> =
         graphs.par_iter().flat_map_iter(|graph| scorer.candidates(graph)).collect();
     if let Some(verifier) = &settings.verifier {
-        documents.verification =
-            verification::train(&scorer, &candidates, verifier.budget / 3, progress)?;
+        documents.least_verified = least_verified(&candidates, verifier.budget / 3);
     }
     documents.correction =
         correction(&DocumentScorer { model, documents: &documents, kb }, &candidates, feedback)?;
@@ -180,7 +180,7 @@ fn fit(
         vocabulary,
         folds,
         curves,
-        verification: None,
+        least_verified: 1.0,
         correction: None,
     })
 }
@@ -188,7 +188,7 @@ fn fit(
 impl Case<'_> {
     fn is_hard(&self) -> bool {
         let [first, second] = self.places.map(|place| &self.graph.entities[place]);
-        first.neighbours & second.neighbours != 0
+        first.has_path_to(second)
             || first.edges_to(self.places[1]).iter().any(|edge| edge.truth >= HARD_TRUTH)
     }
 }
@@ -317,7 +317,7 @@ fn correction(
         .filter(|candidate| verdicts.contains_key(&key(candidate)))
         .copied()
         .collect();
-    verification::apply(scorer, &mut reviewed, &Silent)?;
+    verify(scorer, &mut reviewed)?;
     reviewed.sort_by(|a, b| key(a).cmp(&key(b)).then(b.truth.total_cmp(&a.truth)));
     reviewed.dedup_by_key(|candidate| key(candidate));
     let case = |candidate: &Candidate| {

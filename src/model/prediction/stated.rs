@@ -22,6 +22,22 @@ pub struct StatedFact {
 }
 
 impl BagScores<'_> {
+    fn is_barred(&self) -> bool {
+        self.found.screened.iter().any(|screened| screened.barred.is_some()) || self.is_vetoed()
+    }
+
+    fn is_vetoed(&self) -> bool {
+        self.found
+            .findings
+            .iter()
+            .any(|finding| finding.hit.effect == Effect::Vetoes && finding.doubt.is_none())
+    }
+
+    /// Whether no document may give the pair a fact, since a rule vetoes it or all its sentences withhold their link.
+    pub fn rules_out_inference(&self) -> bool {
+        self.model.documents.is_some() && (self.found.asserted == 0 || self.is_vetoed())
+    }
+
     pub fn stated_facts(&self) -> StatedFacts {
         let blind = self.with_known_as_candidates();
         let fact = |label: Label| {
@@ -36,9 +52,9 @@ impl BagScores<'_> {
                 offset: self.bag.sentence(clearest).offset,
             })
         };
-        let is_doubted = self.found.asserted < self.bag.size()
-            || self.found.screened.iter().any(|screened| screened.barred.is_some())
-            || self.found.findings.iter().any(|finding| finding.hit.effect == Effect::Vetoes);
-        StatedFacts { facts: blind.candidates().into_iter().filter_map(fact).collect(), is_doubted }
+        StatedFacts {
+            facts: blind.candidates().into_iter().filter_map(fact).collect(),
+            is_doubted: self.found.asserted < self.bag.size() || self.is_barred(),
+        }
     }
 }

@@ -19,6 +19,6 @@ impl BagScores<'_> {
         let sentences = self.clear_sentences(label, basis).into_iter().take(EVIDENCE_PER_FACT);
         let periods =
             sentences.filter_map(|sentence| Period::of(self.bag.passage(sentence.index).words()));
-        periods.reduce(Period::completed_by).filter(|_| self.may_end(label))
+        periods.reduce(Period::beside).filter(|_| self.may_end(label))
     }
 }

@@ -9,11 +9,6 @@ use crate::model::propensity::FactPropensity;
 use crate::model::verification::{Candidate, Case};
 
 impl BagScores<'_> {
-    /// A fact and its equivalents are read once, as the least of them.
-    fn least_equivalent(&self, label: Label) -> Label {
-        self.model.targets.equivalents(label).min().unwrap_or(label)
-    }
-
     /// The candidates from a chance of being true up, those that the KB has among them.
     pub fn candidates_to_verify(&self, verifier: &Verifier, least_truth: f64) -> Vec<Candidate> {
         if !self.bag.is_linked() {
@@ -21,7 +16,7 @@ impl BagScores<'_> {
         }
         let blind = self.with_known_as_candidates();
         let candidate = |label: Label| {
-            if label != self.least_equivalent(label)
+            if label != self.model.targets.least_equivalent(label)
                 || !verifier.hypotheses_of(label.target).is_trusted
                 || self.model.is_reserved(label.target)
             {
@@ -48,7 +43,7 @@ impl BagScores<'_> {
 
     /// What the verifier said of a fact's sentences, the clearest first.
     pub(super) fn verified(&self, label: Label) -> impl Iterator<Item = Verified> {
-        let least = self.least_equivalent(label);
+        let least = self.model.targets.least_equivalent(label);
         self.found.verified.iter().copied().filter(move |verified| verified.label == least)
     }
 

@@ -19,12 +19,8 @@ const LOG_ODDS_UNIT: f64 = 5.0;
 /// The mean and the standard deviation of each weight. The truth has a shift, the earlier truth and the
 /// verifier. The propensity has a shift, the earlier propensity, and the earlier truth, which holds
 /// whatever of the KB's taste the other extractors have learned.
-type Priors = [(f64, f64); TERMS];
-pub const STATED_PRIORS: Priors =
+const PRIORS: [(f64, f64); TERMS] =
     [(0.0, 0.2), (0.7, 0.1), (1.5, 0.1), (0.0, 2.0), (1.0, 0.5), (0.0, 0.5)];
-/// An inferred fact is often likely without being implied, so the verifier counts for less.
-pub const INFERRED_PRIORS: Priors =
-    [(0.0, 0.2), (0.9, 0.1), (0.9, 0.1), (0.0, 2.0), (1.0, 0.5), (0.0, 0.5)];
 /// Where the settings give the coverage, the labels alone can settle the truth.
 const LOOSER_IF_GIVEN: f64 = 5.0;
 const RELATION_SPREAD: f64 = 0.12;
@@ -111,7 +107,7 @@ pub struct Anchor {
 
 impl Anchor {
     /// `is_given` tells for each learned relation whether the settings give its coverage.
-    pub fn fit(rows: &[Row], is_given: &[bool], priors: Priors) -> Self {
+    pub fn fit(rows: &[Row], is_given: &[bool]) -> Self {
         let stiffness = (rows.len() as f64 / MOST_EVIDENCE).max(1.0);
         let prior = |(mean, spread): (f64, f64), is_given: bool| {
             let precision = if is_given {
@@ -122,7 +118,7 @@ impl Anchor {
             Prior { mean, precision }
         };
         let all_given = is_given.iter().all(|&is_given| is_given);
-        let of_terms = priors.into_iter().map(|term| prior(term, all_given));
+        let of_terms = PRIORS.into_iter().map(|term| prior(term, all_given));
         let of_relations = is_given.iter().map(|&is_given| prior((0.0, RELATION_SPREAD), is_given));
         let fitted = Weights::fit(rows, &of_terms.chain(of_relations).collect::<Vec<_>>());
         let mut anchor = Self {
@@ -133,7 +129,6 @@ impl Anchor {
         anchor.raise_to_listed_shares(rows);
         // New entities that the KB lacks altogether say nothing of how well it covers the others.
         let coverage = anchor.weighted_coverage(rows, |case| case.propensity);
-        tracing::debug!(coverage, plain = anchor.coverage(rows), "DUMP");
         let sparseness = log_odds(USUAL_COVERAGE) - log_odds(coverage.clamp(0.01, 0.99));
         anchor.lack_factor =
             libm::exp(-SPARSENESS_POWER * sparseness).clamp(LEAST_LACK_FACTOR, 1.0);
@@ -203,12 +198,10 @@ mod tests {
         };
         let mut row = |_| {
             let case = case(0.1 + 0.8 * random.f64(), random.f32() * 15.0 - 7.0);
-            let truth =
-                logistic(dot(&case.terms()[..TRUTH_TERMS], &STATED_PRIORS.map(|(mean, _)| mean)));
+            let truth = logistic(dot(&case.terms()[..TRUTH_TERMS], &PRIORS.map(|(mean, _)| mean)));
             Row { case, is_listed: random.f64() < truth * true_propensity }
         };
-        let anchor =
-            Anchor::fit(&(0..5000).map(&mut row).collect::<Vec<_>>(), &[false], STATED_PRIORS);
+        let anchor = Anchor::fit(&(0..5000).map(&mut row).collect::<Vec<_>>(), &[false]);
         though_unlisted(anchor.truth(case(0.6, 6.0)), anchor.propensity(case(0.6, 6.0)))
     }
 

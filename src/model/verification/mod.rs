@@ -12,7 +12,7 @@ use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::util::Progress;
 
-pub use anchor::{Anchor, Case, INFERRED_PRIORS, Row};
+pub use anchor::{Anchor, Case};
 pub use training::{VerificationSummary, least_within, train};
 
 /// If a fact's clearest sentence gets lower log-odds, its next one is read too.

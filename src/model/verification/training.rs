@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::anchor::{Anchor, Case, Row, STATED_PRIORS};
+use super::anchor::{Anchor, Case, Row};
 use super::{Candidate, Verification, verify};
 use crate::extractors::verifier::Verifier;
 use crate::ml::encoder::EncoderError;
@@ -81,7 +81,7 @@ pub fn train(
         rows.push(Row { case, is_listed: candidate.is_listed });
         held_out.verified.entry(*place).or_default().extend(verified);
     }
-    let anchor = Anchor::fit(&rows, &model.propensity.are_given(), STATED_PRIORS);
+    let anchor = Anchor::fit(&rows, &model.propensity.are_given());
     tracing::debug!(?anchor, least_truth, "fitted to the verifier");
     let summary = VerificationSummary {
         model: verifier.model_name().into(),

@@ -130,6 +130,12 @@ pub fn explain(
     let scored: Vec<_> =
         bags.iter().filter(|bag| is_rival(bag.pair) || premises.contains(&bag.pair)).collect();
     let mut facts = scorer.score(&scored, |scores| scores.select(selection))?.concat();
+    let bag = bags.find(pair);
+    if let Some(bag) = bag
+        && scorer.score_one(bag, |scores| Ok(scores.rules_out_inference()))?
+    {
+        inferred.clear();
+    }
     facts.extend(inferred.iter().cloned());
     let verdicts = Verdicts::new(
         files,
@@ -144,7 +150,6 @@ pub fn explain(
         ..LastStage::new(model, &whole_kb, selection)
     };
     let settled = last_stage.settle_facts(facts).into_iter().find(is_it).map(Box::new);
-    let bag = bags.find(pair);
     let is_settled = settled.as_ref().is_some_and(|fact| fact.inferred);
     let dropped = inferred.into_iter().max_by(|a, b| a.probability.total_cmp(&b.probability));
     let dropped = dropped.filter(|fact| {

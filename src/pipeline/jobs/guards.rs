@@ -82,7 +82,8 @@ impl Succession<'_> {
         let is_loss = |change: &&Change| {
             let [relation, subject, object] = change.triple();
             match change.reason {
-                Reason::NowInKb | Reason::Reviewed => false,
+                // The loss of the premise itself counts, if that is one.
+                Reason::NowInKb | Reason::Reviewed | Reason::PremiseGone => false,
                 Reason::NewModel | Reason::NewThreshold | Reason::NewText if is_intended => false,
                 _ if self.report.opinions.is_some() && RELATIONS.contains(&relation) => false,
                 _ if added.contains(&[

@@ -142,7 +142,7 @@ impl Plan<'_> {
         let old_states =
             previous.as_ref().and_then(|run| run.bag_states().ok()).unwrap_or_default();
         let last_night = self.last_night(&report, &old_states);
-        let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored } =
+        let Scored { facts: candidates, opinions, sentences, tally, states, bags_scored, .. } =
             self.score(job, &model, &old_states, last_night.as_ref())?;
         let effective = verdicts.effective(&model.targets, kb, &candidates);
         let (verdict_entries, review_history) = verdicts.account(&model.targets, kb, &candidates);

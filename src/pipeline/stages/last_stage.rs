@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::inferred::{add_inferred, hold_to_stated};
+use super::inferred::{accepted_keys, add_inferred, hold_to_stated, keeps_premises};
 use super::scoring::Scored;
 use crate::dataset::align::{Label, Labeller};
 use crate::evaluate::review::{EffectiveVerdicts, Status};
@@ -45,13 +45,20 @@ impl<'a> LastStage<'a> {
     pub fn settle(&self, scored: Scored) -> Scored {
         let Self { model, kb, .. } = *self;
         let Scored { mut facts, mut opinions, mut states, .. } = scored;
+        facts.retain(|fact| {
+            !fact.inferred
+                || scored
+                    .doubted
+                    .binary_search(&Pair::named(&fact.subject, &fact.object).0)
+                    .is_err()
+        });
         let no_verdicts = Verdicts::default();
         let verdicts = self.verdicts.unwrap_or(&no_verdicts).effective(&model.targets, kb, &facts);
         let is_run = matches!(self.selection, Selection::NewFacts);
         if is_run {
             states.add_inferred(&facts, kb);
         }
-        hold_to_stated(&mut facts, model.beta, is_run);
+        hold_to_stated(&mut facts, model.beta, is_run, kb);
         if self.has_merged_facts && !matches!(self.selection, Selection::Blind) {
             hold_to_whole_kb(&mut facts, model, kb);
         }
@@ -96,6 +103,9 @@ impl<'a> LastStage<'a> {
             };
             add_inferred(&mut facts, inferred, is_listed);
             settle_rivals(&mut facts);
+            // An inferred fact that is marked right may have outranked a premise.
+            let accepted = accepted_keys(&facts);
+            facts.retain_mut(|fact| keeps_premises(fact, &accepted));
         }
         Scored { facts, opinions, states, ..scored }
     }

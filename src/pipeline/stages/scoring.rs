@@ -34,6 +34,8 @@ pub struct Scored {
     pub opinions: Vec<Opinion>,
     /// Those behind the facts of a run, for explaining them later.
     pub sentences: Vec<Batch>,
+    /// The pairs about which nothing is inferred, in their order.
+    pub doubted: Vec<Pair>,
     pub tally: Tally,
     pub states: BagStates,
     /// The bags that were scored, and not passed over.
@@ -57,7 +59,7 @@ impl<'a> Scoring<'a> {
             (0..bags.len()).filter(|&place| !self.earlier.gave_nothing(states[place])).collect();
         let wanted: Vec<Bag> = places.iter().map(|&place| bags.get(place)).collect();
 
-        let (mut facts, mut opinions) = (Vec::new(), Vec::new());
+        let (mut facts, mut opinions, mut doubted) = (Vec::new(), Vec::new(), Vec::new());
         let scorer = Scorer::new(self.model, self.kb)
             .publishing_from(self.least_published)
             .verifying_listed(matches!(self.selection, Selection::Blind));
@@ -65,7 +67,9 @@ impl<'a> Scoring<'a> {
             let before = facts.len() + opinions.len();
             facts.extend(scores.select(self.selection)?);
             opinions.extend(finder.iter().flat_map(|finder| finder.of_entities(scores)));
-            Ok(facts.len() + opinions.len() > before)
+            let is_doubted = scores.rules_out_inference();
+            doubted.extend(is_doubted.then_some(scores.bag.pair));
+            Ok(is_doubted || facts.len() + opinions.len() > before)
         })?;
         for (place, is_fruitful) in places.into_iter().zip(fruitful) {
             states[place].fruitful = is_fruitful;
@@ -84,6 +88,7 @@ impl<'a> Scoring<'a> {
             facts,
             opinions,
             sentences,
+            doubted,
             tally: Tally::of(bags, self.kb),
             states,
             bags_scored: wanted.iter().filter(|bag| bag.is_linked()).count() as u64,
@@ -173,6 +178,7 @@ impl Scored {
         self.facts.extend(next.facts);
         self.opinions.extend(next.opinions);
         self.sentences.extend(next.sentences);
+        self.doubted.extend(next.doubted);
         self.tally.add(next.tally);
         self.states.0.extend(next.states.0);
         self.bags_scored += next.bags_scored;
