@@ -169,6 +169,18 @@ def gaps(bench: Bench) -> None:
     measure(bench, gap_sets(bench))
 
 
+def documents(bench: Bench) -> None:
+    """What inferring facts from whole documents gains, and what it costs."""
+    table = Table("Set", "True facts", "Stated only", "Seconds", "Stated only")
+    for gap_set in gap_sets(bench)[:-1]:
+        outcomes = []
+        for flags in ((), ("--stated-only",)):
+            shutil.rmtree(bench.scratch / "output", ignore_errors=True)
+            outcomes.append(run_and_judge(bench, gap_set, *flags))
+        seconds = (f"{outcome.usage.seconds:.1f}" for outcome in outcomes)
+        table.row(gap_set.name, *(outcome.right for outcome in outcomes), *seconds)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, metavar="FACTMILL")

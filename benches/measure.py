@@ -16,7 +16,7 @@ from pathlib import Path
 from at_scale import merging, nightly, scale, wikilinks
 from encoders import inference, neural, questions
 from evaluation import ablation, learners, report, splits
-from gaps import gaps
+from gaps import documents, gaps
 from harness import LARGE_SET, SETS, Bench, Table, Usage, corpus_of, run
 from pretrained import pretrained, pretrained_kb, pretrained_night, says
 from reading import biographies, linking, reading, tagging
@@ -112,7 +112,7 @@ def speed(bench: Bench) -> None:
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
-        *(gaps, quality, extractors, seeds, peers, recovery, splits, learners, ablation),
+        *(gaps, documents, quality, extractors, seeds, peers, recovery, splits, learners, ablation),
         *(biographies, linking, tagging, reading),
         *(pretrained, pretrained_night, pretrained_kb, says),
         *(neural, questions, inference),

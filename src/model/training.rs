@@ -145,7 +145,14 @@ pub fn train(
     };
     let mut verification_summary = None;
     if let Some(verifier) = &settings.verifier {
-        let verified = verification::train(&model, data, &mut held_out, verifier.budget, progress)?;
+        let verified = verification::train(
+            &model,
+            data,
+            &labels.listed,
+            &mut held_out,
+            verifier.budget,
+            progress,
+        )?;
         (model.verification, verification_summary) = verified.unzip();
     }
     Ok((

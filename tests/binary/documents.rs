@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
+use crate::pretrained::VERIFIER;
 use crate::review::filled;
 use crate::server::Server;
 use crate::support::{RUN, Scratch, Triple, accepted, assert_mentions, triple};
@@ -272,4 +273,18 @@ fn verdicts_on_inferred_facts_correct_those_alone() {
         after[0] < before[0] - 0.2 && (after[1] - before[1]).abs() < 0.02,
         "{before:?} {after:?}"
     );
+}
+
+#[test]
+fn the_verifier_reads_the_sentences_of_an_inferred_fact_together() {
+    let scratch = firms();
+    scratch.write("factmill.toml", "[schema.country]\nsays = '{subject} is located in {object}'\n");
+    let answers = |flags: &str| {
+        scratch.ok(&format!("{RUN} --force {VERIFIER} {flags}"));
+        let files = std::fs::read_dir(scratch.path("output/.encoder")).unwrap();
+        files.map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>()
+    };
+    let of_stated = answers("--stated-only");
+    assert!(answers("") > of_stated);
+    assert_eq!(countries(&scratch.ok("export")), NEW.map(country_of).collect());
 }

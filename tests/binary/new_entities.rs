@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::pretrained::VERIFIER;
 use crate::review::filled;
 use crate::support::{RUN, Scratch, assert_mentions, triple};
 use crate::world::name;
@@ -276,4 +277,32 @@ fn a_link_has_a_probability_in_json_lines_too() {
         converted.replace("\"link_probability\":0.9", "\"link_probability\":9"),
     );
     scratch.fails("run --kb kb --corpus bad.jsonl", 1, &["bad.jsonl:1", "outside 0 to 1"]);
+}
+
+#[test]
+fn the_verifier_keeps_a_town_and_its_region_where_the_kb_gives_either() {
+    let (scratch, mut kb, mut corpus) = (Scratch::new(), HEADER.to_owned(), String::new());
+    for number in 0..450 {
+        let (who, places) = (person(number), [1000, 2000, 3000].map(|first| name(first + number)));
+        let [town, region, other] = &places;
+        corpus += &page(
+            &who,
+            &format!("{who} was born in {town}, {region}. {who} once worked in {other}."),
+        );
+        if number < 400 {
+            kb += &format!("born_in\t{}\t{}\n", id(number), places[number % 2]);
+        }
+    }
+    scratch.write("kb", kb);
+    scratch.write("corpus", corpus);
+    scratch.ok(&format!("{RUN} {VERIFIER}"));
+    let published = scratch.published();
+    for (number, first) in (400..450).flat_map(|number| [(number, 1000), (number, 2000)]) {
+        let fact = birth(&format!("new:{}", id(number)), &name(first + number));
+        assert!(
+            published.get(&fact).is_some_and(|&probability| probability > 0.8),
+            "{fact:?} {:?}",
+            published.get(&fact)
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use crate::support::{Outcome, RUN, Scratch, about, assert_mentions, candidates, triple};
 use crate::world::{World, document, name};
 
-const VERIFIER: &str = "--verifier MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
+pub const VERIFIER: &str = "--verifier MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33";
 const SAYS_SPOUSE: &str = "[schema.spouse]\nsays = '{subject} is married to {object}'\nsubject = 'PER'\nobject = 'PER'\nsymmetric = true\n";
 
 fn corpus_of<T: AsRef<str>>(sentences: &[T]) -> String {

@@ -1,5 +1,6 @@
 """The Spark driver on a local cluster. FACTMILL names the binary; spark-submit must be on the PATH."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -33,11 +34,31 @@ def faulty(folder, fault):
     return str(script)
 
 
+def add_firms(folder):
+    """Documents from which a firm's country is inferred. The KB lacks the last of them."""
+    documents, facts = [], ["relation\tsubject\tobject"]
+    for number in range(120):
+        firm, town, land = (f"{kind}{number}" for kind in ("Firm", "Town", "Land"))
+        stated = [(firm, "sits_in", town), (town, "lies_in", land)]
+        inferred = (firm, "pays_tax_to", land)
+        text, mentions = "", []
+        for subject, relation, target in stated + [inferred] * (number % 3 == 0):
+            for entity, after in ((subject, f" {relation.replace('_', ' ')} "), (target, ". ")):
+                span = {"start": len(text), "end": len(text + entity)}
+                mentions.append({**span, "entity": entity, "type": entity[:4]})
+                text += entity + after
+        documents.append(json.dumps({"id": firm, "text": text, "mentions": mentions}))
+        facts += [f"{r}\t{s}\t{o}" for s, r, o in [*stated, inferred] if number < 100]
+    (folder / "corpora/firms.jsonl").write_text("\n".join(documents))
+    (folder / "kb/firms.tsv").write_text("\n".join(facts))
+
+
 @pytest.fixture
 def folder(tmp_path):
     factmill(tmp_path, "init")
     lines = (tmp_path / "corpora/sample.jsonl").read_bytes().splitlines(keepends=True)
     (tmp_path / "corpora/sample.jsonl").write_bytes(b"".join(lines[:300]))
+    add_firms(tmp_path)
     (tmp_path / "corpora/more.jsonl").write_bytes(b"".join([*lines[200:], b"{bad\n"]))
     return tmp_path
 
@@ -53,7 +74,8 @@ def test_the_result_equals_one_machines_even_when_tasks_crash(folder):
             (folder / out / "current" / name).read_bytes() for out in ("cluster", "local")
         )
         assert cluster == local, name
-    assert factmill(folder, "export", "--output", "cluster").count(b"\n") > 10
+    exported = factmill(folder, "export", "--output", "cluster")
+    assert exported.count(b"\tstated\t") > 10 and exported.count(b"\tinferred\t") > 5
 
 
 @pytest.mark.parametrize(

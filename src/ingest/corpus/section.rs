@@ -185,3 +185,38 @@ fn fitting(lead: &SectionSentence, sentences: &[SectionSentence]) -> usize {
     }
     sentences.len()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::util::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(100))]
+
+        #[test]
+        fn sections_are_small_and_hold_every_sentence_beside_the_lead(
+            all in prop::collection::vec(prop::collection::vec(0..200usize, 1..=MAX_LINKS), 2..120),
+        ) {
+            let (names, text) = (Vec::from_iter((0..200).map(|number| format!("E{number}"))), "x ".repeat(MAX_LINKS));
+            let sentence = |entities: &Vec<usize>| {
+                let link = |(&entity, place): (&usize, u32)| Mention { start: 2 * place, end: 2 * place + 1, entity: &*names[entity], kind: "" };
+                AnalysedSentence::new(&text, entities.iter().zip(0..).map(link).collect(), "", 1)
+            };
+            let mut output = StageOutput::default();
+            Sectioning.read(&AnalysedDocument::of_sentences(all.iter().map(sentence).collect()), &mut output);
+            let (mut seen, mut copies) = (FxHashSet::default(), 0);
+            for section in output.sections.iter().map(PackedSection::unpack) {
+                let links = section.sentences.iter().flat_map(|sentence| &sentence.links);
+                prop_assert!(FxHashSet::from_iter(links.map(|link| link.entity)).len() <= MAX_ENTITIES);
+                prop_assert_eq!(section.sentences[0].place, 0);
+                seen.extend(section.sentences.iter().map(|sentence| sentence.place));
+                copies += section.sentences.len();
+            }
+            prop_assert_eq!(seen.len(), all.len());
+            prop_assert!(copies <= 3 * all.len());
+        }
+    }
+}

@@ -2,23 +2,20 @@
 
 use super::DocumentModel;
 use super::derivation::Derivation;
-use super::features::{Describer, Feature, Path, View, encode, gather};
+use super::features::{Describer, Path, View, encode};
 use super::graph::{DocumentGraph, STATED};
+use super::scores::PairScores;
 use super::verification::verify;
-use crate::dataset::align::{Label, Targets};
+use crate::dataset::align::Label;
 use crate::ingest::corpus::PackedSection;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
-use crate::ml::linear::LANES;
 use crate::model::Model;
 use crate::model::calibration::{ProbabilityKind, least_to_publish};
 use crate::model::prediction::{Fact, Selection, kb_objection};
 use crate::model::propensity::{FactPropensity, Occurrence, PairAttention, WORTH_A_REVIEW};
-use crate::model::stacker::{Activations, Input, Network};
 use crate::util::{Pair, literal_parts};
 
-/// Lower log-odds say nothing of where decisions are made.
-pub(super) const LOWEST_SCORE: f32 = -3.0;
 /// A path is a fact's premise if the fact's log-odds lose this much without it.
 const NOTABLE_LOSS: f32 = 0.3;
 /// No more of a pair's paths are tried for that.
@@ -37,59 +34,6 @@ pub(super) struct Candidate<'a> {
     pub propensity: FactPropensity,
     pub is_listed: bool,
     pub view: View,
-}
-
-/// The log-odds of the pair that was scored last, and buffers for the next.
-#[derive(Default)]
-pub(super) struct PairScores {
-    by_order: [Vec<f32>; 2],
-    inputs: Vec<Input>,
-    activations: Activations,
-}
-
-impl PairScores {
-    pub fn score(
-        &mut self,
-        network: &Network,
-        features: &[Feature],
-        view: View,
-        targets: &Targets,
-    ) {
-        for (reversed, scores) in [false, true].into_iter().zip(&mut self.by_order) {
-            gather(features, view, reversed, &mut self.inputs);
-            network.forward(&self.inputs, &mut self.activations);
-            let outputs = self.activations.outputs();
-            scores.clear();
-            scores.extend(
-                (0..targets.learned).map(|target| outputs[target / LANES].0[target % LANES]),
-            );
-        }
-    }
-
-    /// A fact and its equivalents stand or fall together.
-    fn of(&self, label: Label, targets: &Targets) -> f32 {
-        let scores = targets.equivalents(label).filter_map(|same| {
-            self.by_order[usize::from(same.reversed)].get(usize::from(same.target))
-        });
-        let (sum, count) =
-            scores.fold((0.0, 0.0), |(sum, count), score| (sum + score, count + 1.0));
-        sum / count
-    }
-
-    /// Those from [`LOWEST_SCORE`] up.
-    pub fn plausible(&self, targets: &Targets) -> Vec<(Label, f32)> {
-        let mut labels = Vec::new();
-        for (reversed, scores) in [false, true].into_iter().zip(&self.by_order) {
-            for (_, target) in scores.iter().zip(0..).filter(|&(&score, _)| score > LOWEST_SCORE) {
-                labels.extend(targets.equivalents(Label { target, reversed }));
-            }
-        }
-        labels.retain(|label| usize::from(label.target) < targets.learned);
-        labels.sort_unstable();
-        labels.dedup();
-        let scored = labels.into_iter().map(|label| (label, self.of(label, targets)));
-        scored.filter(|&(_, score)| score > LOWEST_SCORE).collect()
-    }
 }
 
 /// A fact that one sentence states is left to the stacker, unless a path adds to it.

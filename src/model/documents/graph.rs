@@ -16,8 +16,8 @@ use crate::text::{Shape, is_pronoun};
 use crate::util::hash::{self, mix};
 use crate::util::{EntityId, Pair};
 
-/// From this chance, a sentence states a fact well enough to infer from it.
-pub(super) const STATED: f32 = 0.6;
+/// From this chance, a sentence states a fact. Such a fact is mostly published, and so can be a premise.
+pub(super) const STATED: f32 = 0.7;
 /// A content word has at least so many letters.
 const LONG_WORD: u32 = 4;
 

@@ -9,6 +9,8 @@ mod features;
 mod gate;
 mod graph;
 mod labels;
+mod scores;
+mod summary;
 mod trainer;
 mod verification;
 
@@ -21,7 +23,8 @@ use crate::dataset::features::Vocabulary;
 use gate::Gate;
 
 pub use candidates::DocumentScorer;
-pub use trainer::{DocumentSummary, train};
+pub use summary::DocumentSummary;
+pub use trainer::train;
 
 #[derive(Serialize, Deserialize)]
 pub struct DocumentModel {

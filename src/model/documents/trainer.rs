@@ -2,14 +2,15 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::DocumentModel;
-use super::candidates::{Candidate, DocumentScorer, PairScores, adds_to_sentences, attention_to};
+use super::candidates::{Candidate, DocumentScorer, adds_to_sentences, attention_to};
 use super::features::{Describer, Feature, Path, View, encode, gather};
 use super::gate::Gate;
 use super::graph::{DocumentGraph, STATED};
 use super::labels::DocumentLabeller;
+use super::scores::PairScores;
+use super::summary::{DocumentSummary, summary};
 use super::verification::{least_verified, verify};
 use crate::dataset::align::{Label, Negatives};
 use crate::dataset::features::Vocabulary;
@@ -19,7 +20,7 @@ use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
 use crate::ml::linear::sigmoid;
 use crate::model::calibration::{
-    Curve, DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, curves_at_known_level, least_to_publish,
+    Curve, DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, curves_at_known_level,
 };
 use crate::model::labels::Labels;
 use crate::model::propensity::Correction;
@@ -41,17 +42,6 @@ const MIN_SECTIONS: usize = 2;
 /// A relation is inferred only if that finds so many listed facts which no sentence states.
 const MIN_FOUND: usize = 3;
 const SECTIONS_AT_ONCE: usize = 16;
-
-/// How the held-out pairs of the training sample came out, against the KB.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct DocumentSummary {
-    pub sections: usize,
-    /// The KB's facts that no sentence of their section states, and how many of those were inferred.
-    pub unstated: usize,
-    pub found: usize,
-    /// Those that were inferred and that the KB lacks.
-    pub unlisted: usize,
-}
 
 /// One pair in one section.
 #[derive(Clone, Copy)]
@@ -326,34 +316,4 @@ fn correction(
         propensity.reviewed(candidate.truth, verdicts[&key(candidate)])
     };
     Ok(Correction::fit(&Vec::from_iter(reviewed.iter().map(case))))
-}
-
-fn summary(model: &Model, graphs: &[DocumentGraph], candidates: &[Candidate]) -> DocumentSummary {
-    let unstated_in = |graph: &DocumentGraph| {
-        let edges = graph.entities.iter().flat_map(|entity| &entity.edges);
-        edges.filter(|edge| edge.is_listed && !edge.is_object && edge.truth < STATED).count()
-    };
-    let inferred = candidates.iter().filter(|candidate| {
-        candidate.truth >= least_to_publish(model.beta)
-            && candidate.graph.stated_truth(candidate.places, candidate.label) < STATED
-    });
-    let (found, unlisted): (Vec<&Candidate>, Vec<_>) =
-        inferred.partition(|candidate| candidate.is_listed);
-    DocumentSummary {
-        sections: graphs.len(),
-        unstated: graphs.iter().map(unstated_in).sum(),
-        found: found.len(),
-        unlisted: unlisted.len(),
-    }
-}
-
-impl std::fmt::Display for DocumentSummary {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { unstated, found, unlisted, .. } = self;
-        write!(
-            out,
-            "These scores are for single sentences. The documents have {unstated} facts of the KB that no sentence states. \
-             With their pairs held out, {found} of them are inferred, and {unlisted} facts that the KB lacks."
-        )
-    }
 }

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::anchor::{Anchor, Case, Row};
 use super::{Candidate, Verification, verify};
+use crate::dataset::align::Label;
 use crate::extractors::verifier::Verifier;
 use crate::ml::encoder::EncoderError;
 use crate::model::held_out::HeldOutScores;
 use crate::model::prediction::Scorer;
 use crate::model::{Model, TrainingData};
-use crate::util::{Progress, chunk_ranges};
+use crate::util::{Progress, Ragged, chunk_ranges};
 
 /// Below this, even a clear yes from the verifier gives no fact.
 const LEAST_TRUTH: f64 = 0.1;
@@ -27,10 +28,12 @@ pub struct VerificationSummary {
     pub kb_coverage: f64,
 }
 
-/// Notes in `held_out` what the verifier said. None if there is nothing to verify.
+/// `listed` are each bag's facts as training took them. Notes in `held_out` what the verifier said.
+/// None if there is nothing to verify.
 pub fn train(
     model: &Model,
     data: TrainingData,
+    listed: &Ragged<Label>,
     held_out: &mut HeldOutScores,
     budget: usize,
     progress: &dyn Progress,
@@ -78,7 +81,7 @@ pub fn train(
             candidate.truth,
             candidate.propensity,
         );
-        rows.push(Row { case, is_listed: candidate.is_listed });
+        rows.push(Row { case, is_listed: listed[*place].contains(&candidate.label) });
         held_out.verified.entry(*place).or_default().extend(verified);
     }
     let anchor = Anchor::fit(&rows, &model.propensity.are_given());

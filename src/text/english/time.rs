@@ -28,6 +28,13 @@ pub const SEPARATIONS: &[&str] = &["divorced", "divorcing", "divorce", "annulled
 pub const MARRIAGE: &[&str] =
     &["married", "marriage", "remarried", "wed", "wife", "husband", "spouse", "m"];
 
+/// After one of these, a divorce may be that of others.
+pub const OTHER_COUPLE: &[&str] =
+    &["married", "remarried", "wife", "husband", "who", "after", "following", "filed", "had"];
+
+/// After "until", they show an end without a date.
+pub const LAST_EVENTS: &[&str] = &["death", "died", "retirement", "resignation"];
+
 pub const FORMER: &[&str] = &["former", "formerly", "ex", "erstwhile", "onetime"];
 
 /// They join the two dates of a span.

@@ -1,13 +1,13 @@
-//! Reads when the link between two mentions began or ended, and whether it is over.
+//! Reads when the link between two mentions began or ended.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use super::english::time::{
-    BEGINNINGS, ENDINGS, FORMER, MARRIAGE, NOT_PAST, ROLES, SEPARATIONS, UNTIL,
+use super::{Period, are_in_order};
+use crate::text::english::time::{
+    BEGINNINGS, ENDINGS, FORMER, LAST_EVENTS, MARRIAGE, NOT_PAST, OTHER_COUPLE, ROLES, SEPARATIONS,
+    UNTIL,
 };
-use super::{DATE_KIND, DecimalMark, Shape, WordClass, Words, values};
+use crate::text::{DATE_KIND, DecimalMark, Shape, WordClass, Words, values};
 use crate::util::literal_parts;
 
 /// A date is looked for within so many tokens after the second mention.
@@ -15,90 +15,12 @@ const MAX_TAIL: usize = 10;
 /// "Former" reaches over so many tokens.
 const MAX_DESCRIPTION: usize = 6;
 
-/// When a fact held. A date is a year, `2012-05` or `2012-05-31`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Period {
-    pub start: Option<String>,
-    pub end: Option<String>,
-    /// Whether the text says that it is over. If not, it may be over all the same.
-    pub ended: bool,
-    /// The words that say so.
-    pub cues: Vec<String>,
-}
-
-impl Period {
-    /// The words must have two mentions.
-    pub(crate) fn of(words: Words) -> Option<Self> {
-        let [first, second] = words.mentions else { return None };
-        let reader = Reader::new(words, first.clone(), second.clone());
-        let found = [reader.dated(), reader.separation(), reader.former(), reader.ending()];
-        found.into_iter().flatten().reduce(Self::completed_by)
-    }
-
-    /// Takes from another what this one leaves open.
-    fn completed_by(mut self, other: Self) -> Self {
-        let (start, end) = (self.start.clone().or(other.start), self.end.clone().or(other.end));
-        let adds = start != self.start || end != self.end || other.ended && !self.ended;
-        if !adds || !are_in_order(start.as_deref(), end.as_deref()) {
-            return self;
-        }
-        self.cues.extend(other.cues);
-        Self { start, end, ended: self.ended || other.ended, cues: self.cues }
-    }
-
-    /// Joins what two sentences say. A fact that may have begun again after its end is not over.
-    pub(crate) fn beside(self, other: Self) -> Self {
-        let resumes = |open: &Self, over: &Self| {
-            let is_earlier = over.end.is_some() && open.start < over.end;
-            over.ended && !open.ended && open.start.is_some() && !is_earlier
-        };
-        if resumes(&other, &self) {
-            other
-        } else if resumes(&self, &other) {
-            self
-        } else {
-            self.completed_by(other)
-        }
-    }
-
-    /// Whether the text puts two facts at different times.
-    pub(crate) fn differ(one: Option<&Self>, other: Option<&Self>) -> bool {
-        let unknown = Self::default();
-        let [one, other] = [one, other].map(|period| period.unwrap_or(&unknown));
-        let Some(starts) = one.start.as_ref().zip(other.start.as_ref()) else {
-            return one.ended || other.ended;
-        };
-        let (earlier, later) =
-            if starts.0 < starts.1 { (one, starts.1) } else { (other, starts.0) };
-        !starts.0.starts_with(starts.1)
-            && !starts.1.starts_with(starts.0)
-            && are_in_order(earlier.end.as_deref(), Some(later))
-    }
-
-    /// Such as "from 1977 until 1980".
-    pub(crate) fn in_words(&self) -> String {
-        match (&self.start, &self.end) {
-            (Some(start), Some(end)) => format!("from {start} until {end}"),
-            (None, Some(end)) => format!("until {end}"),
-            (Some(start), None) if self.ended => format!("from {start}, and is over"),
-            (Some(start), None) => format!("from {start}"),
-            (None, None) => "in the past".into(),
-        }
-    }
-}
-
-/// As far as both are known.
-fn are_in_order(earlier: Option<&str>, later: Option<&str>) -> bool {
-    earlier.zip(later).is_none_or(|(earlier, later)| earlier <= later || earlier.starts_with(later))
-}
-
 struct Date {
     tokens: Range<usize>,
     value: String,
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     words: Words<'a>,
     first: Range<usize>,
     second: Range<usize>,
@@ -110,7 +32,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(words: Words<'a>, first: Range<usize>, second: Range<usize>) -> Self {
+    pub fn new(words: Words<'a>, first: Range<usize>, second: Range<usize>) -> Self {
         let dates = values(words.tokens, words.text, DecimalMark::Point)
             .into_iter()
             .filter(|value| value.kind == DATE_KIND);
@@ -192,7 +114,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The times that follow the second mention, stand before it in its clause, or open the sentence.
-    fn dated(&self) -> Option<Period> {
+    pub fn dated(&self) -> Option<Period> {
         if !self.is_linked {
             return None;
         }
@@ -272,17 +194,12 @@ impl<'a> Reader<'a> {
             .any(|at| self.is(at, NOT_PAST) || self.is(at, &["elected", "appointed"]));
         if self.is(at, &["until", "till"]) {
             let end = self.end_after(at);
-            let is_ended = end.is_some()
-                || (at + 1..at + 4)
-                    .any(|at| self.is(at, &["death", "died", "retirement", "resignation"]));
-            return self
-                .period(
-                    None,
-                    end,
-                    is_past,
-                    at..end.map_or(at + 3, |end| end.tokens.end).min(self.words.tokens.len()),
-                )
-                .filter(|_| is_ended && (is_past || end.is_some()));
+            if let Some(date) = end {
+                return self.period(None, end, is_past, at..date.tokens.end);
+            }
+            let event =
+                (at + 1..at + 4).find(|&at| self.is(at, LAST_EVENTS)).filter(|_| is_past)?;
+            return self.period(None, None, true, at..event + 1);
         }
         let start = self.date_at(at + 1).filter(|_| self.is(at, &["from", "between", "since"]))?;
         if self.is(at, &["since"]) && self.verb_among(ENDINGS).is_some() {
@@ -333,7 +250,7 @@ impl<'a> Reader<'a> {
     }
 
     /// "Divorced" and "resigned from", without a date.
-    fn ending(&self) -> Option<Period> {
+    pub fn ending(&self) -> Option<Period> {
         let verb = self
             .verb_among(ENDINGS)
             .filter(|&verb| !self.is(verb, &["left"]) || verb + 2 >= self.second.start)?;
@@ -341,24 +258,10 @@ impl<'a> Reader<'a> {
     }
 
     /// "Married Bo, but they divorced in 2012".
-    fn separation(&self) -> Option<Period> {
+    pub fn separation(&self) -> Option<Period> {
         (self.first.end..self.second.start).find(|&at| self.is(at, MARRIAGE))?;
-        let is_same_couple = |&at: &usize| {
-            !self.is(
-                at,
-                &[
-                    "married",
-                    "remarried",
-                    "wife",
-                    "husband",
-                    "who",
-                    "after",
-                    "following",
-                    "filed",
-                    "had",
-                ],
-            ) && !self.words.is_full_stop(at)
-        };
+        let is_same_couple =
+            |&at: &usize| !self.is(at, OTHER_COUPLE) && !self.words.is_full_stop(at);
         let cue = (self.second.end..self.words.tokens.len())
             .take_while(is_same_couple)
             .find(|&at| self.is(at, SEPARATIONS))?;
@@ -396,7 +299,7 @@ impl<'a> Reader<'a> {
     }
 
     /// "The former chairman of Quill", "his ex-wife Ada" and "former Quill chairman Ada".
-    fn former(&self) -> Option<Period> {
+    pub fn former(&self) -> Option<Period> {
         let is_description = |&at: &usize| {
             self.words.plain(at).is_some_and(|token| {
                 token.has_content() && !self.words.is_verb(at) || token.is_any(&["-", "and"])
@@ -459,71 +362,5 @@ impl<'a> Reader<'a> {
                         - usize::from(self.words.follows(self.second.start, &[",", "the"])),
                 )
             })?
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::text::Analysis;
-
-    /// The mentions are in square brackets. The period is its start, its end and whether it is over.
-    fn read(marked: &str) -> String {
-        let parts: Vec<&str> = marked.split(['[', ']']).collect();
-        let offset = |count: usize| parts[..count].concat().len();
-        let text = parts.concat();
-        let analysis = Analysis::of(&text, &[offset(1)..offset(2), offset(3)..offset(4)]);
-        let Period { start, end, ended, cues } = Period::of(analysis.words()).unwrap_or_default();
-        assert!(cues.iter().all(|cue| text.contains(cue)));
-        format!(
-            "{}|{}|{}",
-            start.unwrap_or_default(),
-            end.unwrap_or_default(),
-            if ended { "over" } else { "" }
-        )
-    }
-
-    #[test]
-    fn periods_are_read_where_they_belong_to_the_link() {
-        let mut wrong = Vec::new();
-        for (sentence, expected) in
-            include_str!("period_cases.tsv").lines().filter_map(|line| line.split_once('\t'))
-        {
-            if read(sentence) != expected {
-                wrong.push(format!("{sentence} gives {}", read(sentence)));
-            }
-        }
-        assert!(wrong.is_empty(), "{wrong:#?}");
-    }
-
-    #[test]
-    fn a_fact_that_began_again_is_not_over() {
-        let since = |year: &str| Period { start: Some(year.into()), ..Period::default() };
-        let over = Period { ended: true, ..Period::default() };
-        let until = Period { end: Some("1995".into()), ..over.clone() };
-        assert_eq!(until.clone().beside(since("2010")), since("2010"));
-        assert_eq!(since("2010").beside(over), since("2010"));
-        assert_eq!(
-            since("1990").beside(until.clone()),
-            Period { start: Some("1990".into()), ..until }
-        );
-    }
-
-    #[test]
-    fn facts_differ_in_time_unless_they_overlap_or_nothing_is_known() {
-        let period = |start: &str, end: &str| Period {
-            start: Some(start.into()),
-            end: Some(end.into()).filter(|_| !end.is_empty()),
-            ended: !end.is_empty(),
-            cues: Vec::new(),
-        };
-        let differ = |one: &Period, other: &Period| Period::differ(Some(one), Some(other));
-        assert!(differ(&period("1990", "2000-05"), &period("2000", "")));
-        assert!(differ(&period("2005", ""), &period("1990", "")));
-        assert!(!differ(&period("1990", "2005"), &period("2000", "")));
-        assert!(!differ(&period("1990", ""), &period("1990", "")));
-        assert!(Period::differ(Some(&period("1990", "2000")), None));
-        assert!(!Period::differ(Some(&period("1990", "")), None));
-        assert!(!differ(&period("1990", ""), &period("1990-05", "")));
     }
 }
