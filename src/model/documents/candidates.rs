@@ -1,6 +1,7 @@
 //! Scores the pairs of a document, and gives the likely facts their probabilities.
 
 use super::DocumentModel;
+use super::calibration::Group;
 use super::derivation::Derivation;
 use super::features::{Describer, Path, View, encode};
 use super::graph::{DocumentGraph, STATED};
@@ -127,14 +128,13 @@ impl<'a> DocumentScorer<'a> {
             let view = View::of(graph, places);
             let paths = Path::all(graph, places, view);
             self.score(graph, places, view, &paths, &mut scores);
-            let mut attention = None;
+            let (group, mut attention) = (Group::of(graph, places, view, &paths), None);
             for (label, score) in scores.plausible(targets) {
                 let least = targets.least_equivalent(label);
-                let Some(curve) = self.documents.curves[view as usize][usize::from(least.target)]
+                let Some(truth) = self.documents.calibration.truth(group, least.target, score)
                 else {
                     continue;
                 };
-                let truth = curve.plateau * curve.height(score.into());
                 if truth < LEAST_TRUTH
                     || !adds_to_sentences(graph, places, label, !paths.is_empty())
                 {

@@ -3,6 +3,7 @@
 //! The sentences of a section are scored as usual, which gives a graph of its entities. A second model
 //! then scores the pairs of that graph.
 
+mod calibration;
 mod candidates;
 mod derivation;
 mod features;
@@ -16,10 +17,10 @@ mod verification;
 
 use serde::{Deserialize, Serialize};
 
-use super::calibration::Curve;
 use super::propensity::Correction;
 use super::stacker::Network;
 use crate::dataset::features::Vocabulary;
+use calibration::DocumentCalibration;
 use gate::Gate;
 
 pub use candidates::DocumentScorer;
@@ -32,8 +33,7 @@ pub struct DocumentModel {
     vocabulary: Vocabulary,
     /// Each pair is scored by the network of its fold, which has never seen it.
     folds: Vec<Network>,
-    /// For each view and learned relation. None if nothing is inferred for it.
-    curves: [Vec<Option<Curve>>; 2],
+    calibration: DocumentCalibration,
     /// A candidate with a lower chance of being true is not put to the verifier.
     least_verified: f64,
     correction: Option<Correction>,

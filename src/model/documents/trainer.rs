@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::DocumentModel;
+use super::calibration::{DocumentCalibration, Group, HeldOut};
 use super::candidates::{Candidate, DocumentScorer, adds_to_sentences, attention_to};
 use super::features::{Describer, Feature, Path, View, encode, gather};
 use super::gate::Gate;
@@ -18,13 +19,10 @@ use crate::dataset::{Examples, Propensities, Schedule, TrainingSettings};
 use crate::ingest::corpus::PackedSection;
 use crate::ingest::kb::Kb;
 use crate::ml::encoder::EncoderError;
-use crate::ml::linear::sigmoid;
-use crate::model::calibration::{
-    Curve, DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE, curves_at_known_level,
-};
+use crate::model::calibration::{DOUBTFUL_COVERAGE, MIN_FACTS_TO_MEASURE};
 use crate::model::labels::Labels;
 use crate::model::propensity::Correction;
-use crate::model::stacker::{Histogram, Network, NetworkLearner, Start};
+use crate::model::stacker::{Network, NetworkLearner, Start};
 use crate::model::{Feedback, Model};
 use crate::util::{Draw, Pair, Progress, Ragged, Silent, hash};
 
@@ -39,8 +37,6 @@ const MAX_PAIRS: usize = 150_000;
 const MAX_FEATURES: usize = 20_000;
 /// A feature must be seen with related pairs in so many sections, so that no document is learned by heart.
 const MIN_SECTIONS: usize = 2;
-/// A relation is inferred only if that finds so many listed facts which no sentence states.
-const MIN_FOUND: usize = 3;
 const SECTIONS_AT_ONCE: usize = 16;
 
 /// One pair in one section.
@@ -56,16 +52,6 @@ struct DocumentTrainer<'a> {
     cases: &'a [Case<'a>],
     features: &'a Ragged<Feature>,
     examples: Examples<'a>,
-}
-
-/// A possible fact with its log-odds from the network that did not see it.
-struct HeldOut {
-    view: View,
-    label: Label,
-    score: f32,
-    exposure: f32,
-    is_listed: bool,
-    is_stated: bool,
 }
 
 /// None if there are no documents, or if they give nothing that their sentences do not.
@@ -163,13 +149,18 @@ fn fit(
     );
     let train_fold = |fold| trainer.fit(fold, &schedule, vocabulary.rows(), progress);
     let folds: Vec<Network> = (0..FOLDS).into_par_iter().with_max_len(1).map(train_fold).collect();
-    let curves = trainer.calibrate(&folds);
-    let is_of_use = curves.iter().flatten().any(Option::is_some);
-    is_of_use.then_some(DocumentModel {
+    let of_case = |scores: &mut PairScores, case| trainer.held_out(case, &folds, scores);
+    let held_out: Vec<HeldOut> = (0..cases.len())
+        .into_par_iter()
+        .map_init(PairScores::default, of_case)
+        .flatten_iter()
+        .collect();
+    let calibration = DocumentCalibration::fit(&held_out, model)?;
+    Some(DocumentModel {
         gate,
         vocabulary,
         folds,
-        curves,
+        calibration,
         least_verified: 1.0,
         correction: None,
     })
@@ -230,18 +221,14 @@ impl DocumentTrainer<'_> {
                 view,
                 targets,
             );
+            let paths = Path::all(graph, places, view);
             for (label, score) in scores.plausible(targets) {
-                if adds_to_sentences(
-                    graph,
-                    places,
-                    label,
-                    !Path::all(graph, places, view).is_empty(),
-                ) {
+                if adds_to_sentences(graph, places, label, !paths.is_empty()) {
                     all.push(HeldOut {
-                        view,
+                        group: Group::of(graph, places, view, &paths),
                         label,
                         score,
-                        exposure: propensities.levels[usize::from(label.target)] as f32
+                        propensity: propensities.levels[usize::from(label.target)] as f32
                             * propensities.exposure(index, label),
                         is_listed: listed[index].contains(&label),
                         is_stated: graph.stated_truth(places, label) >= STATED,
@@ -250,37 +237,6 @@ impl DocumentTrainer<'_> {
             }
         }
         all
-    }
-
-    fn calibrate(&self, folds: &[Network]) -> [Vec<Option<Curve>>; 2] {
-        let Model { targets, stacking, .. } = self.model;
-        let of_case = |scores: &mut PairScores, case| self.held_out(case, folds, scores);
-        let all: Vec<HeldOut> = (0..self.cases.len())
-            .into_par_iter()
-            .map_init(PairScores::default, of_case)
-            .flatten_iter()
-            .collect();
-        View::BOTH.map(|view| {
-            let (mut histograms, mut found) =
-                (vec![Histogram::default(); targets.learned], vec![0; targets.learned]);
-            for fact in &all {
-                let target = usize::from(fact.label.target);
-                found[target] +=
-                    usize::from(fact.is_listed && !fact.is_stated && sigmoid(fact.score) >= 0.5);
-                if fact.view == view {
-                    histograms[target].add(fact.score, fact.is_listed, fact.exposure);
-                }
-            }
-            let is_inferred = |target: usize| {
-                found[target] >= MIN_FOUND
-                    && !self.model.is_reserved(target as u16)
-                    && stacking
-                        .as_ref()
-                        .is_some_and(|stacking| stacking.calibration.has_signal(target))
-            };
-            let curves = curves_at_known_level(&histograms).into_iter().enumerate();
-            curves.map(|(target, curve)| is_inferred(target).then_some(curve)).collect()
-        })
     }
 }
 
