@@ -18,7 +18,7 @@ pub struct Feedback {
 impl Feedback {
     /// Sorted.
     pub fn pairs(&self) -> Vec<Pair> {
-        let all = self.verdicts.iter().chain(&self.sample);
+        let all = self.verdicts.iter().chain(&self.sample).chain(&self.inferred_sample);
         let mut pairs: Vec<Pair> =
             all.map(|([_, one, other], _)| Pair::named(one, other).0).collect();
         pairs.sort_unstable();

@@ -205,7 +205,7 @@ impl<'a> DocumentScorer<'a> {
                 .is_some()
     }
 
-    /// By the strongest path that matters to it, if one does.
+    /// By a path that matters to it, if one does. The KB's steps are the surest premises.
     pub(super) fn derivation<'g>(&self, candidate: &Candidate<'g>) -> Derivation<'g> {
         let &Candidate { graph, places, label, view, .. } = candidate;
         let (paths, mut scores) = (Path::all(graph, places, view), PairScores::default());
@@ -215,7 +215,7 @@ impl<'a> DocumentScorer<'a> {
         };
         let mut premise = None;
         if !paths.is_empty() {
-            let (whole, mut most_lost) = (score_with(&paths), NOTABLE_LOSS);
+            let (whole, mut best_rank) = (score_with(&paths), (0, NOTABLE_LOSS));
             for (index, path) in paths.iter().enumerate().take(MAX_PATHS_TRIED) {
                 if paths[..index].iter().any(|stronger| stronger.roles() == path.roles()) {
                     continue;
@@ -223,8 +223,9 @@ impl<'a> DocumentScorer<'a> {
                 let others: Vec<Path> =
                     paths.iter().copied().filter(|other| other.roles() != path.roles()).collect();
                 let loss = whole - score_with(&others);
-                if loss > most_lost {
-                    (premise, most_lost) = (Some(*path), loss);
+                let rank = (path.0.iter().filter(|step| step.is_listed).count(), loss);
+                if loss > NOTABLE_LOSS && rank > best_rank {
+                    (premise, best_rank) = (Some(*path), rank);
                 }
             }
         }

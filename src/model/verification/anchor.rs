@@ -24,8 +24,6 @@ const PRIORS: [(f64, f64); TERMS] =
 /// Where the settings give the coverage, the labels alone can settle the truth.
 const LOOSER_IF_GIVEN: f64 = 5.0;
 const RELATION_SPREAD: f64 = 0.12;
-/// That of the shift which the listed shares demand.
-const RAISE_SPREAD: f64 = 0.4;
 /// The model is only roughly right, so no number of candidates outweighs the priors more than this many.
 const MOST_EVIDENCE: f64 = 3000.0;
 /// The fitted propensity is uncertain, and most where it is near 1. So the chance that the KB lacks a
@@ -36,6 +34,9 @@ const LACK_POWER: f64 = 0.65;
 const USUAL_COVERAGE: f64 = 2.0 / 3.0;
 const SPARSENESS_POWER: f64 = 0.75;
 const LEAST_LACK_FACTOR: f64 = 0.4;
+/// That doubt fades between these shares for the pairs that the KB covers well. Such a KB shows the
+/// model to be right, and merely lacks the new entities.
+const WELL_COVERED: [f64; 2] = [0.72, 0.8];
 
 /// A candidate as the verifier leaves it.
 #[derive(Clone, Copy)]
@@ -126,29 +127,14 @@ impl Anchor {
             shifts: fitted.of_groups().into(),
             lack_factor: 1.0,
         };
-        anchor.raise_to_listed_shares(rows);
-        // New entities that the KB lacks altogether say nothing of how well it covers the others.
-        let coverage = anchor.weighted_coverage(rows, |case| case.propensity);
-        let sparseness = log_odds(USUAL_COVERAGE) - log_odds(coverage.clamp(0.01, 0.99));
+        let sparseness =
+            log_odds(USUAL_COVERAGE) - log_odds(anchor.coverage(rows).clamp(0.01, 0.99));
+        let of_best_covered = anchor.weighted_coverage(rows, |case| case.propensity);
+        let [low, high] = WELL_COVERED;
+        let sparseness = sparseness * ((high - of_best_covered) / (high - low)).clamp(0.0, 1.0);
         anchor.lack_factor =
             libm::exp(-SPARSENESS_POWER * sparseness).clamp(LEAST_LACK_FACTOR, 1.0);
         anchor
-    }
-
-    /// A clumsy hypothesis gets low log-odds for every fact. The earlier propensity errs on the high side, so
-    /// the truth that goes with it is the least that a relation can have.
-    fn raise_to_listed_shares(&mut self, rows: &[Row]) {
-        const FIXED: f64 = 1e9;
-        let with_earlier_propensity =
-            |row: &Row| Row { case: Case { is_given: true, ..row.case }, ..*row };
-        let rows: Vec<Row> = rows.iter().map(with_earlier_propensity).collect();
-        let of_terms = self.weights.iter().map(|&mean| Prior { mean, precision: FIXED });
-        let of_relations =
-            self.shifts.iter().map(|&mean| Prior { mean, precision: RAISE_SPREAD.powi(-2) });
-        let least = Weights::fit(&rows, &of_terms.chain(of_relations).collect::<Vec<_>>());
-        for (shift, least) in self.shifts.iter_mut().zip(least.of_groups()) {
-            *shift = shift.max(*least);
-        }
     }
 
     /// The share of the true ones that are listed.
