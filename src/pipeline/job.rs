@@ -23,7 +23,7 @@ use crate::ingest::corpus::LeftOut;
 use crate::ingest::kb::Kb;
 use crate::ingest::shard::{Cache, PARTITIONS};
 use crate::model::prediction::{Fact, Scorer, Selection};
-use crate::model::propensity::{Correction, Propensity, WORTH_A_REVIEW};
+use crate::model::propensity::{Correction, Propensity};
 use crate::model::{self, Feedback, Model, documents};
 use crate::pipeline::input::sample;
 use crate::pipeline::stages::{min_precision, warnings};
@@ -233,22 +233,16 @@ fn correction(
     feedback: &Feedback,
 ) -> Result<Option<Correction>, Error> {
     let (mut reviewed_bags, mut verdicts) = (Vec::new(), Vec::new());
-    for (sample, is_inferred) in [(&feedback.sample, false), (&feedback.inferred_sample, true)] {
-        for ([relation, subject, object], is_right) in sample {
-            let (pair, reversed) = Pair::named(subject, object);
-            if let Some((bag, target)) = bags.find(pair).zip(model.targets.place(relation)) {
-                reviewed_bags.push(bag);
-                verdicts.push((Label { target, reversed }, *is_right, is_inferred));
-            }
+    for ([relation, subject, object], is_right) in &feedback.sample {
+        let (pair, reversed) = Pair::named(subject, object);
+        if let Some((bag, target)) = bags.find(pair).zip(model.targets.place(relation)) {
+            reviewed_bags.push(bag);
+            verdicts.push((Label { target, reversed }, *is_right));
         }
     }
     let mut verdicts = verdicts.into_iter();
     let sample = Scorer::new(model, kb).score(&reviewed_bags, |scores| {
-        let Some((label, is_right, is_inferred)) = verdicts.next() else { return Ok(None) };
-        // An inferred fact counts here too if it took the place of a stated candidate.
-        Ok(scores
-            .reviewed(label, is_right)
-            .filter(|fact| !is_inferred || fact.truth >= WORTH_A_REVIEW))
+        Ok(verdicts.next().and_then(|(label, is_right)| scores.reviewed(label, is_right)))
     })?;
     Ok(Correction::fit(&sample.into_iter().flatten().collect::<Vec<_>>()))
 }

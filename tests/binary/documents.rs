@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::json;
 
+#[cfg(feature = "neural")]
 use crate::pretrained::VERIFIER;
 use crate::review::filled;
 use crate::server::Server;
@@ -275,6 +276,7 @@ fn verdicts_on_inferred_facts_correct_those_alone() {
     );
 }
 
+#[cfg(feature = "neural")]
 #[test]
 fn the_verifier_reads_the_sentences_of_an_inferred_fact_together() {
     let scratch = firms();

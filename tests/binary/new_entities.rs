@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+#[cfg(feature = "neural")]
 use crate::pretrained::VERIFIER;
 use crate::review::filled;
 use crate::support::{RUN, Scratch, assert_mentions, triple};
@@ -279,6 +280,7 @@ fn a_link_has_a_probability_in_json_lines_too() {
     scratch.fails("run --kb kb --corpus bad.jsonl", 1, &["bad.jsonl:1", "outside 0 to 1"]);
 }
 
+#[cfg(feature = "neural")]
 #[test]
 fn the_verifier_keeps_a_town_and_its_region_where_the_kb_gives_either() {
     let (scratch, mut kb, mut corpus) = (Scratch::new(), HEADER.to_owned(), String::new());

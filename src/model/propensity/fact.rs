@@ -49,10 +49,10 @@ impl FactPropensity {
         Self { link_chance, ..self }
     }
 
-    /// In place of the one for the facts that a sentence states, if there is another.
+    /// In place of the one for the facts that a sentence states.
     pub fn corrected_by(self, correction: Option<Correction>) -> Self {
         let is_given = self.level_error == 0.0 && self.correction.is_none();
-        if is_given { self } else { Self { correction: correction.or(self.correction), ..self } }
+        Self { correction: correction.filter(|_| !is_given), ..self }
     }
 
     /// Takes the chance that the fact is true by its text and hints.
